@@ -1,0 +1,80 @@
+"""The Bedrock calls, around stand-ins for the model, the embeddings and a guardrail."""
+
+import math
+import re
+from collections.abc import Callable
+
+from memory_lifecycle.sandbox.identity import REGION
+from memory_lifecycle.sandbox.wire import Json, ServiceError
+
+Model = Callable[[str], str | Json]
+Embed = Callable[[list[str], int], list[list[float]]]
+
+COHERE_BATCH = 96
+PERSONAL_DATA = re.compile(
+    r"(?P<EMAIL>[\w.+-]+@[\w-]+(?:\.[\w-]+)+)"
+    r"|(?P<PHONE>\+\d(?:[ -]?\d){7,14}|\b\d{3}[ -]\d{3}[ -]\d{4}\b)"
+    r"|(?P<NAME>\b(?:Alice|Ana|Ben|Bob|Maria|Priya)\b)"
+)
+
+
+def converse(model: Model, params: Json) -> Json:
+    prompt = _text([block for turn in params["messages"] if turn["role"] == "user" for block in turn["content"]])
+    reply = model(prompt)
+    if isinstance(reply, dict):
+        return reply
+    read, written = _tokens(_text(params.get("system", [])) + prompt), _tokens(reply)
+    return {
+        "output": {"message": {"role": "assistant", "content": [{"text": reply}]}},
+        "stopReason": "end_turn",
+        "usage": {"inputTokens": read, "outputTokens": written, "totalTokens": read + written},
+        "metrics": {"latencyMs": 0},
+    }
+
+
+def invoke_model(embed: Embed, params: Json) -> Json:
+    if "amazon.titan-embed-text-v2" in params["modelId"]:
+        [vector] = embed([params["inputText"]], params.get("dimensions", 1024))
+        return {"embedding": vector, "inputTextTokenCount": _tokens(params["inputText"])}
+    if "cohere.embed-v4" in params["modelId"]:
+        if len(params["texts"]) > COHERE_BATCH or "input_type" not in params:
+            raise ServiceError("ValidationException", f"Give an input_type and at most {COHERE_BATCH} texts")
+        vectors = embed(params["texts"], params.get("output_dimension", 1536))
+        return {"embeddings": {"float": vectors} if params.get("embedding_types") else vectors}
+    raise ServiceError("ValidationException", "The provided model identifier is invalid")
+
+
+def apply_guardrail(params: Json) -> Json:
+    if params["guardrailIdentifier"] != "sandbox":
+        raise ServiceError("ResourceNotFoundException", f"Guardrail {params['guardrailIdentifier']} not found")
+    texts = [block["text"]["text"] for block in params["content"]]
+    entities = [
+        {"match": match[0], "type": match.lastgroup, "action": "ANONYMIZED", "detected": True}
+        for text in texts
+        for match in PERSONAL_DATA.finditer(text)
+    ]
+    usage = {"sensitiveInformationPolicyUnits": sum(math.ceil(len(text) / 1000) for text in texts)}
+    if not entities:
+        return {"action": "NONE", "outputs": [], "assessments": [{}], "usage": usage}
+    return {
+        "action": "GUARDRAIL_INTERVENED",
+        "outputs": [{"text": PERSONAL_DATA.sub(lambda match: f"{{{match.lastgroup}}}", text)} for text in texts],
+        "assessments": [{"sensitiveInformationPolicy": {"piiEntities": entities, "regexes": []}}],
+        "usage": usage,
+    }
+
+
+def get_foundation_model(params: Json) -> Json:
+    model_id = params["modelIdentifier"]
+    if model_id.startswith(("us.", "eu.", "apac.", "global.")):
+        raise ServiceError("ResourceNotFoundException", f"{model_id} is an inference profile, not a foundation model")
+    arn = f"arn:aws:bedrock:{REGION}::foundation-model/{model_id}"
+    return {"modelDetails": {"modelArn": arn, "modelId": model_id, "modelLifecycle": {"status": "ACTIVE"}}}
+
+
+def _text(blocks: list[Json]) -> str:
+    return "\n".join(block["text"] for block in blocks if "text" in block)
+
+
+def _tokens(text: str) -> int:
+    return math.ceil(len(text) / 4)

@@ -1,0 +1,160 @@
+"""What one memory holds, and the changes that the service makes to it unasked."""
+
+import itertools
+import random
+import threading
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from memory_lifecycle.sandbox.identity import memory_arn, resource_id
+from memory_lifecycle.sandbox.strategy import Strategy
+from memory_lifecycle.sandbox.wire import Json
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    id: str
+    text: str
+    namespace: str
+    strategy_id: str | None
+    created: datetime
+    updated: datetime
+    metadata: Json
+    record_type: str
+
+
+@dataclass(frozen=True)
+class Event:
+    actor: str
+    session: str
+    id: str
+    at: datetime
+    payload: list[Json]
+
+
+class Memory:
+    def __init__(self, name: str, strategies: Mapping[str, Strategy], prefix: str = "") -> None:
+        self.id = resource_id(name)
+        self.name = name
+        self.prefix = prefix
+        self.strategies = dict(strategies)
+        self.created = datetime.now(UTC)
+        self.records: dict[str, Record] = {}
+        self.events: list[Event] = []
+        self.sessions: dict[str, dict[str, datetime]] = {}
+        self.lock = threading.RLock()
+        # Ids are only ever appended, so a position is a page token that deletions cannot shift.
+        self.ids: list[str] = []
+        self.ids_by_namespace: dict[str, list[str]] = {}
+        self._random = random.Random(self.id)
+        self._event_numbers = itertools.count(1)
+
+    def add(
+        self,
+        text: str,
+        kind: str = "fact",
+        actor: str = "ana",
+        session: str = "s1",
+        created: datetime | None = None,
+        metadata: Mapping[str, object] | None = None,
+        namespace: str | None = None,
+        record_type: str | None = None,
+    ) -> str:
+        strategy_id, template = self._home(kind)
+        if namespace is None:
+            namespace = template.format(actorId=actor, sessionId=session, memoryStrategyId=strategy_id)
+        record_type = record_type or ("REFLECTION" if kind == "reflection" else "BASE")
+        return self.store(text, namespace, strategy_id, _wire_form(metadata or {}), record_type, created)
+
+    def store(
+        self,
+        text: str,
+        namespace: str,
+        strategy_id: str | None,
+        metadata: Json,
+        record_type: str = "BASE",
+        created: datetime | None = None,
+    ) -> str:
+        at = created or datetime.now(UTC)
+        with self.lock:
+            record_id = f"mem-{uuid.UUID(int=self._random.getrandbits(128), version=4)}"
+            self.records[record_id] = Record(record_id, text, namespace, strategy_id, at, at, metadata, record_type)
+            self.ids.append(record_id)
+            self.ids_by_namespace.setdefault(namespace, []).append(record_id)
+        return record_id
+
+    def edit(self, record_id: str, text: str | None = None, metadata: Mapping[str, object] | None = None) -> None:
+        """Change a record in place. Given metadata replaces all that it had."""
+        with self.lock:
+            old = self.records[record_id]
+            self.records[record_id] = replace(
+                old,
+                text=old.text if text is None else text,
+                metadata=old.metadata if metadata is None else _wire_form(metadata),
+                updated=datetime.now(UTC),
+            )
+
+    def vanish(self, record_id: str) -> None:
+        with self.lock:
+            del self.records[record_id]
+
+    def reissue(self, record_id: str) -> str:
+        """Give the same content a new id and creation time, as the service's own consolidation does."""
+        with self.lock:
+            old = self.records.pop(record_id)
+            return self.store(old.text, old.namespace, old.strategy_id, old.metadata, old.record_type)
+
+    def add_event(self, actor: str, session: str, text: str, at: datetime | None = None) -> Event:
+        payload = [{"conversational": {"content": {"text": text}, "role": "USER"}}]
+        return self.store_event(actor, session, payload, at or datetime.now(UTC))
+
+    def store_event(self, actor: str, session: str, payload: list[Json], at: datetime) -> Event:
+        with self.lock:
+            event_id = f"{next(self._event_numbers):019}#{int(at.timestamp()):x}"
+            event = Event(actor, session, event_id, at, payload)
+            self.events.append(event)
+            self.sessions.setdefault(actor, {}).setdefault(session, at)
+        return event
+
+    def describe(self) -> Json:
+        return {
+            "arn": memory_arn(self.id),
+            "id": self.id,
+            "name": self.name,
+            "status": "ACTIVE",
+            "eventExpiryDuration": 90,
+            "createdAt": self.created.timestamp(),
+            "updatedAt": self.created.timestamp(),
+            "strategies": [strategy.describe() for strategy in self.strategies.values()],
+        }
+
+    def _home(self, kind: str) -> tuple[str | None, str]:
+        """The strategy id and namespace template for a kind of record."""
+        if kind == "other" and kind not in self.strategies:
+            return None, self.prefix + "/notes/{actorId}/"
+        if kind == "reflection":
+            episodic = self.strategies["episode"]
+            return episodic.id, episodic.reflection_template or episodic.template
+        return self.strategies[kind].id, self.strategies[kind].template
+
+
+def _wire_form(metadata: Mapping[str, object]) -> Json:
+    return {key: _wire_value(value) for key, value in metadata.items()}
+
+
+def _wire_value(value: object) -> Json:
+    match value:
+        case dict():
+            return value
+        case bool():
+            return {"stringValue": str(value).lower()}
+        case int() | float():
+            return {"numberValue": value}
+        case list():
+            return {"stringListValue": value}
+        case datetime():
+            return {"dateTimeValue": value.timestamp()}
+        case _:
+            return {"stringValue": value}

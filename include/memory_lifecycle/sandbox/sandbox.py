@@ -1,0 +1,182 @@
+"""The sandbox as a test or the demo drives it: its memories, its switches, and the way of a call through them."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from datetime import UTC, datetime
+from functools import cache, partial
+from itertools import groupby
+from pathlib import Path
+from typing import Any, Self
+
+import boto3
+
+from memory_lifecycle.sandbox import bedrock, events, model, words
+from memory_lifecycle.sandbox.faults import CallFault, Faults, ItemFault
+from memory_lifecycle.sandbox.identity import REGION
+from memory_lifecycle.sandbox.memory import Memory
+from memory_lifecycle.sandbox.records import RecordCalls, Writes
+from memory_lifecycle.sandbox.server import Server
+from memory_lifecycle.sandbox.strategy import Strategy, default_strategies
+from memory_lifecycle.sandbox.trail import deliver, event_of
+from memory_lifecycle.sandbox.wire import OPERATIONS, Call, Json, ServiceError, validate
+
+CHANGING = ("BatchCreateMemoryRecords", "BatchDeleteMemoryRecords", "CreateEvent", "DeleteEvent")
+DUMMY_KEY = "sandbox"
+
+
+class Sandbox:
+    """Serves in a thread for the length of a `with` block. `trail` is the folder for its CloudTrail files."""
+
+    def __init__(self, trail: Path | str | None = None, host: str = "127.0.0.1", port: int = 0) -> None:
+        self.trail = Path(trail) if trail else None
+        self.memories: dict[str, Memory] = {}
+        self.calls: list[Call] = []
+        self.lag_seconds: float = 0
+        self.token_seconds: float = 600
+        self.before: Callable[[Call], object] | None = None
+        self.model: bedrock.Model = model.reply
+        self.embed: bedrock.Embed = words.embed
+        self._faults = Faults()
+        self._writes: defaultdict[str, Writes] = defaultdict(Writes)
+        self._undelivered: list[Json] = []
+        self._lock = threading.Lock()
+        self._server = Server((host, port), self._serve)
+        self.url = f"http://{host}:{self._server.socket.getsockname()[1]}"
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._server.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._server.shutdown()
+        self._server.server_close()
+        self.deliver()
+
+    def environment(self) -> dict[str, str]:
+        """The variables that point any boto3 process at this sandbox."""
+        return {
+            "AWS_ACCESS_KEY_ID": DUMMY_KEY,
+            "AWS_SECRET_ACCESS_KEY": DUMMY_KEY,
+            "AWS_DEFAULT_REGION": REGION,
+            "AWS_REGION": REGION,
+            "AWS_EC2_METADATA_DISABLED": "true",
+            **{f"AWS_ENDPOINT_URL_{service.upper().replace('-', '_')}": self.url for service in OPERATIONS},
+        }
+
+    def client(self, service: str) -> Any:
+        with self._lock:
+            return _session().client(service, endpoint_url=self.url)
+
+    def add_memory(
+        self,
+        name: str,
+        prefix: str = "",
+        strategies: Mapping[str, Strategy] | None = None,
+        strict_keys: Iterable[str] = (),
+    ) -> Memory:
+        if strategies is None:
+            strategies = default_strategies(name, prefix, strict_keys)
+        memory = Memory(name, strategies, prefix)
+        self.memories[memory.id] = memory
+        return memory
+
+    def count(self, operation: str) -> int:
+        return sum(call.operation == operation for call in self.calls)
+
+    def changing_calls(self) -> list[Call]:
+        return [call for call in self.calls if call.operation in CHANGING]
+
+    def fail(
+        self,
+        operation: str,
+        code: str = "ServiceException",
+        memory_id: str | None = None,
+        after: int = 0,
+        times: int | None = None,
+        applied: bool = False,
+    ) -> None:
+        """Let `after` calls through, then fail `times` of them, or all. With `applied`, only the answer is lost."""
+        self._faults.calls.append(CallFault(operation, code, memory_id, after, times, applied))
+
+    def fail_item(
+        self,
+        record_id: str | None,
+        operation: str = "BatchDeleteMemoryRecords",
+        code: int = 500,
+        times: int | None = None,
+    ) -> None:
+        """Fail one item of a batch, or any. An item to create goes by its `requestIdentifier`."""
+        self._faults.items.append(ItemFault(operation, code, record_id, times))
+
+    def heal(self) -> None:
+        self._faults = Faults()
+
+    def deliver(self) -> list[Path]:
+        """Write the memory calls served since the last delivery to the trail, one file for each day."""
+        if self.trail is None:
+            return []
+        with self._lock:
+            served, self._undelivered = self._undelivered, []
+        return [deliver(self.trail, list(day)) for _, day in groupby(served, lambda event: event["eventTime"][:10])]
+
+    def _serve(self, call: Call, request_id: str) -> Json:
+        self.calls.append(call)
+        if self.before:
+            self.before(call)
+        try:
+            if fault := self._faults.strike_call(call):
+                if fault.applied:
+                    self._perform(call)
+                raise fault.error(call)
+            answer = self._perform(call)
+        except ServiceError as error:
+            self._note(call, request_id, error)
+            raise
+        self._note(call, request_id, None)
+        return answer
+
+    def _note(self, call: Call, request_id: str, error: ServiceError | None) -> None:
+        if self.trail and call.memory_id and call.operation in OPERATIONS["bedrock-agentcore"]:
+            with self._lock:
+                self._undelivered.append(event_of(call, call.memory_id, datetime.now(UTC), request_id, error))
+
+    def _perform(self, call: Call) -> Json:
+        if call.memory_id is None:
+            return self._bedrock_calls()[call.operation](call.params)
+        validate(call)
+        if call.memory_id not in self.memories:
+            raise ServiceError("ResourceNotFoundException", f"Memory {call.memory_id} not found")
+        memory = self.memories[call.memory_id]
+        with memory.lock:
+            return self._memory_calls(memory)[call.operation](call.params)
+
+    def _memory_calls(self, memory: Memory) -> dict[str, Callable[[Json], Json]]:
+        records = RecordCalls(memory, self._writes[memory.id], self._faults, self.lag_seconds, self.token_seconds)
+        return {
+            "GetMemory": lambda _: {"memory": memory.describe()},
+            "ListMemoryRecords": records.list,
+            "GetMemoryRecord": records.get,
+            "RetrieveMemoryRecords": records.retrieve,
+            "BatchCreateMemoryRecords": records.create,
+            "BatchDeleteMemoryRecords": records.delete,
+            "CreateEvent": partial(events.create_event, memory),
+            "ListActors": partial(events.list_actors, memory),
+            "ListSessions": partial(events.list_sessions, memory),
+            "ListEvents": partial(events.list_events, memory),
+            "DeleteEvent": partial(events.delete_event, memory),
+        }
+
+    def _bedrock_calls(self) -> dict[str, Callable[[Json], Json]]:
+        return {
+            "Converse": partial(bedrock.converse, self.model),
+            "InvokeModel": partial(bedrock.invoke_model, self.embed),
+            "ApplyGuardrail": bedrock.apply_guardrail,
+            "GetFoundationModel": bedrock.get_foundation_model,
+        }
+
+
+@cache
+def _session() -> Any:
+    # Shared, because each new session parses the service models again.
+    return boto3.Session(aws_access_key_id=DUMMY_KEY, aws_secret_access_key=DUMMY_KEY, region_name=REGION)
