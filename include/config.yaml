@@ -1,0 +1,39 @@
+# Tenants and their policy. docs/configuration.md lists every key.
+# Only `lake`, `trails` and each tenant's `memory_id` are required.
+
+# Where the tables and the archive go: s3://bucket/prefix, or a folder (relative to this file).
+lake: s3://example-lake/memory
+
+# Where CloudTrail's AWSLogs/ lies. The trail must log data events for AWS::BedrockAgentCore::Memory.
+trails: [s3://example-trail/prefix]
+
+# Where agents write their usage logs, if they do. Without these, a search keeps all that it could have returned.
+usage_logs: []
+
+# Live agents share the account's quotas. All tasks together use at most this share.
+rates: {share: 0.33, max_active_tasks: 4}
+
+# Any tenant setting. A tenant's own value wins.
+defaults:
+  # shadow changes nothing; soft archives every removal; live also honours `disposal: delete`.
+  mode: shadow
+  # How far listings can trail a write.
+  list_lag_seconds: 150
+  # A night that would remove more stops before any change.
+  limits: {max_share: 0.2, max_records: 50000}
+  consolidation:
+    enabled: true
+    model_id: us.anthropic.claude-haiku-4-5-20251001-v1:0
+
+tenants:
+  acme:
+    memory_id: support-AbCdEf1234
+    # The tenant owns this path in that memory. Tenants that share a memory need separate paths.
+    namespace: /
+    # Days, or a preset: support (7), sales (21), assistant (45), it_ops (90), legal (180).
+    # At 45, a record that is never read falls below the threshold after 34 days.
+    prune_days: 45
+    kinds:
+      episode: {ttl_days: 90, disposal: delete}
+    # Callers whose searches are not use, such as a dashboard that lists everything.
+    ignore_principals: []

@@ -1,0 +1,7 @@
+"""Validated settings. DAG parsing imports this, so it must stay free of pandas and boto3."""
+
+from memory_lifecycle.config.file import config_path, load_config
+from memory_lifecycle.config.settings import Config, Rates
+from memory_lifecycle.config.tenant import Consolidation, Tenant
+
+__all__ = ["Config", "Consolidation", "Rates", "Tenant", "config_path", "load_config"]

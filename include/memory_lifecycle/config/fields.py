@@ -1,0 +1,29 @@
+"""The value types that settings share."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, str_strip_whitespace=True)
+
+
+def fold(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def overlay(base: Any, changes: Any) -> Any:
+    """`changes` laid over `base`, mapping by mapping. An empty section changes nothing."""
+    if isinstance(base, dict) and isinstance(changes, dict):
+        return base | {key: overlay(base.get(key), value) for key, value in changes.items()}
+    return base if changes is None and isinstance(base, dict) else changes
+
+
+AnyCase = BeforeValidator(fold)
+OrNone = BeforeValidator(lambda value: None if fold(value) == "none" else value)
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=0)]
+Days = Annotated[int, Field(ge=1, le=36500)]
+OptionalDays = Annotated[Days | None, OrNone]

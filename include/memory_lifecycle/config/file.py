@@ -1,0 +1,96 @@
+"""From a YAML file to a `Config`, or to a message that names each wrong key."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from memory_lifecycle.config.fields import overlay
+from memory_lifecycle.config.settings import Config
+from memory_lifecycle.errors import ConfigError
+
+MAX_BYTES = 1 << 20
+
+
+class _Loader(yaml.SafeLoader):
+    """Leaves scalars as text for the settings to interpret. YAML would read 010 as 8 and `no` as false."""
+
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+
+def config_path() -> Path:
+    """`$MEMORY_LIFECYCLE_CONFIG`, else the `config.yaml` beside the library, in `include/` or in a bundle."""
+    return Path(os.environ.get("MEMORY_LIFECYCLE_CONFIG") or Path(__file__).parents[2] / "config.yaml")
+
+
+def load_config(path: str | Path | None = None) -> Config:
+    path = Path(path or config_path())
+    try:
+        document = _read(path)
+        return _validate(document, path.parent)
+    except OSError as error:
+        raise ConfigError(f"{path}: {error.strerror}") from None
+    except RecursionError:
+        raise ConfigError(f"{path}: nested too deeply") from None
+    except (ConfigError, yaml.YAMLError) as error:
+        raise ConfigError(f"{path}: {error}") from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > MAX_BYTES:
+        raise ConfigError("larger than 1 MiB")
+    loader = _Loader(path.read_bytes())
+    root = loader.get_single_node()
+    if not isinstance(root, yaml.MappingNode):
+        raise ConfigError("must be a mapping with lake, trails and tenants")
+    _refuse_repeats(root, "", set())
+    document: dict[str, Any] = loader.construct_document(root)
+    return document
+
+
+def _refuse_repeats(mapping: yaml.MappingNode, path: str, visited: set[int]) -> None:
+    visited.add(id(mapping))
+    seen = set()
+    for key, value in mapping.value:
+        if str(key.value) in seen:
+            raise ConfigError(f"{path}{key.value}: repeated on line {key.start_mark.line + 1}")
+        seen.add(str(key.value))
+        if isinstance(value, yaml.MappingNode) and id(value) not in visited:
+            _refuse_repeats(value, f"{path}{key.value}.", visited)
+
+
+def _validate(document: dict[str, Any], folder: Path) -> Config:
+    defaults = document.pop("defaults", None) or {}
+    if not isinstance(defaults, dict):
+        raise ConfigError("defaults: must be a mapping of tenant settings")
+    own = document.get("tenants")
+    document = {key: value for key, value in document.items() if value is not None}
+    if isinstance(own, dict):
+        document["tenants"] = {name: overlay(defaults, settings) for name, settings in own.items()}
+    try:
+        return Config.model_validate(document, context={"folder": folder})
+    except ValidationError as error:
+        real = [problem for problem in error.errors() if problem["type"] != "default_factory_not_called"]
+        lines = dict.fromkeys(_explain(problem, defaults, own) for problem in real)
+        raise ConfigError("not valid\n  " + "\n  ".join(lines)) from None
+
+
+def _explain(problem: Mapping[str, Any], defaults: Any, tenants: Any) -> str:
+    path = [part for part in problem["loc"] if part != "[key]"]
+    if path[0] == "tenants" and path[2:] and _has(defaults, path[2:]) and not _has(tenants, path[1:]):
+        path = ["defaults", *path[2:]]
+    message = "unknown key" if problem["type"] == "extra_forbidden" else problem["msg"].removeprefix("Value error, ")
+    given = f" (got {problem['input']!r})" if isinstance(problem["input"], str) and message != "unknown key" else ""
+    return f"{'.'.join(map(str, path))}: {message}{given}"
+
+
+def _has(document: Any, path: list[Any]) -> bool:
+    if not path or isinstance(document, list):
+        return True
+    return isinstance(document, dict) and path[0] in document and _has(document[path[0]], path[1:])

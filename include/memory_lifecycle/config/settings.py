@@ -1,0 +1,88 @@
+"""The whole config: what all tenants share, and the rules that keep them apart."""
+
+import re
+from itertools import combinations
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, PositiveFloat, ValidationInfo, field_validator
+
+from memory_lifecycle.config.fields import Count, Section
+from memory_lifecycle.config.tenant import Tenant
+from memory_lifecycle.errors import UsageError
+
+SHARED_TASKS = ("catch_up", "report", "verdict")
+
+
+def _resolve(location: str, info: ValidationInfo) -> str:
+    scheme, separator, path = location.partition("://")
+    if not separator:
+        return str(Path((info.context or {}).get("folder", "."), Path(location).expanduser()).resolve())
+    if scheme.lower() != "s3" or not path.strip("/"):
+        raise ValueError("must be s3://bucket/prefix or a folder")
+    return f"s3://{path.strip('/')}"
+
+
+Location = Annotated[str, Field(min_length=1), AfterValidator(_resolve)]
+
+
+class Quotas(Section):
+    """The account's quotas, in calls a second."""
+
+    list: PositiveFloat = 30
+    records: PositiveFloat = 20
+    events: PositiveFloat = 20
+    converse: PositiveFloat = 160
+    embed: PositiveFloat = 100
+    guardrail: PositiveFloat = 25
+
+
+class Rates(Section):
+    share: float = Field(1 / 3, gt=0, le=1)
+    max_active_tasks: int = Field(4, ge=1)
+    quotas: Quotas = Quotas()
+
+
+class Schedule(Section):
+    cron: str = "0 2 * * *"
+    retries: Count = 3
+    retry_delay_seconds: PositiveFloat = 60
+
+
+class Config(Section):
+    lake: Location
+    trails: tuple[Location, ...] = Field(min_length=1)
+    usage_logs: tuple[Location, ...] = ()
+    aws_conn_id: str = "aws_default"
+    rates: Rates = Rates()
+    schedule: Schedule = Schedule()
+    tenants: dict[str, Tenant] = Field(min_length=1)
+
+    def tenant(self, name: str) -> Tenant:
+        if name not in self.tenants:
+            raise UsageError(f"there is no tenant {name!r}; the config has: {', '.join(self.tenants)}")
+        return self.tenants[name]
+
+    @field_validator("tenants")
+    @classmethod
+    def _usable_names(cls, tenants: dict[str, Tenant]) -> dict[str, Tenant]:
+        for name in tenants:
+            if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", name, re.ASCII):
+                raise ValueError(f"{name!r} must be up to 64 letters, digits, - and _: it names folders and tasks")
+            if name in SHARED_TASKS:
+                raise ValueError(f"{name!r} is the name of a task; choose another")
+        return tenants
+
+    @field_validator("tenants")
+    @classmethod
+    def _no_overlap(cls, tenants: dict[str, Tenant]) -> dict[str, Tenant]:
+        for (name, one), (other_name, other) in combinations(tenants.items(), 2):
+            if name.lower() == other_name.lower():
+                raise ValueError(f"tenants.{name} and tenants.{other_name} differ only in letter case")
+            nested = one.namespace.startswith(other.namespace) or other.namespace.startswith(one.namespace)
+            if one.memory_id == other.memory_id and nested:
+                raise ValueError(
+                    f"tenants.{name}.namespace ({one.namespace}) and tenants.{other_name}.namespace "
+                    f"({other.namespace}) overlap in memory {one.memory_id}; give each its own path"
+                )
+        return tenants

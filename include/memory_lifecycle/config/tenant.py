@@ -1,0 +1,145 @@
+"""One tenant's settings: where its records are, and the policy they live under."""
+
+import hashlib
+import re
+from datetime import timedelta
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
+
+from memory_lifecycle.config.fields import AnyCase, Count, Days, OptionalDays, OrNone, Section, Share, fold, overlay
+
+Kind = Literal["summary", "episode", "fact", "preference", "reflection", "other"]
+
+PRUNE_DAYS_PRESETS = {"support": 7, "sales": 21, "assistant": 45, "it_ops": 90, "legal": 180}
+KIND_DEFAULTS = {
+    "summary": {"ttl_days": 60, "prune": True},
+    "episode": {"ttl_days": 90, "prune": True},
+    "fact": {"ttl_days": 365, "prune": True},
+    "preference": {"ttl_days": 365, "prune": False},
+    "reflection": {"ttl_days": None, "prune": False},
+    "other": {"ttl_days": None, "prune": False},
+}
+WEIGHTS = {
+    "decay": {"age": 0.40, "idle": 0.35, "accesses": 0.25},
+    "four_signal": {"idle": 0.30, "accesses": 0.25, "density": 0.25, "compliance": 0.20},
+    "retention": {"age": 0.35, "accesses": 0.30, "confidence": 0.25, "redundancy": 0.10},
+}
+THRESHOLD = {"four_signal": 0.4, "retention": 0.2}
+CONSOLIDATE_BELOW = {"four_signal": 0.7, "retention": 0.55}
+
+
+class KindPolicy(Section):
+    ttl_days: OptionalDays
+    prune: bool
+    disposal: Annotated[Literal["archive", "delete"], AnyCase] = "archive"
+
+
+class Limits(Section):
+    max_share: Share = 0.2
+    max_records: Count = 50_000
+
+
+class ArchiveStorage(Section):
+    storage_class: Annotated[
+        Literal["standard", "standard_ia", "intelligent_tiering", "glacier_ir", "glacier", "deep_archive"], AnyCase
+    ] = "standard"
+    kms_key_id: str | None = None
+
+
+class Consolidation(Section):
+    enabled: bool = True
+    model_id: str = "us.anthropic.claude-haiku-4-5-20251001-v1:0"
+    structured_output: bool = False
+    embedding_model_id: Annotated[str | None, OrNone] = None
+    merge_similarity: Share = 0.85
+    lexical_merge_similarity: Share = 0.5
+    min_confidence: Share = 0.8
+    distil: bool = True
+    max_calls: Count = 2_000
+    max_tokens: Count = 10_000_000
+    max_embeddings: Count = 100_000
+    concurrency: int = Field(20, ge=1, le=64)
+
+    @field_validator("embedding_model_id")
+    @classmethod
+    def _titan_or_cohere(cls, model_id: str | None) -> str | None:
+        if model_id and not re.search(r"amazon\.titan-embed-text-v2|cohere\.embed-v4", model_id):
+            raise ValueError("must name amazon.titan-embed-text-v2 or cohere.embed-v4")
+        return model_id
+
+
+class Tenant(Section):
+    memory_id: str
+    namespace: str = "/"
+    aws_conn_id: str = "aws_default"
+    region_name: Annotated[str | None, AnyCase] = None
+    mode: Annotated[Literal["shadow", "soft", "live"], AnyCase] = "shadow"
+    list_lag_seconds: float = Field(150, ge=0, le=3600)
+
+    scorer: str = "decay"
+    weights: dict[str, Share] = Field(default={}, validate_default=True)
+    threshold: float = Field(default_factory=lambda given: THRESHOLD.get(given.get("scorer", ""), 0.3), gt=0, lt=1)
+    consolidate_below: Share = Field(default_factory=lambda given: CONSOLIDATE_BELOW.get(given.get("scorer", ""), 0.0))
+    prune_days: Annotated[Days, BeforeValidator(lambda days: PRUNE_DAYS_PRESETS.get(str(fold(days)), days))] = 45
+    default_confidence: Share = 0.5
+    min_idle_days: Count = 14
+    grace_days: Count = 30
+    sensitive_days: Count = 30
+    sensitive_ttl_days: OptionalDays = None
+
+    kinds: dict[Kind, KindPolicy] = Field(default={}, validate_default=True)
+    strategy_kinds: dict[str, Annotated[Kind, AnyCase]] = Field(default={})
+    namespace_templates: tuple[Annotated[str, Field(pattern=r"\{actorId\}")], ...] = ()
+    ignore_principals: tuple[str, ...] = ()
+    limits: Limits = Limits()
+    archive_days: Days = 365
+    archive: ArchiveStorage = ArchiveStorage()
+    consolidation: Consolidation = Consolidation()
+
+    @property
+    def policy_version(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:12]
+
+    @property
+    def list_lag(self) -> timedelta:
+        return timedelta(seconds=self.list_lag_seconds)
+
+    @field_validator("memory_id")
+    @classmethod
+    def _id_or_arn(cls, value: str) -> str:
+        if not (match := re.fullmatch(r"(?:arn:\S+:memory/)?([a-zA-Z][\w-]{0,99}-[a-zA-Z0-9]{10})", value, re.ASCII)):
+            raise ValueError("must be a memory's id, such as support-AbCdEf1234, or its ARN")
+        return match[1]
+
+    @field_validator("namespace")
+    @classmethod
+    def _plain_path(cls, value: str) -> str:
+        if not re.fullmatch(r"[\w/:-]+", value, re.ASCII):
+            raise ValueError("must be a path of letters, digits and - _ : /, without wildcards or variables")
+        return re.sub("/+", "/", f"/{value}/")
+
+    @field_validator("scorer")
+    @classmethod
+    def _known_or_importable(cls, value: str) -> str:
+        if value.lower() in WEIGHTS:
+            return value.lower()
+        if not re.fullmatch(r"\w+(\.\w+)*:\w+", value):
+            raise ValueError(f"must be {', '.join(WEIGHTS)} or your own module:function")
+        return value
+
+    @field_validator("weights")
+    @classmethod
+    def _the_scorers_own(cls, given: dict[str, float], info: ValidationInfo) -> dict[str, float]:
+        defaults = WEIGHTS.get(info.data.get("scorer", ""), {})
+        if unknown := given.keys() - defaults.keys():
+            raise ValueError(f"this scorer has no weight {min(unknown)!r}; it has: {', '.join(defaults) or 'none'}")
+        weights = defaults | given
+        if weights and abs(sum(weights.values()) - 1) > 1e-6:
+            raise ValueError(f"must add up to 1, and {weights} adds up to {sum(weights.values()):g}")
+        return weights
+
+    @field_validator("kinds", mode="before")
+    @classmethod
+    def _over_the_defaults(cls, given: Any) -> Any:
+        return overlay(KIND_DEFAULTS, given)

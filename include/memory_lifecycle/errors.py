@@ -1,0 +1,38 @@
+"""Errors whose messages are safe to log: they never hold memory text, a query or a raw namespace."""
+
+
+class LifecycleError(Exception):
+    """Some work failed. Trying again may help."""
+
+
+class RefusedError(LifecycleError):
+    """A safeguard stopped the work. Trying again cannot help until a person acts."""
+
+
+class UsageError(RefusedError):
+    """The request itself is wrong."""
+
+
+class ConfigError(UsageError):
+    """The config file is wrong; the message gives each key's path."""
+
+
+class AwsError(LifecycleError):
+    """A failed AWS call, without the service's own message, which may echo a user's id."""
+
+    def __init__(self, operation: str, code: str, status: int | None = None) -> None:
+        super().__init__(operation, code, status)
+        self.operation, self.code, self.status = operation, code, status
+
+    def __str__(self) -> str:
+        return f"{self.operation} failed: {self.code}"
+
+    @property
+    def rejected(self) -> bool:
+        """The service turned the call down. After any other failure it may have acted."""
+        return self.status is not None and self.status < 500
+
+
+def describe(error: BaseException) -> str:
+    """What may be stored or sent about an error. A stranger's message could quote a record."""
+    return str(error) if isinstance(error, LifecycleError) else f"unexpected {type(error).__name__}"
