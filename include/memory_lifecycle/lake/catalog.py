@@ -1,0 +1,73 @@
+"""The catalog: every record that a tenant has ever been seen to have, in one file that is replaced whole."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from datetime import datetime
+from typing import Any
+
+import msgspec
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.layout import Lake
+from memory_lifecycle.lake.rows import Entry
+
+FILE = "catalog.parquet"
+VANISHED = "vanished"
+ERASED = "erased"
+
+
+class Header(msgspec.Struct, frozen=True):
+    first_inventory: datetime | None = None
+    last_inventory: datetime | None = None
+    screen: str = ""  # the rules that the labels came from
+
+
+class Catalog:
+    """One version of the catalog. Open it again to see a later one."""
+
+    def __init__(self, lake: Lake, tenant: str) -> None:
+        self._folder = lake.private("catalog", tenant)
+        try:
+            self._file = parquet.open_large(self._folder, FILE)
+            self.header = msgspec.json.decode(self._file.schema_arrow.metadata[b"header"], type=Header)
+        except FileNotFoundError:
+            self._file, self.header = None, Header()
+
+    def batches(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        return parquet.batches(self._file, columns) if self._file else iter(())
+
+    def columns(self, *names: str, where: pc.Expression | None = None) -> pd.DataFrame:
+        """Some columns of all rows. `where` can name only those columns."""
+        parts = (batch if where is None else batch.filter(where) for batch in self.batches(names))
+        return pa.concat_tables([parquet.schema(Entry).empty_table().select(names), *parts]).to_pandas()
+
+    def entries(self, where: pc.Expression) -> list[Entry]:
+        return [entry for batch in self.batches() for entry in parquet.to_rows(Entry, batch.filter(where))]
+
+    def replacing(self, header: Header) -> AbstractContextManager[Callable[[Any], None]]:
+        return parquet.writing(self._folder, FILE, Entry, {"header": msgspec.json.encode(header).decode()})
+
+    def amend(self, changes: dict[str, dict[str, Any]], new: Sequence[Entry] = ()) -> None:
+        """Sets fields by record id, and adds those of `new` that the catalog lacks."""
+        missing = {entry.record_id: entry for entry in new}
+        concerned = among("record_id", [*changes, *missing])
+
+        def changed(entries: Sequence[Entry]) -> pa.Table:
+            return parquet.to_table(
+                Entry, [msgspec.structs.replace(e, **changes.get(e.record_id, {})) for e in entries]
+            )
+
+        with self.replacing(self.header) as append:
+            for batch in self.batches():
+                entries = parquet.to_rows(Entry, batch.filter(concerned))
+                append(pa.concat_tables([parquet.conform(Entry, batch.filter(~concerned)), changed(entries)]))
+                for entry in entries:
+                    missing.pop(entry.record_id, None)
+            append(changed(list(missing.values())))
+
+
+def among(column: str, values: Any) -> pc.Expression:
+    return pc.field(column).isin(pa.array(list(values), pa.string()))

@@ -1,0 +1,112 @@
+"""Rows to Parquet and back."""
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from functools import cache
+from operator import attrgetter
+from pathlib import Path
+from types import UnionType
+from typing import Any, TypeVar, get_args, get_origin
+
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from memory_lifecycle.lake.folder import Folder
+
+Row = TypeVar("Row", bound=msgspec.Struct)
+
+BATCH_ROWS = 10_000
+_SCALARS = {
+    str: pa.string(),
+    int: pa.int64(),
+    float: pa.float64(),
+    bool: pa.bool_(),
+    datetime: pa.timestamp("us", "UTC"),
+}
+
+
+def _arrow_type(annotation: Any) -> pa.DataType:
+    container, inner = get_origin(annotation), get_args(annotation)
+    if container is UnionType:
+        return _arrow_type(inner[0])
+    if container is list:
+        return pa.list_(_arrow_type(inner[0]))
+    if container is dict:
+        return pa.map_(*map(_arrow_type, inner))
+    return _SCALARS[annotation]
+
+
+@cache
+def schema(row: type[msgspec.Struct]) -> pa.Schema:
+    return pa.schema({field.name: _arrow_type(field.type) for field in msgspec.structs.fields(row)})
+
+
+def to_table(row: type[Row], rows: Sequence[Row]) -> pa.Table:
+    return pa.table([pa.array(map(attrgetter(f.name), rows), f.type, size=len(rows)) for f in schema(row)], schema(row))
+
+
+def conform(row: type[msgspec.Struct], data: Any) -> pa.Table:
+    """The row type's columns of a table or DataFrame, in its types."""
+    if isinstance(data, pa.Table):
+        return data.select(schema(row).names).cast(schema(row))
+    return pa.Table.from_pandas(data, schema(row), preserve_index=False).replace_schema_metadata()
+
+
+def to_rows(row: type[Row], data: Any) -> list[Row]:
+    return [row(**values) for values in conform(row, data).to_pylist(maps_as_pydicts="strict")]
+
+
+def encode(table: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    pq.write_table(table, sink, compression="zstd")
+    return bytes(sink.getvalue())
+
+
+def read(folder: Folder, path: str, columns: Sequence[str] | None = None) -> pa.Table:
+    """A small file, in one request."""
+    return pq.ParquetFile(pa.BufferReader(folder.read(path))).read(columns, use_threads=False)
+
+
+def open_large(folder: Folder, path: str) -> pq.ParquetFile:
+    """A file that is read by column or by batch. It stays the version that was opened."""
+    return pq.ParquetFile(folder.open(path), pre_buffer=False)
+
+
+def batches(file: pq.ParquetFile, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+    for group in range(file.num_row_groups):
+        yield file.read_row_group(group, columns, use_threads=False)
+
+
+@contextmanager
+def writing(
+    folder: Folder, path: str, row: type[msgspec.Struct], metadata: dict[str, str] | None = None
+) -> Iterator[Callable[[Any], None]]:
+    """Yields a function that appends a batch. The file is published only if the block ends well."""
+    with tempfile.NamedTemporaryFile() as draft:
+        with pq.ParquetWriter(draft.name, schema(row).with_metadata(metadata or {}), compression="zstd") as writer:
+
+            def append(batch: Any) -> None:
+                if len(batch):
+                    writer.write_table(conform(row, batch), row_group_size=BATCH_ROWS)
+
+            yield append
+        folder.upload(path, Path(draft.name))
+
+
+def concat(row: type[msgspec.Struct], tables: Iterable[pa.Table]) -> pa.Table:
+    return pa.concat_tables([schema(row).empty_table(), *tables])
+
+
+def load(folder: Folder, path: str, row: type[Row]) -> list[Row]:
+    """The rows of a small file; none if it is missing."""
+    try:
+        return to_rows(row, read(folder, path))
+    except FileNotFoundError:
+        return []
+
+
+def save(folder: Folder, path: str, row: type[Row], rows: Sequence[Row]) -> None:
+    folder.write(path, encode(to_table(row, rows)))

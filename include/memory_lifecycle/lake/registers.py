@@ -1,0 +1,72 @@
+"""What people have decided: holds, answers, approvals and erasures. One small file each, so writing needs no lease."""
+
+from datetime import datetime
+from typing import Generic, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from memory_lifecycle.lake.folder import File
+from memory_lifecycle.lake.layout import Lake
+from memory_lifecycle.parallel import in_parallel
+
+
+class Item(Struct, frozen=True, kw_only=True):
+    id: str
+    at: datetime
+    operator: str
+
+
+class Hold(Item, frozen=True, kw_only=True):
+    """On a record, on a user, or with neither on the whole tenant."""
+
+    reason: str
+    owner: str
+    actor: str | None = None
+    record_id: str | None = None
+    expires: datetime | None = None
+    released: datetime | None = None
+
+    def is_active(self, moment: datetime) -> bool:
+        return self.at <= moment and all(end is None or moment < end for end in (self.expires, self.released))
+
+
+class Answer(Item, frozen=True, kw_only=True):
+    """Has its question's id, and binds to the content that was asked about."""
+
+    content_hash: str | None
+    choice: str
+
+
+class Approval(Item, frozen=True, kw_only=True):
+    ceiling: int
+    policy_version: str
+    used_by: str | None = None
+
+
+class Erasure(Item, frozen=True, kw_only=True):
+    subject: str  # keyed hash of the user's id
+    finished: bool = False
+    swept: bool = False
+
+
+T = TypeVar("T", bound=Item)
+
+
+class Register(Generic[T]):
+    def __init__(self, lake: Lake, tenant: str, kind: type[T]) -> None:
+        self._folder, self._kind = lake.private(f"{kind.__name__.lower()}s", tenant), kind
+        self._known: dict[File, T] = {}
+
+    def all(self) -> list[T]:
+        """As they stand now, oldest first. Only the files that changed are read again."""
+        files = self._folder.files()
+        fresh = [file for file in files if file not in self._known]
+        self._known.update(zip(fresh, in_parallel(self._read, fresh), strict=True))
+        return sorted((self._known[file] for file in files), key=lambda item: item.at)
+
+    def put(self, item: T) -> None:
+        self._folder.write(f"{item.id}.json", msgspec.json.encode(item))
+
+    def _read(self, file: File) -> T:
+        return msgspec.json.decode(self._folder.read(file.path), type=self._kind)
