@@ -1,0 +1,1 @@
+"""AWS calls: paging, batching and rate limits."""

@@ -1,0 +1,106 @@
+"""Every AWS call passes through here, to be paced, counted and stripped of personal data when it fails."""
+
+import random
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import boto3
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, NoRegionError
+
+from memory_lifecycle import __version__
+from memory_lifecycle.config import Rates
+from memory_lifecycle.errors import AwsError
+
+USER_AGENT = "memory-lifecycle/"
+THROTTLE_RETRIES = 5
+CLIENT_CONFIG = Config(
+    user_agent_extra=f"{USER_AGENT}{__version__}",
+    retries={"mode": "standard"},
+    connect_timeout=10,
+    read_timeout=120,
+    max_pool_connections=64,
+)
+
+Connect = Callable[[str, Config], Any]
+
+
+def from_environment(region_name: str | None) -> Connect:
+    return lambda service, config: boto3.Session(region_name=region_name).client(service, config=config)
+
+
+class Pace:
+    """Spaces calls evenly, across threads."""
+
+    def __init__(self, per_second: float) -> None:
+        self._gap, self._next, self._lock = 1 / per_second, 0.0, threading.Lock()
+
+    def wait(self) -> None:
+        with self._lock:
+            turn = max(self._next, time.monotonic())
+            self._next = turn + self._gap
+        time.sleep(max(0.0, turn - time.monotonic()))
+
+
+class Aws:
+    """`tasks` is how many processes may be drawing on the same share of the quotas."""
+
+    def __init__(self, connect: Connect, rates: Rates, tasks: int = 1) -> None:
+        self._connect = connect
+        self._clients: dict[str, Any] = {}
+        self._lock = threading.Lock()
+        self._paces = {name: Pace(quota * rates.share / tasks) for name, quota in rates.quotas}
+        self.counts: Counter[str] = Counter()
+
+    def count(self, **amounts: int) -> None:
+        with self._lock:
+            self.counts.update(amounts)
+
+    def client(self, service: str) -> Any:
+        with self._lock:
+            if service not in self._clients:
+                self._clients[service] = self._connect(service, CLIENT_CONFIG)
+                self._clients[service].meta.events.register("response-received", self._count_attempt)
+            return self._clients[service]
+
+    def call(self, service: str, method: str, quota: str | None, **params: Any) -> dict[str, Any]:
+        # botocore's few quick retries suit a glitch. Throttling means that live agents need the quota, so wait longer.
+        for attempt in range(THROTTLE_RETRIES):
+            try:
+                return self._call(service, method, quota, params)
+            except AwsError as error:
+                if error.status != 429:
+                    raise
+                time.sleep(random.uniform(0.25, 0.5) * 2**attempt)
+        return self._call(service, method, quota, params)
+
+    def pages(self, service: str, method: str, quota: str, **params: Any) -> Iterator[dict[str, Any]]:
+        while True:
+            page = self.call(service, method, quota, maxResults=100, **params)
+            yield page
+            if not page.get("nextToken"):
+                return
+            params["nextToken"] = page["nextToken"]
+
+    def _call(self, service: str, method: str, quota: str | None, params: dict[str, Any]) -> dict[str, Any]:
+        operation = method.title().replace("_", "")
+        try:
+            send = getattr(self.client(service), method)
+            if quota:
+                self._paces[quota].wait()
+            return dict(send(**params))
+        except ClientError as error:
+            failure = AwsError(
+                operation, error.response["Error"]["Code"], error.response["ResponseMetadata"]["HTTPStatusCode"]
+            )
+        except (NoCredentialsError, NoRegionError) as error:
+            failure = AwsError(operation, str(error), 400)
+        except BotoCoreError as error:
+            failure = AwsError(operation, type(error).__name__)
+        raise failure  # outside the handlers, so that no traceback carries the original
+
+    def _count_attempt(self, response_dict: dict[str, Any] | None, **_: Any) -> None:
+        self.count(calls=1, throttles=int(response_dict is not None and response_dict["status_code"] == 429))
