@@ -1,0 +1,1 @@
+"""CloudTrail and agents' logs -> access history -> usage per record."""

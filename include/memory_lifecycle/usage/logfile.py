@@ -1,0 +1,41 @@
+"""What the two kinds of log have in common: how a file is unpacked, and what reading it gives."""
+
+import codecs
+import gzip
+import zlib
+from dataclasses import dataclass, field
+from datetime import date
+from io import BytesIO
+
+from memory_lifecycle.errors import LifecycleError
+from memory_lifecycle.lake.rows import Access
+
+MAX_BYTES = 64 << 20  # CloudTrail's own limit is 50 MB
+
+
+class UnreadableError(LifecycleError):
+    pass
+
+
+@dataclass
+class Parsed:
+    accesses: list[Access] = field(default_factory=list)
+    searched: set[tuple[date, str]] = field(default_factory=set)  # days on which the trail shows a memory's searches
+    malformed: int = 0
+    malformed_memory_events: int = 0
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise UnreadableError(f"larger than {MAX_BYTES >> 20} MiB unpacked")
+
+
+def unpack(data: bytes) -> bytes:
+    # A browser unzips what it downloads from S3 and keeps the name, so the name says nothing.
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = gzip.GzipFile(fileobj=BytesIO(data)).read(MAX_BYTES + 1)
+        except (OSError, EOFError, zlib.error):
+            raise UnreadableError("damaged gzip data") from None
+    check_size(len(data))
+    return data.removeprefix(codecs.BOM_UTF8)
