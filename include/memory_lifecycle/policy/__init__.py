@@ -1,0 +1,1 @@
+"""Pure functions over DataFrames: signals -> score -> decision."""
