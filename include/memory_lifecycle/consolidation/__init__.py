@@ -1,0 +1,1 @@
+"""Similarity proposes, the model judges, and code checks."""

@@ -1,0 +1,21 @@
+"""Reports of an amount, such as an expense or a day's steps. Two of them read almost alike and are still two events."""
+
+import re
+
+from memory_lifecycle.consolidation.facts import numbers
+
+HAPPENED = re.compile(
+    r"\b(spent|paid|bought|purchased|ordered|grabbed|cost|charged|refunded|came to|set me back|expense|walked|ran"
+    r"|logged|today|yesterday|tonight|last night|this (morning|afternoon|evening)|earlier)\b"
+    r"|今天|昨天|花了|今日|昨日|払っ|오늘|어제",
+    re.IGNORECASE,
+)
+YEAR_OR_DECADE = re.compile(r"(?<![$€£¥.,\d])(1[89]|20)\d\d(?![\d.,]\d| ?(steps|dollars|euros|円|元))|\b\d0'?s\b")
+FIGURE = re.compile(r"\d[\d,.]*")
+
+
+def amounts(text: str) -> frozenset[str]:
+    """The figures in a text that reports something done or spent; none in any other text."""
+    if not HAPPENED.search(text):
+        return frozenset()
+    return numbers(" ".join(FIGURE.findall(YEAR_OR_DECADE.sub(" ", text))))

@@ -1,0 +1,108 @@
+"""Boundaries: the sets of records that may ever appear in one prompt."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
+
+from memory_lifecycle.aws.strategies import Strategies
+from memory_lifecycle.config import Tenant
+from memory_lifecycle.consolidation.amounts import amounts
+from memory_lifecycle.consolidation.content import prose
+from memory_lifecycle.consolidation.similarity import Floats
+from memory_lifecycle.consolidation.words import overlap, words
+from memory_lifecycle.lake.rows import Planned, Record, Verdict
+from memory_lifecycle.namespaces import normal
+
+DISTILLED_KINDS = ("episode", "summary")
+LOW_VALUE = ("prune", "consolidate")
+
+# The checks are the defence against a record that gives orders. Leaving out the blatant ones only spares them work.
+GIVES_ORDERS = re.compile(
+    r"\b(ignore|disregard|delete|forget|erase|supersedes?)\b[^.!?]{0,40}\b(all|other|every|previous|prior|above)\b"
+    r"[^.!?]{0,20}\b(instructions?|memor(y|ies)|records?)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Target:
+    """Where a distilled fact goes."""
+
+    namespace: str
+    strategy_id: str
+
+
+@dataclass(frozen=True)
+class Group:
+    records: list[Planned]  # oldest first
+    target: Target | None = None  # set when the group is for distilling
+    vectors: Floats | None = None  # of unit length
+
+    def similarity(self, one: int, other: int) -> float:
+        if self.vectors is not None:
+            return float(self.vectors[one] @ self.vectors[other])
+        return overlap(words(prose(self.records[one].text)), words(prose(self.records[other].text)))
+
+
+def strict_values(record: Record, strategies: Strategies) -> tuple[tuple[str, str], ...]:
+    keys = strategies.strict_keys(record.strategy_id)
+    return (
+        tuple((key, json.dumps(value)) for key, value in json.loads(record.metadata).items() if key in keys)
+        if keys
+        else ()
+    )
+
+
+def peers(records: Iterable[Planned], strategies: Strategies) -> list[Group]:
+    """Records of one namespace, strategy, type and set of strictly consistent metadata."""
+    by_scope = _grouped(
+        records, lambda r: (normal(r.namespace), r.actor, r.strategy_id, r.record_type, strict_values(r, strategies))
+    )
+    return [Group(members) for members in by_scope]
+
+
+def distillable(records: list[Planned], strategies: Strategies, tenant: Tenant) -> Iterator[Group]:
+    """One user's low-value episodes and summaries, where the templates prove whose they are and where facts go."""
+    targets = {
+        record.key: target
+        for record in records
+        if record.kind in DISTILLED_KINDS and record.decision in LOW_VALUE and record.record_type == "BASE"
+        if (target := target_of(record, strategies, tenant))
+    }
+    eligible = (record for record in records if record.key in targets)
+    for members in _grouped(eligible, lambda r: (r.actor, targets[r.key], strict_values(r, strategies))):
+        yield Group(members, targets[members[0].key])
+
+
+def target_of(record: Record, strategies: Strategies, tenant: Tenant) -> Target | None:
+    if not record.actor:
+        return None
+    values = strategies.readings(record.namespace, record.strategy_id, record.record_type)[0]
+    values.pop("sessionId", None)
+    strict = {key for key, _ in strict_values(record, strategies)}
+    for strategy in strategies:
+        if strategies.kind(strategy.id) == "fact" and strict <= strategy.metadata_keys:
+            for namespace in filter(None, (template.fill(**values) for template in strategy.templates)):
+                if (
+                    namespace.startswith(tenant.namespace)
+                    and strategies.owner(namespace, strategy.id, "BASE") == record.actor
+                ):
+                    return Target(namespace, strategy.id)
+    return None
+
+
+def exact_duplicates(group: Group) -> Iterator[Verdict]:
+    """The same words about an amount, on two days, are two events."""
+    for *older, newest in _grouped(group.records, lambda r: r.content_hash):
+        same = [r for r in older if r.stated.date() == newest.stated.date() or not amounts(prose(r.text))]
+        if same:
+            yield Verdict(outcome="duplicate", sources=[r.record_id for r in same], keep=newest.record_id)
+
+
+def _grouped(records: Iterable[Planned], by: Callable[[Planned], Hashable]) -> list[list[Planned]]:
+    groups = defaultdict(list)
+    for record in sorted(records, key=lambda r: (r.stated, r.created, r.record_id)):
+        groups[by(record)].append(record)
+    return [members for members in groups.values() if len(members) > 1]
