@@ -1,0 +1,1 @@
+"""How the store and the archive are changed, safely and repeatably."""

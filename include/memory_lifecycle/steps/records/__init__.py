@@ -1,0 +1,1 @@
+"""What is known about records: their history, their standing and their signals."""

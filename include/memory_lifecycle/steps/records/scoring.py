@@ -1,0 +1,53 @@
+"""Gathers all that is known of a tenant's records at one moment, and puts it through the policy."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from memory_lifecycle.config import Tenant
+from memory_lifecycle.lake.catalog import ERASED, Catalog
+from memory_lifecycle.policy.decisions import decide
+from memory_lifecycle.steps.context.workspace import Workspace
+from memory_lifecycle.steps.records.standing import Answers, Holds
+from memory_lifecycle.steps.records.text_signals import SIGNALS
+from memory_lifecycle.usage import coverage
+from memory_lifecycle.usage.ledger import Ledger
+from memory_lifecycle.usage.totals import Usage
+
+
+def present_at(catalog: Catalog, as_of: datetime) -> Iterator[pa.Table]:
+    """The inventory as of any moment. Erased records are in none."""
+    gone = pc.field("gone")
+    there = (pc.field("created") < as_of) & (gone.is_null() | ((gone > as_of) & (pc.field("gone_reason") != ERASED)))
+    return (batch.filter(there) for batch in catalog.batches())
+
+
+class Scoring:
+    """`policy` is the tenant's own settings unless others are being tried."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        as_of: datetime,
+        usage: Usage,
+        text_signals: pd.DataFrame,
+        policy: Tenant | None = None,
+    ) -> None:
+        self._as_of, self._usage, self._text_signals = as_of, usage, text_signals
+        self._tenant = tenant = policy or workspace.tenant
+        self._holds, self._answers = Holds(workspace, as_of), Answers(workspace, as_of)
+        days = Ledger(workspace.lake).days
+        self.coverage = coverage.measure(days, workspace.config.trails, tenant.memory_id, as_of, tenant.prune_days)
+
+    def decide(self, entries: pd.DataFrame) -> pd.DataFrame:
+        text = self._text_signals.reindex(entries.key).fillna(0.0)
+        records = self._answers.join(self._usage.join(entries)).assign(
+            held=self._holds.cover(entries),
+            sensitive=entries.risky,
+            confidence=entries.confidence.fillna(self._tenant.default_confidence),
+            **{name: text[name].to_numpy() for name in SIGNALS},
+        )
+        return decide(records, self._tenant, self._as_of, self.coverage.share, self.coverage.dark_until)

@@ -1,0 +1,89 @@
+"""What people's decisions mean for a record: is it held, spared, condemned or erased?"""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+import pandas as pd
+import pyarrow.compute as pc
+
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.rows import Entry
+from memory_lifecycle.steps.context.workspace import Workspace
+
+# The service can go on extracting from a deleted event for about 20 minutes.
+LATE_EXTRACTION = timedelta(minutes=30)
+
+
+class Holds:
+    """The holds in force at one moment."""
+
+    def __init__(self, workspace: Workspace, moment: datetime) -> None:
+        holds = [hold for hold in workspace.holds.all() if hold.is_active(moment)]
+        self._tenant = any(not hold.actor and not hold.record_id for hold in holds)
+        self._actors = {hold.actor for hold in holds if hold.actor}
+        self._records = {hold.record_id for hold in holds if hold.record_id}
+        if self._records:
+            self._records = _with_heirs(workspace, self._records)
+
+    def cover_user(self, actor: str) -> bool:
+        return self._tenant or actor in self._actors
+
+    def cover(self, entries: pd.DataFrame) -> pd.Series:
+        held = entries.legal_hold | self._tenant
+        if self._records:
+            held |= entries.record_id.isin(self._records)
+        for actor in self._actors:
+            # Where the templates prove no owner, a namespace that mentions the user is held too.
+            mentioned = ("/" + entries.namespace + "/").str.contains(f"/{actor}/", regex=False)
+            held |= (entries.actor == actor) | (entries.actor.isna() & mentioned)
+        return held
+
+    def held_ids(self, entries: Sequence[Entry]) -> set[str]:
+        frame = parquet.to_table(Entry, entries).to_pandas()
+        return set(frame.record_id[self.cover(frame)])
+
+
+class Answers:
+    """The reviewers' latest word on each content, as of one moment."""
+
+    def __init__(self, workspace: Workspace, moment: datetime) -> None:
+        latest = {a.content_hash: a for a in workspace.answers.all() if a.content_hash and a.at <= moment}
+        self._moment = moment
+        self.by_content = latest
+
+    def join(self, entries: pd.DataFrame) -> pd.DataFrame:
+        """Adds `spared_at` and `condemned`. An answer says nothing about the same words stated or restored later."""
+        restored = entries.restored.where(entries.restored <= self._moment)
+        if not self.by_content:
+            return entries.assign(spared_at=restored, condemned=False)
+        answers = entries.content_hash.map(self.by_content).dropna()
+        at = pd.Series([answer.at for answer in answers], answers.index, restored.dtype).reindex(entries.index)
+        binds = (at >= entries.origin) & ~(restored > at)
+        remove = entries.index.isin(answers.index[[answer.choice == "remove" for answer in answers]])
+        spared_at = restored.mask(binds, at.mask(remove))
+        return entries.assign(spared_at=spared_at, condemned=binds & remove)
+
+
+class Erased:
+    """The erasure register: what it covers must not be written anywhere again."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._keyed = workspace.lake.keyed
+        self._at = {erasure.subject: erasure.at for erasure in workspace.erasures.all()}
+
+    def covers(self, entry: Entry) -> bool:
+        at = self._at.get(self._keyed(entry.actor)) if entry.actor and self._at else None
+        return at is not None and entry.origin <= at
+
+
+def _with_heirs(workspace: Workspace, record_ids: set[str]) -> set[str]:
+    """A hold follows a record's content to each new id."""
+    has_heir = pc.field("heir").is_valid() | pc.field("restored_as").is_valid()
+    lineage = workspace.catalog().columns("record_id", "heir", "restored_as", "gone_reason", where=has_heir)
+    lineage = lineage.assign(heir=lineage.heir.mask(lineage.gone_reason == "superseded"))
+    while True:
+        rows = lineage[lineage.record_id.isin(record_ids)]
+        heirs = {*rows.heir.dropna(), *rows.restored_as.dropna()}
+        if heirs <= record_ids:
+            return record_ids
+        record_ids = record_ids | heirs

@@ -1,0 +1,139 @@
+"""Scores every record. A live run also gets its plan; a past date gets the scores that it would have had."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from memory_lifecycle import clock
+from memory_lifecycle.consolidation.marks import Marks, is_eligible
+from memory_lifecycle.errors import RefusedError
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.audit import partition
+from memory_lifecycle.lake.rows import Planned, Question, Score
+from memory_lifecycle.policy.decisions import MIN_COVERAGE
+from memory_lifecycle.steps import review
+from memory_lifecycle.steps.changes.lapse import lapsed_copies
+from memory_lifecycle.steps.context.plan import removal_step
+from memory_lifecycle.steps.context.run import Run
+from memory_lifecycle.steps.context.work import PLAN, RECORDS, Snapshot, Summary, Work, Workload
+from memory_lifecycle.steps.context.workspace import Workspace
+from memory_lifecycle.steps.records import text_signals
+from memory_lifecycle.steps.records.scoring import Scoring, present_at
+from memory_lifecycle.usage.coverage import Coverage
+from memory_lifecycle.usage.totals import Meter
+
+HISTOGRAM_BINS = 20
+
+
+def score(workspace: Workspace, run: Run) -> Summary | None:
+    """None if there is no inventory, or a live one that is scored already: what it decided is not rewritten."""
+    work = Work(workspace, run)
+    snapshot = work.get(Snapshot)
+    if not snapshot or (snapshot.source == "live" and (work.get(Workload) is not None or not run.is_live)):
+        return None
+    with work.step("score") as summary:
+        if snapshot.policy_version != workspace.tenant.policy_version:
+            raise RefusedError("the tenant's settings changed after the inventory; clear the run from `inventory`")
+        if snapshot.source == "replay":
+            signals = text_signals.stored(workspace, run.date)
+            _score(
+                workspace,
+                run,
+                snapshot,
+                present_at(workspace.catalog(), snapshot.as_of),
+                signals,
+                lambda _: None,
+                summary,
+            )
+            return summary
+        with workspace.lease():
+            workload = _plan(workspace, run, snapshot, summary)
+    work.put(workload)
+    return summary
+
+
+def _plan(workspace: Workspace, run: Run, snapshot: Snapshot, summary: Summary) -> Workload:
+    work, tenant = Work(workspace, run), workspace.tenant
+    marks = Marks(workspace.private("marks"), tenant.consolidation)
+    steps, expiring, questions = Counter[str](), Counter[str](), list[Question]()
+
+    with parquet.writing(work.folder, PLAN, Planned) as append:
+
+        def plan(decided: pd.DataFrame) -> None:
+            append(decided)
+            steps.update(removal_step(decided, tenant).value_counts().to_dict())
+            expiring.update(decided.reason[decided.decision == "expire"].value_counts().to_dict())
+            if tenant.consolidation.enabled:
+                steps["compare"] += int((marks.is_fresh(decided) | (is_eligible(decided) & decided.heir.notna())).sum())
+            questions.extend(review.about_sensitive(workspace, decided[decided.decision == "review"]))
+
+        _score(workspace, run, snapshot, work.batches(RECORDS), text_signals.measured(workspace, work), plan, summary)
+
+    review.refresh(workspace, questions)
+    records, lapsed = summary.figures["records_before"], len(lapsed_copies(workspace))
+    return Workload(records, dict(expiring), steps["compare"], steps["archive"], steps["delete"], lapsed)
+
+
+def _score(
+    workspace: Workspace,
+    run: Run,
+    snapshot: Snapshot,
+    batches: Iterable[pa.Table],
+    signals: pd.DataFrame,
+    also: Callable[[pd.DataFrame], None],
+    summary: Summary,
+) -> None:
+    catalog, as_of = workspace.catalog(), snapshot.as_of
+    usage = Meter(workspace.lake, workspace.name, workspace.tenant, catalog).usage(as_of, snapshot.source)
+    scoring = Scoring(workspace, as_of, usage, signals)
+    reconstructed = run.date < (catalog.header.first_inventory or as_of).date() and snapshot.source == "replay"
+    stamp = {
+        "as_of": as_of,
+        "reconstructed": reconstructed,
+        "run_id": run.id,
+        "policy_version": snapshot.policy_version,
+    }
+    # A replay replaces its date's one file. Each live inventory has its own.
+    name = f"{as_of:%Y%m%dT%H%M%S%f}" if snapshot.source == "live" else "scores"
+    decisions, histogram = Counter[str](), np.zeros(HISTOGRAM_BINS, int)
+
+    table = workspace.lake.table("scores", workspace.name)
+    with parquet.writing(table, f"{partition(run.date, snapshot.source)}/{name}.parquet", Score) as append:
+        for batch in filter(len, batches):
+            decided = scoring.decide(batch.to_pandas())
+            append(decided.assign(**stamp))
+            also(decided)
+            decisions.update((decided.kind + "/" + decided.decision + "/" + decided.reason).value_counts().to_dict())
+            histogram += np.histogram(decided.score.clip(0, 1), HISTOGRAM_BINS, (0, 1))[0]
+
+    summary.figures = {
+        "records_before": decisions.total(),
+        "decisions": dict(decisions),
+        "histogram": histogram.tolist(),
+        "reconstructed": reconstructed,
+        "coverage": scoring.coverage.share,
+        "blind_share": usage.blind_share,
+        "shielding": usage.shielding,
+    }
+    summary.line = (
+        f"{decisions.total()} records scored as of {as_of:%Y-%m-%d %H:%M}, coverage {scoring.coverage.share:.0%}"
+    )
+    _judge_coverage(scoring.coverage, snapshot, summary)
+
+
+def _judge_coverage(coverage: Coverage, snapshot: Snapshot, summary: Summary) -> None:
+    """A gap is red on the night that finds it. Afterwards, and during warm-up, it only keeps records."""
+    since = min(coverage.last_day, (snapshot.previous or snapshot.as_of).date())
+    newly_lost = [day for day in coverage.lost if day >= since]
+    if newly_lost and snapshot.source == "live":
+        days = ", ".join(map(str, newly_lost[-5:]))
+        summary.problems.append(f"usage coverage lost on {days}: check the trail and the ingest task's log")
+    elif round(coverage.share, 9) < MIN_COVERAGE:
+        summary.notes.append(
+            f"usage is known for {coverage.share:.0%} of the window; nothing is pruned by score below 90%"
+        )
+    if coverage.dark_until > clock.midnight(coverage.last_day + clock.DAY):
+        summary.notes.append("a recent log file is unreadable, so nothing is pruned by score")
