@@ -1,0 +1,20 @@
+"""The `memory-lifecycle` command. Exit status: 0 done, 1 some work failed, 2 bad usage or config."""
+
+import logging
+import sys
+
+from memory_lifecycle.errors import LifecycleError, UsageError
+
+
+def main() -> None:
+    try:
+        from memory_lifecycle.cli.app import app
+    except ModuleNotFoundError as error:
+        sys.exit(f"error: {error.name} is missing; the command needs memory-lifecycle[pipeline]")
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("memory_lifecycle").setLevel(logging.INFO)
+    try:
+        app(prog_name="memory-lifecycle")
+    except (LifecycleError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)

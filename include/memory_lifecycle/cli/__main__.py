@@ -1,0 +1,3 @@
+from memory_lifecycle.cli import main
+
+main()

@@ -1,0 +1,58 @@
+"""One tenant's night, for a person."""
+
+from collections import Counter
+
+from memory_lifecycle.cli.output import print_table, say
+from memory_lifecycle.lake.rows import RunRow
+
+
+def print_night(tenant: str, row: RunRow) -> None:
+    by_reason: dict[tuple[str, str], Counter[str]] = {}
+    for key, count in row.decisions.items():
+        kind, decision, reason = key.split("/")
+        by_reason.setdefault((decision, reason), Counter())[kind] = count
+    say()
+    print_table(
+        f"{tenant} ({row.mode}): {row.records_before:,} records before, {row.records_after:,} after",
+        ["decision", "reason", "records", "kinds"],
+        [
+            (
+                *key,
+                kinds.total(),
+                ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common(3)) + ", ..." * (len(kinds) > 3),
+            )
+            for key, kinds in sorted(by_reason.items())
+        ],
+    )
+    if row.expired + row.pruned + row.consolidated + row.created:
+        say(
+            f" removed: {row.expired:,} expired, {row.pruned:,} pruned, {row.consolidated:,} consolidated; created: {row.created:,}"
+        )
+    else:
+        say(" the store was not changed")
+    if row.accepted or row.refused:
+        say(f" consolidations: {_counts(row.accepted)}; refused: {_counts(row.refused)}")
+    if row.decisions:
+        say(f" usage: {row.coverage:.0%} of days covered, {row.blind_share:.0%} of searches blind")
+    for principal, records in list(row.shielding.items())[:3]:
+        say(f"   {principal} shields {records:,} records")
+    waiting = {
+        "wait for consolidation": row.waiting,
+        "wait for review": row.pending_reviews,
+        "past their TTL": row.overdue,
+    }
+    if any(waiting.values()):
+        say(f" left: {_counts({what: count for what, count in waiting.items() if count})}")
+    if row.reconstructed:
+        say(
+            " note: this date is before the first inventory, so only records that survived until then are scored",
+            "yellow",
+        )
+    for note in row.notes:
+        say(f" note: {note}", "yellow")
+    for problem in row.problems:
+        say(f" FAILED: {problem}", "red")
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in sorted(counts.items())) or "none"

@@ -1,0 +1,63 @@
+"""The tasks of `memory_lifecycle`."""
+
+import logging
+from typing import Any
+
+import msgspec
+from airflow.sdk import get_current_context
+from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+
+from memory_lifecycle.config import load_config
+from memory_lifecycle.lake.rows import RunRow
+from memory_lifecycle.orchestration.context import current_run, failed_tasks, workspace_of
+from memory_lifecycle.steps import audit as auditing
+from memory_lifecycle.steps import choose as choosing
+from memory_lifecycle.steps import report as reporting
+from memory_lifecycle.steps.night import STEPS
+
+log = logging.getLogger(__name__)
+
+
+def step(tenant: str, name: str) -> str:
+    summary = STEPS[name](workspace_of(tenant), current_run(tenant))
+    if summary is None:
+        raise AirflowSkipException("nothing to do in this run")
+    return str(summary.line)
+
+
+def choose(tenant: str) -> str:
+    return f"{tenant}.{choosing.choose(workspace_of(tenant), current_run(tenant))}"
+
+
+def audit(tenant: str) -> None:
+    failed = [task.removeprefix(f"{tenant}.") for task in failed_tasks() if task.startswith(f"{tenant}.")]
+    if row := auditing.audit(workspace_of(tenant), current_run(tenant), failed):
+        get_current_context()["ti"].xcom_push("row", msgspec.to_builtins(row))
+        if row.outcome == "failed" and not failed:  # so that the tenant shows red in the grid
+            raise AirflowFailException("; ".join(row.problems))
+
+
+def report() -> dict[str, Any]:
+    ti, config = get_current_context()["ti"], load_config()
+    rows = {name: msgspec.convert(ti.xcom_pull(f"{name}.audit", key="row"), RunRow | None) for name in config.tenants}
+    unexplained = [task for task in failed_tasks() if not (row := rows.get(task.partition(".")[0])) or not row.problems]
+    summary = reporting.report(current_run(), rows, [f"{task} failed; see its log" for task in unexplained])
+    for name, row in rows.items():
+        if row:
+            log.info(
+                "%s: %s, %d -> %d records. %s",
+                name,
+                row.outcome,
+                row.records_before,
+                row.records_after,
+                "; ".join(row.problems + row.notes),
+            )
+    log.info("report: %s, %d tenants", summary["outcome"], len(summary["tenants"]))
+    return summary
+
+
+def verdict() -> None:
+    """The only leaf, so it alone decides the run's colour."""
+    if failed := failed_tasks():
+        raise AirflowFailException(f"failed: {', '.join(failed)}")
+    log.info("verdict: no task failed")

@@ -1,0 +1,111 @@
+"""A throwaway Airflow on SQLite and loopback, driven through its own command line."""
+
+import json
+import os
+import secrets
+import signal
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from memory_lifecycle.errors import LifecycleError
+from memory_lifecycle.project import ROOT
+
+
+class LocalAirflow:
+    """Its one user is `admin`, with `password`. Nothing of the caller's own Airflow or AWS settings reaches it."""
+
+    def __init__(self, home: Path, environment: Mapping[str, str], port: int = 0) -> None:
+        home.mkdir(parents=True, exist_ok=True)
+        self.home, self.port, self.password = home, _free_port(port), secrets.token_urlsafe(9)
+        self.url = f"http://127.0.0.1:{self.port}"
+        (home / "passwords.json").write_text(json.dumps({"admin": self.password}))
+        self.environment = {
+            **{name: value for name, value in os.environ.items() if not name.startswith(("AIRFLOW", "AWS_"))},
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "AIRFLOW_HOME": str(home),
+            "AIRFLOW_CONN_AWS_DEFAULT": "aws://",
+            "AIRFLOW__CORE__DAGS_FOLDER": str(ROOT / "dags"),
+            "AIRFLOW__CORE__PLUGINS_FOLDER": str(ROOT / "plugins"),
+            "AIRFLOW__CORE__LOAD_EXAMPLES": "false",
+            "AIRFLOW__CORE__PARALLELISM": "2",
+            "AIRFLOW__CORE__EXECUTION_API_SERVER_URL": f"{self.url}/execution/",
+            "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS": "admin:admin",
+            "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": str(home / "passwords.json"),
+            "AIRFLOW__API__HOST": "127.0.0.1",
+            "AIRFLOW__API__PORT": str(self.port),
+            "AIRFLOW__API__BASE_URL": self.url,
+            "AIRFLOW__API_AUTH__JWT_SECRET": secrets.token_urlsafe(64),
+            **environment,
+        }
+
+    def command(self, *arguments: str, check: bool = True) -> subprocess.CompletedProcess[str]:
+        """Its output is also added to `commands.log`."""
+        done = subprocess.run(
+            [sys.executable, "-m", "airflow", *arguments],
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        with (self.home / "commands.log").open("a") as log:
+            log.write(done.stdout)
+        if check and done.returncode:
+            raise LifecycleError(f"`airflow {' '.join(arguments)}` failed; see {self.home / 'commands.log'}")
+        return done
+
+    @contextmanager
+    def serving(self) -> Iterator[None]:
+        """The API server and a real scheduler. `airflow standalone` would open log servers on every interface."""
+        with ExitStack() as running:
+            server = running.enter_context(self._process("api-server"))
+            while not self._is_healthy():
+                if server.poll() is not None:
+                    raise LifecycleError(f"Airflow's API server stopped; see {self.home / 'api-server.log'}")
+                time.sleep(0.5)
+            running.enter_context(self._process("scheduler", "--skip-serve-logs"))
+            yield
+
+    def api(self, method: str, path: str, body: Any = None) -> Any:
+        """A call to the REST API, as `admin`."""
+        token = self._request("POST", "/auth/token", {"username": "admin", "password": self.password})["access_token"]
+        return self._request(method, f"/api/v2{path}", body, Authorization=f"Bearer {token}")
+
+    def _request(self, method: str, path: str, body: Any = None, **headers: str) -> Any:
+        data = None if body is None else json.dumps(body).encode()
+        request = urllib.request.Request(
+            self.url + path, data, {"Content-Type": "application/json", **headers}, method=method
+        )
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=60) as response:
+            return json.loads(response.read() or "null")
+
+    def _is_healthy(self) -> bool:
+        with suppress(OSError):
+            return bool(self._request("GET", "/api/v2/version"))
+        return False
+
+    @contextmanager
+    def _process(self, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
+        with (self.home / f"{arguments[0]}.log").open("a") as log:
+            command = [sys.executable, "-m", "airflow", *arguments]
+            process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log, start_new_session=True)
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+
+def _free_port(wanted: int) -> int:
+    try:
+        with socket.create_server(("127.0.0.1", wanted)) as probe:
+            return int(probe.getsockname()[1])
+    except OSError:
+        raise LifecycleError(f"port {wanted} is taken; choose another with --port") from None

@@ -1,0 +1,56 @@
+"""A folder with all that the demo needs: a populated sandbox, its trail, and a config that points at both."""
+
+import shlex
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import yaml
+
+from memory_lifecycle import clock
+from memory_lifecycle.errors import UsageError
+from memory_lifecycle.sandbox import Sandbox
+from memory_lifecycle.sandbox.world import populate
+
+MARKER = ".memory-lifecycle-demo"
+POLICIES = {
+    "acme": {"mode": "live", "kinds": {"episode": {"disposal": "delete"}}},
+    "globex": {"mode": "soft"},
+    "initech": {"mode": "shadow"},
+}
+
+
+@contextmanager
+def staged(folder: Path, host: str = "127.0.0.1", port: int = 0) -> Iterator[Sandbox]:
+    """Starts afresh in `folder`, and writes `config.yaml` and `env.sh` there."""
+    _empty(folder)
+    with Sandbox(trail=folder / "trail", host=host, port=port) as sandbox:
+        world = populate(sandbox, folder / "trail", clock.now())
+        config = {
+            "lake": "lake",
+            "trails": ["trail"],
+            "schedule": {"retry_delay_seconds": 5},
+            "defaults": {"list_lag_seconds": 0},
+            "tenants": {name: {"memory_id": world.tenants[name], **policy} for name, policy in POLICIES.items()},
+        }
+        (folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+        exports = "".join(
+            f"export {name}={shlex.quote(value)}\n" for name, value in environment(sandbox, folder).items()
+        )
+        (folder / "env.sh").write_text(exports)
+        yield sandbox
+
+
+def environment(sandbox: Sandbox, folder: Path) -> dict[str, str]:
+    return {**sandbox.environment(), "MEMORY_LIFECYCLE_CONFIG": str(folder / "config.yaml")}
+
+
+def _empty(folder: Path) -> None:
+    contents = list(folder.glob("*"))
+    if contents and not (folder / MARKER).exists():
+        raise UsageError(f"{folder} holds files that are not the demo's; name an empty folder")
+    for path in contents:
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / MARKER).touch()
