@@ -25,9 +25,8 @@ def print_night(tenant: str, row: RunRow) -> None:
         ],
     )
     if row.expired + row.pruned + row.consolidated + row.created:
-        say(
-            f" removed: {row.expired:,} expired, {row.pruned:,} pruned, {row.consolidated:,} consolidated; created: {row.created:,}"
-        )
+        removed = {"expired": row.expired, "pruned": row.pruned, "consolidated": row.consolidated}
+        say(f" removed: {_counts(removed)}; created: {row.created:,}")
     else:
         say(" the store was not changed")
     if row.accepted or row.refused:

@@ -1,0 +1,87 @@
+import os
+import socket
+import urllib.request
+import uuid
+
+import boto3
+import pytest
+import time_machine
+from moto.server import ThreadedMotoServer
+
+from memory_lifecycle.sandbox import Sandbox
+from tests.site import START, Site
+
+for name in [name for name in os.environ if name.startswith(("AWS_", "MEMORY_LIFECYCLE_"))]:
+    del os.environ[name]
+os.environ |= {
+    "AWS_ACCESS_KEY_ID": "testing",
+    "AWS_SECRET_ACCESS_KEY": "testing",
+    "AWS_DEFAULT_REGION": "us-east-1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_CONFIG_FILE": os.devnull,
+    "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+    "AWS_MAX_ATTEMPTS": "1",
+}
+
+
+@pytest.fixture(autouse=True, scope="session")
+def loopback_only():
+    resolve = socket.getaddrinfo
+
+    def resolve_loopback(host, *args, **kwargs):
+        assert host in ("127.0.0.1", "localhost"), f"a test tried to reach {host}"
+        return resolve(host, *args, **kwargs)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(socket, "getaddrinfo", resolve_loopback)
+        yield
+
+
+@pytest.fixture(scope="session")
+def moto_url():
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    yield "http://{}:{}".format(*server.get_host_and_port())
+    server.stop()
+
+
+@pytest.fixture
+def moto(moto_url, monkeypatch):
+    """Sends every service that the sandbox does not serve to an empty moto."""
+    urllib.request.urlopen(f"{moto_url}/moto-api/reset", b"").close()
+    monkeypatch.setenv("AWS_ENDPOINT_URL", moto_url)
+    return moto_url
+
+
+@pytest.fixture
+def bucket(moto):
+    name = f"lake-{uuid.uuid4().hex[:8]}"
+    boto3.client("s3").create_bucket(Bucket=name)
+    return name
+
+
+@pytest.fixture
+def present_site(tmp_path, monkeypatch):
+    """A site on the real clock, for tests that start other processes."""
+    with Sandbox(trail=tmp_path / "trail") as sandbox:
+        for name, value in sandbox.environment().items():
+            monkeypatch.setenv(name, value)
+        yield Site(tmp_path, sandbox)
+
+
+@pytest.fixture
+def site(present_site):
+    """One tenant, `acme`, in soft mode, with its lake in a folder. The clock starts at 02:00 and can be moved."""
+    with time_machine.travel(START) as present_site.clock:
+        yield present_site
+
+
+@pytest.fixture
+def s3_site(site, bucket):
+    site.configure_all(lake=f"s3://{bucket}/memory")
+    return site
+
+
+@pytest.fixture(params=["site", "s3_site"], ids=["folder", "s3"])
+def any_site(request):
+    return request.getfixturevalue(request.param)

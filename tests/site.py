@@ -1,0 +1,140 @@
+"""A whole installation for a test to tell its story in: a sandbox, a trail, a lake and a config file."""
+
+import contextlib
+import io
+import json
+import sys
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
+from unittest import mock
+
+import pyarrow as pa
+import yaml
+
+from memory_lifecycle import cli, clock
+from memory_lifecycle.config import load_config
+from memory_lifecycle.config.fields import overlay
+from memory_lifecycle.config.settings import Quotas
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.rows import Action, Record, Score
+from memory_lifecycle.sandbox import trail
+from memory_lifecycle.steps.context.run import Run
+from memory_lifecycle.steps.context.workspace import Workspace
+from memory_lifecycle.steps.ingest import catch_up
+from memory_lifecycle.steps.night import night
+
+START = datetime(2027, 3, 10, 2, tzinfo=UTC)
+
+
+def ago(days):
+    return clock.now() - timedelta(days=days)
+
+
+class Site:
+    def __init__(self, folder, sandbox):
+        self.folder, self.sandbox, self.trail = folder, sandbox, sandbox.trail
+        self.config_file = folder / "config.yaml"
+        self.settings = {
+            "lake": "lake",
+            "trails": ["trail"],
+            "rates": {"quotas": dict.fromkeys(Quotas.model_fields, 100_000)},
+            "schedule": {"retries": 1, "retry_delay_seconds": 0.01},
+            "defaults": {"mode": "soft", "list_lag_seconds": 0},
+        }
+        self.memory = self.add_tenant("acme")
+        self._watched = set()
+
+    def add_tenant(self, name, **settings):
+        memory = self.sandbox.add_memory(name)
+        self.configure(name, memory_id=memory.id, **settings)
+        return memory
+
+    def configure(self, tenant="acme", **settings):
+        self.configure_all(tenants={tenant: settings})
+
+    def configure_all(self, **settings):
+        self.settings = overlay(self.settings, settings)
+        self.config_file.write_text(yaml.safe_dump(self.settings, sort_keys=False))
+
+    @property
+    def config(self):
+        return load_config(self.config_file)
+
+    def workspace(self, tenant="acme"):
+        return Workspace(self.config, tenant)
+
+    def add(self, text, age=0, **details):
+        """A record that is `age` days old."""
+        return self.memory.add(text, created=ago(age), **details)
+
+    def wait(self, **duration):
+        self.clock.shift(timedelta(**duration))
+
+    def log(self, operation, age, **details):
+        """An agent's call, `age` days ago, in a CloudTrail file of its own."""
+        return trail.deliver(self.trail, [trail.event(operation, self.memory.id, ago(age), **details)])
+
+    def watch(self, days=50, gaps=()):
+        """A trail that works: on each past day, but for those `gaps` days ago, it shows a listing of our own."""
+        for age in set(range(1, days + 1)) - set(gaps):
+            if (at := ago(age)).date() not in self._watched:
+                self._watched.add(at.date())
+                ours = {"path": "/", "user_agent": "memory-lifecycle/0"}
+                trail.deliver(
+                    self.trail, [trail.event("ListMemoryRecords", m, at, **ours) for m in self.sandbox.memories]
+                )
+
+    def run(self, operator="sam", purpose="cli", **details):
+        return replace(Run.by_hand(purpose, operator), **details)
+
+    def night(self, tenant="acme", **details):
+        """Ingests and runs the nightly steps. `details` are fields of the `Run`."""
+        run = self.run(**details)
+        catch_up(self.config, run)
+        return night(self.workspace(tenant), run)
+
+    def next_night(self, days=1, **details):
+        self.wait(days=days)
+        self.watch(days + 1)
+        return self.night(**details)
+
+    def cli(self, *arguments):
+        """Runs a command in this process."""
+        out, err = io.StringIO(), io.StringIO()
+        argv = ["memory-lifecycle", *map(str, arguments), "--config", str(self.config_file)]
+        with mock.patch.object(sys, "argv", argv), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+            try:
+                cli.main()
+            except SystemExit as stop:
+                status = stop.code or 0
+        return SimpleNamespace(
+            status=status, out=out.getvalue(), err=err.getvalue(), json=lambda: json.loads(out.getvalue())
+        )
+
+    def texts(self):
+        return sorted(record.text for record in self.memory.records.values())
+
+    def scores(self, source="live", day=None, tenant="acme"):
+        """The last scores of a day, by record id."""
+        table = self.workspace(tenant).lake.table("scores", tenant)
+        paths = table.paths(f"date={day or clock.today()}/source={source}")
+        return {row.record_id: row for row in parquet.load(table, paths[-1], Score)}
+
+    def actions(self, tenant="acme", **wanted):
+        rows = sorted(parquet.to_rows(Action, self.workspace(tenant).actions.table()), key=lambda row: row.at)
+        return [row for row in rows if all(getattr(row, name) == value for name, value in wanted.items())]
+
+    def archived(self, tenant="acme"):
+        folder = self.workspace(tenant).archive.folder
+        return [record for path in folder.paths() for record in parquet.load(folder, path, Record)]
+
+    def files_holding(self, text):
+        """The lake's files whose name or content, Parquet unpacked, has this text."""
+        root = self.workspace().lake.root
+
+        def content(path):
+            data = root.read(path)
+            return repr(pa.parquet.read_table(pa.BufferReader(data)).to_pylist() if data[:4] == b"PAR1" else data)
+
+        return [file.path for file in root._walk("") if text in file.path + content(file.path)]
