@@ -31,7 +31,7 @@ with DAG(
     max_active_runs=1,
     default_args=default_args(load_config()),
     tags=TAGS,
-):
+) as dag:
     PythonOperator(
         task_id="ingest_logs",
         python_callable=lazily("ingest.hourly"),

@@ -76,7 +76,7 @@ with DAG(
             False, type="boolean", description="Tenants in shadow mode ask the model, and record what it would merge."
         ),
     },
-):
+) as dag:
     catch_up = PythonOperator(
         task_id="catch_up",
         python_callable=lazily("ingest.catch_up"),

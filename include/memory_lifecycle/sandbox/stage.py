@@ -14,7 +14,7 @@ from memory_lifecycle.sandbox import Sandbox
 from memory_lifecycle.sandbox.world import populate
 
 MARKER = ".memory-lifecycle-demo"
-POLICIES = {
+POLICIES: dict[str, dict[str, object]] = {
     "acme": {"mode": "live", "kinds": {"episode": {"disposal": "delete"}}},
     "globex": {"mode": "soft"},
     "initech": {"mode": "shadow"},

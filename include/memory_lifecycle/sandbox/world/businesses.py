@@ -42,8 +42,11 @@ NOTES = (
 )
 
 OVERLAPS = (
-    ("The user works at Northwind as a data engineer.", "The user works at Northwind as a data engineer in Lisbon."),
-    ("The user is training for a marathon.", "The user is training for a marathon in April."),
+    (
+        "The user works at Northwind as a senior data engineer.",
+        "The user works at Northwind in Lisbon as a data engineer.",
+    ),
+    ("The user is training for the Berlin marathon.", "The user is training for a marathon in April."),
     ("The user studies accounting at night school.", "The user studies accounting at night school twice a week."),
 )
 
