@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import boto3
+import botocore.session
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, NoRegionError
+from botocore.loaders import create_loader
 
 from memory_lifecycle import __version__
 from memory_lifecycle.config import Rates
@@ -24,12 +25,18 @@ CLIENT_CONFIG = Config(
     read_timeout=120,
     max_pool_connections=64,
 )
+_SERVICE_MODELS = create_loader()  # shared, because parsing them is most of what a new client costs
 
 Connect = Callable[[str, Config], Any]
 
 
 def from_environment(region_name: str | None) -> Connect:
-    return lambda service, config: boto3.Session(region_name=region_name).client(service, config=config)
+    def connect(service: str, config: Config) -> Any:
+        session = botocore.session.get_session()
+        session.register_component("data_loader", _SERVICE_MODELS)
+        return session.create_client(service, region_name, config=config)
+
+    return connect
 
 
 class Pace:

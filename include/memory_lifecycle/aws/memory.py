@@ -91,12 +91,14 @@ class Memory:
                     yield record
 
     def get(self, record_id: str) -> Stored | None:
+        """None if there is no such record, or if it is another tenant's."""
         try:
-            return Stored.parse(self._call("get_memory_record", "records", memoryRecordId=record_id)["memoryRecord"])
+            record = Stored.parse(self._call("get_memory_record", "records", memoryRecordId=record_id)["memoryRecord"])
         except AwsError as error:
             if error.status == 404:
                 return None
             raise
+        return record if normal(record.namespace).startswith(self.tenant.namespace) else None
 
     def delete(self, record_ids: Sequence[str]) -> list[ItemResult]:
         records = [{"memoryRecordId": record_id} for record_id in record_ids]

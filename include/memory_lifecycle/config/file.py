@@ -38,7 +38,7 @@ def load_config(path: str | Path | None = None) -> Config:
         raise ConfigError(f"{path}: {error.strerror}") from None
     except RecursionError:
         raise ConfigError(f"{path}: nested too deeply") from None
-    except (ConfigError, yaml.YAMLError) as error:
+    except (ConfigError, ValueError, yaml.YAMLError) as error:
         raise ConfigError(f"{path}: {error}") from None
 
 

@@ -17,7 +17,10 @@ SHARED_TASKS = ("catch_up", "report", "verdict")
 def _resolve(location: str, info: ValidationInfo) -> str:
     scheme, separator, path = location.partition("://")
     if not separator:
-        return str(Path((info.context or {}).get("folder", "."), Path(location).expanduser()).resolve())
+        try:
+            return str(Path((info.context or {}).get("folder", "."), Path(location).expanduser()).resolve())
+        except RuntimeError as error:  # an unknown ~user, or a loop of links
+            raise ValueError(error) from None
     if scheme.lower() != "s3" or not path.strip("/"):
         raise ValueError("must be s3://bucket/prefix or a folder")
     return f"s3://{path.strip('/')}"

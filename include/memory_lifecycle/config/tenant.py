@@ -1,11 +1,12 @@
 """One tenant's settings: where its records are, and the policy they live under."""
 
 import hashlib
+import json
 import re
 from datetime import timedelta
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
 
 from memory_lifecycle.config.fields import AnyCase, Count, Days, OptionalDays, OrNone, Section, Share, fold, overlay
 
@@ -27,6 +28,13 @@ WEIGHTS = {
 }
 THRESHOLD = {"four_signal": 0.4, "retention": 0.2}
 CONSOLIDATE_BELOW = {"four_signal": 0.7, "retention": 0.55}
+
+
+def _matchable(principal: str) -> str:
+    """Roles are stored without their path, so `role/ops/*` would ignore every role. Sessions are stored as hashes."""
+    if re.search(r":role/.+/.*[*?\[]|:(assumed-role/[^/]+|federated-user)/(?!\*$).*[*?\[]", principal):
+        raise ValueError("a wildcard cannot follow a role's path or stand for part of a session's name; name the role")
+    return principal
 
 
 class KindPolicy(Section):
@@ -91,7 +99,7 @@ class Tenant(Section):
     kinds: dict[Kind, KindPolicy] = Field(default={}, validate_default=True)
     strategy_kinds: dict[str, Annotated[Kind, AnyCase]] = Field(default={})
     namespace_templates: tuple[Annotated[str, Field(pattern=r"\{actorId\}")], ...] = ()
-    ignore_principals: tuple[str, ...] = ()
+    ignore_principals: tuple[Annotated[str, AfterValidator(_matchable)], ...] = ()
     limits: Limits = Limits()
     archive_days: Days = 365
     archive: ArchiveStorage = ArchiveStorage()
@@ -99,7 +107,7 @@ class Tenant(Section):
 
     @property
     def policy_version(self) -> str:
-        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:12]
+        return hashlib.sha256(json.dumps(json.loads(self.model_dump_json()), sort_keys=True).encode()).hexdigest()[:12]
 
     @property
     def list_lag(self) -> timedelta:

@@ -29,7 +29,8 @@ class Marks:
         self._folder = folder
         self._salt = record_key(f"{settings.model_id} {settings.embedding_model_id}")
         try:
-            self._marks = parquet.read(folder, FILE).to_pandas().set_index("key")
+            marks = parquet.read(folder, FILE).to_pandas()
+            self._marks = marks.set_axis(pd.Index(marks.pop("key")))  # `set_index` overflows on two distant keys
         except FileNotFoundError:
             self._marks = pd.DataFrame({"stamp": 0, "band": 0, "spared_in": 0}, pd.Index([], "int64", name="key"))
 

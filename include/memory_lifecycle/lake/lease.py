@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
 
-from memory_lifecycle.errors import LifecycleError
+from memory_lifecycle.errors import LifecycleError, RefusedError
 from memory_lifecycle.lake.folder import Folder, S3Folder
 
 log = logging.getLogger(__name__)
@@ -92,7 +92,9 @@ class S3Lease:
             self._write(time.time() + TERM_SECONDS, condition)
         except PermissionError:
             raise
-        except OSError:  # s3fs reports a lost race as one of several kinds
+        except OSError as error:  # s3fs reports a lost race as one of several kinds
+            if isinstance(error, FileNotFoundError) and "IfNoneMatch" in condition:
+                raise RefusedError(f"the bucket of {self._root.url()} does not exist") from None
             return False
         self._renewer.start()
         return True

@@ -54,12 +54,13 @@ def by_kind(records: pd.DataFrame, tenant: Tenant, setting: str) -> pd.Series:
 
 
 def _band(records: pd.DataFrame, scores: pd.Series, tenant: Tenant) -> pd.Series:
+    scores = scores.round(9)  # a sum that lands on a bound must not slip below it
     middle = scores < tenant.consolidate_below
     if tenant.scorer == "four_signal":  # its middle band includes the upper bound
-        middle = scores.round(9) <= tenant.consolidate_below
+        middle = scores <= tenant.consolidate_below
     if tenant.scorer == "retention":
         middle |= records.redundancy > REDUNDANT_ABOVE
-    low = scores.round(9) < tenant.threshold
+    low = scores < tenant.threshold
     return pd.Series(np.select([low, middle], [PRUNE_BAND, CONSOLIDATE_BAND], KEEP_BAND), records.index)
 
 

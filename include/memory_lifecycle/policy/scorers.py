@@ -89,6 +89,8 @@ def _custom(signals: pd.DataFrame, name: str) -> pd.Series:
         scorer = pkgutil.resolve_name(name)
     except (ImportError, AttributeError) as error:
         raise RefusedError(f"the scorer {name} cannot be imported: {error}") from None
+    if not callable(scorer):
+        raise RefusedError(f"the scorer {name} is not a function")
     scores = scorer(signals[SIGNALS].copy())
     if not isinstance(scores, pd.Series) or not scores.index.sort_values().equals(signals.index.sort_values()):
         raise RefusedError(f"the scorer {name} must return a Series with the index of the DataFrame it is given")

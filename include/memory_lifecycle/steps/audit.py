@@ -24,8 +24,6 @@ from memory_lifecycle.steps.context.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
-STEPS = ("inventory", "score", "choose", "expire", "consolidate", "archive", "delete")
-
 
 def audit(workspace: Workspace, run: Run, failed_steps: Sequence[str] = ()) -> RunRow | None:
     """`failed_steps` names what the caller saw fail: a step that was killed left no summary."""
@@ -33,36 +31,25 @@ def audit(workspace: Workspace, run: Run, failed_steps: Sequence[str] = ()) -> R
     snapshot = work.get(Snapshot)
     source = snapshot.source if snapshot else "live" if run.is_live else "replay"
     name = run.slug if source == "live" else "run"
-    summaries = {step: summary for step in STEPS if (summary := work.get(Summary, step))}
+    summaries = work.summaries()
     if not snapshot and "inventory" not in failed_steps and not any(s.error for s in summaries.values()):
-        return workspace.runs.read(run.date, "live", run.slug) or workspace.runs.read(
-            run.date, source, name
-        )  # audited already
+        # Audited already, and its working copy is gone.
+        return workspace.runs.read(run.date, "live", run.slug) or workspace.runs.read(run.date, source, name)
 
     row = _from_summaries(workspace, run, summaries, failed_steps)
-    row.records_after = row.records_before
-    if source == "live":
-        with workspace.lease():
-            try:
-                Journal(workspace).settle()
-            except LifecycleError as error:
-                row.problems.append(f"the outcome of a batch is still unknown: {describe(error)}")
-            _count_changes(workspace, run, row, work.get(Workload))
-            _reconcile(workspace, row)
-        row.pending_reviews = len(review.pending(workspace))
-    row.outcome = "failed" if row.failed_steps or row.problems else "success"
-    workspace.runs.write(run.date, source, name, row)
+    written = workspace.runs.read(run.date, source, name) if source == "live" and not run.is_live else None
+    if written and written.seconds == row.seconds:
+        row = written  # cleared too late for any step to run again, so what it did that night stands
+    else:
+        if source == "live":
+            _add_changes(workspace, run, row, work.get(Workload))
+        row.outcome = "failed" if row.failed_steps or row.problems else "success"
+        workspace.runs.write(run.date, source, name, row)
     if not row.failed_steps or not run.is_live:  # no retry can need the working copy
         with workspace.lease() if source == "live" else nullcontext():
             work.folder.delete(["snapshot.json"])
             work.folder.clear()
-    log.info(
-        "%s audit: %s, %d records before and %d after",
-        workspace.name,
-        row.outcome,
-        row.records_before,
-        row.records_after,
-    )
+    log.info("%s audit: %s, %d -> %d records", workspace.name, row.outcome, row.records_before, row.records_after)
     return row
 
 
@@ -78,6 +65,7 @@ def _from_summaries(
     values |= {
         "run_id": run.id,
         "outcome": "",
+        "records_after": values.get("records_before", 0),
         "mode": tenant.mode,
         "scorer": tenant.scorer,
         "policy_version": tenant.policy_version,
@@ -92,6 +80,17 @@ def _from_summaries(
         "seconds": {step: round(summary.seconds, 3) for step, summary in summaries.items()},
     }
     return msgspec.convert(values, RunRow)
+
+
+def _add_changes(workspace: Workspace, run: Run, row: RunRow, workload: Workload | None) -> None:
+    with workspace.lease():
+        try:
+            Journal(workspace).settle()
+        except (LifecycleError, OSError) as error:
+            row.problems.append(f"the outcome of a batch is still unknown: {describe(error)}")
+        _count_changes(workspace, run, row, workload)
+        _reconcile(workspace, row)
+    row.pending_reviews = len(review.pending(workspace))
 
 
 def _count_changes(workspace: Workspace, run: Run, row: RunRow, workload: Workload | None) -> None:

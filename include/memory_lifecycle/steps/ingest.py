@@ -69,11 +69,11 @@ def ingest(
 
 
 def catch_up(config: Config, run: Run, open_s3: OpenS3 = default_s3, recent_days: int = REDELIVERY_DAYS) -> Ingested:
-    """The days that scoring needs and nobody has listed; for a live run, also the recent ones, for late files."""
+    """The days that scoring needs and nobody has read whole; for a live run, also the recent ones, for late files."""
     longest = max(tenant.prune_days for tenant in config.tenants.values())
-    listed = Ledger(Lake.open(Folder.at(config.lake, open_s3))).days
+    known = Ledger(Lake.open(Folder.at(config.lake, open_s3))).days
     needed = clock.days_between(run.date - (longest + 1) * DAY, run.date - DAY)
-    days = {day for day in needed if not is_listed(listed, day, config.trails)}
+    days = {day for day in needed if not is_listed(known, day, config.trails) or known[day].unread}
     if run.is_live:
         days.update(clock.days_between(clock.today() - recent_days * DAY, clock.today()))
     return ingest(config, run, sorted(days), open_s3)
@@ -94,12 +94,13 @@ class _Session:
     def __init__(self, lake: Lake, run: Run, check_lease: Callable[[], None], retry_set_aside: bool) -> None:
         self._run, self._check_lease, self._retry_set_aside = run, check_lease, retry_set_aside
         self._ledger, self._history, self._reader = Ledger(lake), History(lake), TrailReader(lake.keyed)
-        lake.keyed("")  # creates the secret before threads need it
+        self._trails: set[str] = set()
         self._sources: dict[str, Trail] = {}
         self._unpacking = threading.Semaphore(2)  # bounds memory: a file is many times its size once unpacked
         self.result = Ingested()
 
     def add_trail(self, location: str, folder: Folder) -> None:
+        self._trails.add(location)
         try:
             self._sources[location] = Trail(folder)
         except (OSError, LifecycleError) as error:
@@ -109,11 +110,13 @@ class _Session:
         files, began = self._ledger.files(day), clock.now()
         listed, jobs = self._list(day, files)
         summary = self._ledger.day(day)
+        # A killed run may have left files unread in a trail that this one cannot list.
+        out_of_sight = summary.unread if len(listed) < len(self._trails) else 0
         if jobs:
             summary.unread += len(jobs)
             self._ledger.save_days()
             self._read(day, jobs, files)
-        summary.unread = sum(flaw.costs_coverage for flaw in files.flawed.values())
+        summary.unread = max(out_of_sight, sum(flaw.costs_coverage for flaw in files.flawed.values()))
         summary.listed |= dict.fromkeys(listed, began)
         self._check_lease()
         self._ledger.save_days()

@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 def inventory(workspace: Workspace, run: Run) -> Summary:
     work, version = Work(workspace, run), workspace.tenant.policy_version
-    earlier = work.get(Summary, "inventory")
+    earlier = work.summary("inventory")
     work.folder.clear()
     with work.step("inventory") as summary:
         # The catalog notes a vanished record once, so a second attempt would not find it again.

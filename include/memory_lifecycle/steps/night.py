@@ -14,7 +14,7 @@ from memory_lifecycle.steps.audit import audit
 from memory_lifecycle.steps.choose import choose
 from memory_lifecycle.steps.consolidate import consolidate
 from memory_lifecycle.steps.context.run import Run
-from memory_lifecycle.steps.context.work import Snapshot
+from memory_lifecycle.steps.context.work import Snapshot, UnexpectedError
 from memory_lifecycle.steps.context.workspace import Workspace
 from memory_lifecycle.steps.inventory import inventory
 from memory_lifecycle.steps.remove import archive, delete, expire
@@ -41,13 +41,8 @@ def night(workspace: Workspace, run: Run) -> RunRow:
         try:
             step(workspace, run)
         except Exception as error:
-            log.error(
-                "%s %s failed: %s",
-                workspace.name,
-                name,
-                describe(error),
-                exc_info=not isinstance(error, LifecycleError),
-            )
+            surprise = isinstance(error, UnexpectedError) or not isinstance(error, LifecycleError)
+            log.error("%s %s failed: %s", workspace.name, name, describe(error), exc_info=surprise)
             failed.append(name)
             break
     row = audit(workspace, run, failed)

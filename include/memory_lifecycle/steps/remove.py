@@ -47,16 +47,15 @@ def _remove(plan: Plan, step: str) -> Summary | None:
         with writing(workspace) as check_lease:
             guard = Guard(workspace, plan.run, plan.snapshot.as_of, check_lease)
             sender.send_guarded(_changes(plan, step, approver), guard)
-            summary.line = str(sender)
-            if step == "expire" and plan.workload.lapsed_copies:
-                summary.line += f"; {destroy_lapsed_copies(workspace, plan.run)} archive copies lapsed"
+            lapsed = step == "expire" and plan.workload.lapsed_copies and destroy_lapsed_copies(workspace, plan.run)
         sender.raise_failures()
+        summary.line = f"{sender}; {lapsed} archive copies lapsed" if lapsed else str(sender)
     return summary
 
 
 def _require_consolidation(plan: Plan) -> None:
     """Marking a failed `consolidate` as a success in Airflow must not let pruning through."""
-    summary = plan.work.get(Summary, "consolidate")
+    summary = plan.work.summary("consolidate")
     if plan.workload.compare and (not summary or summary.error):
         raise RefusedError("consolidation has not succeeded in this run, so nothing is pruned")
 

@@ -1,7 +1,8 @@
 """Scores every record. A live run also gets its plan; a past date gets the scores that it would have had."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
@@ -38,16 +39,7 @@ def score(workspace: Workspace, run: Run) -> Summary | None:
         if snapshot.policy_version != workspace.tenant.policy_version:
             raise RefusedError("the tenant's settings changed after the inventory; clear the run from `inventory`")
         if snapshot.source == "replay":
-            signals = text_signals.stored(workspace, run.date)
-            _score(
-                workspace,
-                run,
-                snapshot,
-                present_at(workspace.catalog(), snapshot.as_of),
-                signals,
-                lambda _: None,
-                summary,
-            )
+            _replay(workspace, run, snapshot, summary)
             return summary
         with workspace.lease():
             workload = _plan(workspace, run, snapshot, summary)
@@ -55,73 +47,85 @@ def score(workspace: Workspace, run: Run) -> Summary | None:
     return summary
 
 
+def _replay(workspace: Workspace, run: Run, snapshot: Snapshot, summary: Summary) -> None:
+    batches = present_at(workspace.catalog(), snapshot.as_of)
+    sheet = _Scoresheet(workspace, run, snapshot, text_signals.stored(workspace, run.date))
+    with sheet.writing("scores") as decide:  # one name, so that a rerun replaces it
+        for batch in filter(len, batches):
+            decide(batch)
+    sheet.summarise(summary)
+
+
 def _plan(workspace: Workspace, run: Run, snapshot: Snapshot, summary: Summary) -> Workload:
     work, tenant = Work(workspace, run), workspace.tenant
+    sheet = _Scoresheet(workspace, run, snapshot, text_signals.measured(workspace, work))
     marks = Marks(workspace.private("marks"), tenant.consolidation)
     steps, expiring, questions = Counter[str](), Counter[str](), list[Question]()
 
-    with parquet.writing(work.folder, PLAN, Planned) as append:
-
-        def plan(decided: pd.DataFrame) -> None:
-            append(decided)
+    with (
+        parquet.writing(work.folder, PLAN, Planned) as add_to_plan,
+        sheet.writing(f"{snapshot.as_of:%Y%m%dT%H%M%S%f}") as decide,
+    ):
+        for decided in map(decide, work.batches(RECORDS)):
+            add_to_plan(decided)
             steps.update(removal_step(decided, tenant).value_counts().to_dict())
             expiring.update(decided.reason[decided.decision == "expire"].value_counts().to_dict())
             if tenant.consolidation.enabled:
                 steps["compare"] += int((marks.is_fresh(decided) | (is_eligible(decided) & decided.heir.notna())).sum())
             questions.extend(review.about_sensitive(workspace, decided[decided.decision == "review"]))
 
-        _score(workspace, run, snapshot, work.batches(RECORDS), text_signals.measured(workspace, work), plan, summary)
-
+    sheet.summarise(summary)
     review.refresh(workspace, questions)
-    records, lapsed = summary.figures["records_before"], len(lapsed_copies(workspace))
-    return Workload(records, dict(expiring), steps["compare"], steps["archive"], steps["delete"], lapsed)
+    lapsed = len(lapsed_copies(workspace))
+    return Workload(sheet.records, dict(expiring), steps["compare"], steps["archive"], steps["delete"], lapsed)
 
 
-def _score(
-    workspace: Workspace,
-    run: Run,
-    snapshot: Snapshot,
-    batches: Iterable[pa.Table],
-    signals: pd.DataFrame,
-    also: Callable[[pd.DataFrame], None],
-    summary: Summary,
-) -> None:
-    catalog, as_of = workspace.catalog(), snapshot.as_of
-    usage = Meter(workspace.lake, workspace.name, workspace.tenant, catalog).usage(as_of, snapshot.source)
-    scoring = Scoring(workspace, as_of, usage, signals)
-    reconstructed = run.date < (catalog.header.first_inventory or as_of).date() and snapshot.source == "replay"
-    stamp = {
-        "as_of": as_of,
-        "reconstructed": reconstructed,
-        "run_id": run.id,
-        "policy_version": snapshot.policy_version,
-    }
-    # A replay replaces its date's one file. Each live inventory has its own.
-    name = f"{as_of:%Y%m%dT%H%M%S%f}" if snapshot.source == "live" else "scores"
-    decisions, histogram = Counter[str](), np.zeros(HISTOGRAM_BINS, int)
+class _Scoresheet:
+    """One file of the `scores` table, and the figures that describe it."""
 
-    table = workspace.lake.table("scores", workspace.name)
-    with parquet.writing(table, f"{partition(run.date, snapshot.source)}/{name}.parquet", Score) as append:
-        for batch in filter(len, batches):
-            decided = scoring.decide(batch.to_pandas())
-            append(decided.assign(**stamp))
-            also(decided)
-            decisions.update((decided.kind + "/" + decided.decision + "/" + decided.reason).value_counts().to_dict())
-            histogram += np.histogram(decided.score.clip(0, 1), HISTOGRAM_BINS, (0, 1))[0]
+    def __init__(self, workspace: Workspace, run: Run, snapshot: Snapshot, signals: pd.DataFrame) -> None:
+        catalog, as_of = workspace.catalog(), snapshot.as_of
+        self._snapshot = snapshot
+        self._folder = workspace.lake.table("scores", workspace.name) / partition(run.date, snapshot.source)
+        self._usage = Meter(workspace.lake, workspace.name, workspace.tenant, catalog).usage(as_of, snapshot.source)
+        self._scoring = Scoring(workspace, as_of, self._usage, signals)
+        self._reconstructed = snapshot.source == "replay" and run.date < (catalog.header.first_inventory or as_of).date()
+        self._decisions, self._histogram = Counter[str](), np.zeros(HISTOGRAM_BINS, int)
 
-    summary.figures = {
-        "records_before": decisions.total(),
-        "decisions": dict(decisions),
-        "histogram": histogram.tolist(),
-        "reconstructed": reconstructed,
-        "coverage": scoring.coverage.share,
-        "blind_share": usage.blind_share,
-        "shielding": usage.shielding,
-    }
-    summary.line = (
-        f"{decisions.total()} records scored as of {as_of:%Y-%m-%d %H:%M}, coverage {scoring.coverage.share:.0%}"
-    )
-    _judge_coverage(scoring.coverage, snapshot, summary)
+    @property
+    def records(self) -> int:
+        return self._decisions.total()
+
+    @contextmanager
+    def writing(self, name: str) -> Iterator[Callable[[pa.Table], pd.DataFrame]]:
+        """Yields the function that decides a batch of records, and writes it down."""
+        snapshot = self._snapshot
+        stamp = {"as_of": snapshot.as_of, "run_id": snapshot.run_id, "policy_version": snapshot.policy_version}
+        with parquet.writing(self._folder, f"{name}.parquet", Score) as append:
+
+            def decide(batch: pa.Table) -> pd.DataFrame:
+                decided = self._scoring.decide(batch.to_pandas())
+                append(decided.assign(reconstructed=self._reconstructed, **stamp))
+                outcomes = decided.kind + "/" + decided.decision + "/" + decided.reason
+                self._decisions.update(outcomes.value_counts().to_dict())
+                self._histogram += np.histogram(decided.score.clip(0, 1), HISTOGRAM_BINS, (0, 1))[0]
+                return decided
+
+            yield decide
+
+    def summarise(self, summary: Summary) -> None:
+        coverage, as_of = self._scoring.coverage, self._snapshot.as_of
+        summary.figures = {
+            "records_before": self.records,
+            "decisions": dict(self._decisions),
+            "histogram": self._histogram.tolist(),
+            "reconstructed": self._reconstructed,
+            "coverage": coverage.share,
+            "blind_share": self._usage.blind_share,
+            "shielding": self._usage.shielding,
+        }
+        summary.line = f"{self.records} records scored as of {as_of:%Y-%m-%d %H:%M}, coverage {coverage.share:.0%}"
+        _judge_coverage(coverage, self._snapshot, summary)
 
 
 def _judge_coverage(coverage: Coverage, snapshot: Snapshot, summary: Summary) -> None:

@@ -69,8 +69,10 @@ _RESOURCES = msgspec.json.Decoder(list[Resource] | None)
 
 def principal_of(arn: str) -> str:
     """The role behind a session, without its path. A session's name is often a user's id."""
+    if ":federated-user/" in arn:
+        return arn.partition("/")[0]
     return re.sub(
-        r"^arn:([^:]+):(?:sts::(\d+):assumed-role/([^/]+).*|iam::(\d+):role/(?:.*/)?(.+))",
+        r"^arn:([^:]+):(?:sts::([^:]+):assumed-role/([^/]+).*|iam::([^:]+):role/(?:.*/)?(.+))",
         r"arn:\1:iam::\2\4:role/\3\5",
         arn,
     )
@@ -123,8 +125,6 @@ class TrailReader:
 
 
 def _events(data: bytes, parsed: Parsed) -> list[Event]:
-    if not data or data.isspace():
-        return []
     try:
         try:
             return list(_SOUND_FILE.decode(data).Records)  # type: ignore[attr-defined]

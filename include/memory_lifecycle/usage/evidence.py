@@ -1,5 +1,6 @@
 """Sorts the access history into the two kinds of evidence about one tenant: reads and blind searches."""
 
+import re
 from collections.abc import Iterator
 from datetime import date, datetime
 from fnmatch import fnmatchcase
@@ -19,6 +20,7 @@ from memory_lifecycle.usage.tally import seconds
 
 SCOPE = ["scope", "scope_length", "strategy_id", "principal"]
 CHUNK_ROWS = 250_000
+ONE_SESSION = re.compile(r":(assumed-role/[^/]+|federated-user)/(?!\*$)")
 
 
 class Chunk(NamedTuple):
@@ -33,9 +35,7 @@ class Evidence:
         self._ignored_callers = pa.array([lake.keyed(arn) for arn in tenant.ignore_principals], pa.string())
         # A pattern that names one session matches by its hash alone; cut down to a role it would match them all.
         self._ignored_principals = [
-            principal_of(pattern)
-            for pattern in tenant.ignore_principals
-            if ":assumed-role/" not in pattern or pattern.endswith("/*") or pattern.count("/") == 1
+            principal_of(pattern) for pattern in tenant.ignore_principals if not ONE_SESSION.search(pattern)
         ]
         self._logged_on = lru_cache(3)(self._read_logged)
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.usage.evidence import Evidence
+from memory_lifecycle.usage.ledger import Day, Ledger
 from memory_lifecycle.usage.tally import NEVER, Population, Tally
 
 RECENT = timedelta(days=30)
@@ -26,6 +27,7 @@ class Usage:
     keys: pd.Index
     total: Tally
     recent: Tally
+    days: dict[date, Day]  # what the counts cover
     blind_share: float  # of the last 30 days' searches
     shielding: dict[str, int]
 
@@ -47,6 +49,8 @@ class Meter:
         self._checkpoints = lake.private("totals", name)
         self._tenant = tenant
         self.population = Population(catalog, lake.keyed)
+        # Before the history is listed: an ingest that ends in between must not cover days that were not counted.
+        self._days = Ledger(lake).days
         self.evidence = Evidence(lake, tenant)
 
     def usage(self, as_of: datetime, checkpoint: str) -> Usage:
@@ -58,7 +62,7 @@ class Meter:
         searches = self.count(as_of - RECENT, as_of, recent)
         total.add(np.arange(len(population)), recent.count, recent.last)
         population.pass_on([total, recent], int(as_of.timestamp()))
-        return Usage(population.keys, total, recent, *self._blindness(searches, as_of))
+        return Usage(population.keys, total, recent, self._days, *self._blindness(searches, as_of))
 
     def count(self, start: datetime, end: datetime, into: Tally) -> pd.DataFrame | None:
         """Adds a period's accesses to a tally. Returns its searches, counted by who asked for what."""

@@ -14,7 +14,7 @@ from memory_lifecycle.aws.memory import BATCH_SIZE, ItemResult
 from memory_lifecycle.errors import AwsError, LifecycleError, describe
 from memory_lifecycle.lake.rows import Action
 from memory_lifecycle.steps.changes.guard import Guard
-from memory_lifecycle.steps.changes.intents import Change
+from memory_lifecycle.steps.changes.intents import Change, Intent
 from memory_lifecycle.steps.changes.journal import Journal
 from memory_lifecycle.steps.context.run import Run
 from memory_lifecycle.steps.context.workspace import Workspace
@@ -39,6 +39,7 @@ class Sender:
     run: Run
     statuses: Counter[str] = field(default_factory=Counter)
     errors: Counter[str] = field(default_factory=Counter)
+    _open: list[Intent] = field(default_factory=list)
 
     def __str__(self) -> str:
         return ", ".join(f"{count} {status}" for status, count in self.statuses.items()) or "nothing to do"
@@ -72,11 +73,11 @@ class Sender:
         try:
             journal.store_copies(intent.changes)
             self._attempt(intent.changes, outcomes)
+        except AwsError as error:
+            # Even a refusal proves nothing: it can be the answer to a retry, after a first try that took effect.
+            self._open.append(journal.leave_open(intent, str(error)))
+            return []
         except (LifecycleError, OSError) as error:
-            if isinstance(error, AwsError) and not error.rejected:
-                journal.leave_open(intent, str(error))
-                self._count([change.not_done("failed", str(error)) for change in changes])
-                return []
             outcomes = {n: change.not_done("failed", describe(error)) for n, change in enumerate(changes)} | outcomes
         ordered = [outcomes[position] for position in range(len(changes))]
         journal.finish(intent, ordered)
@@ -89,6 +90,11 @@ class Sender:
         self._count(outcomes)
 
     def raise_failures(self) -> None:
+        """Call it once the journal is settled: only then is it known what became of a batch whose call failed."""
+        while self._open:
+            intent = self._open.pop()
+            outcomes = self.workspace.actions.named(intent.date, intent.id)
+            self._count(outcomes or [change.not_done("failed", str(intent.error)) for change in intent.changes])
         if self.errors:
             causes = ", ".join(f"{cause} ({count})" for cause, count in self.errors.most_common(3))
             raise LifecycleError(f"{self.errors.total()} records failed: {causes}")

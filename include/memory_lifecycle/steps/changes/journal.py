@@ -37,8 +37,8 @@ class Journal:
         ]
         return self._write(Intent(name, run.date, clock.now(), placed))
 
-    def leave_open(self, intent: Intent, error: str) -> None:
-        self._write(replace(intent, error=error, at=clock.now()))
+    def leave_open(self, intent: Intent, error: str) -> Intent:
+        return self._write(replace(intent, error=error, at=clock.now()))
 
     def store_copies(self, changes: Iterable[Change], leaving_out: Iterable[Change] = ()) -> None:
         """Writes and verifies the archive files of `changes`."""
@@ -97,7 +97,7 @@ class Journal:
                 change.done(result) if result else change.not_done("failed", intent.error) if intent.error else None
                 for change, result in zip(intent.changes, results, strict=True)
             ]
-            self.store_copies(intent.changes)
+            self.store_copies(change for change, result in zip(intent.changes, results, strict=True) if result)
             self.finish(intent, outcomes)
             yield intent, [outcome for outcome in outcomes if outcome]
 

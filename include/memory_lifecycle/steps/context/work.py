@@ -13,7 +13,7 @@ import pyarrow as pa
 from msgspec import Struct, field
 
 from memory_lifecycle import clock
-from memory_lifecycle.errors import describe
+from memory_lifecycle.errors import LifecycleError, describe
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.steps.context.run import Run
 from memory_lifecycle.steps.context.workspace import Workspace
@@ -22,6 +22,10 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 RECORDS, PLAN, VERDICTS = "records.parquet", "plan.parquet", "verdicts.parquet"
+
+
+class UnexpectedError(LifecycleError):
+    """Has the traceback of a library's error but not its message, which can quote a record."""
 
 
 class Snapshot(Struct, frozen=True):
@@ -66,32 +70,46 @@ class Work:
     def __init__(self, workspace: Workspace, run: Run) -> None:
         self._workspace = workspace
         self.folder = workspace.private("work") / f"date={run.date}/{run.slug}"
+        self._summaries = self.folder / "summaries"
 
-    def get(self, kind: type[T], name: str | None = None) -> T | None:
+    def get(self, kind: type[T]) -> T | None:
         try:
-            return msgspec.json.decode(self.folder.read(f"{name or kind.__name__.lower()}.json"), type=kind)
+            return msgspec.json.decode(self.folder.read(f"{kind.__name__.lower()}.json"), type=kind)
         except FileNotFoundError:
             return None
 
-    def put(self, value: Struct, name: str | None = None) -> None:
-        self.folder.write(f"{name or type(value).__name__.lower()}.json", msgspec.json.encode(value))
+    def put(self, value: Struct) -> None:
+        self.folder.write(f"{type(value).__name__.lower()}.json", msgspec.json.encode(value))
+
+    def summary(self, step: str) -> Summary | None:
+        try:
+            return msgspec.json.decode(self._summaries.read(step), type=Summary)
+        except FileNotFoundError:
+            return None
+
+    def summaries(self) -> dict[str, Summary]:
+        """By step, in the order that they began."""
+        found = [(step, summary) for step in self._summaries.paths() if (summary := self.summary(step))]
+        return dict(sorted(found, key=lambda pair: pair[1].started_at))
 
     def batches(self, file: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         return parquet.batches(parquet.open_large(self.folder, file), columns)
 
     @contextmanager
     def step(self, name: str) -> Iterator[Summary]:
-        """Keeps the step's summary however it ends."""
-        earlier = self.get(Summary, name) or Summary()
+        """Keeps the step's summary however it ends, a timeout included."""
+        earlier = self.summary(name) or Summary()
         summary = Summary(earlier.started_at, earlier.seconds, earlier.spent)
         counts, began = self._workspace.aws.counts.copy(), time.monotonic()
         try:
             yield summary
-        except Exception as error:
+        except BaseException as error:
             summary.error = describe(error)
+            if isinstance(error, Exception) and not isinstance(error, LifecycleError | OSError):
+                raise UnexpectedError(summary.error).with_traceback(error.__traceback__) from None
             raise
         finally:
             summary.seconds += time.monotonic() - began
             summary.spent = dict(Counter(summary.spent) + (self._workspace.aws.counts - counts))
-            self.put(summary, name)
+            self._summaries.write(name, msgspec.json.encode(summary))
             log.info("%s %s: %s", self._workspace.name, name, summary.error or summary.line)

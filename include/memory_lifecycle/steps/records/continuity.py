@@ -19,7 +19,8 @@ class Continuity:
     def __init__(self, catalog: Catalog, listing: pq.ParquetFile, as_of: datetime, tenant: Tenant) -> None:
         self._catalog, self._listing, self._as_of = catalog, listing, as_of
         names = ["key", "content_hash", "record_type", "first_seen", "created", "gone", "gone_reason", "heir"]
-        self._known = known = catalog.columns(*names, *INHERITED).set_index("key")
+        known = catalog.columns(*names, *INHERITED)
+        self._known = known = known.set_axis(pd.Index(known.pop("key")))  # `set_index` overflows on two distant keys
 
         keys = listing.read(["key"])["key"].to_numpy()
         # While listings lag, our own deletes and creates outrank them.
@@ -33,7 +34,9 @@ class Continuity:
         orphans = known[
             unlisted & (known.index.isin(self._vanishing) | (known.gone_reason == VANISHED)) & known.heir.isna()
         ]
-        self._orphan_by_content = dict(zip(orphans.content_hash, orphans.index, strict=True))
+        self._orphans_by_content: dict[str, list[int]] = {}
+        for key, content in orphans.sort_values("gone").content_hash.items():  # the last to vanish comes last
+            self._orphans_by_content.setdefault(content, []).append(key)
         self._twins: dict[int, str] = {}
 
         self.present, self.vanished = len(self._listed), len(self._vanishing)
@@ -62,8 +65,9 @@ class Continuity:
         own = self._known.index.get_indexer(records.key)
         rows = own.copy()
         # A new id with the namespace and content of a vanished record is that record, issued again.
-        for position in np.flatnonzero(own < 0) if self._orphan_by_content else ():
-            if (orphan := self._orphan_by_content.pop(records.content_hash.iat[position], None)) is not None:
+        for position in np.flatnonzero(own < 0) if self._orphans_by_content else ():
+            if orphans := self._orphans_by_content.get(records.content_hash.iat[position]):
+                orphan = orphans.pop()
                 rows[position] = self._known.index.get_loc(orphan)
                 self._twins[orphan] = records.record_id.iat[position]
         before = self._known.iloc[rows].reset_index(drop=True)

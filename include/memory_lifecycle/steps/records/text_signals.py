@@ -26,7 +26,8 @@ def measured(workspace: Workspace, work: Work) -> pd.DataFrame:
     for _, shard in by_owner(work.batches(RECORDS)):
         records = parquet.to_rows(Record, shard)
         redundancy = dict(_redundancy(workspace, records)) if workspace.tenant.scorer != "four_signal" else {}
-        parts.append(pd.DataFrame({"redundancy": pd.Series(redundancy, dtype=float)}))
+        keys = pd.Index(list(redundancy), "int64")  # given a dict, pandas overflows on two distant keys
+        parts.append(pd.DataFrame({"redundancy": list(redundancy.values())}, keys, dtype=float))
     return pd.concat(parts)
 
 
