@@ -1,0 +1,81 @@
+import pytest
+
+from memory_lifecycle.aws.memory import ItemResult
+from memory_lifecycle.aws.strategies import Strategies
+
+
+def test_a_listing_takes_full_pages_to_the_end(site):
+    ids = [site.add(f"Fact {number}.") for number in range(201)]
+
+    assert [record.record_id for record in site.workspace().memory.records()] == ids
+    assert site.sandbox.count("ListMemoryRecords") == 3
+
+
+def test_a_tenant_reads_nothing_outside_its_path(site):
+    site.configure(namespace="/north")
+    ours = site.add("Ours.", namespace="north/ana")
+    theirs = site.add("Theirs.", namespace="/northwest/ana/")
+    memory = site.workspace().memory
+
+    assert [record.record_id for record in memory.records()] == [ours]
+    assert list(memory.records("/northwest/")) == []
+    assert (memory.get(ours).text, memory.get(theirs)) == ("Ours.", None)
+
+
+def test_each_item_of_a_batch_has_its_own_result_in_order(site):
+    stuck, gone, fine = (site.add(f"Fact {number}.") for number in range(3))
+    site.sandbox.fail_item(stuck)
+    site.memory.vanish(gone)
+    memory = site.workspace().memory
+
+    assert memory.delete([stuck, gone, fine]) == [ItemResult(None, 500), ItemResult(None, 404), ItemResult(fine)]
+    assert memory.get(gone) is None
+
+
+def test_a_record_can_be_written_back_as_it_was_read_and_a_token_makes_that_idempotent(site):
+    memory = site.workspace().memory
+    original = memory.get(site.add("A note.", kind="other", metadata={"tags": ["a", "b"], "rank": 2.5}))
+
+    [created] = memory.create([original], token="once")
+
+    copy = memory.get(created.record_id)
+    assert (copy.text, copy.namespace, copy.metadata) == (original.text, original.namespace, original.metadata)
+    assert (memory.create([original], token="once"), len(site.texts())) == ([created], 2)
+
+
+def strategies(site, **described):
+    return Strategies({"strategies": [{"strategyId": "s-1", **described}]}, site.config.tenant("acme"))
+
+
+@pytest.mark.parametrize(
+    ("override", "kind"),
+    [
+        ("SEMANTIC_OVERRIDE", "fact"),
+        ("SUMMARY_OVERRIDE", "summary"),
+        ("USER_PREFERENCE_OVERRIDE", "preference"),
+        ("EPISODIC_OVERRIDE", "episode"),
+        ("SELF_MANAGED", "other"),
+    ],
+)
+def test_a_custom_strategy_has_the_kind_that_it_overrides(site, override, kind):
+    assert strategies(site, type="CUSTOM", configuration={"type": override}).kind("s-1") == kind
+
+
+def test_a_tenant_can_map_a_strategy_to_a_kind_but_a_reflection_stays_one(site):
+    site.configure(strategy_kinds={"s-1": "summary"})
+    known = strategies(site, type="EPISODIC")
+
+    assert [known.kind("s-1"), known.kind("s-1", "REFLECTION"), known.kind("s-2")] == ["summary", "reflection", "other"]
+
+
+@pytest.mark.parametrize(
+    ("template", "namespace", "owner"),
+    [
+        ("/{memoryStrategyId}/{actorId}/{sessionId}/", "/s-1/org/ana/monday/", "org/ana"),
+        ("/facts/{actorId}-{sessionId}/", "/facts/ana-b-monday/", None),
+        ("/shared/", "/shared/", None),
+    ],
+    ids=["proved", "ambiguous", "shared"],
+)
+def test_a_record_has_an_owner_only_where_its_template_proves_one(site, template, namespace, owner):
+    assert strategies(site, type="SEMANTIC", namespaces=[template]).owner(namespace, "s-1", "BASE") == owner

@@ -1,0 +1,75 @@
+import boto3
+import pytest
+
+from memory_lifecycle.lake.folder import Folder
+
+
+def test_an_empty_folder_has_nothing(root):
+    root.delete(["a"])
+    root.clear("b")
+    assert (root.names(), root.files(), root.exists("a")) == ([], [], False)
+    with pytest.raises(FileNotFoundError):
+        root.read("a")
+
+
+def test_listing_respects_whole_names_and_passes_over_hidden_files(root):
+    for path in ("t=a/x/1", "t=a/2", "t=a/.hidden", "t=ab/3"):
+        root.write(path, b"four")
+    assert root.names() == ["t=a", "t=ab"]
+    assert root.paths("t=a") == ["t=a/2", "t=a/x/1"]
+    assert [(file.path, file.size) for file in (root / "t=a").files()] == [("2", 4), ("x/1", 4)]
+    assert not root.exists("t=a")
+
+
+def test_writing_replaces_and_creating_does_not(root):
+    root.create("a", b"first")
+    root.create("a", b"second")
+    assert root.read("a") == b"first"
+    before = root.files()
+    root.write("a", b"the third")
+    assert (root.read("a"), root.paths()) == (b"the third", ["a"])
+    assert root.files() != before
+
+
+def test_another_clients_writes_are_seen_at_once(root):
+    root.write("a", b"1")
+    assert root.names() == ["a"]
+    other = Folder.at(root.url())
+    other.write("a", b"longer")
+    other.write("b", b"2")
+    with root.open("a") as stream:
+        assert (stream.read(), root.names(), root.exists("b")) == (b"longer", ["a", "b"], True)
+
+
+def test_clearing_spares_a_neighbour_whose_name_begins_alike(root):
+    for path in ("t=a/x/1", "t=a/2", "t=ab/3", "t=ab/4"):
+        root.write(path, b"")
+    root.clear("t=a")
+    root.delete(["t=ab/4"])
+    assert root.paths() == ["t=ab/3"]
+
+
+def test_purging_a_folder_destroys_what_a_killed_writer_left(tmp_path):
+    (tmp_path / ".123.draft").write_text("half")
+    root = Folder.at(str(tmp_path))
+    root.write("a", b"whole")
+    assert root.purge() == 1
+    assert [path.name for path in tmp_path.iterdir()] == ["a"]
+
+
+def test_purging_a_bucket_destroys_old_versions(s3_root, bucket):
+    s3 = boto3.client("s3")
+    s3.put_bucket_versioning(Bucket=bucket, VersioningConfiguration={"Status": "Enabled"})
+    for path in ("p/kept", "p/kept", "p/deleted", "q/other", "q/other"):
+        s3_root.write(path, b"text")
+    s3_root.delete(["p/deleted"])
+    assert s3_root.purge("p") == 2
+    left = [version["Key"] for version in s3.list_object_versions(Bucket=bucket)["Versions"]]
+    assert left == ["memory/p/kept", "memory/q/other", "memory/q/other"]
+
+
+def test_a_listing_goes_on_past_its_first_page(s3_root, monkeypatch):
+    monkeypatch.setenv("MOTO_S3_DEFAULT_MAX_KEYS", "2")
+    for name in "abcde":
+        s3_root.write(name, b"")
+    assert s3_root.paths() == list("abcde")
