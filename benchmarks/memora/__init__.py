@@ -1,0 +1,1 @@
+"""Replays a Memora file through real nights, and scores what consolidation left."""

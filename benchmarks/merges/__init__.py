@@ -1,0 +1,1 @@
+"""How many bad merges the text checks stop, and how many faithful ones they accept."""
