@@ -1,1 +1,1 @@
-"""Replays a Memora file through real nights, and scores what consolidation left."""
+"""Replays a Memora file through consolidation, night by night, and scores what is left."""

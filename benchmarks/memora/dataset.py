@@ -12,6 +12,8 @@ from memory_lifecycle.errors import UsageError
 
 AMOUNT_CATEGORIES = ("food_expenses", "step_tracker")
 
+Saying = tuple[str, str]
+
 
 class Operation(msgspec.Struct):
     persona: str
@@ -31,6 +33,11 @@ class Line:
     day: date
     session: int
     text: str
+
+    @property
+    def saying(self) -> Saying:
+        """The date and text, by which the line can be recognised in a prompt."""
+        return self.day.isoformat(), self.text
 
 
 @dataclass(frozen=True)
