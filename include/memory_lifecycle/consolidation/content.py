@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 TAG = re.compile(r"</?[A-Za-z][\w-]*(?:\s[^<>]*)?/?>")
+HEADING = re.compile(r'<topic name="([^"<>]*)">')
 TOPICS = re.compile(r'(?:\s*<topic name="[^"<>]*">[^<]*</topic>)+\s*')
 
 
@@ -38,9 +39,16 @@ def prose(text: str) -> str:
     return html.unescape(TAG.sub("\n", text)) if text.lstrip().startswith("<") else text
 
 
-def _values(node: Any) -> Iterator[str]:
-    if isinstance(node, dict | list):
-        for child in node.values() if isinstance(node, dict) else node:
-            yield from _values(child)
-    elif node is not None:
-        yield str(node)
+def headings(text: str) -> list[str]:
+    """The names of a summary's topics, which `prose` leaves out."""
+    return [html.unescape(name) for name in HEADING.findall(text)]
+
+
+def _values(root: Any) -> Iterator[str]:
+    pending = [root]  # no recursion: a record can nest as deeply as the parser allows
+    while pending:
+        node = pending.pop()
+        if isinstance(node, dict | list):
+            pending += reversed(node.values() if isinstance(node, dict) else node)
+        elif node is not None:
+            yield str(node)

@@ -1,0 +1,88 @@
+"""Two details that have changed places: `from Denver to Austin` has all the names of `from Austin to Denver`."""
+
+import re
+from collections import defaultdict
+from itertools import pairwise
+
+from memory_lifecycle.consolidation import facts
+from memory_lifecycle.consolidation.numerals import in_digits
+from memory_lifecycle.consolidation.words import CJK, STOP_WORDS, stem
+
+TOKEN = re.compile(rf"{facts.NUMBER.pattern}|[\u30a1-\u30fc]{{2,}}|[{CJK}]|[^\W\d_{CJK}]+|[,;、。]")
+SENTENCE_END = re.compile(rf"{facts.SENTENCE_END.pattern}|。")
+JOINERS = frozenset([",", "、", "and", "or", "nor", "but", "while"])
+ROLES = frozenset("from to by with for than over not until before after since".split())  # noqa: SIM905
+REACH = 5
+RIVALS = 8
+MARGIN = 0.9
+
+Company = dict[str, float]
+
+
+def has_swap(said: str, result: str) -> bool:
+    """Would two numbers, dates or names each fit the words around the other better than their own?"""
+    names = facts.names(said) | facts.names(result)
+    sentences = _sentences(said), _sentences(result)
+    before, after = (_companies(text, names) for text in sentences)
+    listed = _listed(sentences[0]) & _listed(sentences[1])
+    for kind in ("number", "date", "name"):
+        details = [detail for detail in after if detail in before and _kind(detail, names) == kind]
+        for position, one in enumerate(details):
+            for other in details[position + 1 : position + 1 + RIVALS]:
+                gains = [
+                    _fit(before[a], after[b], a, b) - _fit(before[a], after[a], a, b)
+                    for a, b in ((one, other), (other, one))
+                ]
+                if min(gains) >= 0 and sum(gains) > MARGIN and frozenset([one, other]) not in listed:
+                    return True
+    return False
+
+
+def _sentences(text: str) -> list[list[str]]:
+    return [
+        [facts.date_word(token) or facts.canonical(token.casefold()) for token in TOKEN.findall(sentence)]
+        for sentence in SENTENCE_END.split(in_digits(text))
+    ]
+
+
+def _kind(token: str, names: frozenset[str]) -> str | None:
+    if token[-1].isdigit():
+        return "number"
+    return "date" if facts.date_word(token) else "name" if token in names else None
+
+
+def _companies(sentences: list[list[str]], names: frozenset[str]) -> dict[str, Company]:
+    """For each detail, the words near it. The nearer, the more they weigh."""
+    companies: dict[str, Company] = defaultdict(dict)
+    for sentence in sentences:
+        tokens = [token for token in sentence if token not in STOP_WORDS or token in JOINERS or token in ROLES]
+        for position, token in enumerate(tokens):
+            if not _kind(token, names):
+                continue
+            company = companies[token]
+            left, right = tokens[max(0, position - REACH) : position][::-1], tokens[position + 1 : position + 1 + REACH]
+            if left and left[0] in ROLES:
+                company[left[0]] = 1.0
+            for side in (left, right):
+                weight = 1.0
+                for word in side:
+                    if word in JOINERS:
+                        weight *= 0.7 if word == "," else 0.3
+                    elif word not in ROLES:
+                        key = word if word in names else stem(word)
+                        company[key] = max(company.get(key, 0), weight)
+                        weight *= 0.6
+    return companies
+
+
+def _listed(sentences: list[list[str]]) -> set[frozenset[str]]:
+    """Neighbours, as in `Anna and Tom`, whose order means nothing."""
+    return {
+        frozenset(pair)
+        for sentence in sentences
+        for pair in pairwise(token for token in sentence if token not in JOINERS)
+    }
+
+
+def _fit(one: Company, other: Company, *ignored: str) -> float:
+    return sum(one[word] * other[word] for word in one.keys() & other.keys() if word not in ignored)
