@@ -13,6 +13,12 @@ usage_logs: []
 # Live agents share the account's quotas. All tasks together use at most this share.
 rates: {share: 0.33, max_active_tasks: 4}
 
+# Each is off until it is named. The stack in deploy/ has these as its outputs.
+alerts:
+  # metrics_namespace: MemoryLifecycle
+  # topic_arn: arn:aws:sns:us-east-1:111122223333:memory-lifecycle
+  # queue_url: https://sqs.us-east-1.amazonaws.com/111122223333/memory-lifecycle
+
 # Any tenant setting. A tenant's own value wins.
 defaults:
   # shadow changes nothing; soft archives every removal; live also honours `disposal: delete`.

@@ -13,6 +13,7 @@ from memory_lifecycle.cli.options import AnyTenant, AsJson, ConfigFile, Operator
 from memory_lifecycle.cli.output import print_json, print_table, say
 from memory_lifecycle.config import load_config
 from memory_lifecycle.steps import ingest as ingesting
+from memory_lifecycle.steps.alert import alert, announcing_a_crash
 from memory_lifecycle.steps.consolidate import previewed
 from memory_lifecycle.steps.night import night
 from memory_lifecycle.steps.report import report
@@ -59,9 +60,12 @@ def run(
     tonight = options.by_hand("cli", operator)
     tonight = replace(tonight, date=as_of or tonight.date, approve=approve, preview_merges=preview_merges)
 
-    unread = [f"could not read {failure}" for failure in ingesting.catch_up(workspaces[0].config, tonight).failures]
-    rows = {workspace.name: night(workspace, tonight) for workspace in workspaces}
-    summary = report(tonight, rows, unread)
+    settings = workspaces[0].config
+    with announcing_a_crash(settings, tonight):
+        problems = [f"could not read {failure}" for failure in ingesting.catch_up(settings, tonight).failures]
+        rows = {workspace.name: night(workspace, tonight) for workspace in workspaces}
+    problems += alert(settings, tonight, rows, ["catch_up"] if problems else [])
+    summary = report(tonight, rows, problems)
     previews = {
         w.name: previewed(w)
         for w in workspaces
@@ -75,6 +79,6 @@ def run(
             if name in previews:
                 proposals = [(v.outcome, "\n".join(v.sources), v.text or v.keep) for v in previews[name]]
                 print_table(" preview", ["outcome", "sources", "what stays"], proposals)
-        for problem in unread:
+        for problem in problems:
             say(f"FAILED: {problem}", "red")
     raise typer.Exit(int(summary["outcome"] == "failed"))

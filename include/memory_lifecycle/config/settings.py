@@ -52,6 +52,23 @@ class Schedule(Section):
     retry_delay_seconds: PositiveFloat = 60
 
 
+class Alerts(Section):
+    """Each is off until it is named. FIFO topics and queues would need a message group."""
+
+    metrics_namespace: str | None = Field(None, pattern=r"^[A-Za-z0-9._/#-]{1,255}$")
+    topic_arn: str | None = Field(None, pattern=r"^arn:[a-z-]+:sns:[a-z0-9-]+:\d{12}:[\w-]+$")
+    queue_url: str | None = Field(None, pattern=r"^https?://[^/\s]+/\d{12}/[\w-]+$")
+
+
+class Prices(Section):
+    """US dollars, for the run page's estimates: 1,000 records for a month, or a million tokens."""
+
+    records: float = Field(0.75, ge=0)
+    input_tokens: float = Field(1.0, ge=0)
+    output_tokens: float = Field(5.0, ge=0)
+    embedding_tokens: float = Field(0.02, ge=0)
+
+
 class Config(Section):
     lake: Location
     trails: tuple[Location, ...] = Field(min_length=1)
@@ -59,6 +76,8 @@ class Config(Section):
     aws_conn_id: str = "aws_default"
     rates: Rates = Rates()
     schedule: Schedule = Schedule()
+    alerts: Alerts = Alerts()
+    prices: Prices = Prices()
     tenants: dict[str, Tenant] = Field(min_length=1)
 
     def tenant(self, name: str) -> Tenant:

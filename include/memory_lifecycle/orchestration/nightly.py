@@ -7,12 +7,14 @@ import msgspec
 from airflow.sdk import get_current_context
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
-from memory_lifecycle.config import load_config
+from memory_lifecycle.config import Config, load_config
+from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.lake.rows import RunRow
-from memory_lifecycle.orchestration.context import current_run, failed_tasks, workspace_of
+from memory_lifecycle.orchestration.context import connect_through, current_run, failed_tasks, open_s3, workspace_of
 from memory_lifecycle.steps import audit as auditing
 from memory_lifecycle.steps import choose as choosing
 from memory_lifecycle.steps import report as reporting
+from memory_lifecycle.steps.alert import alert
 from memory_lifecycle.steps.night import STEPS
 
 log = logging.getLogger(__name__)
@@ -38,8 +40,7 @@ def audit(tenant: str) -> None:
 
 
 def report() -> dict[str, Any]:
-    ti, config = get_current_context()["ti"], load_config()
-    rows = {name: msgspec.convert(ti.xcom_pull(f"{name}.audit", key="row"), RunRow | None) for name in config.tenants}
+    rows = _audited(load_config())
     unexplained = [task for task in failed_tasks() if not (row := rows.get(task.partition(".")[0])) or not row.problems]
     summary = reporting.report(current_run(), rows, [f"{task} failed; see its log" for task in unexplained])
     for name, row in rows.items():
@@ -53,11 +54,20 @@ def report() -> dict[str, Any]:
                 "; ".join(row.problems + row.notes),
             )
     log.info("report: %s, %d tenants", summary["outcome"], len(summary["tenants"]))
-    return summary
+    return summary | {"prices": load_config().prices.model_dump()}
 
 
 def verdict() -> None:
     """The only leaf, so it alone decides the run's colour."""
-    if failed := failed_tasks():
-        raise AirflowFailException(f"failed: {', '.join(failed)}")
+    config, failed = load_config(), failed_tasks()
+    connect = connect_through(config.aws_conn_id)
+    unsent = alert(config, current_run(), _audited(config), failed, connect, open_s3(config))
+    problems = [f"failed: {', '.join(failed)}"] * bool(failed) + unsent
+    if problems:  # only an alert is worth a retry
+        raise (LifecycleError if unsent else AirflowFailException)("; ".join(problems))
     log.info("verdict: no task failed")
+
+
+def _audited(config: Config) -> dict[str, RunRow | None]:
+    ti = get_current_context()["ti"]
+    return {name: msgspec.convert(ti.xcom_pull(f"{name}.audit", key="row"), RunRow | None) for name in config.tenants}

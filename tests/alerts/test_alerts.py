@@ -1,0 +1,157 @@
+from memory_lifecycle.steps.alert import alert
+from memory_lifecycle.steps.night import night
+from tests.site import ago
+from tests.steps.stories import take_steps
+
+
+def test_a_good_night_sends_its_metrics_and_no_message(site, inbox):
+    site.add("The user lived in Oslo.", 400)
+    site.add("The user owns a canoe.", 30)
+    site.add("The user plays chess.", 31)
+    site.add("The user speaks Basque.", 1)
+
+    result = site.cli("run", "--json")
+
+    assert result.status == 0
+    expected = {
+        "Failed": [0],
+        "ConsolidationCount": [0],
+        "ExpiryCount": [1],
+        "PruningCount": [2],
+        "FailedBatches": [0],
+        "ScoringDuration": [result.json()["tenants"]["acme"]["seconds"]["score"]],
+        "Records": [1],
+        "OverdueRecords": [0],
+        "Coverage": [100],
+    }
+    assert inbox.metrics("acme") == inbox.metrics(None) == expected
+    assert inbox.new_messages() == inbox.new_letters() == []
+
+
+def test_a_shadow_tenant_does_not_count_as_having_pruned_nothing(site, inbox):
+    site.configure(mode="shadow")
+
+    site.cli("run")
+
+    assert inbox.metrics("acme")["PruningCount"] == [0]
+    assert inbox.metrics("acme").keys() - inbox.metrics(None).keys() == {"PruningCount"}
+
+
+def test_one_message_names_every_failed_tenant_and_step_and_nothing_personal(site, inbox):
+    stuck = site.add("The user lived in Oslo.", 400, actor="zelda")
+    site.add("The user owns a canoe.", 400, actor="zelda")
+    site.sandbox.fail_item(stuck, code=403)
+    site.sandbox.fail("ListMemoryRecords", "AccessDeniedException", site.add_tenant("globex").id)
+    site.log("GetMemoryRecord", 20, record_id=stuck).write_text("not a log")
+
+    result = site.cli("run", "--json")
+
+    [message], letters = inbox.new_messages(), inbox.new_letters()
+    assert "failed in: acme.expire, catch_up, globex.inventory\n" in message
+    assert "globex: inventory: ListMemoryRecords failed: AccessDeniedException" in message
+    assert letters == [
+        {
+            "tenant": "acme",
+            "memory_id": site.memory.id,
+            "run_id": result.json()["run_id"],
+            "action": "archive",
+            "reason": "ttl",
+            "error": "error 403",
+            "record_ids": [stuck],
+        }
+    ]
+    assert not any(private in f"{message}{letters}" for private in ("zelda", "Oslo", "/facts"))
+    assert (inbox.metrics()["FailedBatches"], inbox.metrics()["OverdueRecords"]) == ([1], [1])
+    assert inbox.metrics("globex")["Failed"] == [1]
+    assert "Coverage" not in inbox.metrics("globex")
+
+
+def test_a_cleared_run_sends_only_what_is_new(site, inbox):
+    stuck, flaky, _ = (site.add(text, 400) for text in ("Lived in Oslo.", "Owns a canoe.", "Plays chess."))
+    site.sandbox.fail_item(stuck, code=403)
+    site.sandbox.fail_item(flaky, code=403, times=1)
+    run = site.run()
+    first = night(site.workspace(), run)
+    assert alert(site.config, run, {"acme": first}) == alert(site.config, run, {"acme": first}) == []
+    assert len(inbox.new_messages()) == 1
+    assert [letter["record_ids"] for letter in inbox.new_letters()] == [sorted([stuck, flaky])]
+    assert inbox.metrics()["ExpiryCount"] == [1]
+
+    again = night(site.workspace(), run)
+    alert(site.config, run, {"acme": again})
+
+    assert inbox.new_messages() == inbox.new_letters() == []
+    assert sum(inbox.metrics()["ExpiryCount"]) == again.expired == 2
+
+    alert(site.config, run, {"acme": again}, ["report"])
+    assert len(inbox.new_messages()) == 1
+
+
+def test_a_record_that_a_retry_removed_is_no_dead_letter(site, inbox):
+    stuck, flaky = site.add("Lived in Oslo.", 400), site.add("Owns a canoe.", 400)
+    site.sandbox.fail_item(stuck, code=403)
+    site.sandbox.fail_item(flaky, code=403, times=1)
+    run = site.run()
+    night(site.workspace(), run)
+
+    alert(site.config, run, {"acme": night(site.workspace(), run)})
+
+    assert [letter["record_ids"] for letter in inbox.new_letters()] == [[stuck]]
+
+
+def test_a_killed_run_that_the_next_one_finishes_has_its_dead_letters(site, inbox):
+    stuck = site.add("The user lived in Oslo.", 400)
+    site.sandbox.fail_item(stuck, code=403)
+    killed = site.run()
+    take_steps(site, killed, "inventory", "score")
+
+    site.cli("run")
+
+    assert [(letter["run_id"], letter["record_ids"]) for letter in inbox.new_letters()] == [(killed.id, [stuck])]
+
+
+def test_a_replay_sends_nothing_even_when_it_fails(site, inbox):
+    site.sandbox.fail("GetMemory", "AccessDeniedException")
+
+    assert site.cli("run", "--as-of", ago(2).date()).status == 1
+
+    assert (inbox.new_messages(), inbox.metrics()) == ([], {})
+
+
+def test_an_alert_that_fails_is_red_and_hides_neither_the_night_nor_the_other_alerts(site, inbox):
+    site.configure_all(alerts={"topic_arn": inbox.settings["topic_arn"] + "-deleted"})
+    stuck = site.add("The user lived in Oslo.", 400)
+    site.add("The user owns a canoe.", 400)
+    site.sandbox.fail_item(stuck, code=403)
+
+    result = site.cli("run")
+
+    assert result.status == 1
+    assert "1 expired" in result.out
+    assert "FAILED: alerts.topic_arn: Publish failed: NotFound" in result.out
+    assert site.texts() == ["The user lived in Oslo."]
+    assert (inbox.metrics()["ExpiryCount"], len(inbox.new_letters())) == ([1], 1)
+
+
+def test_a_run_that_cannot_use_its_lake_still_raises_the_alarm(site, inbox):
+    site.configure_all(lake="s3://no-such-bucket/memory")
+
+    assert site.cli("run").status == 1
+
+    [message] = inbox.new_messages()
+    assert message.endswith("failed in: run")
+
+
+def test_with_no_alerts_set_nothing_is_written_for_them(site):
+    assert site.cli("run").status == 1
+
+    assert "alerts" not in site.workspace().lake.root.names()
+
+
+def test_a_topic_that_is_not_an_arn_is_refused_at_load(site):
+    site.configure_all(alerts={"topic_arn": "my-topic"})
+
+    result = site.cli("run")
+
+    assert result.status == 2
+    assert "alerts.topic_arn" in result.err
