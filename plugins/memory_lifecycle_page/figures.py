@@ -1,0 +1,52 @@
+"""What the page works out from the reports."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from memory_lifecycle_page import Report, Row
+from memory_lifecycle_page.attention import concerns_of
+
+STATUSES = ("failed", "check", "ok")
+DECISIONS = ("expire", "prune", "consolidate", "review", "keep")
+
+
+def tenants(report: Report) -> list[Row]:
+    """Each row with what follows from it, those that need attention first."""
+    rows = [_extended(name, row, report["prices"]) for name, row in report["tenants"].items()]
+    return sorted(rows, key=lambda row: (STATUSES.index(row["status"]), row["name"]))
+
+
+def _extended(name: str, row: Row, prices: dict[str, float]) -> Row:
+    planned = sum(count for key, count in row["decisions"].items() if key.split("/")[1] in ("expire", "prune"))
+    per_record = prices["records"] / 1000
+    return row | {
+        "name": name,
+        "status": "failed" if row["outcome"] == "failed" else "check" if any(concerns_of(row)) else "ok",
+        "taken": row["expired"] + row["pruned"] + row["consolidated"],
+        "planned": planned,
+        "cost": sum(row[tokens] * prices[tokens] for tokens in ("input_tokens", "output_tokens", "embedding_tokens"))
+        / 1e6,
+        "saving": (row["records_before"] - row["records_after"]) * per_record,
+        "possible_saving": planned * per_record if row["mode"] == "shadow" else 0,
+    }
+
+
+def decisions(row: Row) -> dict[tuple[str, str], Counter[str]]:
+    """Records by kind, for each decision and reason."""
+    found: dict[tuple[str, str], Counter[str]] = {}
+    for key, count in row["decisions"].items():
+        kind, decision, reason = key.split("/")
+        found.setdefault((decision, reason), Counter())[kind] = count
+    return dict(sorted(found.items(), key=lambda item: (DECISIONS.index(item[0][0]), -item[1].total())))
+
+
+@dataclass(frozen=True)
+class Night:
+    date: str
+    rows: list[Row]
+
+
+def trend(reports: Sequence[Report]) -> list[Night]:
+    """A replay changes nothing, so replays and live runs are never drawn together."""
+    return [Night(report["date"], tenants(report)) for report in reports if report["source"] == reports[-1]["source"]]

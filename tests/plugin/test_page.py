@@ -1,0 +1,118 @@
+import json
+import re
+import subprocess
+import sys
+from html import unescape
+
+from memory_lifecycle.project import ROOT
+from memory_lifecycle.sandbox.local_airflow import LocalAirflow
+from memory_lifecycle.steps.report import report
+from memory_lifecycle_page.render import render_notice, render_report
+from tests.site import ago
+
+
+def reported(site, rows, problems=(), **run):
+    """As the page finds it in XCom."""
+    return json.loads(json.dumps(report(site.run(**run), rows, problems) | {"prices": site.config.prices.model_dump()}))
+
+
+def words(html):
+    return " ".join(unescape(re.sub(r"<style>.*</style>|<[^>]*>", " ", html, flags=re.DOTALL)).split())
+
+
+def a_night(site):
+    site.add("The user lived in Oslo.", 400)
+    site.add("The user owns a canoe.", 60)
+    site.add("The user speaks Basque.", 1)
+    site.watch()
+    return site.night()
+
+
+def test_a_quiet_night_shows_its_figures_and_its_estimates(site):
+    site.configure_all(prices={"records": 1500, "input_tokens": 2, "output_tokens": 10})
+    row = a_night(site)
+    row.input_tokens, row.output_tokens = 500_000, 20_000
+
+    page = words(render_report([reported(site, {"acme": row})]))
+
+    assert "Nothing needs attention" in page
+    assert "Records 3 → 1" in page
+    assert "Removed 2 1 expired, 1 pruned, 0 consolidated" in page
+    assert "expire ttl 1 1 fact prune low_score 1 1 fact keep recent 1 1 fact" in page
+    assert "prune < 0.3" in page
+    assert "Estimated model cost $1.20" in page
+    assert "Estimated saving $3.00 a month" in page
+
+
+def test_shadow_mode_saves_nothing_and_says_what_it_could(site):
+    site.configure_all(prices={"records": 1500}, defaults={"mode": "shadow"})
+
+    page = words(render_report([reported(site, {"acme": a_night(site)})]))
+
+    assert "Estimated saving $0.00 a month $3.00 more outside shadow mode" in page
+    assert "Nothing needs attention" in page
+
+
+def test_among_a_hundred_tenants_those_in_trouble_come_first_with_what_to_do(site):
+    site.add_tenant("limited", limits={"max_records": 0}).add("The user lived in Oslo.", created=ago(400))
+    quiet, stopped = a_night(site), site.night("limited")
+    site.add_tenant("new").add("The user speaks Basque.", created=ago(1))
+    new = site.night("new")
+    rows = {f"a{n}": quiet for n in range(59)} | {f"new{n}": new for n in range(40)} | {"zed": stopped}
+
+    html = render_report([reported(site, rows, ["catch_up failed; see its log"])])
+
+    order = re.findall(r'data-tenant="(\w+)"', html)
+    assert (len(order), order[:2], order[41]) == (100, ["zed", "new0"], "a0")
+    assert len(re.findall(r"<details[^>]* open", html)) == 1
+    top = words(html).partition("Records")[0]
+    assert "1 failed 40 to check 59 fine" in top
+    assert "--tenant limited --approve 1" in top
+    assert "catch_up failed" in top
+    assert top.count("A new trail needs time") == 1
+    assert "37 more" in top
+
+
+def test_the_trend_leaves_replays_out_of_the_nights(site):
+    first = reported(site, {"acme": a_night(site)})
+    replay = reported(site, {"acme": site.night(date=ago(3).date())}, date=ago(3).date())
+    site.add("The user is tall.")
+    second = reported(site, {"acme": site.next_night()})
+
+    assert "Records after recent runs: 1 → 2" in words(render_report([first, replay, second]))
+    page = words(render_report([first, replay]))
+    assert "Replay of 2027-03-07" in page
+    assert "the last 1 replay;" in page
+
+
+def test_a_run_in_which_no_tenant_reported_still_has_a_page(site):
+    page = words(render_report([reported(site, {"acme": None}, ["acme.audit failed; see its log"])]))
+
+    assert "acme.audit failed" in page
+
+
+def test_text_stays_text_and_nothing_is_loaded(site):
+    odd = "\"'><img src=x>{{ 7 * 7 }}"
+    row = a_night(site)
+    row.problems, row.notes, row.mode, row.scorer, row.policy_version = [odd], [odd], odd, odd, odd
+    row.decisions, row.shielding, row.accepted, row.refused = {f"{odd}/keep/{odd}": 1}, {odd: 3}, {odd: 1}, {odd: 1}
+
+    for html in (render_report([reported(site, {odd: row}, [odd], id=odd)]), render_notice(odd, [odd])):
+        assert odd in words(html)
+        assert not re.search(r"<(img|script|link|iframe)|url\(|@import|https?://", html)
+
+
+def test_the_plugin_needs_no_library_and_costs_a_task_no_web_server(tmp_path):
+    script = """
+import sys
+sys.modules["memory_lifecycle"] = sys.modules["pandas"] = None
+from airflow import plugins_manager
+assert not plugins_manager.get_import_errors(), plugins_manager.get_import_errors()
+assert [link.name for link in plugins_manager.get_global_operator_extra_links()] == ["Memory lifecycle"]
+assert "airflow.api_fastapi.core_api.security" not in sys.modules
+
+from fastapi.testclient import TestClient
+from memory_lifecycle_page.app import app
+assert TestClient(app).get("/dags/memory_lifecycle/runs/any").status_code == 401
+"""
+    subprocess.run([sys.executable, "-c", script], env=LocalAirflow(tmp_path, {}).environment, cwd=ROOT, check=True)
