@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo ui test lint
+.PHONY: demo ui test test-browser test-cluster test-install lint
 
 demo: .venv/pipeline.stamp
 	$(BIN)/memory-lifecycle demo
@@ -12,6 +12,15 @@ ui: .venv/pipeline.stamp
 test: .venv/dev.stamp
 	$(BIN)/pytest -n 2
 
+test-browser: .venv/dev.stamp .venv/browser.stamp .venv/mwaa.stamp
+	$(BIN)/pytest tests/browser
+
+test-cluster: .venv/dev.stamp .venv/mwaa.stamp
+	$(BIN)/pytest tests/cluster
+
+test-install: .venv/dev.stamp .venv/mwaa.stamp
+	$(BIN)/pytest tests/bundle/test_installed.py
+
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -19,6 +28,12 @@ lint: .venv/dev.stamp
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
+
+# What MWAA has, and nothing of this project: Airflow, its providers and requirements.txt.
+.venv/mwaa.stamp: requirements.txt constraints.txt | $(BIN)/python
+	$(PYTHON) -m venv .venv/mwaa
+	.venv/mwaa/bin/pip install --quiet --constraint constraints.txt --requirement requirements.txt 'apache-airflow[celery,fab,postgres]'
+	touch $@
 
 .venv/%.stamp: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[pipeline,$*]'

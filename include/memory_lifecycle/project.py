@@ -3,4 +3,7 @@
 from pathlib import Path
 
 LIBRARY = Path(__file__).parent
-ROOT = LIBRARY / "_project" if (LIBRARY / "_project").is_dir() else LIBRARY.parents[1]
+_INSTALLED = (LIBRARY / "_project").is_dir()
+ROOT = LIBRARY / "_project" if _INSTALLED else LIBRARY.parents[1]
+# The wheel's own config is only an example to copy.
+CONFIG = Path("include/config.yaml") if _INSTALLED else LIBRARY.parent / "config.yaml"

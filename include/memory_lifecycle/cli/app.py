@@ -2,7 +2,7 @@
 
 import typer
 
-from memory_lifecycle.cli import demo, nightly
+from memory_lifecycle.cli import bundle, demo, nightly, whatif
 
 # A traceback's local variables could show memory text.
 app = typer.Typer(
@@ -12,5 +12,5 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for command in (nightly.ingest, nightly.run, demo.demo, demo.sandbox):
+for command in (nightly.ingest, nightly.run, bundle.bundle, whatif.whatif, demo.demo, demo.sandbox):
     app.command()(command)

@@ -1,7 +1,8 @@
 """From a YAML file to a `Config`, or to a message that names each wrong key."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,13 @@ from pydantic import ValidationError
 
 from memory_lifecycle.config.fields import overlay
 from memory_lifecycle.config.settings import Config
+from memory_lifecycle.config.tenant import Tenant
 from memory_lifecycle.errors import ConfigError
+from memory_lifecycle.project import CONFIG
 
 MAX_BYTES = 1 << 20
+CATALOGUED = {"memory_id", "namespace", "strategy_kinds", "namespace_templates", "screening"}
+SCORERS_OWN = {"weights", "threshold", "consolidate_below"}
 
 
 class _Loader(yaml.SafeLoader):
@@ -26,14 +31,25 @@ class _Loader(yaml.SafeLoader):
 
 def config_path() -> Path:
     """`$MEMORY_LIFECYCLE_CONFIG`, else the `config.yaml` beside the library, in `include/` or in a bundle."""
-    return Path(os.environ.get("MEMORY_LIFECYCLE_CONFIG") or Path(__file__).parents[2] / "config.yaml")
+    return Path(os.environ.get("MEMORY_LIFECYCLE_CONFIG") or CONFIG)
 
 
 def load_config(path: str | Path | None = None) -> Config:
     path = Path(path or config_path())
+    with _naming(path):
+        return _validate(_read(path, "lake, trails and tenants"), path.parent)
+
+
+def load_policies(path: Path, tenant: Tenant) -> dict[str, Tenant]:
+    """A file of candidates by name, each laid over what the config says of the tenant."""
+    with _naming(path):
+        return {str(name): _candidate(name, changes, tenant) for name, changes in _read(path, "named policies").items()}
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
     try:
-        document = _read(path)
-        return _validate(document, path.parent)
+        yield
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}") from None
     except RecursionError:
@@ -42,13 +58,13 @@ def load_config(path: str | Path | None = None) -> Config:
         raise ConfigError(f"{path}: {error}") from None
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _read(path: Path, contents: str) -> dict[str, Any]:
     if path.stat().st_size > MAX_BYTES:
         raise ConfigError("larger than 1 MiB")
     loader = _Loader(path.read_bytes())
     root = loader.get_single_node()
     if not isinstance(root, yaml.MappingNode):
-        raise ConfigError("must be a mapping with lake, trails and tenants")
+        raise ConfigError(f"must be a mapping with {contents}")
     _refuse_repeats(root, "", set())
     document: dict[str, Any] = loader.construct_document(root)
     return document
@@ -79,6 +95,19 @@ def _validate(document: dict[str, Any], folder: Path) -> Config:
         real = [problem for problem in error.errors() if problem["type"] != "default_factory_not_called"]
         lines = dict.fromkeys(_explain(problem, defaults, own) for problem in real)
         raise ConfigError("not valid\n  " + "\n  ".join(lines)) from None
+
+
+def _candidate(name: str, changes: Any, tenant: Tenant) -> Tenant:
+    if not isinstance(changes, dict) or name == "current":
+        raise ConfigError(f"{name}: must be a mapping of tenant settings, under a name other than `current`")
+    if fixed := changes.keys() & CATALOGUED:
+        raise ConfigError(f"{name}.{min(fixed)}: the catalog was built with this setting, so a replay cannot vary it")
+    given = tenant.model_dump(exclude_unset=True, exclude=SCORERS_OWN if "scorer" in changes else None)
+    try:
+        return Tenant.model_validate(overlay(given, changes))
+    except ValidationError as error:
+        real = [problem for problem in error.errors() if problem["type"] != "default_factory_not_called"]
+        raise ConfigError("; ".join(f"{name}.{_explain(problem, {}, {})}" for problem in real)) from None
 
 
 def _explain(problem: Mapping[str, Any], defaults: Any, tenants: Any) -> str:

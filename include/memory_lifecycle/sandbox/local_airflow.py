@@ -10,7 +10,7 @@ import sys
 import time
 import urllib.request
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,14 +21,16 @@ from memory_lifecycle.project import ROOT
 class LocalAirflow:
     """Its one user is `admin`, with `password`. Nothing of the caller's own Airflow or AWS settings reaches it."""
 
+    python = Path(sys.executable)
+
     def __init__(self, home: Path, environment: Mapping[str, str], port: int = 0) -> None:
         home.mkdir(parents=True, exist_ok=True)
-        self.home, self.port, self.password = home, _free_port(port), secrets.token_urlsafe(9)
+        self.home, self.port, self.password = home, free_port(port), secrets.token_urlsafe(9)
         self.url = f"http://127.0.0.1:{self.port}"
         (home / "passwords.json").write_text(json.dumps({"admin": self.password}))
         self.environment = {
             **{name: value for name, value in os.environ.items() if not name.startswith(("AIRFLOW", "AWS_"))},
-            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "PATH": f"{self.python.parent}{os.pathsep}{os.environ['PATH']}",
             "AIRFLOW_HOME": str(home),
             "AIRFLOW_CONN_AWS_DEFAULT": "aws://",
             "AIRFLOW__CORE__DAGS_FOLDER": str(ROOT / "dags"),
@@ -48,7 +50,7 @@ class LocalAirflow:
     def command(self, *arguments: str, check: bool = True) -> subprocess.CompletedProcess[str]:
         """Its output is also added to `commands.log`."""
         done = subprocess.run(
-            [sys.executable, "-m", "airflow", *arguments],
+            [self.python, "-m", "airflow", *arguments],
             env=self.environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -63,13 +65,16 @@ class LocalAirflow:
     @contextmanager
     def serving(self) -> Iterator[None]:
         """The API server and a real scheduler. `airflow standalone` would open log servers on every interface."""
-        with ExitStack() as running:
-            server = running.enter_context(self._process("api-server"))
+        with self.web_server(), self.process("scheduler", "--skip-serve-logs"):
+            yield
+
+    @contextmanager
+    def web_server(self) -> Iterator[None]:
+        with self.process("api-server") as server:
             while not self._is_healthy():
                 if server.poll() is not None:
                     raise LifecycleError(f"Airflow's API server stopped; see {self.home / 'api-server.log'}")
                 time.sleep(0.5)
-            running.enter_context(self._process("scheduler", "--skip-serve-logs"))
             yield
 
     def api(self, method: str, path: str, body: Any = None) -> Any:
@@ -91,9 +96,9 @@ class LocalAirflow:
         return False
 
     @contextmanager
-    def _process(self, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
+    def process(self, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
         with (self.home / f"{arguments[0]}.log").open("a") as log:
-            command = [sys.executable, "-m", "airflow", *arguments]
+            command = [str(self.python), "-m", "airflow", *arguments]
             process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log, start_new_session=True)
         try:
             yield process
@@ -103,7 +108,7 @@ class LocalAirflow:
             process.wait()
 
 
-def _free_port(wanted: int) -> int:
+def free_port(wanted: int = 0) -> int:
     try:
         with socket.create_server(("127.0.0.1", wanted)) as probe:
             return int(probe.getsockname()[1])

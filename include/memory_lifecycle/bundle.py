@@ -1,0 +1,134 @@
+"""What MWAA takes: `dags/` with the library and the config inside it, `plugins.zip` and `requirements.txt`."""
+
+import hashlib
+import io
+import json
+import os
+import zipfile
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from memory_lifecycle.config import Config, load_config
+from memory_lifecycle.errors import UsageError
+from memory_lifecycle.project import LIBRARY, ROOT
+
+MANIFEST = ".memory-lifecycle-bundle.json"
+NOT_FOR_WORKERS = ("_project", "cli", "sandbox")
+
+Files = dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class Bundle:
+    files: Files
+    warnings: list[str]
+
+
+def build(config_file: Path) -> Bundle:
+    config = load_config(config_file)
+    folders = _local_folders(config)
+    warnings = [f"{key} names a local folder, which MWAA's workers cannot see; use s3:// there" for key in folders]
+    dags = {path.name: path.read_bytes() for path in (ROOT / "dags").glob("*.py")}
+    imported = _under(LIBRARY.name, _read(LIBRARY, NOT_FOR_WORKERS))
+
+    modules = {t.scorer.partition(":")[0].partition(".")[0] for t in config.tenants.values() if ":" in t.scorer}
+    for module in sorted(modules - {LIBRARY.name}):
+        if f"{module}.py" in dags:
+            raise UsageError(f"the scorer's module {module} has the name of a DAG file; rename it")
+        if not (found := _module(config_file.parent, module)):
+            warnings.append(f"the scorer's module {module} is not beside the config; the workers must have it")
+        imported |= found
+
+    # In either of Airflow's syntaxes, these keep it from parsing as DAGs what the DAGs import.
+    ignored = sorted({"".join(name.partition("/")[:2]) for name in imported})
+    dags |= imported | {
+        ".airflowignore": "".join(f"{name}\n" for name in ignored).encode(),
+        "config.yaml": _with_values(config_file.read_bytes(), folders) if folders else config_file.read_bytes(),
+    }
+    rest = {"plugins.zip": _zip(_read(ROOT / "plugins")), "requirements.txt": (ROOT / "requirements.txt").read_bytes()}
+    return Bundle(_under("dags", dags) | rest, warnings)
+
+
+def write(files: Files, out: Path) -> None:
+    """Replaces or removes only what an earlier bundle wrote there, and nobody has edited since."""
+    earlier = _manifest(out)
+    ours = {name for name, digest in earlier.items() if _holds(out / name, digest)}
+    if foreign := [name for name in sorted(files) if name not in ours and os.path.lexists(out / name)]:
+        raise UsageError(
+            f"{out / foreign[0]} was edited, or is not from a bundle, so nothing was written; "
+            "move it away or name another folder"
+        )
+    for name in ours - files.keys():
+        (out / name).unlink()
+    for name, content in files.items():
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        (out / name).write_bytes(content)
+    (out / MANIFEST).write_text(json.dumps({name: _digest(files[name]) for name in sorted(files)}, indent=1))
+
+
+def _local_folders(config: Config) -> dict[str, str | list[str]]:
+    """As absolute paths: a relative one would name another folder once the config has moved."""
+    places = {"lake": [config.lake], "trails": list(config.trails), "usage_logs": list(config.usage_logs)}
+    return {
+        key: config.lake if key == "lake" else locations
+        for key, locations in places.items()
+        if not all(location.startswith("s3://") for location in locations)
+    }
+
+
+def _with_values(document: bytes, values: dict[str, str | list[str]]) -> bytes:
+    """Edits YAML's nodes, because loading and dumping would turn a tenant named `no` or `010` into something else."""
+    root = yaml.compose(document, yaml.SafeLoader)
+    kept = [(key, value) for key, value in root.value if key.value not in values]
+    root.value = yaml.compose(yaml.safe_dump(values), yaml.SafeLoader).value + kept
+    return str(yaml.serialize(root)).encode()
+
+
+def _module(folder: Path, name: str) -> Files:
+    file = folder / f"{name}.py"
+    return {file.name: file.read_bytes()} if file.is_file() else _under(name, _read(folder / name))
+
+
+def _read(folder: Path, without: Collection[str] = ()) -> Files:
+    paths = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
+    return {
+        path.as_posix(): (folder / path).read_bytes()
+        for path in paths
+        if "__pycache__" not in path.parts and path.parts[0] not in without
+    }
+
+
+def _under(folder: str, files: Files) -> Files:
+    return {f"{folder}/{name}": content for name, content in files.items()}
+
+
+def _zip(files: Files) -> bytes:
+    """Without timestamps: a changed `plugins.zip` costs a restart of the environment."""
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _manifest(out: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads((out / MANIFEST).read_bytes()))
+    except FileNotFoundError:
+        return {}
+    except NotADirectoryError:
+        raise UsageError(f"{out} is not a folder") from None
+    except (ValueError, TypeError):
+        raise UsageError(f"{out / MANIFEST} is damaged; name another folder") from None
+
+
+def _holds(path: Path, digest: str) -> bool:
+    return path.is_file() and not path.is_symlink() and _digest(path.read_bytes()) == digest
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
