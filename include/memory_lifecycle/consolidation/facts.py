@@ -2,6 +2,7 @@
 
 import calendar
 import re
+from functools import lru_cache
 
 from memory_lifecycle.consolidation.numerals import MONTHS, in_digits
 from memory_lifecycle.consolidation.words import CJK, STOP_WORDS, stem
@@ -32,12 +33,12 @@ MEASURE = re.compile(
 DATE_WORDS = {name.lower(): name.lower() for name in [*MONTHS, *calendar.day_name] if name != "May"} | synonyms(
     """today 今天 今日 오늘, tomorrow 明天 明日 내일, yesterday 昨天 昨日 어제, weekend 周末 週末 주말,
     weekday workday 工作日 平日 평일, morning 早上 上午 早晨 午前 朝 아침 오전, afternoon 下午 午後 오후,
-    evening tonight 晚上 每晚 夜 晩 저녁 밤, midnight, spring 春 봄, summer 夏 여름, autumn fall 秋 가을, winter 冬 겨울,
-    monday 周一 星期一 月曜 월요일, tuesday 周二 星期二 火曜 화요일, wednesday 周三 星期三 水曜 수요일,
+    evening tonight 晚上 每晚 夜 晩 저녁 밤, midnight, spring 春 봄, summer 夏 여름, autumn fall 秋 가을,
+    winter 冬 겨울, monday 周一 星期一 月曜 월요일, tuesday 周二 星期二 火曜 화요일, wednesday 周三 星期三 水曜 수요일,
     thursday 周四 星期四 木曜 목요일, friday 周五 星期五 金曜 금요일, saturday 周六 星期六 土曜 토요일,
     sunday 周日 周天 星期日 星期天 日曜 일요일, hourly, daily nightly 每天 毎日 매일, weekly 每周 毎週 매주,
-    fortnightly biweekly, monthly 每月 每个月 毎月 매달 매월, quarterly, yearly annual annually 每年 毎年 매년,
-    今年 올해, 去年 昨年 작년 지난해,
+    fortnightly biweekly, monthly 每月 每个月 毎月 매달 매월, quarterly,
+    yearly annual annually 每年 毎年 매년, 今年 올해, 去年 昨年 작년 지난해,
     明年 来年 내년, 下周 来週, 上周 先週, 下个月 来月, 上个月 先月, ago, 다음, 지난"""
 )
 SHORT_DATE_WORDS = {name[:3]: name.lower() for name in [*MONTHS, *calendar.day_name]} | {
@@ -81,13 +82,14 @@ def numbers(text: str) -> frozenset[str]:
     return frozenset(number for number, _ in found) | {unit for _, unit in found if unit in CURRENCIES}
 
 
-def measures(text: str) -> list[tuple[str, str]]:
+@lru_cache(16)
+def measures(text: str) -> tuple[tuple[str, str], ...]:
     """Each number with its unit, or else with the word after it."""
     found = []
     for symbol, number, after in MEASURE.findall(in_digits(text).lower()):
         word = symbol.strip() or after
         found.append((canonical(number), UNITS.get(word) or UNITS.get(word.removesuffix("s"), word)))
-    return found
+    return tuple(found)
 
 
 def canonical(number: str) -> str:
@@ -95,6 +97,7 @@ def canonical(number: str) -> str:
     return re.sub(r"^0(?=\d(?!\d))|(\.00?|:00)$|(?<=\.\d)0$", "", number)
 
 
+@lru_cache(16)
 def dates(text: str) -> frozenset[str]:
     """Months, weekdays, seasons, periods and words such as `tomorrow`. Days and years are among the numbers."""
     text = in_digits(text)
@@ -115,6 +118,7 @@ def date_word(word: str) -> str:
     return SHORT_DATE_WORDS.get(word) or DATE_WORDS.get(lower) or DATE_WORDS.get(lower.removesuffix("s"), "")
 
 
+@lru_cache(16)
 def names(text: str) -> frozenset[str]:
     """Capitalised words, katakana words, addresses and identifiers."""
     text = in_digits(text)
@@ -130,7 +134,7 @@ def missing_names(text: str, other: str) -> frozenset[str]:
     """The names of `text` that `other` lacks, in any case and in any position."""
     other = in_digits(other)
     present = {word.casefold() for word in WORD.findall(other)} | set(IDENTIFIER.findall(other.casefold()))
-    common = {stem(word) for word in WORD.findall(other) if word.islower()}
+    common = {stem(word) for word in set(WORD.findall(other)) if word.islower()}
     return frozenset(name for name in names(text) - present if stem(name) not in common)
 
 

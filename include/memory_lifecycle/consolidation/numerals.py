@@ -3,6 +3,7 @@
 import calendar
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 from memory_lifecycle.consolidation.words import plain
 
@@ -66,6 +67,7 @@ CLOCK = re.compile(
 )
 
 
+@lru_cache(16)  # every check starts from the same few texts
 def in_digits(text: str) -> str:
     """`two hundred`, `1.2M`, `三万`, `6 pm` and `2026-03-14` become 200, 1200000, 30000, 18:00 and March 14 2026."""
     text = NUMBER_OR_IDIOM.sub(lambda found: found["idiom"] or _value(found[0]), plain(text))

@@ -1,6 +1,7 @@
 """The ordinary words of a text. A rewrite may vary them, but not drop a source's point or bring one of its own."""
 
 import re
+from functools import lru_cache
 
 from memory_lifecycle.consolidation import facts
 from memory_lifecycle.consolidation.cjk import FUNCTIONAL
@@ -56,14 +57,18 @@ def replaces_a_word(said: str, result: str) -> bool:
 def _places(text: str, other: str) -> set[tuple[str, str]]:
     """The neighbours of each word that `other` lacks. Verbs have too many synonyms to be judged this way."""
     own = _substance(text) - _substance(other)
+    if not own:
+        return set()
     tokens = ["", *re.findall(r"\w+", re.sub(r"\ban\b", "a", in_digits(text).casefold())), ""]
+    missing = {word for word in set(tokens) if _key(stem(word)) in own and not word.endswith(("ing", "ed"))}
     return {
         (left, right)
         for left, word, right in zip(tokens, tokens[1:], tokens[2:], strict=False)
-        if _key(stem(word)) in own and left != "user" and not word.endswith(("ing", "ed"))
+        if word in missing and left != "user"
     }
 
 
+@lru_cache(16)
 def _substance(text: str) -> frozenset[str]:
     text = facts.DATE_WORD.sub(lambda word: f" {facts.date_word(word[0])} ", in_digits(text)).casefold()
     spaced = words(CUE.sub(" ", " ".join(LATIN.findall(text)))) - INTERCHANGEABLE

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import cache
 from itertools import pairwise
 
 from memory_lifecycle.consolidation import facts
@@ -39,10 +40,8 @@ def has_swap(said: str, result: str) -> bool:
 
 
 def _sentences(text: str) -> list[list[str]]:
-    return [
-        [facts.date_word(token) or facts.canonical(token.casefold()) for token in TOKEN.findall(sentence)]
-        for sentence in SENTENCE_END.split(in_digits(text))
-    ]
+    spelling = cache(lambda token: facts.date_word(token) or facts.canonical(token.casefold()))
+    return [list(map(spelling, TOKEN.findall(sentence))) for sentence in SENTENCE_END.split(in_digits(text))]
 
 
 def _kind(token: str, names: frozenset[str]) -> str | None:
@@ -54,6 +53,7 @@ def _kind(token: str, names: frozenset[str]) -> str | None:
 def _companies(sentences: list[list[str]], names: frozenset[str]) -> dict[str, Company]:
     """For each detail, the words near it. The nearer, the more they weigh."""
     companies: dict[str, Company] = defaultdict(dict)
+    key = cache(lambda word: word if word in names else stem(word))
     for sentence in sentences:
         tokens = [token for token in sentence if token not in STOP_WORDS or token in JOINERS or token in ROLES]
         for position, token in enumerate(tokens):
@@ -69,8 +69,7 @@ def _companies(sentences: list[list[str]], names: frozenset[str]) -> dict[str, C
                     if word in JOINERS:
                         weight *= 0.7 if word == "," else 0.3
                     elif word not in ROLES:
-                        key = word if word in names else stem(word)
-                        company[key] = max(company.get(key, 0), weight)
+                        company[key(word)] = max(company.get(key(word), 0), weight)
                         weight *= 0.6
     return companies
 
