@@ -81,9 +81,10 @@ def _local_folders(config: Config) -> dict[str, str | list[str]]:
 
 def _with_values(document: bytes, values: dict[str, str | list[str]]) -> bytes:
     """Edits YAML's nodes, because loading and dumping would turn a tenant named `no` or `010` into something else."""
-    root = yaml.compose(document, yaml.SafeLoader)
-    kept = [(key, value) for key, value in root.value if key.value not in values]
-    root.value = yaml.compose(yaml.safe_dump(values), yaml.SafeLoader).value + kept
+    root, changes = (yaml.compose(text, yaml.SafeLoader) for text in (document, yaml.safe_dump(values)))
+    assert root
+    assert changes
+    root.value = changes.value + [(key, value) for key, value in root.value if key.value not in values]
     return str(yaml.serialize(root)).encode()
 
 

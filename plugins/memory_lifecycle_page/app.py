@@ -17,7 +17,6 @@ from memory_lifecycle_page import NIGHTLY, Report
 from memory_lifecycle_page.render import render_notice, render_report
 
 TREND_RUNS = 14
-HEADERS = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'", "Cache-Control": "no-store"}
 
 # Airflow leaves a plugin's routes open to anyone.
 app = FastAPI(openapi_url=None, dependencies=[Depends(requires_access_dag("GET", DagAccessEntity.XCOM))])
@@ -39,7 +38,7 @@ def run_page(dag_id: str, run_id: str) -> HTMLResponse:
         reports = _reports_until(session, run)
         if not reports or reports[-1]["run_id"] != run_id:
             return _notice("This run has no report", "Airflow's database holds no result of its report task.")
-    return HTMLResponse(render_report(reports), headers=HEADERS)
+    return HTMLResponse(render_report(reports))
 
 
 def _reports_until(session: Session, run: DagRun) -> list[Report]:
@@ -69,4 +68,4 @@ def _unfinished(run: DagRun, states: dict[str, str | None]) -> HTMLResponse:
 
 
 def _notice(title: str, *lines: str, status: int = 200) -> HTMLResponse:
-    return HTMLResponse(render_notice(title, lines), status, HEADERS)
+    return HTMLResponse(render_notice(title, lines), status)

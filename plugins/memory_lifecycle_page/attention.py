@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from memory_lifecycle_page import Report, Row
 
 MIN_COVERAGE = 0.9
-MOSTLY_BLIND = 0.5
+NEARLY_ALL = 0.9  # an agent reaches only its active users; a caller that reaches more is likely a dashboard
 
 
 @dataclass(frozen=True)
@@ -20,41 +20,43 @@ RUN = Concern("failed", "The run has a failed task", "Read that task's log, fix 
 REMOVAL = Concern(
     "failed",
     "Some records were not removed",
-    "Clear the task; the next night also retries. The actions table lists them.",
+    "Clear the task; the next night also retries. The `actions` table lists them.",
 )
-AUDIT = Concern("failed", "The audit found a problem", "Read the log of the tenant's audit task.")
+AUDIT = Concern("failed", "The audit found a problem", "Read the log of the tenant's `audit` task.")
 BY_STEP = {
     "inventory": Concern(
         "failed",
         "The memory could not be listed",
-        "Run memory-lifecycle doctor, fix what it names and clear inventory.",
+        "Run `memory-lifecycle doctor`, fix what it names and clear `inventory`.",
     ),
-    "score": Concern("failed", "Scoring failed", "Nothing was changed. Fix the cause and clear from inventory."),
+    "score": Concern("failed", "Scoring failed", "Nothing was changed. Fix the cause and clear from `inventory`."),
     "choose": Concern(
-        "failed", "The plan was stopped", "If the removals are expected, trigger a run with the approve parameter."
+        "failed", "The plan was stopped", "If the removals are expected, trigger a run with the `approve` parameter."
     ),
     "consolidate": Concern(
-        "failed", "Consolidation failed", "Nothing was pruned by score. Check model access, then clear consolidate."
+        "failed", "Consolidation failed", "Nothing was pruned by score. Check model access, then clear `consolidate`."
     ),
     **dict.fromkeys(("expire", "archive", "delete"), REMOVAL),
 }
 OVERDUE = Concern(
-    "check", "Records are past their TTL", "The next night retries. If they stay, read the log of expire."
+    "check", "Records are past their TTL", "The next night retries. If they stay, read the log of `expire`."
 )
 REVIEWS = Concern(
-    "check", "Questions wait for a person", "Answer them in memory_review or with memory-lifecycle review."
+    "check", "Questions wait for a person", "Answer them in `memory_review` or with `memory-lifecycle review`."
 )
 COVERAGE = Concern(
     "check",
     "Usage is partly unknown",
-    "Below 90% nothing is pruned by score. A new trail needs time; otherwise run memory-lifecycle doctor.",
+    "Below 90% nothing is pruned by score. A new trail needs time; otherwise run `memory-lifecycle doctor`.",
 )
 BLIND = Concern(
     "check",
-    "Blind searches keep records",
-    "Add a caller that is not an agent to ignore_principals, and let agents write usage logs.",
+    "One caller makes nearly all records look used",
+    "If it is not an agent, add it to `ignore_principals`. If it is, let it write usage logs.",
 )
-THROTTLED = Concern("check", "Calls were throttled", "Live agents share these quotas. If it recurs, lower rates.share.")
+THROTTLED = Concern(
+    "check", "Calls were throttled", "Live agents share these quotas. If it recurs, lower `rates.share`."
+)
 NOTE = Concern("check", "Notes", "The run went on; read these before you change a tenant's mode.")
 
 
@@ -76,9 +78,9 @@ def concerns_of(row: Row) -> Iterator[tuple[Concern, str]]:
         yield REVIEWS, f"{row['pending_reviews']:,} waiting"
     if row["decisions"] and round(row["coverage"], 9) < MIN_COVERAGE:
         yield COVERAGE, f"{row['coverage']:.0%} of days covered"
-    if row["shielding"] and row["blind_share"] > MOSTLY_BLIND:
+    if row["shielding"]:
         principal, records = max(row["shielding"].items(), key=lambda item: item[1])
-        if records > MOSTLY_BLIND * row["records_before"]:
+        if records > NEARLY_ALL * row["records_before"]:
             yield BLIND, f"{principal} reaches {records:,} of {row['records_before']:,} records"
     if row["throttles"]:
         yield THROTTLED, f"{row['throttles']:,} of {row['calls']:,} calls"

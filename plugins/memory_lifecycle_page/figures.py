@@ -9,6 +9,7 @@ from memory_lifecycle_page.attention import concerns_of
 
 STATUSES = ("failed", "check", "ok")
 DECISIONS = ("expire", "prune", "consolidate", "review", "keep")
+TOKENS = ("input_tokens", "output_tokens", "embedding_tokens")
 
 
 def tenants(report: Report) -> list[Row]:
@@ -25,8 +26,7 @@ def _extended(name: str, row: Row, prices: dict[str, float]) -> Row:
         "status": "failed" if row["outcome"] == "failed" else "check" if any(concerns_of(row)) else "ok",
         "taken": row["expired"] + row["pruned"] + row["consolidated"],
         "planned": planned,
-        "cost": sum(row[tokens] * prices[tokens] for tokens in ("input_tokens", "output_tokens", "embedding_tokens"))
-        / 1e6,
+        "cost": sum(row[tokens] * prices[tokens] for tokens in TOKENS) / 1e6,
         "saving": (row["records_before"] - row["records_after"]) * per_record,
         "possible_saving": planned * per_record if row["mode"] == "shadow" else 0,
     }
@@ -46,7 +46,18 @@ class Night:
     date: str
     rows: list[Row]
 
+    def total(self, column: str) -> float:
+        return sum(row[column] for row in self.rows)
+
+    def count(self, status: str) -> int:
+        return sum(row["status"] == status for row in self.rows)
+
 
 def trend(reports: Sequence[Report]) -> list[Night]:
     """A replay changes nothing, so replays and live runs are never drawn together."""
     return [Night(report["date"], tenants(report)) for report in reports if report["source"] == reports[-1]["source"]]
+
+
+def sizes(nights: Sequence[Night], name: str) -> list[int]:
+    """A tenant's records after each run that scored them."""
+    return [row["records_after"] for night in nights for row in night.rows if row["name"] == name and row["decisions"]]

@@ -1,5 +1,6 @@
 """Reports in, HTML out. The templates escape every value."""
 
+import secrets
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,20 +20,19 @@ _templates.filters |= {
     "percent": "{:.0%}".format,
     "dollars": lambda amount: "<$0.01" if 0 < amount < 0.005 else f"${amount:,.2f}",
     "decisions": figures.decisions,
+    "sizes": figures.sizes,
 }
 
 
 def render_report(reports: Sequence[Report]) -> str:
     """The page of the last report. Those before it give the trend."""
     report, trend = reports[-1], figures.trend(reports)
-    return _templates.get_template("report.html").render(
-        report=report,
-        live=report["source"] == "live",
-        rows=trend[-1].rows,
-        trend=trend,
-        concerns=attention.concerns(report),
-    )
+    return _render("report.html", report=report, night=trend[-1], trend=trend, concerns=attention.concerns(report))
 
 
 def render_notice(title: str, lines: Sequence[str]) -> str:
-    return _templates.get_template("notice.html").render(title=title, lines=lines)
+    return _render("notice.html", title=title, lines=lines)
+
+
+def _render(template: str, **values: object) -> str:
+    return _templates.get_template(template).render(values, nonce=secrets.token_hex())

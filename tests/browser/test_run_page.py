@@ -91,7 +91,7 @@ def test_it_explains_a_run_without_figures(page, airflow):
 
 
 @pytest.mark.parametrize(
-    ("theme", "system", "background"), [("light", "dark", "rgb(255, 255, 255)"), ("dark", "light", "rgb(7, 17, 31)")]
+    ("theme", "system", "background"), [("light", "dark", "rgb(255, 255, 255)"), ("dark", "light", "rgb(21, 29, 44)")]
 )
 def test_it_follows_airflows_theme(page, airflow, night, theme, system, background):
     page.emulate_media(color_scheme=system)

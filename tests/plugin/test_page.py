@@ -17,7 +17,7 @@ def reported(site, rows, problems=(), **run):
 
 
 def words(html):
-    return " ".join(unescape(re.sub(r"<style>.*</style>|<[^>]*>", " ", html, flags=re.DOTALL)).split())
+    return " ".join(unescape(re.sub(r"<head>.*</head>|<[^>]*>", " ", html, flags=re.DOTALL)).split())
 
 
 def a_night(site):
@@ -73,6 +73,15 @@ def test_among_a_hundred_tenants_those_in_trouble_come_first_with_what_to_do(sit
     assert "37 more" in top
 
 
+def test_a_dashboard_that_lists_everything_is_named(site):
+    site.log("ListMemoryRecords", 2, path="/")
+    row = a_night(site)
+
+    page = words(render_report([reported(site, {"acme": row})]))
+
+    assert f"acme {next(iter(row.shielding))} reaches 3 of 3 records If it is not an agent" in page
+
+
 def test_the_trend_leaves_replays_out_of_the_nights(site):
     first = reported(site, {"acme": a_night(site)})
     replay = reported(site, {"acme": site.night(date=ago(3).date())}, date=ago(3).date())
@@ -82,7 +91,7 @@ def test_the_trend_leaves_replays_out_of_the_nights(site):
     assert "Records after recent runs: 1 → 2" in words(render_report([first, replay, second]))
     page = words(render_report([first, replay]))
     assert "Replay of 2027-03-07" in page
-    assert "the last 1 replay;" in page
+    assert "Bars show" not in page
 
 
 def test_a_run_in_which_no_tenant_reported_still_has_a_page(site):
@@ -99,7 +108,7 @@ def test_text_stays_text_and_nothing_is_loaded(site):
 
     for html in (render_report([reported(site, {odd: row}, [odd], id=odd)]), render_notice(odd, [odd])):
         assert odd in words(html)
-        assert not re.search(r"<(img|script|link|iframe)|url\(|@import|https?://", html)
+        assert not re.search(r"<(img|script src|link|iframe)|url\(|@import|https?://", html)
 
 
 def test_the_plugin_needs_no_library_and_costs_a_task_no_web_server(tmp_path):
