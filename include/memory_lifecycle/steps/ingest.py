@@ -15,6 +15,7 @@ from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import File, Folder, OpenS3, default_s3
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.lease import leased
+from memory_lifecycle.lake.queries import Queries
 from memory_lifecycle.lake.rows import Access
 from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.steps.context.run import Run
@@ -23,7 +24,7 @@ from memory_lifecycle.usage.coverage import is_listed
 from memory_lifecycle.usage.history import History
 from memory_lifecycle.usage.ledger import DayFiles, Flaw, Ledger
 from memory_lifecycle.usage.logfile import Parsed, check_size, unpack
-from memory_lifecycle.usage.sources import Trail
+from memory_lifecycle.usage.sources import Source, Trail, UsageLog, log_name
 
 log = logging.getLogger(__name__)
 
@@ -61,9 +62,13 @@ def ingest(
         session = _Session(lake, run, check_lease, retry_set_aside)
         for location in config.trails:
             session.add_trail(location, Folder.at(location, open_s3))
+        for location in config.usage_logs:
+            session.add_usage_log(location, Folder.at(location, open_s3))
         for day in days:
             if day <= clock.today():
                 session.read_day(day)
+        if run.is_live:
+            session.trim(Queries(lake))
     log.info("ingest: %s", session.result)
     return session.result
 
@@ -73,14 +78,15 @@ def catch_up(config: Config, run: Run, open_s3: OpenS3 = default_s3, recent_days
     longest = max(tenant.prune_days for tenant in config.tenants.values())
     known = Ledger(Lake.open(Folder.at(config.lake, open_s3))).days
     needed = clock.days_between(run.date - (longest + 1) * DAY, run.date - DAY)
-    days = {day for day in needed if not is_listed(known, day, config.trails) or known[day].unread}
+    sources = [*config.trails, *map(log_name, config.usage_logs)]
+    days = {day for day in needed if not is_listed(known, day, sources) or known[day].unread}
     if run.is_live:
         days.update(clock.days_between(clock.today() - recent_days * DAY, clock.today()))
     return ingest(config, run, sorted(days), open_s3)
 
 
 class _Job(NamedTuple):
-    source: Trail
+    source: Source
     file: File
 
     @property
@@ -95,25 +101,34 @@ class _Session:
         self._run, self._check_lease, self._retry_set_aside = run, check_lease, retry_set_aside
         self._ledger, self._history, self._reader = Ledger(lake), History(lake), TrailReader(lake.keyed)
         self._trails: set[str] = set()
-        self._sources: dict[str, Trail] = {}
+        self._sources: dict[str, Source] = {}
         self._unpacking = threading.Semaphore(2)  # bounds memory: a file is many times its size once unpacked
         self.result = Ingested()
 
     def add_trail(self, location: str, folder: Folder) -> None:
         self._trails.add(location)
         try:
-            self._sources[location] = Trail(folder)
+            self._sources[location] = Trail(folder, self._reader.read)
         except (OSError, LifecycleError) as error:
             self._fail(location, error)
+
+    def add_usage_log(self, location: str, folder: Folder) -> None:
+        self._sources[log_name(location)] = UsageLog(folder)
+
+    def trim(self, queries: Queries) -> None:
+        try:
+            queries.trim()
+        except OSError as error:
+            self._fail("private/queries to trim it", error)
 
     def read_day(self, day: date) -> None:
         files, began = self._ledger.files(day), clock.now()
         listed, jobs = self._list(day, files)
         summary = self._ledger.day(day)
         # A killed run may have left files unread in a trail that this one cannot list.
-        out_of_sight = summary.unread if len(listed) < len(self._trails) else 0
+        out_of_sight = summary.unread if self._trails.difference(listed) else 0
         if jobs:
-            summary.unread += len(jobs)
+            summary.unread += sum(job.source.costs_coverage for job in jobs)
             self._ledger.save_days()
             self._read(day, jobs, files)
         summary.unread = max(out_of_sight, sum(flaw.costs_coverage for flaw in files.flawed.values()))
@@ -147,7 +162,8 @@ class _Session:
             else:
                 flaw = files.flawed.get(job.url)
                 failed_in = flaw.failed_in if flaw and flaw.version == job.file.version else []
-                files.flawed[job.url] = Flaw(job.file.version, sorted({*failed_in, self._run.id}))
+                runs = sorted({*failed_in, self._run.id})
+                files.flawed[job.url] = Flaw(job.file.version, runs, job.source.costs_coverage)
                 self._fail(job.url, parsed)
             if len(pending) >= COMMIT_ROWS or number == len(jobs):
                 self._commit(day, pending, files)
@@ -160,7 +176,7 @@ class _Session:
             check_size(job.file.size)
             data = job.source.folder.read(job.file.path)
             with self._unpacking:
-                return self._reader.read(unpack(data))
+                return job.source.parse(unpack(data))
         except (OSError, LifecycleError) as error:
             return error
 
@@ -180,7 +196,7 @@ class _Session:
 
     def _commit(self, day: date, accesses: list[Access], files: DayFiles) -> None:
         self._check_lease()
-        stored = self._history.append("trail", parquet.to_table(Access, accesses))
+        stored = self._history.append(parquet.to_table(Access, accesses))
         self.result.events += stored
         self.result.duplicates += len(accesses) - stored
         self._ledger.save_days()

@@ -38,6 +38,7 @@ def score(workspace: Workspace, run: Run) -> Summary | None:
     with work.step("score") as summary:
         if snapshot.policy_version != workspace.tenant.policy_version:
             raise RefusedError("the tenant's settings changed after the inventory; clear the run from `inventory`")
+        workspace.policies.keep(workspace.tenant)
         if snapshot.source == "replay":
             _replay(workspace, run, snapshot, summary)
             return summary
@@ -58,7 +59,7 @@ def _replay(workspace: Workspace, run: Run, snapshot: Snapshot, summary: Summary
 
 def _plan(workspace: Workspace, run: Run, snapshot: Snapshot, summary: Summary) -> Workload:
     work, tenant = Work(workspace, run), workspace.tenant
-    sheet = _Scoresheet(workspace, run, snapshot, text_signals.measured(workspace, work))
+    sheet = _Scoresheet(workspace, run, snapshot, text_signals.measured(workspace, work, snapshot.as_of))
     marks = Marks(workspace.private("marks"), tenant.consolidation)
     steps, expiring, questions = Counter[str](), Counter[str](), list[Question]()
 

@@ -32,18 +32,19 @@ class Evidence:
     def __init__(self, lake: Lake, tenant: Tenant) -> None:
         self._history, self._tenant = History(lake), tenant
         self.files = self._history.files()
+        self._ours = pc.field("memory_id") == tenant.memory_id
         self._ignored_callers = pa.array([lake.keyed(arn) for arn in tenant.ignore_principals], pa.string())
         # A pattern that names one session matches by its hash alone; cut down to a role it would match them all.
         self._ignored_principals = [
             principal_of(pattern) for pattern in tenant.ignore_principals if not ONE_SESSION.search(pattern)
         ]
-        self._logged_on = lru_cache(3)(self._read_logged)
+        self._logged_on, self._ignored_on = lru_cache(3)(self._read_logged), lru_cache(3)(self._read_ignored)
 
-    def between(self, start: datetime, end: datetime) -> Iterator[Chunk]:
-        """From `start` up to, but not including, `end`."""
+    def between(self, start: datetime, end: datetime, as_of: datetime | None = None) -> Iterator[Chunk]:
+        """From `start` up to, but not including, `end`. A line from `as_of` on is no read, so its search is blind."""
         pending: list[pa.Table] = []
         for day in sorted(day for day in self.files if start.date() <= day <= end.date()):
-            for table in self._read(day, start, end):
+            for table in self._read(day, start, end, as_of):
                 pending.append(table)
                 if sum(map(len, pending)) >= CHUNK_ROWS:
                     yield _sort_out(pending)
@@ -51,37 +52,48 @@ class Evidence:
         if pending:
             yield _sort_out(pending)
 
-    def _read(self, day: date, start: datetime, end: datetime) -> Iterator[pa.Table]:
+    def _read(self, day: date, start: datetime, end: datetime, as_of: datetime | None) -> Iterator[pa.Table]:
         # The agent's clock and CloudTrail's can put one request on either side of midnight.
-        logged = pa.chunked_array(
-            [ids for near in (day - DAY, day, day + DAY) for ids in self._logged_on(near)], pa.string()
-        )
+        near = (day - DAY, day, day + DAY)
+        lines = [table.filter(pc.field("at") < as_of) if as_of else table for d in near for table in self._logged_on(d)]
+        logged = _request_ids(lines)
+        ignores = bool(self._tenant.ignore_principals)
+        # A line names no caller; the trail's event for the same request does.
+        ignored = _request_ids([table for d in near for table in self._ignored_on(d)] if lines and ignores else [])
         columns = ["at", "memory_id", "operation", "evidence", "record_key", *SCOPE]
-        columns += ["request_id"] * bool(len(logged)) + ["caller"] * bool(self._tenant.ignore_principals)
-        wanted = (pc.field("memory_id") == self._tenant.memory_id) & (pc.field("at") >= start) & (pc.field("at") < end)
+        columns += ["request_id"] * bool(len(logged)) + ["caller"] * ignores
+        wanted = self._ours & (pc.field("at") >= start) & (pc.field("at") < end)
         for table in self._history.read(self.files[day], columns):
-            table = self._without_ignored(table.filter(wanted))
+            table = table.filter(wanted)
+            if ignores:
+                table = table.filter(~self._is_ignored(table))
+            if len(logged) and len(ignored):
+                table = table.filter(~pc.field("request_id").isin(ignored))
             from_trail = pc.equal(table["evidence"], "trail")
             has_line = pc.is_in(table["request_id"], logged) if len(logged) else pc.invert(from_trail)
             table = table.select(["at", "record_key", *SCOPE]).append_column("from_trail", from_trail)
             yield table.append_column("has_line", has_line)
 
-    def _read_logged(self, day: date) -> list[pa.Array]:
-        ours = pc.field("memory_id") == self._tenant.memory_id
-        tables = self._history.read(
-            [path for path in self.files.get(day, []) if "/log-" in path], ["memory_id", "request_id"]
-        )
-        return [pc.unique(table.filter(ours)["request_id"]).drop_null() for table in tables]
+    def _read_logged(self, day: date) -> list[pa.Table]:
+        tables = self._history.read(self._paths(day, "log"), ["memory_id", "request_id", "at"])
+        return [table.filter(self._ours).group_by(["request_id", "at"]).aggregate([]) for table in tables]
 
-    def _without_ignored(self, table: pa.Table) -> pa.Table:
-        if not self._tenant.ignore_principals:
-            return table
+    def _read_ignored(self, day: date) -> list[pa.Table]:
+        tables = self._history.read(self._paths(day, "trail"), ["memory_id", "request_id", "principal", "caller"])
+        return [table.filter(self._ours & self._is_ignored(table)) for table in tables]
+
+    def _paths(self, day: date, evidence: str) -> list[str]:
+        return [path for path in self.files.get(day, []) if f"/{evidence}-" in path]
+
+    def _is_ignored(self, table: pa.Table) -> pc.Expression:
         present = pc.unique(table["principal"]).drop_null().to_pylist()
-        ignored = [name for name in present if any(fnmatchcase(name, pattern) for pattern in self._ignored_principals)]
-        return table.filter(
-            ~pc.field("principal").isin(pa.array(ignored, pa.string()))
-            & ~pc.field("caller").isin(self._ignored_callers)
-        )
+        names = [name for name in present if any(fnmatchcase(name, pattern) for pattern in self._ignored_principals)]
+        return pc.field("principal").isin(pa.array(names, pa.string())) | pc.field("caller").isin(self._ignored_callers)
+
+
+def _request_ids(tables: list[pa.Table]) -> pa.Array:
+    chunks = [chunk for table in tables for chunk in table["request_id"].chunks]
+    return pc.unique(pa.chunked_array(chunks, pa.string())).drop_null()
 
 
 def _sort_out(tables: list[pa.Table]) -> Chunk:

@@ -32,8 +32,8 @@ class DayFiles(Struct):
 
 
 class Day(Struct):
-    listed: dict[str, datetime] = field(default_factory=dict)  # by trail
-    unread: int = 0  # files seen but not read whole
+    listed: dict[str, datetime] = field(default_factory=dict)  # by trail or usage log
+    unread: int = 0  # trail files seen but not read whole
     searched: set[str] = field(default_factory=set)  # memories with a List or Retrieve event on this day
 
 

@@ -59,15 +59,15 @@ class Meter:
         total = self._settled(settled, f"{checkpoint}.parquet")
         self.count(settled, as_of - RECENT, total)
         recent = Tally.empty(len(population))
-        searches = self.count(as_of - RECENT, as_of, recent)
+        searches = self.count(as_of - RECENT, as_of, recent, as_of)
         total.add(np.arange(len(population)), recent.count, recent.last)
         population.pass_on([total, recent], int(as_of.timestamp()))
         return Usage(population.keys, total, recent, self._days, *self._blindness(searches, as_of))
 
-    def count(self, start: datetime, end: datetime, into: Tally) -> pd.DataFrame | None:
+    def count(self, start: datetime, end: datetime, into: Tally, as_of: datetime | None = None) -> pd.DataFrame | None:
         """Adds a period's accesses to a tally. Returns its searches, counted by who asked for what."""
         kinds = []
-        for reads, searches in self.evidence.between(start, end):
+        for reads, searches in self.evidence.between(start, end, as_of):
             self.population.count_reads(reads, into)
             self.population.count_searches(searches[searches.blind], into)
             kinds.append(searches.drop(columns="second").value_counts(dropna=False, sort=False).reset_index())

@@ -1,15 +1,20 @@
 """The two signals that need a record's text. Both are lexical, so scoring never waits for a model."""
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, datetime
+from functools import lru_cache
 
 import pandas as pd
 
+from memory_lifecycle.consolidation.content import prose
 from memory_lifecycle.consolidation.groups import peers
 from memory_lifecycle.consolidation.similarity import Lexicon
+from memory_lifecycle.consolidation.words import overlap, words
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.audit import partition
+from memory_lifecycle.lake.queries import LAST, Queries
 from memory_lifecycle.lake.rows import Record, record_key
+from memory_lifecycle.namespaces import normal
 from memory_lifecycle.steps.context.work import RECORDS, Work
 from memory_lifecycle.steps.context.workspace import Workspace
 from memory_lifecycle.steps.records.shards import by_owner
@@ -18,16 +23,19 @@ SIGNALS = ["density", "redundancy"]
 NO_SIGNALS = pd.DataFrame(columns=SIGNALS, index=pd.Index([], "int64"), dtype=float)
 
 
-def measured(workspace: Workspace, work: Work) -> pd.DataFrame:
+def measured(workspace: Workspace, work: Work, as_of: datetime) -> pd.DataFrame:
     """By record key. Only what the tenant's scorer can use is measured."""
-    if workspace.tenant.scorer == "decay":
+    scorer = workspace.tenant.scorer
+    if scorer == "decay":
         return NO_SIGNALS
+    density = _Density(workspace, as_of) if scorer != "retention" else None
     parts = [NO_SIGNALS]
     for _, shard in by_owner(work.batches(RECORDS)):
         records = parquet.to_rows(Record, shard)
-        redundancy = dict(_redundancy(workspace, records)) if workspace.tenant.scorer != "four_signal" else {}
-        keys = pd.Index(list(redundancy), "int64")  # given a dict, pandas overflows on two distant keys
-        parts.append(pd.DataFrame({"redundancy": list(redundancy.values())}, keys, dtype=float))
+        redundancy = dict(_redundancy(workspace, records)) if scorer != "four_signal" else {}
+        signals = [(density.of(record) if density else 0.0, redundancy.get(record.key, 0.0)) for record in records]
+        keys = pd.Index([record.key for record in records], "int64")
+        parts.append(pd.DataFrame(signals, keys, SIGNALS, dtype=float))
     return pd.concat(parts)
 
 
@@ -39,6 +47,27 @@ def stored(workspace: Workspace, day: date) -> pd.DataFrame:
         return NO_SIGNALS
     table = parquet.open_large(scores, paths[-1]).read(["record_id", *SIGNALS])
     return table.select(SIGNALS).to_pandas().set_axis([record_key(name) for name in table["record_id"].to_pylist()])
+
+
+class _Density:
+    """A record's highest likeness to the last queries that could have returned it."""
+
+    def __init__(self, workspace: Workspace, as_of: datetime) -> None:
+        queries = Queries(workspace.lake).recent(workspace.tenant.memory_id, as_of)
+        self._texts, self._positions = queries.text.array, queries.groupby(["scope", "is_path"]).indices
+        self._asked = lru_cache(1000)(self._read_asked)
+
+    def of(self, record: Record) -> float:
+        if not (asked := self._asked(normal(record.namespace))):
+            return 0.0
+        said = words(prose(record.text))
+        return max(overlap(said, query) for query in asked)
+
+    def _read_asked(self, namespace: str) -> set[frozenset[str]]:
+        paths = [namespace[: end + 1] for end, character in enumerate(namespace) if character == "/"]
+        scopes = [(namespace, False), *((path, True) for path in paths)]
+        positions = sorted(position for scope in scopes for position in self._positions.get(scope, ()))
+        return {words(self._texts[position]) for position in positions[-LAST:]}
 
 
 def _redundancy(workspace: Workspace, records: list[Record]) -> Iterator[tuple[int, float]]:

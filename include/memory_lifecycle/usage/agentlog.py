@@ -1,0 +1,40 @@
+"""From an agent's usage log to accesses. `memory_lifecycle.agent.tracking` writes the lines."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from memory_lifecycle.lake.rows import Access, record_key
+from memory_lifecycle.usage.logfile import Parsed
+
+Id = Annotated[str, Meta(min_length=1)]
+
+
+class Line(Struct, gc=False):
+    request_id: Id
+    at: Annotated[datetime, Meta(tz=True)]
+    memory_id: Id
+    operation: Literal["get", "list", "retrieve"]
+    record_ids: list[Id]
+
+
+_LINE = msgspec.json.Decoder(Line)
+
+
+def read_log(data: bytes) -> Parsed:
+    parsed = Parsed()
+    for text in filter(bytes.strip, data.splitlines()):
+        try:
+            parsed.accesses += _accesses(_LINE.decode(text))
+        except (msgspec.DecodeError, UnicodeError, RecursionError, OverflowError):
+            parsed.malformed += 1
+    return parsed
+
+
+def _accesses(line: Line) -> list[Access]:
+    call = (line.at.astimezone(UTC), line.memory_id, line.operation, "log", line.request_id)
+    reads = [Access(f"{line.request_id}:{name}", *call, name, record_key(name)) for name in line.record_ids]
+    # A search that found nothing needs a row too, or it would stay blind.
+    return reads or [Access(f"{line.request_id}:", *call)]
