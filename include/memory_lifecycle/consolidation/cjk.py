@@ -13,7 +13,8 @@ FUNCTIONAL = frozenset(
     要将会能可想需应用户戶使喜欢爱好偏居住工作做进行前目现已经正常通时候每平均次号日叫不没无未非很最更较一起另外因所
     私彼方様氏勤務働飼養毎回予定利希望"""
 )
-LOOKED_AFTER = re.compile("|".join(word for word in DATE_WORDS | UNITS if len(word) > 1 and not word.isascii()))
+COMMON = "担任 负责 学习 参加 打算 计划 表示 提到 习惯 选择 购买 拥有 担当 所有 購入".split()  # noqa: SIM905
+NO_NAME = re.compile("|".join(word for word in [*DATE_WORDS, *UNITS, *COMMON] if len(word) > 1 and not word.isascii()))
 
 HANGUL = re.compile(r"(?<![\d\uac00-\ud7af])[\uac00-\ud7af]+")
 PARTICLE = re.compile(
@@ -23,12 +24,12 @@ PARTICLE = re.compile(
 VERB = re.compile(
     r"(?:[다고며요면지게던데]|[어아해여워라]서?|[하되있없않먹가시니우]는|[하되있없않]\w*|면서|지만|[한할된])$"
 )
-FUNCTIONAL_KOREAN = frozenset("사용자 고객 함께 같이 그리고 또한 현재 이름 예정 계획 모두 항상 주로 거주".split())  # noqa: SIM905
+FUNCTIONAL_KOREAN = frozenset("사용자 고객 함께 같이 그리고 또한 현재 이름 예정 계획 모두 항상 주로 거주 근무".split())  # noqa: SIM905
 
 
 def has_other_names(text: str, other: str) -> bool:
     """Does `text` hold a possible name that `other` lacks?"""
-    text, other = LOOKED_AFTER.sub(" ", in_digits(text)), in_digits(other)
+    text, other = NO_NAME.sub(" ", in_digits(text)), in_digits(other)
     return _has_other_ideographs(text, other) or any(noun not in other for noun in _korean_nouns(text))
 
 

@@ -36,10 +36,13 @@ DATE_WORDS = {name.lower(): name.lower() for name in [*MONTHS, *calendar.day_nam
     evening tonight 晚上 每晚 夜 晩 저녁 밤, midnight, spring 春 봄, summer 夏 여름, autumn fall 秋 가을,
     winter 冬 겨울, monday 周一 星期一 月曜 월요일, tuesday 周二 星期二 火曜 화요일, wednesday 周三 星期三 水曜 수요일,
     thursday 周四 星期四 木曜 목요일, friday 周五 星期五 金曜 금요일, saturday 周六 星期六 土曜 토요일,
-    sunday 周日 周天 星期日 星期天 日曜 일요일, hourly, daily nightly 每天 毎日 매일, weekly 每周 毎週 매주,
+    sunday 周日 周天 星期日 星期天 日曜 일요일, hourly,
+    night nightly, daily 每天 毎日 매일, weekly 每周 毎週 매주,
     fortnightly biweekly, monthly 每月 每个月 毎月 매달 매월, quarterly,
     yearly annual annually 每年 毎年 매년, 今年 올해, 去年 昨年 작년 지난해,
-    明年 来年 내년, 下周 来週, 上周 先週, 下个月 来月, 上个月 先月, ago, 다음, 지난"""
+    明年 来年 내년, 下周 来週, 上周 先週, 下个月 来月, 上个月 先月, ago, 다음, 지난,
+    monday lundi lunes, tuesday mardi martes, wednesday mercredi miércoles, thursday jeudi jueves,
+    friday vendredi viernes, saturday samedi sábado, sunday dimanche domingo"""
 )
 SHORT_DATE_WORDS = {name[:3]: name.lower() for name in [*MONTHS, *calendar.day_name]} | {
     "Sept": "september",
@@ -52,7 +55,10 @@ DATE_WORD = re.compile(rf"\b(?i:({_SPACED})s?)\b|\b({'|'.join(SHORT_DATE_WORDS)}
 RELATIVE = re.compile(rf"\b(next|last|every other|early|mid|late)[ -](?=(week|month|year|night|day|{_SPACED})\b)")
 PERIOD = re.compile(r"(?:\b(?:per|every|each|an?) |/)(hour|day|night|week|month|quarter|year)\b(?! ago)")
 # "Every Tuesday" is weekly, and "each morning" daily, whether or not the text says so.
-IMPLIED = {"weekly": {name.lower() for name in calendar.day_name} | {"weekend"}, "daily": {"morning", "evening"}}
+IMPLIED = {
+    "weekly": {name.lower() for name in calendar.day_name} | {"weekend"},
+    "daily": {"morning", "evening", "night"},
+}
 
 WORD = re.compile(rf"[\u30a1-\u30fc]{{2,}}|[^\W_{CJK}]+(?:\+\+|#)?")
 IDENTIFIER = re.compile(
@@ -126,23 +132,28 @@ def names(text: str) -> frozenset[str]:
     for sentence in SENTENCE_END.split(text):
         for position, word in enumerate(WORD.findall(sentence)):
             if _looks_like_a_name(word) and not (position == 0 and _merely_opens(word, sentence)):
-                found.add(word.casefold())
+                found.add(_key(word))
     return frozenset(found)
 
 
 def missing_names(text: str, other: str) -> frozenset[str]:
     """The names of `text` that `other` lacks, in any case and in any position."""
     other = in_digits(other)
-    present = {word.casefold() for word in WORD.findall(other)} | set(IDENTIFIER.findall(other.casefold()))
-    common = {stem(word) for word in set(WORD.findall(other)) if word.islower()}
-    return frozenset(name for name in names(text) - present if stem(name) not in common)
+    present = set(map(_key, WORD.findall(other))) | set(IDENTIFIER.findall(other.casefold()))
+    common = {stem(word)[:6] for word in set(WORD.findall(other)) if word.islower()}
+    return frozenset(name for name in names(text) - present if stem(name)[:6] not in common or not name.isalpha())
+
+
+def _key(name: str) -> str:
+    """`PDFs` is the plural of `PDF`."""
+    return (name[:-1] if name[-1] == "s" and name[:-1].isupper() and len(name) > 2 else name).casefold()
 
 
 def _looks_like_a_name(word: str) -> bool:
     if word in ("US", "IT"):
         return True
     is_marked = word != word.lower() or "\u30a1" <= word[0] <= "\u30fc"
-    is_measure = word[0].isdigit() and word.lstrip("0123456789").lower() in UNITS
+    is_measure = len(word) > 1 and word.lstrip("0123456789").lower() in UNITS
     return is_marked and word.casefold() not in NOT_NAMES and not date_word(word) and not is_measure
 
 

@@ -1,9 +1,11 @@
 """What a text denies. A rewrite must deny the same things."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
-from memory_lifecycle.consolidation.words import CJK, plain, words
+from memory_lifecycle.consolidation.numerals import in_digits
+from memory_lifecycle.consolidation.words import CJK, words
 
 CUE = re.compile(
     r"\b(?:not(?! only| just)|no(?! more than| later than| less than)|never|none|nothing|nobody|neither|nor|without"
@@ -46,6 +48,7 @@ class Denial:
 
     narrowly: frozenset[str]
     widely: frozenset[str]
+    subject: frozenset[str] = frozenset()
     is_certain: bool = True
 
 
@@ -57,7 +60,7 @@ class Reading:
 
 
 def changes_negation(sources: list[str], result: str) -> bool:
-    before, after = plain("\n".join(sources)).casefold(), plain(result).casefold()
+    before, after = in_digits("\n".join(sources)).casefold(), in_digits(result).casefold()
     one, other = _read(before, after), _read(after, before)
     return _turns_around(one, other) or _turns_around(other, one)
 
@@ -66,9 +69,15 @@ def _turns_around(one: Reading, other: Reading) -> bool:
     """Does `one` deny something that `other` does not?"""
     ours, theirs = (frozenset().union(*(denial.widely for denial in text.denials)) for text in (one, other))
     reworded = sum(not denial.widely & ours for denial in other.denials)
-    for denial in {denial for denial in one.denials if denial.is_certain}:
+    denials = {denial for denial in one.denials if denial.is_certain}
+    repeated = Counter(denial.narrowly for denial in denials if denial.subject)
+    subjects = theirs.union(*(denial.subject for denial in other.denials))
+    for denial in denials:
         shared = denial.narrowly & other.mentioned
-        if (shared and 2 * len(shared & theirs) < len(shared)) or shared - theirs - one.affirmed:
+        if (shared and not shared & theirs) or shared - theirs - one.affirmed:
+            return True
+        # "A did not help and B did not help" needs both A and B denied.
+        if repeated[denial.narrowly] > 1 and denial.subject & other.mentioned and not denial.subject & subjects:
             return True
         if not denial.widely & theirs and (reworded := reworded - 1) < 0:
             return True
@@ -84,8 +93,9 @@ def _read(text: str, other: str) -> Reading:
         cues = list(CUE.finditer(clause))
         affirmed |= _meaning(clause[: cues[0].start()] if cues else clause)
         denials += [_denial(clause, cue) for cue in cues]
-        if HINT.search(clause):
-            denials.append(Denial(frozenset(), _meaning(clause), is_certain=False))
+        if hint := HINT.search(clause):
+            reached = _meaning(clause[hint.end() :]) or _meaning(clause)
+            denials.append(Denial(frozenset(), reached, is_certain=False))
     for clause in CJK_CLAUSE_END.split(text):
         marks = list(MARK.finditer(clause))
         affirmed |= set() if marks else set(CJK_CONTENT.findall(clause))
@@ -96,6 +106,9 @@ def _read(text: str, other: str) -> Reading:
 
 def _denial(clause: str, cue: re.Match[str]) -> Denial:
     before, after = clause[max(0, cue.start() - REACH) : cue.start()], clause[cue.end() : cue.end() + REACH]
+    after = after.partition(", and ")[0]
+    if not re.search(r"\b(?:n?or|and)\b", after):  # only a list carries a negation past a comma
+        after = after.partition(", ")[0]
     phrases = [_meaning(phrase) for phrase in PHRASE_END.split(after)]
     if not phrases[0]:  # "drinks coffee, but never after noon"
         reached = PHRASE_END.split(before)[0]
@@ -105,7 +118,8 @@ def _denial(clause: str, cue: re.Match[str]) -> Denial:
         reached = before.rstrip().rpartition(" ")[2]
     else:
         reached = ""
-    return Denial(next(filter(None, phrases), frozenset()), _meaning(f"{reached} {after}"))
+    figures = {word for word in _meaning(re.split(r", |\band\b", after)[0]) if word.isdigit()}
+    return Denial(next(filter(None, phrases), frozenset()) | figures, _meaning(f"{reached} {after}"), _meaning(before))
 
 
 def _cjk_denial(clause: str, mark: re.Match[str]) -> Denial:

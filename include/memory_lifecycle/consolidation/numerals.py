@@ -48,9 +48,10 @@ QUANTITY = re.compile(
     rf"|{FIGURE}[백천만억]{{1,2}}(?: ?{FIGURE}[백천만]{{1,2}}){{0,3}}"
 )
 PART = re.compile(rf"{FIGURE}|[a-zA-Züö]+|\w")
-# A "one" that counts nothing, and the Chinese names of weekdays.
+# Words such as "one" and "first" where they count nothing, and the Chinese names of weekdays.
 IDIOM = re.compile(
-    r"\b(?i:no one|one-on-one|one-to-one|(?:the|this|that|which) one|one of|at once)\b"
+    r"\b(?i:no one|one-on-one|one-to-one|(?:the|this|that|which) one|one of|at once|at first"
+    r"|once (?:the|they|he|she|it)|(?<!the )first(?=[.,;]|$)|(?<=\d[ -])second|per second)\b"
     r"|(?<![十百千第])一[个個起直般些定样位名家只辆款份緒番]|(?:星期|周|礼拜)[一二三四五六]"
 )
 NUMBER_OR_IDIOM = re.compile(f"(?P<idiom>{IDIOM.pattern})|{QUANTITY.pattern}")

@@ -54,23 +54,29 @@ def replaces_a_word(said: str, result: str) -> bool:
     return not _places(said, result).isdisjoint(_places(result, said))
 
 
-def _places(text: str, other: str) -> set[tuple[str, str]]:
+def _places(text: str, other: str) -> set[str]:
     """The neighbours of each word that `other` lacks. Verbs have too many synonyms to be judged this way."""
     own = _substance(text) - _substance(other)
     if not own:
         return set()
-    tokens = ["", *re.findall(r"\w+", re.sub(r"\ban\b", "a", in_digits(text).casefold())), ""]
+    tokens = ["", "", *re.findall(r"\w+", re.sub(r"\ban\b", "a", in_digits(text).casefold())), "", ""]
     missing = {word for word in set(tokens) if _key(stem(word)) in own and not word.endswith(("ing", "ed"))}
-    return {
-        (left, right)
-        for left, word, right in zip(tokens, tokens[1:], tokens[2:], strict=False)
-        if word in missing and left != "user"
-    }
+    places = set()
+    for position, word in enumerate(tokens):
+        if word in missing and tokens[position - 1] != "user":
+            a, b, _, c, d = tokens[position - 2 : position + 3]
+            places |= {place for place in (f"{a} {b} _", f"{b} _ {c}", f"_ {c} {d}") if _is_telling(place)}
+    return places
+
+
+def _is_telling(place: str) -> bool:
+    return len(place.split()) == 3 and bool(words(place))
 
 
 @lru_cache(16)
 def _substance(text: str) -> frozenset[str]:
     text = facts.DATE_WORD.sub(lambda word: f" {facts.date_word(word[0])} ", in_digits(text)).casefold()
+    text = facts.NUMBER.sub(lambda number: facts.canonical(number[0]), text)
     spaced = words(CUE.sub(" ", " ".join(LATIN.findall(text)))) - INTERCHANGEABLE
     unspaced = frozenset(CJK_CONTENT.findall(text)) - FUNCTIONAL
     return unspaced | {_key(word) for word in spaced if word not in facts.UNITS}

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 
@@ -13,9 +14,10 @@ TOKEN = re.compile(rf"{facts.NUMBER.pattern}|[\u30a1-\u30fc]{{2,}}|[{CJK}]|[^\W\
 SENTENCE_END = re.compile(rf"{facts.SENTENCE_END.pattern}|。")
 JOINERS = frozenset([",", "、", "and", "or", "nor", "but", "while"])
 ROLES = frozenset("from to by with for than over not until before after since".split())  # noqa: SIM905
-REACH = 5
+REACH = 8
 RIVALS = 8
-MARGIN = 0.9
+PHRASE_WEIGHT = 0.4
+MARGIN = 0.5
 
 Company = dict[str, float]
 
@@ -25,16 +27,16 @@ def has_swap(said: str, result: str) -> bool:
     names = facts.names(said) | facts.names(result)
     sentences = _sentences(said), _sentences(result)
     before, after = (_companies(text, names) for text in sentences)
-    listed = _listed(sentences[0]) & _listed(sentences[1])
+    listed = _listed(sentences[0])
     for kind in ("number", "date", "name"):
         details = [detail for detail in after if detail in before and _kind(detail, names) == kind]
         for position, one in enumerate(details):
             for other in details[position + 1 : position + 1 + RIVALS]:
-                gains = [
+                gain = sum(
                     _fit(before[a], after[b], a, b) - _fit(before[a], after[a], a, b)
                     for a, b in ((one, other), (other, one))
-                ]
-                if min(gains) >= 0 and sum(gains) > MARGIN and frozenset([one, other]) not in listed:
+                )
+                if gain > MARGIN and frozenset([one, other]) not in listed:
                     return True
     return False
 
@@ -51,27 +53,32 @@ def _kind(token: str, names: frozenset[str]) -> str | None:
 
 
 def _companies(sentences: list[list[str]], names: frozenset[str]) -> dict[str, Company]:
-    """For each detail, the words near it. The nearer, the more they weigh."""
+    """For each detail, the words near it and the phrases that it stands in. The nearer, the more they weigh."""
     companies: dict[str, Company] = defaultdict(dict)
-    key = cache(lambda word: word if word in names else stem(word))
+    key = cache(lambda word: word if word in names or word in STOP_WORDS else stem(word))
     for sentence in sentences:
-        tokens = [token for token in sentence if token not in STOP_WORDS or token in JOINERS or token in ROLES]
-        for position, token in enumerate(tokens):
+        for position, token in enumerate(sentence):
             if not _kind(token, names):
                 continue
-            company = companies[token]
-            left, right = tokens[max(0, position - REACH) : position][::-1], tokens[position + 1 : position + 1 + REACH]
-            if left and left[0] in ROLES:
-                company[left[0]] = 1.0
-            for side in (left, right):
-                weight = 1.0
-                for word in side:
-                    if word in JOINERS:
-                        weight *= 0.7 if word == "," else 0.3
-                    elif word not in ROLES:
-                        company[key(word)] = max(company.get(key(word), 0), weight)
-                        weight *= 0.6
+            left, right = sentence[max(0, position - REACH) : position], sentence[position + 1 : position + 1 + REACH]
+            near = [*_nearby(map(key, reversed(left))), *_nearby(map(key, right))]
+            near += [(" ".join([*left[-size:], "_"]), PHRASE_WEIGHT) for size in (1, 2, 3) if left]
+            near += [(" ".join(["_", *right[:size]]), PHRASE_WEIGHT) for size in (2, 3) if right]
+            if left and left[-1] in ROLES:
+                near.append((f"{left[-1]} _", 1.0))
+            for word, weight in near:
+                companies[token][word] = max(companies[token].get(word, 0), weight)
     return companies
+
+
+def _nearby(words: Iterable[str]) -> Iterator[tuple[str, float]]:
+    weight = 1.0
+    for word in words:
+        if word in JOINERS:
+            weight *= 0.7 if word == "," else 0.3
+        elif word not in STOP_WORDS:
+            yield word, weight
+            weight *= 0.6
 
 
 def _listed(sentences: list[list[str]]) -> set[frozenset[str]]:
