@@ -64,12 +64,13 @@ def apply_guardrail(params: Json) -> Json:
     }
 
 
-def get_foundation_model(params: Json) -> Json:
+def get_foundation_model(legacy_models: set[str], params: Json) -> Json:
     model_id = params["modelIdentifier"]
     if model_id.startswith(("us.", "eu.", "apac.", "global.")):
         raise ServiceError("ResourceNotFoundException", f"{model_id} is an inference profile, not a foundation model")
     arn = f"arn:aws:bedrock:{REGION}::foundation-model/{model_id}"
-    return {"modelDetails": {"modelArn": arn, "modelId": model_id, "modelLifecycle": {"status": "ACTIVE"}}}
+    status = "LEGACY" if model_id in legacy_models else "ACTIVE"
+    return {"modelDetails": {"modelArn": arn, "modelId": model_id, "modelLifecycle": {"status": status}}}
 
 
 def _text(blocks: list[Json]) -> str:

@@ -37,6 +37,7 @@ class Sandbox:
         self.before: Callable[[Call], object] | None = None
         self.model: bedrock.Model = model.reply
         self.embed: bedrock.Embed = words.embed
+        self.legacy_models: set[str] = set()
         self._faults = Faults()
         self._writes: defaultdict[str, Writes] = defaultdict(Writes)
         self._undelivered: list[Json] = []
@@ -172,7 +173,7 @@ class Sandbox:
             "Converse": partial(bedrock.converse, self.model),
             "InvokeModel": partial(bedrock.invoke_model, self.embed),
             "ApplyGuardrail": bedrock.apply_guardrail,
-            "GetFoundationModel": bedrock.get_foundation_model,
+            "GetFoundationModel": partial(bedrock.get_foundation_model, self.legacy_models),
         }
 
 

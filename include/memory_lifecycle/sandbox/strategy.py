@@ -18,6 +18,7 @@ class Strategy:
     metadata_keys: tuple[str, ...] = METADATA_KEYS
     strict_keys: tuple[str, ...] = ()
     override: str | None = None  # `configuration.type` of a CUSTOM strategy
+    expiry_days: int | None = None  # the service's own TTL; it is described, not enforced
 
     @property
     def schema(self) -> dict[str, str]:
@@ -42,6 +43,7 @@ class Strategy:
             **_templates(self.template),
             **({"configuration": configuration} if configuration else {}),
             **({"memoryRecordSchema": {"metadataSchema": schema}} if schema else {}),
+            **({"recordExpiryDurationDays": self.expiry_days} if self.expiry_days else {}),
         }
 
 

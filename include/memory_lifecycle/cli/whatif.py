@@ -1,0 +1,57 @@
+"""`whatif`: candidate policies, tried on the past."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memory_lifecycle.cli import options
+from memory_lifecycle.cli.options import AsJson, ConfigFile, TenantName, day_option
+from memory_lifecycle.cli.output import print_json, print_table, say
+from memory_lifecycle.config.file import load_policies
+from memory_lifecycle.steps.whatif.outcome import Replay
+from memory_lifecycle.steps.whatif.page import page
+from memory_lifecycle.steps.whatif.replay import replay
+
+
+def whatif(
+    tenant: TenantName,
+    first: Annotated[date, day_option("--from", "The first night.")],
+    last: Annotated[date, day_option("--to", "The last night. Leave a week or more after it.")],
+    policies: Annotated[Path | None, typer.Option(help="YAML: tenant settings by each candidate's name.")] = None,
+    html: Annotated[Path | None, typer.Option(dir_okay=False, help="Also write a report with plots here.")] = None,
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Replay policies on the lake's history: what would each have removed, and was it read afterwards?"""
+    options.require_order(first, last)
+    workspace = options.workspace(config, tenant)
+    candidates = load_policies(policies, workspace.tenant) if policies else {}
+    result = replay(workspace, {"current": workspace.tenant} | candidates, first, last)
+    print_json(result) if as_json else _print(result)
+    if html:
+        html.write_text(page(result), encoding="utf-8")
+
+
+def _print(result: Replay) -> None:
+    print_table(
+        f"{result.tenant}, {result.first} to {result.last}: {result.records[-1]:,} records with no policy",
+        ["policy", "removed", "$/month", "regret", "at random", "blind", "unwatched", "verdict"],
+        [
+            (
+                name,
+                outcome.removed,
+                outcome.monthly_saving_usd,
+                outcome.afterwards.read,
+                outcome.at_random.read,
+                outcome.afterwards.blind,
+                outcome.afterwards.unwatched,
+                outcome.verdict,
+            )
+            for name, outcome in result.policies.items()
+        ],
+    )
+    own = [f"{name}: {note}" for name, outcome in result.policies.items() for note in outcome.notes]
+    for note in result.notes + own:
+        say(f" note: {note}", "yellow")

@@ -1,0 +1,164 @@
+from dataclasses import replace
+
+import pytest
+
+from memory_lifecycle.sandbox.strategy import Strategy
+
+HAIKU = "anthropic.claude-haiku-4-5-20251001-v1:0"
+
+
+@pytest.fixture
+def site(site):
+    site.configure(mode="shadow", prune_days=2)
+    site.add("The user lived in Oslo.", 400, actor="zelda")
+    return site
+
+
+def examine(site, *arguments):
+    """The exit status, and the findings by check."""
+    result = site.cli("doctor", "--json", *arguments)
+    findings = result.json()["checks"]
+    assert all(finding["fix"] for finding in findings if finding["status"] in ("failed", "warning"))
+    assert not any(private in result.out + result.err for private in ("zelda", "Oslo"))
+    return result.status, {finding["check"]: finding for finding in findings}
+
+
+def having(status, findings):
+    return {check for check, finding in findings.items() if finding["status"] == status}
+
+
+def test_a_sound_installation_passes_every_check_and_is_left_as_it_was(any_site):
+    site = any_site
+    site.configure(consolidation={"embedding_model_id": "amazon.titan-embed-text-v2:0"})
+    site.watch(3)
+    site.night()
+    files = site.workspace().lake.root.files()
+
+    status, findings = examine(site)
+
+    assert (status, having("ok", findings)) == (0, findings.keys())
+    assert list(findings) == [
+        *("config", "credentials", "lake", "trail", "memory", "strategies", "native ttl", "templates", "ownership"),
+        *("events", "history", "model", "model lifecycle", "embeddings", "embeddings lifecycle"),
+    ]
+    assert (site.workspace().lake.root.files(), site.sandbox.changing_calls()) == (files, [])
+
+
+def test_before_the_first_night_it_warns_and_makes_no_lake(site):
+    site.watch(1)
+
+    status, findings = examine(site)
+
+    assert (status, having("warning", findings)) == (0, {"history"})
+    assert not (site.folder / "lake").exists()
+
+
+def test_no_failure_hides_another(site, moto):
+    site.configure_all(lake="s3://no-such-bucket/memory")
+    site.configure(scorer="nowhere:score")
+    site.sandbox.fail("GetMemory", "AccessDeniedException")
+    site.sandbox.fail("Converse", "AccessDeniedException")
+    site.sandbox.legacy_models.add(HAIKU)
+
+    status, findings = examine(site)
+
+    assert status == 1
+    assert having("failed", findings) == {"lake", "trail", "scorer", "memory", "events", "model", "model lifecycle"}
+    assert having("skipped", findings) == {"strategies", "native ttl", "templates", "ownership"}
+    assert findings["model lifecycle"]["detail"] == f"{HAIKU} is LEGACY"
+
+
+def test_a_person_sees_each_failure_with_its_fix_and_the_other_tenants(site):
+    site.add_tenant("globex")
+    site.watch(1)
+    site.sandbox.fail("GetMemory", "AccessDeniedException", site.memory.id)
+
+    result = site.cli("doctor")
+
+    assert "failed   memory (acme): GetMemory failed: AccessDeniedException\n         fix: Check" in result.out
+    assert "ok       memory (globex)" in result.out
+    assert (result.status, site.cli("doctor", "--tenant", "globex").status) == (1, 0)
+    assert site.cli("doctor", "--tenant", "acne").status == 2
+
+
+def test_a_config_that_does_not_load_is_the_one_finding(site):
+    site.configure(prune_dayz=3)
+
+    status, findings = examine(site)
+
+    assert (status, list(findings)) == (2, ["config"])
+    assert "tenants.acme.prune_dayz: unknown key" in findings["config"]["detail"]
+
+
+def test_missing_credentials(site, monkeypatch):
+    monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+    monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
+
+    _, findings = examine(site)
+
+    assert (findings["credentials"]["detail"], findings["lake"]["status"]) == ("none were found", "ok")
+
+
+def test_a_native_ttl_fails_although_botocore_may_not_know_the_field(site):
+    fact = site.memory.strategies["fact"] = replace(site.memory.strategies["fact"], expiry_days=31)
+    site.watch(1)
+
+    status, findings = examine(site)
+
+    assert (status, having("failed", findings)) == (1, {"native ttl"})
+    assert f"{fact.id} after 31 days" in findings["native ttl"]["detail"]
+
+
+def test_strategies_without_a_kind_and_kinds_without_a_strategy(site):
+    site.memory.strategies["own"] = Strategy("own-0123456789", "CUSTOM", "/own/{actorId}/", override="SELF_MANAGED")
+    assert examine(site)[1]["strategies"]["status"] == "warning"
+
+    site.configure(strategy_kinds={"own-0123456789": "fact"})
+    assert examine(site)[1]["strategies"]["status"] == "ok"
+
+    site.configure(strategy_kinds={"typo": "fact"})
+    assert examine(site)[1]["strategies"]["status"] == "failed"
+
+
+def test_uncovered_namespaces_are_shown_as_shapes(site):
+    site.configure(namespace="/facts/")
+    site.add("A note.", namespace="/zelda/notes/")
+    site.add("A wish.", kind="preference", actor="zelda")
+    site.memory.strategies["fact"] = replace(site.memory.strategies["fact"], template="/facts/{actorId}/all/")
+
+    _, findings = examine(site)
+
+    assert findings["templates"]["detail"] == "1 of 1 records fit no template: /facts/*/ (1)"
+    assert findings["ownership"]["detail"] == "2 of 3 records belong to no tenant: /*/*/ (1), /preferences/*/ (1)"
+
+
+def test_a_trail_must_show_this_memorys_searches(site):
+    site.add_tenant("globex")
+    site.log("GetMemoryRecord", 1, record_id="mem-1")
+    site.log("RetrieveMemoryRecords", 5, namespace="/facts/zelda/")
+    assert "Gets, but no List or Retrieve" in examine(site, "--tenant", "acme")[1]["events"]["detail"]
+
+    site.log("RetrieveMemoryRecords", 2, namespace="/facts/zelda/")
+    assert examine(site, "--tenant", "acme")[1]["events"]["status"] == "ok"
+    assert "no event of this memory" in examine(site, "--tenant", "globex")[1]["events"]["detail"]
+
+
+def test_a_silent_trail_and_a_damaged_file(site):
+    site.log("RetrieveMemoryRecords", 5, path="/")
+    assert examine(site)[1]["trail"]["detail"] == "no file was delivered in 3 days"
+
+    site.log("RetrieveMemoryRecords", 1, path="/").write_text("not a log")
+    site.log("RetrieveMemoryRecords", 2, path="/")
+    _, findings = examine(site)
+    assert (findings["trail"]["detail"], findings["events"]["status"]) == ("1 of 2 files tried are unreadable", "ok")
+
+
+def test_a_lake_that_has_lost_its_secret(site):
+    site.watch(3)
+    site.night()
+    (site.folder / "lake/private/secret").unlink()
+
+    status, findings = examine(site)
+
+    assert (status, having("failed", findings)) == (1, {"lake"})
+    assert "private/secret is missing" in findings["lake"]["detail"]
