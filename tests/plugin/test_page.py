@@ -36,7 +36,7 @@ def test_a_quiet_night_shows_its_figures_and_its_estimates(site):
     page = words(render_report([reported(site, {"acme": row})]))
 
     assert "Nothing needs attention" in page
-    assert "Records 3 → 1" in page
+    assert "Records 1 from 3" in page
     assert "Removed 2 1 expired, 1 pruned, 0 consolidated" in page
     assert "expire ttl 1 1 fact prune low_score 1 1 fact keep recent 1 1 fact" in page
     assert "prune < 0.3" in page
