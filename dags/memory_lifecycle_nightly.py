@@ -6,13 +6,14 @@ Lists each tenant's AgentCore Memory records, scores them, and acts on the decis
 | Task | Does |
 |---|---|
 | `catch_up` | Reads the logs that the hourly DAG has not. If it fails, TTLs still apply. |
-| `inventory` | Lists the store into the catalog. |
+| `inventory` | Follows up open erasures, then lists and screens the store into the catalog. |
 | `score` | Writes `scores` and the night's plan. |
 | `choose` | Checks the limits, and branches to the first step with work. |
 | `expire` | Removes records past their TTL, and archive copies past `archive_days`. |
 | `consolidate` | Merges, supersedes and distils through Bedrock. |
 | `archive`, `delete` | Remove low-scoring records, once consolidation has not failed. |
 | `audit` | Writes the tenant's row in `runs`. |
+| `request_review` | Starts `memory_review` if there are new questions. |
 | `report`, `verdict` | Sum up all tenants; `verdict` fails if any task did. |
 
 A run may change the store for 20 hours after it was due. Backfills, runs with an older logical date and runs cleared
@@ -38,7 +39,7 @@ from airflow.providers.standard.operators.python import BranchPythonOperator, Py
 from airflow.sdk import DAG, CronTriggerTimetable, Param, TaskGroup, TriggerRule, chain
 
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import ACCESS_HISTORY, AUDIT_TABLES, TAGS, default_args, lazily
+from memory_lifecycle.orchestration.wiring import ACCESS_HISTORY, AUDIT_TABLES, REVIEW_QUEUE, TAGS, default_args, lazily
 
 config = load_config()
 
@@ -90,6 +91,9 @@ with DAG(
         show_return_value_in_logs=False,
         outlets=[AUDIT_TABLES],
     )
+    request_review = PythonOperator(
+        task_id="request_review", python_callable=lazily("review.request"), outlets=[REVIEW_QUEUE]
+    )
     verdict = PythonOperator(
         task_id="verdict", python_callable=lazily("nightly.verdict"), trigger_rule=TriggerRule.ALL_DONE
     )
@@ -115,4 +119,4 @@ with DAG(
         chain(catch_up, inventory, score, choose, *changes, audit, report)
         choose >> [*changes[1:], audit]
 
-    report >> verdict
+    report >> request_review >> verdict

@@ -2,12 +2,14 @@ import os
 import socket
 import urllib.request
 import uuid
+from datetime import timedelta
 
 import boto3
 import pytest
 import time_machine
 from moto.server import ThreadedMotoServer
 
+from memory_lifecycle import clock
 from memory_lifecycle.sandbox import Sandbox
 from tests.site import START, Site
 
@@ -85,3 +87,12 @@ def s3_site(site, bucket):
 @pytest.fixture(params=["site", "s3_site"], ids=["folder", "s3"])
 def any_site(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def quick_site(site, monkeypatch):
+    """A week of history is enough, no model is asked, and waiting out the store's lag moves the clock."""
+    site.configure_all(defaults={"prune_days": 7, "min_idle_days": 3, "consolidation": {"enabled": False}})
+    site.watch(8)
+    monkeypatch.setattr(clock, "sleep_until", lambda moment: site.clock.shift(max(moment - clock.now(), timedelta(0))))
+    return site

@@ -1,6 +1,8 @@
 """A whole installation for a test to tell its story in: a sandbox, a trail, a lake and a config file."""
 
 import contextlib
+import functools
+import gzip
 import io
 import json
 import sys
@@ -130,11 +132,13 @@ class Site:
         return [record for path in folder.paths() for record in parquet.load(folder, path, Record)]
 
     def files_holding(self, text):
-        """The lake's files whose name or content, Parquet unpacked, has this text."""
+        """The lake's files whose name or content, unpacked, has this text."""
         root = self.workspace().lake.root
+        return [file.path for file in root._walk("") if text in file.path + self.readable(root.read(file.path))]
 
-        def content(path):
-            data = root.read(path)
-            return repr(pa.parquet.read_table(pa.BufferReader(data)).to_pylist() if data[:4] == b"PAR1" else data)
-
-        return [file.path for file in root._walk("") if text in file.path + content(file.path)]
+    @staticmethod
+    @functools.lru_cache(2000)
+    def readable(data):
+        if data.startswith(b"PAR1"):
+            return repr(pa.parquet.ParquetFile(pa.BufferReader(data)).read().to_pylist())
+        return repr(gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data)

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from memory_lifecycle.errors import UsageError
+
 VARIABLE = re.compile(r"\{(\w+)\}")
 ACTOR_ID = re.compile(r"[a-zA-Z0-9][a-zA-Z0-9_/:-]{0,254}")
 
@@ -12,6 +14,18 @@ def normal(namespace: str) -> str:
     """With the leading and trailing slash that older records can lack."""
     inner = namespace.removeprefix("/").removesuffix("/")
     return f"/{inner}/" if inner else "/"
+
+
+def checked_actor(given: str) -> str:
+    if not ACTOR_ID.fullmatch(given.strip()):
+        raise UsageError("an actor id is up to 255 letters, digits and - _ / :, and starts with a letter or digit")
+    return given.strip()
+
+
+def mentions(namespace: str) -> set[str]:
+    """Every run of whole segments, and so every actor id that the namespace could hold."""
+    segments = normal(namespace).strip("/").split("/")
+    return {"/".join(segments[start:end]) for end in range(1, len(segments) + 1) for start in range(end)}
 
 
 @dataclass(frozen=True)

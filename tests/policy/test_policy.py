@@ -24,6 +24,8 @@ ORDINARY = {
     "flagged": False,
     "held": False,
     "sensitive": False,
+    "exposed": False,
+    "volatile": False,
     "condemned": False,
     "retention_policy": None,
     "inherits_delete": False,

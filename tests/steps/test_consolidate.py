@@ -2,7 +2,7 @@ import pytest
 
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.steps.consolidate import consolidate
-from tests.steps.stories import (
+from tests.stories import (
     ALIKE,
     CREATE,
     EXPIRED,
@@ -36,10 +36,16 @@ def test_a_merge_creates_one_record_with_its_lineage_and_then_archives_the_sourc
     row = site.night()
 
     [merged] = site.memory.records.values()
-    assert (merged.text, merged.namespace, merged.strategy_id) == (" ".join(ALIKE), oldest.namespace, oldest.strategy_id)
+    assert (merged.text, merged.namespace, merged.strategy_id) == (
+        " ".join(ALIKE),
+        oldest.namespace,
+        oldest.strategy_id,
+    )
     creation, *removals = site.actions()
     assert (creation.action, creation.record_id, creation.consolidated_from) == ("create", merged.id, sources)
-    assert [(r.record_id, r.reason, r.consolidated_into) for r in removals] == [(s, "merged", merged.id) for s in sources]
+    assert [(r.record_id, r.reason, r.consolidated_into) for r in removals] == [
+        (s, "merged", merged.id) for s in sources
+    ]
     assert (archived_ids(site), catalog(site)[merged.id]["origin"]) == (sorted(sources), oldest.created)
     assert (row.outcome, row.consolidated, row.created, row.pruned, row.records_after) == ("success", 2, 1, 0, 1)
 

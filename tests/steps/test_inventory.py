@@ -3,7 +3,7 @@ import pytest
 from memory_lifecycle import clock
 from memory_lifecycle.lake.registers import Hold
 from memory_lifecycle.lake.rows import record_key
-from tests.steps.stories import ALIKE, EXPIRED, LIST, add_many, catalog, scored, take_steps
+from tests.stories import ALIKE, EXPIRED, LIST, add_many, catalog, scored, take_steps
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import pytest
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.steps import review
 from memory_lifecycle.steps.choose import choose
-from tests.steps.stories import ALIKE, EXPIRED, UNUSED, add_many, archived_ids, scored, take_steps
+from tests.stories import ALIKE, EXPIRED, UNUSED, add_many, archived_ids, scored, take_steps
 
 
 @pytest.fixture

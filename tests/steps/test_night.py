@@ -7,7 +7,7 @@ import pytest
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.steps.audit import audit
 from memory_lifecycle.steps.report import report
-from tests.steps.stories import ALIKE, CREATE, DELETE, EXPIRED, LIST, UNUSED, add_many, outcomes, scored, take_steps
+from tests.stories import ALIKE, CREATE, DELETE, EXPIRED, LIST, UNUSED, add_many, outcomes, scored, take_steps
 
 
 @pytest.fixture

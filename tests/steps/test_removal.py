@@ -10,7 +10,7 @@ from memory_lifecycle.steps.audit import audit
 from memory_lifecycle.steps.context.workspace import Workspace
 from memory_lifecycle.steps.night import night
 from memory_lifecycle.steps.remove import expire
-from tests.steps.stories import (
+from tests.stories import (
     DELETE,
     EXPIRED,
     LIST,

@@ -5,7 +5,7 @@ import pytest
 from memory_lifecycle import clock
 from memory_lifecycle.steps.audit import audit
 from tests.site import ago
-from tests.steps.stories import ALIKE, EXPIRED, UNUSED, scored, take_steps
+from tests.stories import ALIKE, EXPIRED, UNUSED, scored, take_steps
 
 CHANGING_STEPS = ("choose", "expire", "consolidate", "archive", "delete")
 

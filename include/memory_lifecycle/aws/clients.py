@@ -59,8 +59,13 @@ class Aws:
         self._connect = connect
         self._clients: dict[str, Any] = {}
         self._lock = threading.Lock()
-        self._paces = {name: Pace(quota * rates.share / tasks) for name, quota in rates.quotas}
+        self._rates: dict[str, float] = {name: quota * rates.share / tasks for name, quota in rates.quotas}
+        self._paces = {name: Pace(rate) for name, rate in self._rates.items()}
         self.counts: Counter[str] = Counter()
+
+    def rate(self, quota: str) -> float:
+        """The calls a second that this process may make."""
+        return self._rates[quota]
 
     def count(self, **amounts: int) -> None:
         with self._lock:

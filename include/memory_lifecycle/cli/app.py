@@ -2,7 +2,7 @@
 
 import typer
 
-from memory_lifecycle.cli import bundle, demo, nightly, whatif
+from memory_lifecycle.cli import audit, bundle, demo, doctor, erase, explain, hold, nightly, restore, review, whatif
 
 # A traceback's local variables could show memory text.
 app = typer.Typer(
@@ -12,5 +12,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for command in (nightly.ingest, nightly.run, bundle.bundle, whatif.whatif, demo.demo, demo.sandbox):
+for command in (
+    nightly.ingest,
+    nightly.run,
+    explain.explain,
+    restore.restore,
+    erase.erase,
+    bundle.bundle,
+    whatif.whatif,
+    doctor.doctor,
+    demo.demo,
+    demo.sandbox,
+):
     app.command()(command)
+for name, group in {"hold": hold, "review": review, "audit": audit}.items():
+    app.add_typer(group.app, name=name)

@@ -17,6 +17,7 @@ ConfigFile = Annotated[
 TenantName = Annotated[str, typer.Option("--tenant", help="A tenant's name in the config.")]
 AnyTenant = Annotated[str | None, typer.Option("--tenant", help="One tenant. Default: all.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Do it. Without this, a preview.")]
 Operator = Annotated[str | None, typer.Option("--operator", help="Your name in the audit. Default: your login.")]
 
 

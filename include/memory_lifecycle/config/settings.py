@@ -11,7 +11,7 @@ from memory_lifecycle.config.fields import Count, Section
 from memory_lifecycle.config.tenant import Tenant
 from memory_lifecycle.errors import UsageError
 
-SHARED_TASKS = ("catch_up", "report", "verdict")
+SHARED_TASKS = ("catch_up", "report", "request_review", "verdict")
 
 
 def _resolve(location: str, info: ValidationInfo) -> str:

@@ -77,6 +77,13 @@ class Consolidation(Section):
         return model_id
 
 
+class Screening(Section):
+    guardrail_id: Annotated[str | None, OrNone] = None
+    guardrail_version: str = "DRAFT"
+    max_guardrail_calls: Count = 20_000
+    shared_actors: tuple[str, ...] = ()
+
+
 class Tenant(Section):
     memory_id: str
     namespace: str = "/"
@@ -84,6 +91,7 @@ class Tenant(Section):
     region_name: Annotated[str | None, AnyCase] = None
     mode: Annotated[Literal["shadow", "soft", "live"], AnyCase] = "shadow"
     list_lag_seconds: float = Field(150, ge=0, le=3600)
+    extraction_lag_seconds: float = Field(1800, ge=0, le=36000)
 
     scorer: str = "decay"
     weights: dict[str, Share] = Field(default={}, validate_default=True)
@@ -95,6 +103,7 @@ class Tenant(Section):
     grace_days: Count = 30
     sensitive_days: Count = 30
     sensitive_ttl_days: OptionalDays = None
+    volatile_ttl_days: OptionalDays = None
 
     kinds: dict[Kind, KindPolicy] = Field(default={}, validate_default=True)
     strategy_kinds: dict[str, Annotated[Kind, AnyCase]] = Field(default={})
@@ -104,6 +113,7 @@ class Tenant(Section):
     archive_days: Days = 365
     archive: ArchiveStorage = ArchiveStorage()
     consolidation: Consolidation = Consolidation()
+    screening: Screening = Screening()
 
     @property
     def policy_version(self) -> str:
@@ -112,6 +122,10 @@ class Tenant(Section):
     @property
     def list_lag(self) -> timedelta:
         return timedelta(seconds=self.list_lag_seconds)
+
+    @property
+    def extraction_lag(self) -> timedelta:
+        return timedelta(seconds=self.extraction_lag_seconds)
 
     @field_validator("memory_id")
     @classmethod

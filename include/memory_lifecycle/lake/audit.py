@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from memory_lifecycle.clock import midnight
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.layout import Lake
@@ -44,6 +46,15 @@ class Actions:
     def between(self, first: date = date.min, last: date = date.max) -> Iterator[pa.Table]:
         return in_parallel(lambda path: parquet.read(self._table, path), dated(self._table, first, last))
 
+    def where(self, wanted: pc.Expression, first: date = date.min) -> list[Action]:
+        """Oldest first."""
+        rows = parquet.concat(Action, (table.filter(wanted) for table in self.between(first)))
+        return parquet.to_rows(Action, rows.sort_by("at"))
+
+    def during(self, first: date, last: date) -> list[Action]:
+        """By the time of the action. Its partition is that of its run, or of the erasure that it belongs to."""
+        return self.where((pc.field("at") >= midnight(first)) & (pc.field("at").cast(pa.date32()) <= last))
+
     def table(self, first: date = date.min, last: date = date.max) -> pa.Table:
         return parquet.concat(Action, self.between(first, last))
 
@@ -57,6 +68,14 @@ class Runs:
 
     def read(self, day: date, source: str, name: str) -> RunRow | None:
         return next(iter(parquet.load(self._table, f"{partition(day, source)}/{name}.parquet", RunRow)), None)
+
+    def between(self, first: date, last: date) -> list[RunRow]:
+        """A period's live runs, oldest first."""
+        paths = [path for path in dated(self._table, first, last) if "/source=live/" in path]
+        rows = [
+            row for rows in in_parallel(lambda path: parquet.load(self._table, path, RunRow), paths) for row in rows
+        ]
+        return sorted(rows, key=lambda row: row.finished_at)
 
     def recent(self, count: int) -> list[RunRow]:
         """The last live runs, oldest first."""

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from memory_lifecycle import clock
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.rows import Entry
@@ -71,3 +72,10 @@ class Catalog:
 
 def among(column: str, values: Any) -> pc.Expression:
     return pc.field(column).isin(pa.array(list(values), pa.string()))
+
+
+def tombstone() -> dict[str, Any]:
+    """The fields that an erased record's row gets. What stays keeps the books: its id, kind, size and times."""
+    blank = dict.fromkeys(["namespace", "content_hash", "fingerprint", "labels"], "")
+    flags = dict.fromkeys(["legal_hold", "flagged", "risky"], False)
+    return blank | flags | dict.fromkeys(["actor", "heir", "restored_as", "archive"]) | {"erased": clock.now()}

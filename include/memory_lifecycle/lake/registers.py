@@ -1,5 +1,6 @@
 """What people have decided: holds, answers, approvals and erasures. One small file each, so writing needs no lease."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Generic, TypeVar
 
@@ -27,6 +28,10 @@ class Hold(Item, frozen=True, kw_only=True):
     expires: datetime | None = None
     released: datetime | None = None
 
+    @property
+    def scope(self) -> str:
+        return "record" if self.record_id else "user" if self.actor else "tenant"
+
     def is_active(self, moment: datetime) -> bool:
         return self.at <= moment and all(end is None or moment < end for end in (self.expires, self.released))
 
@@ -45,9 +50,13 @@ class Approval(Item, frozen=True, kw_only=True):
 
 
 class Erasure(Item, frozen=True, kw_only=True):
+    """Covers what the user had in memory at `at`, and what the service extracted from that afterwards."""
+
     subject: str  # keyed hash of the user's id
-    finished: bool = False
-    swept: bool = False
+    first_requested: datetime  # `at` moves when the request is repeated
+    matched: bool = False
+    finished: bool = False  # nothing that it covers was left, by a hold or a failure
+    swept: bool = False  # and nothing more can appear
 
 
 T = TypeVar("T", bound=Item)
@@ -67,6 +76,9 @@ class Register(Generic[T]):
 
     def put(self, item: T) -> None:
         self._folder.write(f"{item.id}.json", msgspec.json.encode(item))
+
+    def discard(self, items: Iterable[T]) -> None:
+        self._folder.delete([f"{item.id}.json" for item in items])
 
     def _read(self, file: File) -> T:
         return msgspec.json.decode(self._folder.read(file.path), type=self._kind)

@@ -62,6 +62,7 @@ class Entry(Struct, kw_only=True, frozen=True):
     heir: str | None = None  # the record that replaces this one
     restored_as: str | None = None
     archive: str | None = None
+    erased: datetime | None = None  # from then on the row says only that there was a record
 
 
 class Record(Entry, kw_only=True, frozen=True):
@@ -164,6 +165,10 @@ class RunRow(Struct, kw_only=True):
     refused: dict[str, int] = field(default_factory=dict)  # consolidations, by the check that failed
     shielding: dict[str, int] = field(default_factory=dict)  # records in reach of blind searches, by principal
     seconds: dict[str, float] = field(default_factory=dict)  # by step
+
+    @property
+    def balances(self) -> bool:
+        return self.opening + self.added - self.removed - self.vanished == self.closing
 
 
 class Verdict(Struct, kw_only=True, frozen=True):

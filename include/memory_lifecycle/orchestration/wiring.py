@@ -5,7 +5,7 @@ from datetime import timedelta
 from importlib import import_module
 from typing import Any
 
-from airflow.sdk import Asset
+from airflow.sdk import Asset, Param
 from airflow.sdk.exceptions import AirflowFailException
 
 from memory_lifecycle.config import Config
@@ -14,6 +14,14 @@ from memory_lifecycle.errors import RefusedError
 TAGS = ["memory-lifecycle", "agentcore"]
 ACCESS_HISTORY = Asset("memory_access_history")
 AUDIT_TABLES = Asset("memory_audit_tables")
+REVIEW_QUEUE = Asset("memory_review_queue")
+
+
+def tenant_param(config: Config) -> Param:
+    names = list(config.tenants)
+    # With several tenants there is no default: a request must not fall on one by oversight.
+    default = names[0] if len(names) == 1 else None
+    return Param(default, type=["string", "null"], enum=[None, *names], description="The tenant.")
 
 
 def default_args(config: Config) -> dict[str, Any]:

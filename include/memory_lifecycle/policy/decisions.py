@@ -26,10 +26,9 @@ def decide(
     rules = [
         ("keep", "legal_hold", records.held),
         ("keep", "grace", days_since(records.spared_at, as_of) < tenant.grace_days),
-        ("expire", "ttl", age > by_kind(records, tenant, "ttl_days").astype(float)),
-        ("expire", "sensitive_ttl", records.sensitive & (age > (tenant.sensitive_ttl_days or np.inf))),
+        *(("expire", reason, age > days) for reason, days in ttl_days(records, tenant).items()),
         ("expire", "reviewed", records.condemned),
-        ("review", "sensitive", records.sensitive & (age > tenant.sensitive_days)),
+        ("review", "sensitive", records.exposed | (records.sensitive & (age > tenant.sensitive_days))),
         ("keep", "recent", np.fmin(days_since(records.created, as_of), records.idle_days) < tenant.min_idle_days),
         ("keep", "usage_unknown", unknown),
         ("prune", "low_score", (band == PRUNE_BAND) & by_kind(records, tenant, "prune").astype(bool)),
@@ -44,6 +43,15 @@ def decide(
         reason=pd.array(reasons, "str").take(first),
         disposal=_disposal(records, tenant),
     )
+
+
+def ttl_days(records: pd.DataFrame, tenant: Tenant) -> dict[str, pd.Series]:
+    """Each TTL that a record is under, by its reason; NaN where there is none."""
+    return {
+        "ttl": by_kind(records, tenant, "ttl_days").astype(float),
+        "sensitive_ttl": pd.Series(tenant.sensitive_ttl_days, records.index, float).where(records.sensitive),
+        "volatile_ttl": pd.Series(tenant.volatile_ttl_days, records.index, float).where(records.volatile),
+    }
 
 
 def by_kind(records: pd.DataFrame, tenant: Tenant, setting: str) -> pd.Series:

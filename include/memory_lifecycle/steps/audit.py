@@ -83,7 +83,7 @@ def _from_summaries(
 
 
 def _add_changes(workspace: Workspace, run: Run, row: RunRow, workload: Workload | None) -> None:
-    with workspace.lease():
+    with workspace.lease(), workspace.erasing():
         try:
             Journal(workspace).settle()
         except (LifecycleError, OSError) as error:
@@ -124,7 +124,7 @@ def _reconcile(workspace: Workspace, row: RunRow) -> None:
     row.removed = len(pc.unique(removals["record_id"].drop_null()))
     row.vanished = int(((catalog.gone > since) & (catalog.gone_reason == VANISHED)).sum())
     row.closing = int(catalog.gone.isna().sum())
-    if row.opening + row.added - row.removed - row.vanished != row.closing:
+    if not row.balances:
         row.problems.append(
             f"the books do not balance: {row.opening} + {row.added} added - {row.removed} removed "
             f"- {row.vanished} vanished is not {row.closing}"

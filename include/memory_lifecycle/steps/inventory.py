@@ -2,6 +2,7 @@
 
 import logging
 import tempfile
+from collections import Counter
 from collections.abc import Callable
 from datetime import datetime
 
@@ -10,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from memory_lifecycle import clock
+from memory_lifecycle.errors import AwsError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.audit import day_of
 from memory_lifecycle.lake.catalog import Header
@@ -19,6 +21,7 @@ from memory_lifecycle.steps.changes.journal import writing
 from memory_lifecycle.steps.context.run import Run
 from memory_lifecycle.steps.context.work import RECORDS, Snapshot, Summary, Work
 from memory_lifecycle.steps.context.workspace import Workspace
+from memory_lifecycle.steps.erase import sweep
 from memory_lifecycle.steps.records.continuity import Continuity
 from memory_lifecycle.steps.records.describe import describe_record
 from memory_lifecycle.steps.records.standing import Holds
@@ -34,6 +37,7 @@ def inventory(workspace: Workspace, run: Run) -> Summary:
         # The catalog notes a vanished record once, so a second attempt would not find it again.
         summary.problems = earlier.problems if earlier and run.is_live else []
         if run.is_live:
+            _follow_up_erasures(workspace, run, summary)
             with writing(workspace) as check_lease:
                 _drop_old_work(workspace, run)
                 previous, as_of = workspace.catalog().header.last_inventory, clock.now()
@@ -48,6 +52,22 @@ def inventory(workspace: Workspace, run: Run) -> Summary:
                         _take(workspace, clock.now(), lambda _: None, check_lease, summary)
             work.put(Snapshot(run.id, "replay", clock.midnight(run.date), version))
     return summary
+
+
+def _follow_up_erasures(workspace: Workspace, run: Run, summary: Summary) -> None:
+    """Before the listing, so that what came late is not copied. Its failure does not stop the night."""
+    try:
+        statuses = Counter(receipt.status for receipt in sweep(workspace, run, workspace.tenant.mode != "shadow"))
+    except AwsError as error:
+        summary.problems.append(f"open erasures could not be swept: {error}")
+        return
+    command = f"`memory-lifecycle erase --tenant {workspace.name} --sweep --yes`"
+    if statuses["preview"]:
+        summary.problems.append(f"an erased user has data left, and a shadow night deletes nothing: run {command}")
+    if statuses["failed"]:
+        summary.problems.append(f"{statuses['failed']} erasures are incomplete: {command} says why")
+    if statuses["held"]:
+        summary.notes.append(f"{statuses['held']} erasures wait for a legal hold to end")
 
 
 def _take(

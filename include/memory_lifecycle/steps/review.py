@@ -31,6 +31,17 @@ def find(workspace: Workspace, question_id: str) -> Question:
     raise UsageError(f"nothing waits for review under {question_id!r}; `review list` shows what does")
 
 
+def unasked(workspace: Workspace, run: Run) -> list[Question]:
+    """The open questions that no other run has put to anyone."""
+    asked = {path for path in workspace.private("asked").paths() if not path.startswith(f"{run.slug}/")}
+    names = {path.rpartition("/")[2] for path in asked}
+    return [question for question in pending(workspace) if question.id not in names]
+
+
+def mark_asked(workspace: Workspace, run: Run, question: Question) -> None:
+    workspace.private("asked").write(f"{run.slug}/{question.id}", b"")
+
+
 def texts(workspace: Workspace, question: Question) -> dict[str, str]:
     """Read from the store, by record id. Refuses to show a text that the answer would not bind to."""
     found = {name: workspace.memory.get(name) for name in filter(None, (question.record_id, question.newer_id))}

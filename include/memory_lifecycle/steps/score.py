@@ -90,7 +90,9 @@ class _Scoresheet:
         self._folder = workspace.lake.table("scores", workspace.name) / partition(run.date, snapshot.source)
         self._usage = Meter(workspace.lake, workspace.name, workspace.tenant, catalog).usage(as_of, snapshot.source)
         self._scoring = Scoring(workspace, as_of, self._usage, signals)
-        self._reconstructed = snapshot.source == "replay" and run.date < (catalog.header.first_inventory or as_of).date()
+        self._reconstructed = (
+            snapshot.source == "replay" and run.date < (catalog.header.first_inventory or as_of).date()
+        )
         self._decisions, self._histogram = Counter[str](), np.zeros(HISTOGRAM_BINS, int)
 
     @property

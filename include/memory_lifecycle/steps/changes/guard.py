@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import when
-from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.rows import Entry
 from memory_lifecycle.steps.context.run import Run
 from memory_lifecycle.steps.context.workspace import Workspace
@@ -24,8 +23,7 @@ class Guard:
 
     def require_authority(self) -> None:
         self._check_lease()
-        if not self._run.is_live:
-            raise RefusedError("this run was due over 20 hours ago and may no longer change the store")
+        self._run.require_live()
 
     def objections(self, entries: Sequence[Entry]) -> dict[str, str]:
         """Why some of these records must now be left alone, by record id."""

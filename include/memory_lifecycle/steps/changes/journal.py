@@ -58,24 +58,21 @@ class Journal:
         self.store_copies([change for change in intent.changes if change.archive in touched], stayed)
         self._workspace.actions.append(intent.date, intent.id, [outcome for outcome in outcomes if outcome])
 
-    def settle(self, erasures_too: bool = False) -> None:
-        """Needs the lease. An erasure deletes without it, so only an erasure may take its open intents for dead."""
+    def settle(self) -> None:
+        """Needs both of the tenant's leases: only then is an intent without an outcome known to be abandoned."""
         amendments = Amendments()
-        settled, unknown = [], []
-        for path in self._folder.paths():
+        paths, unknown = self._folder.paths(), []
+        for path in paths:
             intent = msgspec.json.decode(self._folder.read(path), type=Intent)
             if outcomes := self._workspace.actions.named(intent.date, intent.id):
                 amendments.take(intent, outcomes)
-            elif erasures_too or intent.changes[0].action.action != "erase":
-                unknown.append(intent)
             else:
-                continue
-            settled.append(path)
+                unknown.append(intent)
         for intent, found in self._investigate(unknown, amendments.removed):
             amendments.take(intent, found)
         if amendments.fields or amendments.entries:
             self._workspace.catalog().amend(amendments.fields, amendments.entries)
-        self._folder.delete(settled)
+        self._folder.delete(paths)
 
     def _investigate(self, intents: list[Intent], accounted: set[str]) -> Iterator[tuple[Intent, list[Action]]]:
         """Learns from the store, once its listings have caught up, what became of each change."""
@@ -129,11 +126,17 @@ class Journal:
         return intent
 
 
+def settle(workspace: Workspace) -> None:
+    """Needs the tenant's lease."""
+    with workspace.erasing():
+        Journal(workspace).settle()
+
+
 @contextmanager
 def writing(workspace: Workspace) -> Iterator[Callable[[], None]]:
     """The tenant's lease, with the journal settled on the way in and out. Yields the check of the lease."""
     with workspace.lease() as check_lease:
-        Journal(workspace).settle()
+        settle(workspace)
         yield check_lease
         check_lease()
-        Journal(workspace).settle()
+        settle(workspace)

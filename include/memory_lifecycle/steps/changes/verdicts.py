@@ -15,7 +15,7 @@ from memory_lifecycle.lake.rows import Planned, Record, Verdict
 from memory_lifecycle.steps.changes.batches import Sender, batched
 from memory_lifecycle.steps.changes.guard import Guard
 from memory_lifecycle.steps.changes.intents import Change
-from memory_lifecycle.steps.changes.journal import Journal
+from memory_lifecycle.steps.changes.journal import settle
 from memory_lifecycle.steps.context.plan import Plan
 from memory_lifecycle.steps.context.work import PLAN
 from memory_lifecycle.steps.context.workspace import Workspace
@@ -49,7 +49,7 @@ def carry_out(plan: Plan, verdicts: list[Verdict], sender: Sender, guard: Guard)
             ]
         )
     if to_create:
-        Journal(plan.workspace).settle()
+        settle(plan.workspace)
         heirs = _heirs(plan.workspace, wanted)
 
     # A record that was to stand for others, and has changed since, no longer can.

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from memory_lifecycle import clock
+from memory_lifecycle.errors import RefusedError
 
 ACTING_WINDOW = timedelta(hours=20)
 
@@ -30,6 +31,10 @@ class Run:
     def is_live(self) -> bool:
         """The past is read-only: a backfill, a run with an older date and a run that is long overdue only score."""
         return not self.backfill and self.date >= self.due.date() and clock.now() < self.due + ACTING_WINDOW
+
+    def require_live(self) -> None:
+        if not self.is_live:
+            raise RefusedError("this run has a past date or was due over 20 hours ago, so it may not change the store")
 
     @property
     def slug(self) -> str:

@@ -18,7 +18,7 @@ INHERITED = ["origin", "stated", "restored", "inherits_delete"]
 class Continuity:
     def __init__(self, catalog: Catalog, listing: pq.ParquetFile, as_of: datetime, tenant: Tenant) -> None:
         self._catalog, self._listing, self._as_of = catalog, listing, as_of
-        names = ["key", "content_hash", "record_type", "first_seen", "created", "gone", "gone_reason", "heir"]
+        names = ["key", "content_hash", "record_type", "first_seen", "created", "gone", "gone_reason", "heir", "actor"]
         known = catalog.columns(*names, *INHERITED)
         self._known = known = known.set_axis(pd.Index(known.pop("key")))  # `set_index` overflows on two distant keys
 
@@ -74,7 +74,8 @@ class Continuity:
         is_known, has_history = own >= 0, rows >= 0
         same_text = has_history & (before.content_hash == records.content_hash)
         # A restored reflection comes back from the service as a BASE record.
-        record_type = records.record_type.mask(has_history & before.restored.notna(), before.record_type)
+        was_restored = has_history & before.restored.notna()
+        record_type = records.record_type.mask(was_restored, before.record_type)
         heir = before.heir.where(is_known & same_text & before.gone.isna())
         return records.assign(
             origin=records.origin.mask(has_history, before.origin),
@@ -83,6 +84,7 @@ class Continuity:
             restored=records.restored.mask(has_history, before.restored),
             inherits_delete=has_history & before.inherits_delete,
             record_type=record_type,
+            actor=records.actor.mask(was_restored & same_text, before.actor),
             kind=records.kind.mask(record_type == "REFLECTION", "reflection"),
             heir=heir.where(heir.isin([name for name in heir.dropna() if self._is_alive(name)])),
         )

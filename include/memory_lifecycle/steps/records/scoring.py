@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memory_lifecycle.config import Tenant
-from memory_lifecycle.lake.catalog import ERASED, Catalog
+from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.policy.decisions import decide
 from memory_lifecycle.steps.context.workspace import Workspace
 from memory_lifecycle.steps.records.standing import Answers, Holds
@@ -17,12 +17,25 @@ from memory_lifecycle.usage import coverage
 from memory_lifecycle.usage.ledger import Ledger
 from memory_lifecycle.usage.totals import Usage
 
+PERSONAL = ("credential", "card", "account", "email", "phone", "guardrail")
+
 
 def present_at(catalog: Catalog, as_of: datetime) -> Iterator[pa.Table]:
     """The inventory as of any moment. Erased records are in none."""
     gone = pc.field("gone")
-    there = (pc.field("created") < as_of) & (gone.is_null() | ((gone > as_of) & (pc.field("gone_reason") != ERASED)))
+    there = (pc.field("created") < as_of) & (gone.is_null() | (gone > as_of)) & pc.field("erased").is_null()
     return (batch.filter(there) for batch in catalog.batches())
+
+
+def with_traits(entries: pd.DataFrame, tenant: Tenant) -> pd.DataFrame:
+    """What a record's metadata and labels mean under a policy."""
+    personal = entries.labels.str.contains("|".join(PERSONAL))
+    return entries.assign(
+        sensitive=entries.risky | personal,
+        exposed=personal & (entries.actor.isna() | entries.actor.isin(tenant.screening.shared_actors)),
+        volatile=entries.labels.str.contains("volatile"),
+        confidence=entries.confidence.fillna(tenant.default_confidence),
+    )
 
 
 class Scoring:
@@ -44,10 +57,8 @@ class Scoring:
 
     def decide(self, entries: pd.DataFrame) -> pd.DataFrame:
         text = self._text_signals.reindex(entries.key).fillna(0.0)
-        records = self._answers.join(self._usage.join(entries)).assign(
+        records = self._answers.join(self._usage.join(with_traits(entries, self._tenant))).assign(
             held=self._holds.cover(entries),
-            sensitive=entries.risky,
-            confidence=entries.confidence.fillna(self._tenant.default_confidence),
             **{name: text[name].to_numpy() for name in SIGNALS},
         )
         return decide(records, self._tenant, self._as_of, self.coverage.share, self.coverage.dark_until)

@@ -1,7 +1,7 @@
 """What people's decisions mean for a record: is it held, spared, condemned or erased?"""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import pandas as pd
 import pyarrow.compute as pc
@@ -10,15 +10,12 @@ from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.rows import Entry
 from memory_lifecycle.steps.context.workspace import Workspace
 
-# The service can go on extracting from a deleted event for about 20 minutes.
-LATE_EXTRACTION = timedelta(minutes=30)
-
 
 class Holds:
-    """The holds in force at one moment."""
+    """The holds in force at one moment, or `only` the one with that id."""
 
-    def __init__(self, workspace: Workspace, moment: datetime) -> None:
-        holds = [hold for hold in workspace.holds.all() if hold.is_active(moment)]
+    def __init__(self, workspace: Workspace, moment: datetime, only: str | None = None) -> None:
+        holds = [hold for hold in workspace.holds.all() if hold.is_active(moment) and only in (None, hold.id)]
         self._tenant = any(not hold.actor and not hold.record_id for hold in holds)
         self._actors = {hold.actor for hold in holds if hold.actor}
         self._records = {hold.record_id for hold in holds if hold.record_id}
@@ -29,7 +26,10 @@ class Holds:
         return self._tenant or actor in self._actors
 
     def cover(self, entries: pd.DataFrame) -> pd.Series:
-        held = entries.legal_hold | self._tenant
+        return entries.legal_hold | self.cover_by_register(entries)
+
+    def cover_by_register(self, entries: pd.DataFrame) -> pd.Series:
+        held = pd.Series(self._tenant, entries.index)
         if self._records:
             held |= entries.record_id.isin(self._records)
         for actor in self._actors:

@@ -1,0 +1,63 @@
+"""
+### Erase
+
+Erases users for good, in any mode: their long-term records, their short-term events, and every copy in the lake.
+Without `confirm` it is a preview.
+
+| Task | Does |
+|---|---|
+| `erase` | Clears the store at once, then the lake when no other step is writing. |
+| `sweep` | Removes what the service extracts late, until `extraction_lag_seconds` have passed. |
+
+Each task's log and its `receipts` XCom give the counts for each place and what could not be erased, in the order of
+`actors`. The run's parameters keep the ids: delete the run once you have filed the receipts.
+
+#### When a run is red
+
+| The log says | Do |
+|---|---|
+| `no_match` | Nothing bears that id. Check it, its letter case and the tenant. |
+| `held` | A legal hold keeps some data. The first sweep after the hold ends erases it. |
+| `failed` | The receipt names the call that failed. Fix it and clear the task, or trigger a new run. |
+
+All other users of the run are erased. A run that is cleared after 20 hours is refused, since the user may be back.
+"""
+
+from datetime import UTC, datetime, timedelta
+
+from airflow.providers.standard.operators.python import PythonOperator
+from airflow.providers.standard.sensors.python import PythonSensor
+from airflow.sdk import DAG, Param, TriggerRule
+
+from memory_lifecycle.config import load_config
+from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, TAGS, default_args, lazily, tenant_param
+
+config = load_config()
+
+with DAG(
+    "memory_erase",
+    description="Erase users from the store and the lake",
+    doc_md=__doc__,
+    schedule=None,
+    start_date=datetime(2025, 1, 1, tzinfo=UTC),
+    default_args=default_args(config) | {"execution_timeout": timedelta(hours=8)},
+    tags=TAGS,
+    params={
+        "tenant": tenant_param(config),
+        "actors": Param([], type="array", items={"type": "string"}, description="The users' actor ids, one a line."),
+        "confirm": Param(False, type="boolean", description="Off: only a preview. On: it cannot be undone."),
+    },
+) as dag:
+    erase = PythonOperator(task_id="erase", python_callable=lazily("requests.erase"), outlets=[AUDIT_TABLES])
+    sweep = PythonSensor(
+        task_id="sweep",
+        python_callable=lazily("requests.sweep"),
+        mode="reschedule",
+        poke_interval=timedelta(minutes=11),
+        timeout=timedelta(hours=19),
+        trigger_rule=TriggerRule.ALL_DONE,
+    )
+    verdict = PythonOperator(
+        task_id="verdict", python_callable=lazily("nightly.verdict"), trigger_rule=TriggerRule.ALL_DONE
+    )
+    erase >> sweep >> verdict

@@ -1,0 +1,51 @@
+"""
+### Restore
+
+Brings archived records back: one `record`, all of an `actor`'s, or all that one `run` removed. Fill in exactly one.
+Without `confirm` it is a preview; the task's log lists each record either way.
+
+Restored records get new ids, and are safe from the nightly run for `grace_days`. Restoring a merge's source brings back
+all its sources and archives the merged record. Restoring twice makes one record. A copy in Glacier is requested and
+reported as `pending`: trigger the DAG again some hours later.
+
+#### When a run is red
+
+| The log says | Do |
+|---|---|
+| `failed` | The store refused a record; `actions` has the cause. Fix it and clear the task. |
+| `no copy` | The record was deleted, its copy has lapsed or its user was erased. All others are restored. |
+| no archived record matches | Check the tenant and the id, with `memory-lifecycle explain`. |
+"""
+
+from datetime import UTC, datetime, timedelta
+
+from airflow.providers.standard.operators.python import PythonOperator
+from airflow.sdk import DAG, Param
+
+from memory_lifecycle.config import load_config
+from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, TAGS, default_args, lazily, tenant_param
+
+config = load_config()
+
+with DAG(
+    "memory_restore",
+    description="Bring archived records back",
+    doc_md=__doc__,
+    schedule=None,
+    start_date=datetime(2025, 1, 1, tzinfo=UTC),
+    default_args=default_args(config),
+    tags=TAGS,
+    params={
+        "tenant": tenant_param(config),
+        "record": Param(None, type=["null", "string"], description="One record, by the id that it had."),
+        "actor": Param(None, type=["null", "string"], description="All of this user's archived records."),
+        "run": Param(None, type=["null", "string"], description="All that the run with this id removed."),
+        "confirm": Param(False, type="boolean", description="Off: only a preview."),
+    },
+) as dag:
+    PythonOperator(
+        task_id="restore",
+        python_callable=lazily("requests.restore"),
+        execution_timeout=timedelta(hours=8),
+        outlets=[AUDIT_TABLES],
+    )

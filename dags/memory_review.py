@@ -1,0 +1,71 @@
+"""
+### Review
+
+Asks a person about what the nightly run would not decide alone: sensitive records, doubtful conflicts, and plans over
+their limit. It starts after a night that queued something, and never holds up a night.
+
+Answer under **Required Actions**. Airflow never shows a record's text; each question gives the command that does.
+An answer takes effect in the next nightly run, and is audited with your name.
+
+Each question is asked once, and a run asks up to 200. One that nobody answers in seven days changes nothing, and stays
+open for `memory-lifecycle review`.
+
+#### When a run is red
+
+`collect` or `record` could not reach the lake. Fix access and clear the task: no answer is lost or counted twice.
+"""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from airflow.providers.standard.operators.hitl import HITLOperator
+from airflow.providers.standard.operators.python import PythonOperator
+from airflow.sdk import DAG, task_group
+
+from memory_lifecycle.config import load_config
+from memory_lifecycle.orchestration.wiring import REVIEW_QUEUE, TAGS, default_args, lazily
+
+
+class Ask(HITLOperator):
+    """Takes its wording and its options from a question's form."""
+
+    template_fields = ("form",)
+
+    def __init__(self, form: Any, **kwargs: Any) -> None:
+        super().__init__(subject="Review", options=["keep"], response_timeout=timedelta(days=7), **kwargs)
+        self.form = form
+
+    def execute(self, context: Any) -> Any:
+        self._fill_in()
+        return super().execute(context)  # type: ignore[no-untyped-call]
+
+    def execute_complete(self, context: Any, event: dict[str, Any]) -> Any:
+        self._fill_in()
+        return super().execute_complete(context, event)
+
+    def _fill_in(self) -> None:
+        for name in ("subject", "body", "options", "defaults"):
+            setattr(self, name, self.form[name])
+
+
+@task_group
+def question(form: Any) -> None:
+    Ask(form=form, task_id="ask") >> PythonOperator(
+        task_id="record", python_callable=lazily("review.record"), op_args=[form]
+    )
+
+
+with DAG(
+    "memory_review",
+    description="Ask a person about sensitive records, conflicts and large plans",
+    doc_md=__doc__,
+    schedule=[REVIEW_QUEUE],
+    start_date=datetime(2025, 1, 1, tzinfo=UTC),
+    catchup=False,
+    default_args=default_args(load_config()),
+    tags=TAGS,
+) as dag:
+    collect = PythonOperator(
+        task_id="collect", python_callable=lazily("review.collect"), show_return_value_in_logs=False
+    )
+    question.expand(form=collect.output)

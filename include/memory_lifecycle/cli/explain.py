@@ -1,0 +1,130 @@
+"""`explain`: a record's life in plain words."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from memory_lifecycle.cli import options
+from memory_lifecycle.cli.options import AsJson, ConfigFile, TenantName
+from memory_lifecycle.cli.output import print_json, say
+from memory_lifecycle.steps import explain as explaining
+from memory_lifecycle.steps.explain import Life
+
+REASONS = {
+    "legal_hold": "it is under a legal hold",
+    "grace": "it was recently restored, or kept by a reviewer",
+    "ttl": "it is older than its kind's TTL",
+    "sensitive_ttl": "it is sensitive and older than `sensitive_ttl_days`",
+    "volatile_ttl": "it is volatile and older than `volatile_ttl_days`",
+    "reviewed": "a reviewer chose removal",
+    "sensitive": "it is sensitive, so a person decides",
+    "recent": "it was created or used recently",
+    "usage_unknown": "its use is not known well enough to judge",
+    "low_score": "its score is in the prune band",
+    "low_value": "its score is low enough to consolidate, but it is not pruned",
+    "useful": "its score is high enough",
+    "duplicate": "a newer record says the same",
+    "superseded": "a newer record contradicts it",
+    "merged": "it was merged with others",
+    "distilled": "it was distilled into a fact",
+    "unmerged": "the records that it was made from were restored",
+    "vanished": "it vanished from the store, and not by this pipeline",
+    "erased": "its user was erased",
+}
+
+
+def explain(
+    record_id: Annotated[str, typer.Argument()], tenant: TenantName, config: ConfigFile = None, as_json: AsJson = False
+) -> None:
+    """Tell a record's life: origin, usage, score, decision, actions and what comes next."""
+    life = explaining.explain(options.workspace(config, tenant), record_id.strip())
+    if as_json:
+        return print_json(life)
+    say(f"{life.record.record_id} ({life.record.kind})", "bold")
+    parts = {"Origin": _origin, "Score": _score, "Actions": _actions, "Now": _present}
+    for heading, tell in parts.items():
+        if lines := list(tell(life)):
+            say(f"\n{heading}", "bold")
+            say("\n".join(f"  {line}" for line in lines))
+    return None
+
+
+def _origin(life: Life) -> Iterator[str]:
+    record = life.record
+    yield f"Its content entered memory on {_at(record.origin)}; this id dates from {_at(record.created)}."
+    if record.namespace:
+        yield f"Its namespace is {record.namespace}."
+    for source in life.replaces:
+        how = (
+            "was restored from"
+            if source.restored_as == record.record_id
+            else f"stands for the {source.gone_reason or 'merged'} record"
+        )
+        yield f"It {how} {source.record_id}."
+
+
+def _score(life: Life) -> Iterator[str]:
+    if not (score := life.score):
+        yield "It has not been scored."
+        return
+    yield f"As of {_at(score.as_of)}, in run {score.run_id}, under policy {score.policy_version}:"
+    if score.last_accessed_at:
+        yield (
+            f"{score.access_count:,} accesses, {score.recent_accesses:,} of them in 30 days, the last on "
+            f"{_at(score.last_accessed_at)}. A blind search that could have returned it counts."
+        )
+    else:
+        yield "No access was seen."
+    for term, value in life.terms.items():
+        yield f"  {value:+.3f}  {term}"
+    yield f"  {score.score:6.3f}  score by `{life.scorer}`, whose prune band is below {life.threshold:g}"
+    yield f"Decision: {score.decision}, because {REASONS[score.reason]} (rule `{score.reason}`)."
+
+
+def _actions(life: Life) -> Iterator[str]:
+    for action in life.actions:
+        detail = f"; {action.detail}" if action.detail else ""
+        yield (
+            f"{_at(action.at)}: {action.action} ({action.reason}) {action.status}, by {action.operator} "
+            f"in run {action.run_id} under policy {action.policy_version}{detail}."
+        )
+
+
+def _present(life: Life) -> Iterator[str]:
+    record = life.record
+    if record.legal_hold:
+        yield "Its `legal_hold` metadata holds it."
+    for hold in life.holds:
+        ends = f"until {_at(hold.expires)}" if hold.expires else "until released"
+        yield f"{hold.id} of {hold.owner} holds it {ends}: {hold.reason}"
+    if not record.gone:
+        yield from _future(life)
+        return
+    yield f"It left the store on {_at(record.gone)}, because {REASONS[str(record.gone_reason)]}."
+    if record.heir:
+        yield f"{record.heir} took its place."
+    if record.restored_as:
+        yield f"It was restored as {record.restored_as}."
+    if record.erased:
+        yield f"All copies of it were erased on {_at(record.erased)}."
+    elif life.archive:
+        yield f"Its archive copy, kept until {life.recoverable_until}, is in {life.archive}"
+    else:
+        yield "There is no archive copy."
+
+
+def _future(life: Life) -> Iterator[str]:
+    yield "It is in the store." + (" Shadow mode removes nothing; in another mode:" if life.mode == "shadow" else "")
+    for removal in life.forecast:
+        when = (
+            "If it is not used again and usage stays known" if removal.reason == "low_score" else "However it is used"
+        )
+        yield f"{when}, it is due for removal on {removal.date}: {REASONS[removal.reason]} by then."
+    if not life.forecast:
+        yield "If nothing changes, it is not removed."
+
+
+def _at(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M} UTC"

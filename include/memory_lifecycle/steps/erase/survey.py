@@ -1,0 +1,162 @@
+"""Finds what an erasure covers. A record is a user's only if the namespace templates prove it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import pyarrow.compute as pc
+from msgspec.structs import replace
+
+from memory_lifecycle import clock
+from memory_lifecycle.aws.events import Event
+from memory_lifecycle.aws.memory import Stored, when
+from memory_lifecycle.lake.audit import REMOVALS
+from memory_lifecycle.lake.catalog import ERASED, Catalog, among
+from memory_lifecycle.lake.registers import Erasure
+from memory_lifecycle.lake.rows import Entry
+from memory_lifecycle.namespaces import mentions
+from memory_lifecycle.steps.changes.guard import CLOCK_SKEW
+from memory_lifecycle.steps.context.workspace import Workspace
+from memory_lifecycle.steps.records.describe import describe_record
+from memory_lifecycle.steps.records.standing import Holds
+
+
+@dataclass
+class Subject:
+    """One user's erasure while it runs."""
+
+    erasure: Erasure
+    actor: str | None = None  # a sweep starts from the keyed id, and may find nothing that bears the real one
+    counts: Counter[str] = field(default_factory=Counter)  # erased, by place
+
+    # What the last survey found:
+    records: list[Entry] = field(default_factory=list)  # in the store
+    former: list[Entry] = field(default_factory=list)  # only in the lake
+    events: list[Event] = field(default_factory=list)
+    held: Counter[str] = field(default_factory=Counter)
+    left: Counter[str] = field(default_factory=Counter)  # unproven or doubtful records, and shared events
+    failures: list[str] = field(default_factory=list)
+
+    @property
+    def has_data(self) -> bool:
+        return bool(self.records or self.former or self.events or self.held or self.left["events"])
+
+
+def survey(workspace: Workspace, subjects: Sequence[Subject], all_events: bool = False) -> None:
+    """`all_events` is for the moment of the request: an event's own time is only its writer's word."""
+    by_actor = {subject.actor: subject for subject in subjects if subject.actor}
+    entries = _entries(workspace, set(by_actor))
+    holds = Holds(workspace, clock.now())
+    held, shared = holds.held_ids(entries), _in_other_tenants(workspace, by_actor)
+
+    cutoffs = {}
+    for actor, subject in by_actor.items():
+        subject.records, subject.former, subject.failures = [], [], []
+        subject.held, subject.left = Counter(), Counter()
+        erasure, events = subject.erasure, workspace.events.of(actor)
+        earlier = [event for event in events if all_events or event.at <= erasure.at]
+        # Once the user has spoken again, a new record may come from that.
+        returned = [event.at for event in events if not all_events and event.at > erasure.at]
+        cutoffs[actor] = min([erasure.at + workspace.tenant.extraction_lag, *returned])
+        subject.events = [] if erasure.finished else earlier
+        if subject.events and (holds.cover_user(actor) or actor in shared):
+            (subject.held if holds.cover_user(actor) else subject.left)["events"] = len(subject.events)
+            subject.events = []
+
+    for entry in entries:
+        if entry.actor:
+            _sort_in(workspace, by_actor[entry.actor], entry, cutoffs[entry.actor], entry.record_id in held)
+        else:
+            for actor in mentions(entry.namespace) & by_actor.keys():
+                by_actor[actor].left["unproven"] += 1
+
+
+def _sort_in(workspace: Workspace, subject: Subject, entry: Entry, cutoff: datetime, is_held: bool) -> None:
+    if entry.origin > cutoff and entry.gone_reason != ERASED:
+        subject.left["doubtful"] += entry.origin <= subject.erasure.at + workspace.tenant.extraction_lag
+    elif is_held:
+        subject.held["records"] += 1
+    else:
+        (subject.former if entry.gone else subject.records).append(entry)
+
+
+def identify(workspace: Workspace, subjects: Sequence[Subject]) -> None:
+    """The register has only keyed ids. Finds the real ones, the cheap sources first."""
+    unnamed = {subject.erasure.subject: subject for subject in subjects}
+    catalog, strategies = workspace.catalog(), workspace.memory.strategies
+
+    def candidates() -> Iterator[str | None]:
+        for batch in catalog.batches(["actor"]):
+            yield from pc.unique(batch["actor"]).to_pylist()
+        for stored in _changed_since(workspace, catalog):
+            yield strategies.owner(stored.namespace, stored.strategy_id, stored.record_type)
+        if not all(subject.erasure.finished for subject in unnamed.values()):
+            yield from workspace.events.actors()
+
+    for actor in filter(None, candidates()):
+        if subject := unnamed.pop(workspace.lake.keyed(actor), None):
+            subject.actor = actor
+        if not unnamed:
+            return
+
+
+def _entries(workspace: Workspace, actors: set[str]) -> list[Entry]:
+    """The actors' records, in the store or the catalog, and those of no proven owner that mention one of them."""
+    if not actors:
+        return []
+    catalog, strategies, now = workspace.catalog(), workspace.memory.strategies, clock.now()
+    ownerless = pc.field("actor").is_null()
+    unproven = catalog.columns("actor", "namespace", where=ownerless).namespace.unique()
+    mentioning = among("namespace", [namespace for namespace in unproven if mentions(namespace) & actors])
+    entries = {
+        # The tenant may have declared a template since the record was listed.
+        e.record_id: replace(e, actor=e.actor or strategies.owner(e.namespace, e.strategy_id, e.record_type))
+        for e in catalog.entries(among("actor", actors) | (ownerless & mentioning))
+    }
+
+    listed = {
+        s.record_id: s
+        for s in _listing(workspace, catalog, actors)
+        if s.record_id in entries or mentions(s.namespace) & actors
+    }
+    known = {entry.record_id: entry for entry in catalog.entries(among("record_id", listed))}
+    for record_id, stored in listed.items():
+        entry: Entry = describe_record(workspace, stored, now)
+        if (old := known.get(record_id)) and old.namespace == entry.namespace:
+            entry = replace(old, legal_hold=entry.legal_hold, actor=old.actor or entry.actor, gone=None)
+        entries[record_id] = entry
+
+    # Listings lag, and so does the catalog while a night has batches to settle.
+    removed = pc.field("action").isin(REMOVALS) & (pc.field("status") == "done") & among("record_id", entries)
+    for action in workspace.actions.where(removed, clock.today() - 2 * clock.DAY):
+        entries[str(action.record_id)] = replace(entries[str(action.record_id)], gone=action.at)
+    return [entry for entry in entries.values() if entry.actor is None or entry.actor in actors]
+
+
+def _listing(workspace: Workspace, catalog: Catalog, actors: set[str]) -> Iterator[Stored]:
+    yield from _changed_since(workspace, catalog)
+    if catalog.header.last_inventory:
+        templates = [template for template in workspace.memory.strategies.templates if template.is_personal]
+        outer = None
+        for path in sorted({template.path(actor) for template in templates for actor in actors}):
+            if not (outer and path.startswith(outer)):
+                yield from workspace.memory.records(outer := path)
+
+
+def _changed_since(workspace: Workspace, catalog: Catalog) -> Iterator[Stored]:
+    """All that the catalog may not know."""
+    if not (inventory := catalog.header.last_inventory):
+        return workspace.memory.records()
+    return workspace.memory.records("/", when("updatedAt", "AFTER", inventory - workspace.tenant.list_lag - CLOCK_SKEW))
+
+
+def _in_other_tenants(workspace: Workspace, actors: Iterable[str]) -> set[str]:
+    """Tenants that share a memory share its events. An actor id that another one uses may be another person."""
+    alive = among("actor", actors) & pc.field("gone").is_null()
+    return {
+        actor
+        for name, tenant in workspace.config.tenants.items()
+        if name != workspace.name and tenant.memory_id == workspace.tenant.memory_id
+        for actor in Catalog(workspace.lake, name).columns("actor", "gone", where=alive).actor
+    }

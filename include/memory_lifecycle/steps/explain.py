@@ -1,0 +1,98 @@
+"""One record's life, gathered from the lake alone."""
+
+from datetime import date, datetime, timedelta
+
+import pandas as pd
+import pyarrow.compute as pc
+from msgspec import Struct
+
+from memory_lifecycle import clock
+from memory_lifecycle.errors import UsageError
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.audit import day_of, partition
+from memory_lifecycle.lake.registers import Hold
+from memory_lifecycle.lake.rows import Action, Entry, Score
+from memory_lifecycle.policy import scorers
+from memory_lifecycle.policy.forecast import Removal, forecast
+from memory_lifecycle.steps.context.workspace import Workspace
+from memory_lifecycle.steps.records.scoring import with_traits
+from memory_lifecycle.steps.records.standing import Answers, Holds
+
+
+class Life(Struct, frozen=True, kw_only=True):
+    record: Entry
+    mode: str
+    score: Score | None  # the last one
+    scorer: str | None
+    threshold: float | None
+    terms: dict[str, float]
+    actions: list[Action]
+    holds: list[Hold]
+    replaces: list[Entry]
+    archive: str | None
+    recoverable_until: date | None
+    forecast: list[Removal]
+
+
+def explain(workspace: Workspace, record_id: str) -> Life:
+    tenant, catalog = workspace.tenant, workspace.catalog()
+    if not (found := catalog.entries(pc.field("record_id") == record_id)):
+        raise UsageError(
+            f"tenant {workspace.name} has no record {record_id!r}; a new one is known after the next night"
+        )
+    entry, frame = found[0], parquet.to_table(Entry, found).to_pandas()
+    score = _last_score(workspace, entry)
+    policy = score and workspace.policies.get(score.policy_version)
+    signals = parquet.to_table(Score, [score] if score else []).to_pandas()
+    terms = (
+        scorers.terms(scorers.with_ages(signals, score.as_of), policy) if score and policy and policy.weights else {}
+    )
+    holds = [h for h in workspace.holds.all() if Holds(workspace, clock.now(), h.id).cover_by_register(frame).any()]
+    replaces = catalog.entries((pc.field("heir") == record_id) | (pc.field("restored_as") == record_id))
+    copy = entry.archive and entry.gone
+    return Life(
+        record=entry,
+        mode=tenant.mode,
+        score=score,
+        scorer=policy.scorer if policy else None,
+        threshold=policy.threshold if policy else None,
+        terms={name: float(term.iloc[0]) for name, term in terms.items()},
+        actions=workspace.actions.where(pc.field("record_id") == record_id),
+        holds=holds,
+        replaces=replaces,
+        archive=entry.archive and workspace.archive.folder.url(entry.archive),
+        recoverable_until=(copy + timedelta(days=tenant.archive_days)).date() if copy else None,
+        forecast=[] if entry.gone else _forecast(workspace, frame, signals, holds),
+    )
+
+
+def _last_score(workspace: Workspace, entry: Entry) -> Score | None:
+    """A live night's if there is one. Only the days of the record's life are read, the last first."""
+    table = workspace.lake.table("scores", workspace.name)
+    first, last = entry.created.date() - clock.DAY, (entry.gone or clock.now()).date()
+    days = [day for day in map(day_of, reversed(table.names())) if first <= day <= last]
+    for source in ("live", "replay"):
+        for path in (path for day in days for path in reversed(table.paths(partition(day, source)))):
+            for batch in parquet.batches(parquet.open_large(table, path)):
+                if rows := parquet.to_rows(Score, batch.filter(pc.field("record_id") == entry.record_id)):
+                    return rows[0]
+    return None
+
+
+def _forecast(workspace: Workspace, entry: pd.DataFrame, signals: pd.DataFrame, holds: list[Hold]) -> list[Removal]:
+    now, tenant = clock.now(), workspace.tenant
+    unread = {
+        "access_count": 0,
+        "recent_accesses": 0,
+        "last_accessed_at": entry.gone,
+        "density": 0.0,
+        "redundancy": 0.0,
+    }
+    usage = {name: signals[name] for name in unread} if len(signals) else unread
+    record = Answers(workspace, now).join(with_traits(entry, tenant).assign(**usage))
+    ends: list[datetime | None] = [hold.expires for hold in holds]
+
+    def held(moments: pd.Series) -> pd.Series:
+        return (moments < max(filter(None, ends), default=now)) | (None in ends) | bool(entry.legal_hold.iloc[0])
+
+    return forecast(record, tenant, now, held)

@@ -1,0 +1,112 @@
+import csv
+import io
+import shutil
+
+import pytest
+
+from memory_lifecycle import api, clock
+from memory_lifecycle.steps import hold
+from tests.stories import EXPIRED
+
+PERIOD = ("--from", "2027-03-10", "--to", "2027-03-31")
+
+
+def explain(site, record, *arguments):
+    return site.cli("explain", "--tenant", "acme", record, *arguments)
+
+
+def test_the_terms_add_up_under_the_policy_that_decided_even_after_it_has_changed(site):
+    record = site.add("The user owns a canoe.", 2)
+    site.log("GetMemoryRecord", 1, record_id=record)
+    version = site.night().policy_version
+    site.configure(scorer="retention")
+
+    life = explain(site, record, "--json").json()
+
+    assert list(life["terms"]) == ["age", "idle", "accesses"]
+    assert sum(life["terms"].values()) == pytest.approx(life["score"]["score"])
+    assert (life["score"]["access_count"], life["score"]["policy_version"]) == (1, version)
+
+
+def test_the_forecast_comes_true(site):
+    record = site.add("The user owns a canoe.", 0.5)
+    site.night()
+    forecast = {removal["reason"]: removal["date"] for removal in explain(site, record, "--json").json()["forecast"]}
+
+    while site.memory.records:
+        site.next_night()
+
+    assert forecast == {"low_score": str(clock.today()), "ttl": "2028-03-09"}
+
+
+def test_a_held_record_is_due_only_when_its_hold_ends(site):
+    record, forever = site.add("Held.", EXPIRED), site.add("Held for good.", EXPIRED, metadata={"legal_hold": "true"})
+    hold.add(site.workspace(), site.run(), "Case 7", "legal", record_id=record, expires=clock.now() + 9.5 * clock.DAY)
+    site.night()
+
+    assert "due for removal on 2027-03-20" in explain(site, record).out
+    assert "Case 7" in explain(site, record).out
+    assert "it is not removed" in explain(site, forever).out
+
+
+def test_a_merge_is_told_from_both_ends(site, merged):
+    sources, result = merged
+
+    told = explain(site, sources[0]).out
+
+    assert f"{result} took its place" in told
+    assert "kept until 2028-03-09" in told
+    assert all(source in explain(site, result).out for source in sources)
+
+
+def test_an_erased_record_is_explained_without_its_user(site):
+    record = site.add("Mine.", 1)
+    site.night()
+    api.erase("acme", "ana", operator="kim", confirm=True, config=site.config_file)
+
+    told = explain(site, record).out
+
+    assert "erase (erased) done, by kim" in told
+    assert "/ana/" not in told
+    assert explain(site, "mem-unknown").status == 2
+
+
+def test_an_export_has_the_periods_actions_and_no_formula(site):
+    record = site.add("Old.", EXPIRED)
+    site.night(operator='=HYPERLINK("x")')
+
+    [row] = csv.DictReader(io.StringIO(site.cli("audit", "export", *PERIOD).out))
+
+    assert (row["tenant"], row["record_id"], row["operator"]) == ("acme", record, '\'=HYPERLINK("x")')
+    assert site.cli("audit", "export", *PERIOD, "--json").json()[0]["operator"] == '=HYPERLINK("x")'
+    assert site.cli("audit", "export", "--from", "2027-03-11", "--to", "9999-12-31", "--json").json() == []
+
+
+def test_overdue_records_come_with_the_reason(site):
+    site.configure(mode="shadow")
+    held, free = site.add("Held.", EXPIRED, metadata={"legal_hold": "true"}), site.add("Free.", EXPIRED)
+    site.add("Young.", 1)
+    site.night()
+
+    rows = site.cli("audit", "overdue", "--json").json()
+
+    assert {row["record_id"]: (row["why"], row["days"]) for row in rows} == {
+        held: ("legal_hold", 35),
+        free: ("shadow_mode", 35),
+    }
+
+
+def test_the_books_balance_until_audit_rows_go_missing(site):
+    old, vanishing = site.add("Old.", EXPIRED), site.add("Vanishing.", 1)
+    site.night()
+    site.memory.vanish(vanishing)
+    site.cli("restore", "--tenant", "acme", "--record", old, "--yes")
+    site.next_night()
+
+    nights = site.cli("audit", "reconcile", *PERIOD, "--json").json()
+    assert [list(night.values())[2:] for night in nights] == [[0, 2, 1, 0, 1, True], [1, 1, 0, 1, 1, True]]
+
+    api.erase("acme", "ana", operator="kim", confirm=True, config=site.config_file)
+    shutil.rmtree(site.folder / "lake/actions")
+    assert "the books do not balance" in site.next_night().problems[0]
+    assert site.cli("audit", "reconcile", *PERIOD).status == 1
