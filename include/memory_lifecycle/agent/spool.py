@@ -71,7 +71,7 @@ def _write(destination: Destination, folder: str, lines: list[str]) -> bool:
     try:
         destination.write(name, gzip.compress("".join(lines).encode(), compresslevel=3))
     except Exception as error:
-        cause = error.response["Error"].get("Code") if isinstance(error, ClientError) else type(error).__name__
+        cause = error.response.get("Error", {}).get("Code") if isinstance(error, ClientError) else type(error).__name__
         log.warning("Dropped %d log lines: could not write to %s (%s)", len(lines), destination, cause)
         return False
     return True
