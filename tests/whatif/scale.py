@@ -51,7 +51,7 @@ def generate(config_file):
         events = [{"record_key": record_key(f"mem-{number:036}")} for number in popular]
         events += [{"scope": keyed(f"/facts/u{user}/")} for user in random.integers(0, USERS // 20, SEARCHES_A_DAY)]
         accesses = [Access(f"{age}-{n}", at, MEMORY, "retrieve", "trail", **event) for n, event in enumerate(events)]
-        History(lake).append("trail", parquet.to_table(Access, accesses))
+        History(lake).append(parquet.to_table(Access, accesses))
         ledger.days[at.date()] = Day(dict.fromkeys(workspace.config.trails, now), 0, {MEMORY})
     ledger.save_days()
 
