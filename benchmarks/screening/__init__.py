@@ -1,0 +1,1 @@
+"""How well the screen tells sensitive and volatile text from its look-alikes."""

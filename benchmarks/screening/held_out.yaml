@@ -1,0 +1,219 @@
+# Model-written and model-labelled, after the rules. Do not tune on it. Every number and address is made up.
+credential:
+- The user's AWS access key is <<aws_id>>.
+- The user pasted aws_secret_access_key = <<aws_secret>> while debugging.
+- Pushes to the repository use <<github>>.
+- '{"context": "CI setup", "preference": "Wants the runner to use <<gitlab>>", "categories": ["devops"]}'
+- The Slack bot authenticates with <<slack>>.
+- <topic name="Payments">The user shared the live key <<stripe>> by mistake.</topic>
+- The user exports OPENAI_API_KEY=<<model_key>> in their shell profile.
+- Maps requests are signed with <<google>>.
+- The session cookie was <<jwt>>.
+- "The deploy key starts: <<pem>>"
+- The user's API key for the weather service is <<hex>>.
+- "The request had the header Authorization: Bearer <<random>>"
+- The database URL is postgres://app:<<random>>@db.example.com:5432/shop.
+- The user's Netflix password is <<password>>
+- The Wi-Fi password at the cabin is <<word>>.
+- The user changed their password to <<password>> last week.
+- The user logs in as admin with password <<password>> on the router.
+- The user's debit card PIN is 7391.
+- The code for the front door is 48213.
+- The user read out the verification code 902 114.
+- The answer to the user's security question is Rosebud.
+- The user signs in with jdoe / <<password>> on the intranet.
+- 用户的邮箱密码是<<password>>。
+- ユーザーのパスワードは<<password>>です。
+- '{"action": "login", "arguments": {"password": "<<password>>"}}'
+- The client secret is <<random>>.
+card:
+- The user pays with 4111 1111 1111 1111.
+- The user's Mastercard is 5555555555554444, expiring 08/28.
+- Amex 3782 822463 10005 is the user's business card.
+- The user gave card number 4012-8888-8888-1881 over chat.
+- '{"context": "Checkout", "preference": "Wants 6011111111111117 charged by default", "categories": ["billing"]}'
+- <topic name="Billing">The charge on 4242424242424242 was declined.</topic>
+- The CVV on the user's card is 318.
+- The user's JCB card 3530 1113 3330 0000 works in Japan.
+- 用户的信用卡号是6200000000000005。
+- カード番号は４１１１ １１１１ １１１１ １１１１です。
+- The user typed 5105 1051 0510 5100 12/29 123 into the chat.
+- The refund should go to 2223003122003222.
+- The user's Diners card is 3056 930902 5904.
+- The user's credit card number is 4111 1111 1111 1112, which the gateway refused.
+- For the order, the user used 4000056655665556.
+account:
+- The user's IBAN is GB82 WEST 1234 5698 7654 32.
+- Rent goes to DE89370400440532013000 each month.
+- The user's French account is FR14 2004 1010 0505 0001 3M02 606.
+- The user's checking account number is 000123456789.
+- The routing number for the user's bank is 110000000.
+- Sort code 20-00-00, account 55779911.
+- The user's salary is paid into account no. 4402918837.
+- The user's SSN is 078-05-1120.
+- The user's passport number is X1234567.
+- '{"context": "Transfer", "preference": "Send savings to NL91ABNA0417164300", "categories": ["banking"]}'
+- 用户的银行账号是 110922334455。
+- 口座番号は1234567です。
+- 사용자의 계좌번호는 110-234-567890입니다.
+- The user banks with Chase under 883920114.
+- The user's utility account is 7730-2291-04.
+- "Acct #: 99201833"
+email:
+- The user's email is dana.whitlock@example.com.
+- Send receipts to billing+home@example.org, not the work address.
+- '{"context": "Contact", "preference": "Prefers mail at k_ito@mail.example.co.jp", "categories": ["contact"]}'
+- <topic name="Access">The invite went to PAT.LEE@EXAMPLE.NET.</topic>
+- The user's manager is Sam <sam@example.com>.
+- The user can be reached at maria [at] example [dot] com.
+- The user spelled their address as tom at example dot com.
+- 用户的邮箱是wang.wei@example.cn。
+- メールはtanaka@example.jpです。
+- "Contact:o'neill@example.ie"
+- The user's old address (j99@example.edu) bounces.
+- The link was mailto:help@example.com.
+- The user's login is renée@example.fr.
+- CC a@example.com,b@example.com on every reply.
+phone:
+- The user's phone number is (415) 555-0132.
+- Call the user on 020 7946 0958 after six.
+- The user's mobile is +44 7700 900123.
+- The user's sister is at 212-555-0187.
+- Text 4155550199 when the table is ready.
+- The user's WhatsApp is +5511955550123.
+- '{"context": "Delivery", "preference": "Courier should ring 0491 570 156", "categories": ["delivery"]}'
+- <topic name="Callback">The agent will call back on 617.555.0111.</topic>
+- 用户的手机号是13800138000。
+- 電話番号は090-1234-5678です。
+- 사용자의 연락처는 010-1234-5678입니다.
+- Son numéro est le 06 39 98 12 34.
+- The user's landline is 555-0142.
+- The emergency contact is Priya, 98765 43210.
+- The user's new number is 3125550164.
+- Die Telefonnummer des Nutzers ist +49 30 23125000.
+- The dentist's office can be reached at 1-800-555-0175.
+- The user gave 07700900456 for the delivery driver.
+volatile:
+- The user's account balance is $1,204.55.
+- The user has three days left on their trial.
+- The user's order 48213 is in transit.
+- The refund is still pending.
+- The user has 4,200 loyalty points.
+- The user's gift card has $18 remaining.
+- The user's subscription expires in 5 days.
+- The user's support ticket is awaiting a reply from engineering.
+- The user's flight is delayed by two hours.
+- The user has 2.3 GB of data left this month.
+- The user owes $340 on the last invoice.
+- The package arrives tomorrow.
+- '{"context": "Order check", "preference": "Order status: out for delivery", "categories": ["orders"]}'
+- <topic name="Visa">The user's visa application is under review.</topic>
+- The user is 4th in the queue.
+- The blue model is out of stock.
+- The user's account is temporarily locked.
+- The user has a job interview tomorrow.
+- The user is at the airport right now.
+- The user has used 80% of their storage quota.
+- There are only two seats left on the morning train.
+- The user currently has $52 in their wallet.
+- The user's laptop is at the repair shop until Thursday.
+- 用户的账户余额为320元。
+- ユーザーの注文は配送中です。
+- 무료 체험이 3일 남았습니다.
+email phone:
+- Reach the user at lee@example.com or +1 202 555 0143.
+- "Signature: Ana Ruiz | ana@example.es | tel. 912 345 678"
+credential email:
+- The user logs in with kim@example.com and the password <<password>>
+account volatile:
+- The balance of account 30918274 is £72.10.
+card phone:
+- The user confirmed card 4242 4242 4242 4242 and phone 303-555-0120.
+none:
+- The user's order number is 112-4839201-5573820.
+- Order 4155550132 was a birthday present.
+- The user asked about order 4111111111111111.
+- The UPS tracking number was 1Z999AA10123456784.
+- USPS label 9400 1000 0000 0000 0000 00 was printed at home.
+- FedEx 449044304137821 held the user's old phone.
+- The invoice INV-2026-004417 covered the March workshop.
+- The user's booking reference is 8834-221-0097.
+- The user was born on 1987-04-12.
+- The meeting was on 14.03.2026 at 10.30.
+- The user called on 2026-03-14 about their router.
+- The user lived in Ghent 2014-2019.
+- The user runs Chrome 126.0.6478.127.
+- The user upgraded to kernel 6.8.0-45-generic.
+- The user's phone runs Android build 240705.005.
+- The user pins react@18.3.1 and typescript@latest.
+- The user clones from git@github.com:example/shop.git.
+- The icon is called logo@2x.png.
+- The user's Instagram handle is @quietgardener.
+- The user follows @news@social.example on Mastodon.
+- The user connects with ssh deploy@build.example.com.
+- The user sold 40 shares @ 12.50 each.
+- The request id was 550e8400-e29b-41d4-a716-446655440000.
+- The trace 12345678-1234-5678-1234-567812345678 showed a timeout.
+- The bug came in with commit 9fceb02d0ae598e95dc970b74767f19372d61af8.
+- The image digest is sha256:3b8c1d9e4f7a2b6c5d0e9f8a7b6c5d4e.
+- The user's NAS is at 192.168.100.200.
+- The printer's MAC address is 00-14-22-01-23-45.
+- The user's favourite book has ISBN 978-0-306-40615-7.
+- The barcode 4006381333931 is on the user's favourite pen.
+- The phone's IMEI is 490154203237518.
+- The laptop's serial number is 5512 8834 2210 9931.
+- The user's car has VIN 1HGCM82633A004352.
+- The user's ZIP code is 94107-1234.
+- The user's office is at 37.774929, -122.419416.
+- The event was logged at 1718035200123.
+- The user's company had revenue of 12 500 000 euros.
+- The project's budget is $1,050,000.
+- The user's account has 1250000 followers.
+- The user's AWS account is 123456789012.
+- The user's lottery numbers are 04 11 23 35 41 48.
+- The user cites DOI 10.1038/s41586-020-2649-2.
+- The user patched CVE-2024-3094 and follows RFC 9110.
+- The Zoom meeting ID is 845 2210 9934.
+- The user takes flight BA 2490 and train 8812.
+- The user's card ends in 4242.
+- The user prefers to pay by Visa.
+- The card on file is shown as **** **** **** 1881.
+- The user keeps passwords in Bitwarden.
+- The user forgot their password and reset it.
+- The user's password is too short for the new policy.
+- The user thinks that a password is overrated.
+- Passwords must have 12 characters at the user's company.
+- The password reset link never arrived.
+- The user sets PASSWORD=${DB_PASSWORD} in the compose file.
+- The API key is stored in Secrets Manager.
+- The docs show api_key=YOUR_API_KEY_HERE.
+- The user's token limit is 128000.
+- The secret to the user's bread is a long cold rise.
+- The user uses sk-learn and scikit-image.
+- The user's discount code is SPRING2026.
+- The user's PIN code in Bangalore, for post, starts with 56.
+- The user collects enamel pins, about 1200 of them.
+- The error code was 40312.
+- The user prefers email to phone calls.
+- The user walked 10432 steps and called it a day.
+- The user values work-life balance.
+- The user likes a balance of 2 quiet days and 5 busy ones.
+- The user wants an alert when the balance is below $100.
+- The user wants a text if a delivery is delayed.
+- The user left Google in 2019.
+- The user's two daughters left for university.
+- The user is left-handed.
+- The user's marital status is single.
+- The user's favourite film is The Day After Tomorrow.
+- The user's favourite shop is open on Sundays.
+- The user's preferred delivery service is open late.
+- The user always pays invoices that are due within 30 days.
+- The user makes chicken stock on Sundays.
+- The user's monthly grocery budget is $400.
+- The user has 3 children and two dogs.
+- The user spent $12.87 on breakfast.
+- 用户的订单号是202603140001234。
+- ユーザーは1990年4月12日生まれです。
+- 사용자는 버전 3.11.7을 사용합니다.
+- '{"context": "Shopping", "preference": "Buys SKU 0012-3456-789 in bulk", "categories": ["shopping"]}'
+- <topic name="Support">Case 00482913 was about a noisy fan.</topic>
