@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from benchmarks.merges.cases import load
+from benchmarks.merges.expenses import amounts_kept
 from benchmarks.merges.scores import Check, is_right, scores
 from memory_lifecycle.consolidation.fidelity import rewrite_flaw
 
@@ -32,6 +33,7 @@ def main() -> None:
     arguments = parser.parse_args()
     for path in arguments.files or sorted(Path(__file__).parent.glob("*.yaml")):
         report(path, mistakes=arguments.mistakes)
+    print(f"\nclaims that would lose one of two separate expenses, stopped: {amounts_kept()}")
 
 
 if __name__ == "__main__":
