@@ -37,7 +37,7 @@ class Ask(HITLOperator):
 
     def execute(self, context: Any) -> Any:
         self._fill_in()
-        return super().execute(context)  # type: ignore[no-untyped-call]
+        return super().execute(context)
 
     def execute_complete(self, context: Any, event: dict[str, Any]) -> Any:
         self._fill_in()

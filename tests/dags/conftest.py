@@ -23,6 +23,12 @@ class Airflow(LocalAirflow):
     def states(self):
         return dict(self.query("select task_id, state from task_instance order by start_date"))
 
+    def mentions(self, text):
+        """The logs and the database's tables that hold this text."""
+        tables = [name for (name,) in self.query("select name from sqlite_master where type = 'table'")]
+        logs = [path.name for path in self.home.rglob("*.log") if text in path.read_text()]
+        return logs + [name for name in tables if text in repr(self.query(f'select * from "{name}"'))]
+
     def unpause(self, dag_id):
         self.api("PATCH", f"/dags/{dag_id}", {"is_paused": False})
 

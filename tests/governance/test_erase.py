@@ -77,13 +77,7 @@ def test_users_whose_ids_begin_alike_are_untouched(site):
     lived_in(site, USER, *NEIGHBOURS)
 
     def theirs():
-        records = {
-            record
-            for record in site.memory.records.values()
-            for name in NEIGHBOURS
-            if f"/{name}/" in record.namespace
-            for record in [record.id]
-        }
+        records = {r.id for r in site.memory.records.values() if any(f"/{n}/" in r.namespace for n in NEIGHBOURS)}
         archived = [record.record_id for record in site.archived() if record.actor != USER]
         return records, archived, [event.id for event in site.memory.events if event.actor != USER]
 

@@ -3,6 +3,7 @@ import pytest
 from memory_lifecycle import clock
 from memory_lifecycle.lake.registers import Hold
 from memory_lifecycle.lake.rows import record_key
+from memory_lifecycle.steps.records import listing
 from tests.stories import ALIKE, EXPIRED, LIST, add_many, catalog, scored, take_steps
 
 
@@ -167,3 +168,16 @@ def test_two_records_whose_keys_lie_far_apart_are_no_special_case(site):
     site.add("Fact 41 of age 1.")  # now the two have a redundancy
     scored(site)
     assert all(site.scores()[record_id].redundancy > 0 for record_id in (ids[0], ids[-1]))
+
+
+def test_a_large_listing_runs_in_windows_and_misses_nothing(site, monkeypatch):
+    monkeypatch.setattr(listing, "LARGE", 100)
+    site.configure(mode="shadow")
+    on_the_minute = clock.now().replace(second=0, microsecond=0)
+    for number in range(300):
+        site.memory.add(f"Fact {number}.", created=on_the_minute - (number // 3 - 2) * clock.DAY)
+
+    for night in (site.night, site.next_night):
+        site.sandbox.calls.clear()
+        assert night().records_before == 300
+        assert sum("metadataFilters" in call.params for call in site.sandbox.calls) >= listing.WINDOWS

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from memory_lifecycle.aws.clients import Aws
-from memory_lifecycle.config import Consolidation
+from memory_lifecycle.config import Consolidation, Screening
 from memory_lifecycle.parallel import in_parallel
 
 DIMENSIONS = 256
@@ -48,6 +48,20 @@ class Bedrock:
         return [
             vector for vectors in in_parallel(self._cohere, chunks, self.settings.concurrency) for vector in vectors
         ]
+
+    def finds_personal_data(self, guardrail: Screening, text: str) -> bool:
+        """The reply quotes each match, so nothing else of it leaves this method."""
+        reply = self.aws.call(
+            "bedrock-runtime",
+            "apply_guardrail",
+            "guardrail",
+            guardrailIdentifier=guardrail.guardrail_id,
+            guardrailVersion=guardrail.guardrail_version,
+            source="OUTPUT",
+            content=[{"text": {"text": text}}],
+        )
+        policies = [assessment.get("sensitiveInformationPolicy", {}) for assessment in reply["assessments"]]
+        return any(match.get("detected", True) for policy in policies for found in policy.values() for match in found)
 
     def _titan(self, text: str) -> list[float]:
         reply = self._invoke(inputText=text, dimensions=DIMENSIONS, normalize=True)

@@ -30,7 +30,7 @@ def add(
     if actor is not None and record is not None:
         raise typer.BadParameter("give --actor or --record, not both")
     workspace = options.workspace(config, tenant)
-    expires = until and clock.midnight(min(until, date.max - clock.DAY) + clock.DAY)
+    expires = clock.midnight(min(until, date.max - clock.DAY) + clock.DAY) if until else None
     hold = holding.add(workspace, options.by_hand("hold", operator), reason, owner, actor, record, expires)
     covered = holding.covered(workspace, hold)
     if as_json:

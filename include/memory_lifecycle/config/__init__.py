@@ -2,6 +2,6 @@
 
 from memory_lifecycle.config.file import config_path, load_config
 from memory_lifecycle.config.settings import Config, Rates
-from memory_lifecycle.config.tenant import Consolidation, Tenant
+from memory_lifecycle.config.tenant import Consolidation, Screening, Tenant
 
-__all__ = ["Config", "Consolidation", "Rates", "Tenant", "config_path", "load_config"]
+__all__ = ["Config", "Consolidation", "Rates", "Screening", "Tenant", "config_path", "load_config"]

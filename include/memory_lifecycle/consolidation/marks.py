@@ -11,15 +11,17 @@ from memory_lifecycle.config import Consolidation
 from memory_lifecycle.consolidation.groups import LOW_VALUE
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import Folder
-from memory_lifecycle.lake.rows import record_key
+from memory_lifecycle.lake.keys import digests
+from memory_lifecycle.lake.rows import UNSCREENED, record_key
 
 FILE = "marks.parquet"
-COLUMNS = ["key", "fingerprint", "decision", "reason", "sensitive"]
+COLUMNS = ["key", "fingerprint", "decision", "reason", "sensitive", "labels"]
 
 
 def is_eligible(plan: pd.DataFrame) -> pd.Series:
-    """Held, restored, expiring and sensitive records are never consolidated."""
-    return ~(plan.reason.isin(["legal_hold", "grace"]) | plan.decision.isin(["expire", "review"]) | plan.sensitive)
+    """Held, restored, expiring and sensitive records are never consolidated, nor those that may prove sensitive."""
+    settled = plan.reason.isin(["legal_hold", "grace"]) | plan.decision.isin(["expire", "review"])
+    return ~(settled | plan.sensitive | plan.labels.str.contains(UNSCREENED))
 
 
 class Marks:
@@ -54,7 +56,7 @@ class Marks:
         return self._state(plan[is_eligible(plan)])
 
     def _state(self, plan: pd.DataFrame) -> pd.DataFrame:
-        stamps = np.frombuffer(bytes.fromhex("".join(plan.fingerprint.tolist())), np.int64)[::2] ^ self._salt
+        stamps = digests(plan.fingerprint) ^ self._salt
         bands = pd.Index(LOW_VALUE).get_indexer(plan.decision) + 1
         return pd.DataFrame({"stamp": stamps, "band": bands.astype(np.int8)}, pd.Index(plan.key, name="key"))
 

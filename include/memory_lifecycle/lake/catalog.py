@@ -37,6 +37,9 @@ class Catalog:
         except FileNotFoundError:
             self._file, self.header = None, Header()
 
+    def __len__(self) -> int:
+        return int(self._file.metadata.num_rows) if self._file else 0
+
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         return parquet.batches(self._file, columns) if self._file else iter(())
 

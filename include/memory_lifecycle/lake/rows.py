@@ -8,6 +8,8 @@ from datetime import datetime
 
 from msgspec import Struct, field
 
+UNSCREENED = "unscreened"
+
 
 def record_key(record_id: str) -> int:
     """A record id as an integer, which joins in a tenth of the time and memory."""
@@ -53,7 +55,7 @@ class Entry(Struct, kw_only=True, frozen=True):
     flagged: bool = False
     risky: bool = False
     confidence: float | None = None
-    labels: str = ""  # what screening found, comma-separated
+    labels: str = UNSCREENED  # what screening found, comma-separated
     retention_policy: str | None = None
     inherits_delete: bool = False
     restored: datetime | None = None

@@ -23,7 +23,7 @@ class Removal(Struct, frozen=True):
 def forecast(
     record: pd.DataFrame, tenant: Tenant, now: datetime, held: Callable[[pd.Series], pd.Series]
 ) -> list[Removal]:
-    """The first day for each reason, up to its expiry. It puts the record, a day older each time, through the policy."""
+    """The first day of pruning and of expiry. It puts the record, a day older each time, through the policy."""
     horizon = max(HORIZON_DAYS, (tenant.kinds[record.kind.iloc[0]].ttl_days or 0) + 1)
     ahead = pd.Series(pd.to_timedelta(np.arange(horizon), "D"))
     days = record.iloc[np.zeros(horizon, int)].reset_index(drop=True)

@@ -20,7 +20,7 @@ from memory_lifecycle.lake.audit import Actions
 from memory_lifecycle.lake.folder import Folder, OpenS3, default_s3
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.rows import Action, RunRow
-from memory_lifecycle.steps.changes.batches import batched
+from memory_lifecycle.parallel import batched
 from memory_lifecycle.steps.context.run import Run
 
 log = logging.getLogger(__name__)

@@ -9,12 +9,13 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from memory_lifecycle import clock
+from memory_lifecycle.aws.memory import BATCH_SIZE
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.lake.catalog import among
 from memory_lifecycle.lake.rows import Entry, Record
 from memory_lifecycle.namespaces import checked_actor
-from memory_lifecycle.parallel import in_parallel
-from memory_lifecycle.steps.changes.batches import Sender, batched
+from memory_lifecycle.parallel import batched, in_parallel
+from memory_lifecycle.steps.changes.batches import Sender
 from memory_lifecycle.steps.changes.intents import Change
 from memory_lifecycle.steps.changes.journal import settle, writing
 from memory_lifecycle.steps.context.run import Run
@@ -58,12 +59,12 @@ def restore(workspace: Workspace, run: Run, selection: Selection, confirm: bool)
         sender = Sender(workspace, run)
         with writing(workspace) as check_lease:
             undo, frozen = _plan(workspace, selection), set[str]()
-            for batch in batched(_copies(workspace, undo, frozen)):
+            for batch in batched(_copies(workspace, undo, frozen), BATCH_SIZE):
                 check_lease()
                 erased = Erased(workspace)
                 sender.send([_creation(workspace, run, record) for record in batch if not erased.covers(record)])
             settle(workspace)
-            for changes in batched(_retirements(workspace, run, undo)):
+            for changes in batched(_retirements(workspace, run, undo), BATCH_SIZE):
                 check_lease()
                 held = Holds(workspace, clock.now()).held_ids([change.record for change in changes])
                 sender.send([change for change in changes if change.record.record_id not in held])
@@ -121,8 +122,9 @@ def _copies(workspace: Workspace, undo: Undo, frozen: set[str]) -> Iterator[Reco
 
 
 def _creation(workspace: Workspace, run: Run, copy: Record) -> Change:
-    lineage = {"content_hash": copy.content_hash, "consolidated_from": [copy.record_id]}
-    action = workspace.action(run, "restore", "done", "requested", **lineage)
+    action = workspace.action(
+        run, "restore", "done", "requested", content_hash=copy.content_hash, consolidated_from=[copy.record_id]
+    )
     return Change(action, replace(copy, restored=clock.now(), **FRESH))
 
 

@@ -86,7 +86,8 @@ def about_sensitive(workspace: Workspace, records: pd.DataFrame) -> Iterator[Que
             id=_id(workspace, "sensitive", row.record_id, row.content_hash, row.spared_at),
             topic="sensitive",
             queued_at=clock.now(),
-            detail=f"a {row.kind} marked by {row.labels or 'risk metadata'}",
+            detail=f"a {row.kind} marked by {row.labels if row.personal else 'risk metadata'}"
+            + " in a shared namespace" * row.exposed,
             record_id=row.record_id,
             content_hash=row.content_hash,
         )

@@ -4,15 +4,14 @@ import logging
 import time
 import uuid
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import TypeVar
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import BATCH_SIZE, ItemResult
 from memory_lifecycle.errors import AwsError, LifecycleError, describe
 from memory_lifecycle.lake.rows import Action
+from memory_lifecycle.parallel import batched
 from memory_lifecycle.steps.changes.guard import Guard
 from memory_lifecycle.steps.changes.intents import Change, Intent
 from memory_lifecycle.steps.changes.journal import Journal
@@ -20,15 +19,8 @@ from memory_lifecycle.steps.context.run import Run
 from memory_lifecycle.steps.context.workspace import Workspace
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 ITEM_ATTEMPTS = 3
-
-
-def batched(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
-    stream = iter(items)
-    while batch := list(islice(stream, size)):
-        yield batch
 
 
 @dataclass
@@ -45,7 +37,7 @@ class Sender:
         return ", ".join(f"{count} {status}" for status, count in self.statuses.items()) or "nothing to do"
 
     def send_guarded(self, changes: Iterable[Change], guard: Guard) -> None:
-        for number, batch in enumerate(batched(changes), 1):
+        for number, batch in enumerate(batched(changes, BATCH_SIZE), 1):
             try:
                 objections = guard.objections([change.record for change in batch])
             except AwsError as error:

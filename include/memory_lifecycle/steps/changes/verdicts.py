@@ -7,12 +7,13 @@ import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from memory_lifecycle import clock
-from memory_lifecycle.aws.memory import Stored
+from memory_lifecycle.aws.memory import BATCH_SIZE, Stored
 from memory_lifecycle.consolidation.groups import target_of
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import among
 from memory_lifecycle.lake.rows import Planned, Record, Verdict
-from memory_lifecycle.steps.changes.batches import Sender, batched
+from memory_lifecycle.parallel import batched
+from memory_lifecycle.steps.changes.batches import Sender
 from memory_lifecycle.steps.changes.guard import Guard
 from memory_lifecycle.steps.changes.intents import Change
 from memory_lifecycle.steps.changes.journal import settle
@@ -38,7 +39,7 @@ def carry_out(plan: Plan, verdicts: list[Verdict], sender: Sender, guard: Guard)
         for v in verdicts
         if v.text and v.sources[0] not in heirs and records.keys() >= set(v.sources) and settled.isdisjoint(v.sources)
     ]
-    for batch in batched(to_create):
+    for batch in batched(to_create, BATCH_SIZE):
         objections = guard.objections([records[source] for verdict in batch for source in verdict.sources])
         guard.require_authority()
         sender.send(

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from memory_lifecycle import clock
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.errors import RefusedError
+from memory_lifecycle.lake.rows import UNSCREENED
 from memory_lifecycle.policy import limits
 from memory_lifecycle.steps.context.run import Run
 from memory_lifecycle.steps.context.work import Snapshot, Work, Workload
@@ -21,7 +22,8 @@ APPROVAL_LIFE = timedelta(days=7)
 def removal_step(plan: pd.DataFrame, tenant: Tenant) -> pd.Series:
     """Which of `expire`, `archive` and `delete` removes each record, if any does."""
     pruned_by = plan.disposal if tenant.mode == "live" else "archive"
-    return plan.decision.where(plan.decision == "expire").mask(plan.decision == "prune", pruned_by)
+    prunes = (plan.decision == "prune") & ~plan.labels.str.contains(UNSCREENED)  # screening may send it to review
+    return plan.decision.where(plan.decision == "expire").mask(prunes, pruned_by)
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 import pyarrow.compute as pc
-from msgspec.structs import asdict, replace
+from msgspec import convert
+from msgspec.structs import asdict
 
 from memory_lifecycle import clock
+from memory_lifecycle.aws.memory import BATCH_SIZE
 from memory_lifecycle.lake.catalog import ERASED, tombstone
 from memory_lifecycle.lake.rows import Entry, Record
-from memory_lifecycle.steps.changes.batches import Sender, batched
+from memory_lifecycle.parallel import batched
+from memory_lifecycle.steps.changes.batches import Sender
 from memory_lifecycle.steps.changes.intents import Change
 from memory_lifecycle.steps.context.run import Run
 from memory_lifecycle.steps.context.workspace import Workspace
@@ -19,13 +22,13 @@ from memory_lifecycle.steps.records.standing import Holds
 def clear_store(workspace: Workspace, run: Run, subjects: Sequence[Subject]) -> None:
     """Records go first, being few calls and what agents read. Holds are read again before each batch."""
     sender = Sender(workspace, run)
-    for batch in batched((subject, entry) for subject in subjects for entry in subject.records):
+    for batch in batched([(subject, entry) for subject in subjects for entry in subject.records], BATCH_SIZE):
         with workspace.erasing():
             held = Holds(workspace, clock.now()).held_ids([entry for _, entry in batch])
             sender.send([_change(workspace, run, subject, e) for subject, e in batch if e.record_id not in held])
 
     for subject in subjects:
-        for events in batched(subject.events):
+        for events in batched(subject.events, BATCH_SIZE):
             if subject.actor and not Holds(workspace, clock.now()).cover_user(subject.actor):
                 errors = workspace.events.delete(subject.actor, events)
                 subject.counts["events"] += len(events) - len(errors)
@@ -50,5 +53,5 @@ def _change(workspace: Workspace, run: Run, subject: Subject, entry: Entry) -> C
     """The intent is written to the lake, so it must not hold what is being erased."""
     erasure = subject.erasure
     who = {"subject": erasure.subject, "operator": erasure.operator, "detail": erasure.id}
-    blank = Record(**asdict(entry) | {"text": "", "metadata": "{}"})
-    return Change(workspace.action(run, "erase", "done", ERASED, entry.record_id, **who), replace(blank, **tombstone()))
+    blank = convert(asdict(entry) | tombstone() | {"text": "", "metadata": "{}"}, Record)
+    return Change(workspace.action(run, "erase", "done", ERASED, entry.record_id, **who), blank)

@@ -1,46 +1,68 @@
-"""Joins a fresh listing to the catalog, so that each record keeps its history. Both are read a batch at a time."""
+"""Joins a fresh listing to the catalog, so that each record keeps its history.
+
+Both are read a batch at a time. What stays in memory is a few integers a record, and the whole rows of the few records
+that have more to pass on.
+"""
 
 from collections.abc import Iterator
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import VANISHED, Catalog
-from memory_lifecycle.lake.rows import record_key
+from memory_lifecycle.lake.keys import Ints, Keys, digests
+from memory_lifecycle.lake.rows import UNSCREENED, record_key
 
-INHERITED = ["origin", "stated", "restored", "inherits_delete"]
+TIMES = ["origin", "stated", "first_seen"]
+RARE = ["restored", "inherits_delete", "heir", "labels", "record_type", "actor"]
 
 
 class Continuity:
-    def __init__(self, catalog: Catalog, listing: pq.ParquetFile, as_of: datetime, tenant: Tenant) -> None:
-        self._catalog, self._listing, self._as_of = catalog, listing, as_of
-        names = ["key", "content_hash", "record_type", "first_seen", "created", "gone", "gone_reason", "heir", "actor"]
-        known = catalog.columns(*names, *INHERITED)
-        self._known = known = known.set_axis(pd.Index(known.pop("key")))  # `set_index` overflows on two distant keys
+    """Without `same_screen`, every record's labels are outdated."""
 
-        keys = listing.read(["key"])["key"].to_numpy()
+    def __init__(
+        self, catalog: Catalog, listing: pq.ParquetFile, as_of: datetime, tenant: Tenant, same_screen: bool
+    ) -> None:
+        self._catalog, self._listing, self._as_of, self._same_screen = catalog, listing, as_of, same_screen
         # While listings lag, our own deletes and creates outrank them.
         lagging = as_of - tenant.list_lag
-        just_removed = known.index[(known.gone > lagging) & (known.gone_reason != VANISHED)]
-        self._counts = ~pd.Index(keys).duplicated() & ~np.isin(keys, just_removed)
-        self._listed = pd.Index(keys[self._counts])
-        unlisted = ~known.index.isin(self._listed)
-        self._vanishing = known.index[unlisted & known.gone.isna() & (known.created <= lagging)]
+        gone, by_itself = pc.field("gone"), pc.field("gone_reason") == VANISHED
+        flags = {
+            "alive": gone.is_null(),
+            "just_removed": (gone > lagging) & ~by_itself,
+            "should_show": gone.is_null() & (pc.field("created") <= lagging),
+            "vanished": by_itself,
+            "heirless": pc.field("heir").is_null(),
+        }
+        self._known = known = _arrays(catalog, flags)
+        self._keys = Keys(known.pop("key"))
+        has_more = pc.field("restored").is_valid() | pc.field("inherits_delete") | pc.field("heir").is_valid()
+        rare = catalog.columns("key", *RARE, where=has_more | (pc.field("labels") != ""))
+        self._rare = rare.set_axis(pd.Index(self._keys.find(rare.pop("key"))))
 
-        orphans = known[
-            unlisted & (known.index.isin(self._vanishing) | (known.gone_reason == VANISHED)) & known.heir.isna()
-        ]
-        self._orphans_by_content: dict[str, list[int]] = {}
-        for key, content in orphans.sort_values("gone").content_hash.items():  # the last to vanish comes last
-            self._orphans_by_content.setdefault(content, []).append(key)
+        keys = listing.read(["key"])["key"].to_numpy()
+        rows = self._keys.find(keys)
+        self._counts = Keys(keys).are_first() & ~np.isin(rows, np.flatnonzero(known["just_removed"]))
+        self._is_listed = np.zeros(len(self._keys), bool)
+        self._is_listed[rows[self._counts & (rows >= 0)]] = True
+        self._is_vanishing = ~self._is_listed & known["should_show"]
+
+        self._orphans: dict[int, list[int]] = {}  # by content; the last to vanish comes last
+        for lost in (known["vanished"] & ~self._is_listed, self._is_vanishing):
+            for row in np.flatnonzero(lost & known["heirless"]).tolist():
+                self._orphans.setdefault(int(known["content"][row]), []).append(row)
         self._twins: dict[int, str] = {}
 
-        self.present, self.vanished = len(self._listed), len(self._vanishing)
-        self.new = int((~self._listed.isin(known.index)).sum())
+        self.present, self.vanished = int(self._counts.sum()), int(self._is_vanishing.sum())
+        self.new = int((rows[self._counts] < 0).sum())
 
     def listed(self) -> Iterator[pd.DataFrame]:
         start = 0
@@ -50,45 +72,71 @@ class Continuity:
 
     def unlisted(self) -> Iterator[pd.DataFrame]:
         """The rest of the catalog. Call it after `listed`, which finds the heirs of vanished records."""
+        start = 0
         for batch in self._catalog.batches():
-            entries = batch.filter(self._listed.get_indexer(batch["key"].to_numpy()) < 0).to_pandas()
-            vanishing = entries.key.isin(self._vanishing)
+            rows, start = np.arange(start, start + len(batch)), start + len(batch)
+            unlisted = ~self._is_listed[rows]
+            entries, rows = batch.filter(unlisted).to_pandas(), rows[unlisted]
             yield entries.assign(
-                gone=entries.gone.mask(vanishing, self._as_of),
-                gone_reason=entries.gone_reason.mask(vanishing, VANISHED),
-                heir=entries.heir.fillna(entries.key.map(self._twins).astype("str")),
+                gone=entries.gone.mask(self._is_vanishing[rows], self._as_of),
+                gone_reason=entries.gone_reason.mask(self._is_vanishing[rows], VANISHED),
+                heir=entries.heir.fillna(pd.Series([self._twins.get(row) for row in rows.tolist()], dtype="str")),
             )
 
     def _with_history(self, records: pd.DataFrame) -> pd.DataFrame:
-        if self._known.empty or records.empty:
+        if not len(self._keys) or records.empty:
             return records
-        own = self._known.index.get_indexer(records.key)
-        rows = own.copy()
-        # A new id with the namespace and content of a vanished record is that record, issued again.
-        for position in np.flatnonzero(own < 0) if self._orphans_by_content else ():
-            if orphans := self._orphans_by_content.get(records.content_hash.iat[position]):
-                orphan = orphans.pop()
-                rows[position] = self._known.index.get_loc(orphan)
-                self._twins[orphan] = records.record_id.iat[position]
-        before = self._known.iloc[rows].reset_index(drop=True)
-        is_known, has_history = own >= 0, rows >= 0
-        same_text = has_history & (before.content_hash == records.content_hash)
-        # A restored reflection comes back from the service as a BASE record.
-        was_restored = has_history & before.restored.notna()
-        record_type = records.record_type.mask(was_restored, before.record_type)
-        heir = before.heir.where(is_known & same_text & before.gone.isna())
+        own, contents = self._keys.find(records.key), digests(records.content_hash)
+        rows = self._with_twins(records, own, contents)
+        known = {name: values[rows] for name, values in self._known.items()}
+        times = {name: pd.Series(known[name]).dt.tz_localize("UTC") for name in TIMES}
+        rare = self._rare.reindex(rows).reset_index(drop=True)
+
+        has_history, is_same_id = rows >= 0, (own >= 0) & known["alive"]
+        same_text, was_restored = has_history & (known["content"] == contents), rare.restored.notna()
+        # A restored reflection comes back from the service as a BASE record, which its template does not fit.
+        record_type = records.record_type.mask(was_restored, rare.record_type)
+        heir = rare.heir.where(is_same_id & same_text)
         return records.assign(
-            origin=records.origin.mask(has_history, before.origin),
-            stated=records.stated.mask(same_text, before.stated),
-            first_seen=records.first_seen.mask(is_known & before.gone.isna(), before.first_seen),
-            restored=records.restored.mask(has_history, before.restored),
-            inherits_delete=has_history & before.inherits_delete,
+            origin=records.origin.mask(has_history, times["origin"]),
+            stated=records.stated.mask(same_text, times["stated"]),
+            first_seen=records.first_seen.mask(is_same_id, times["first_seen"]),
+            restored=rare.restored,
+            inherits_delete=rare.inherits_delete.eq(True),
             record_type=record_type,
-            actor=records.actor.mask(was_restored & same_text, before.actor),
             kind=records.kind.mask(record_type == "REFLECTION", "reflection"),
+            actor=records.actor.mask(was_restored & same_text, rare.actor),
+            labels=rare.labels.fillna("").where(same_text & self._same_screen, UNSCREENED),
             heir=heir.where(heir.isin([name for name in heir.dropna() if self._is_alive(name)])),
         )
 
+    def _with_twins(self, records: pd.DataFrame, own: Ints, contents: Ints) -> Ints:
+        """A new id with the namespace and content of a vanished record is that record, issued again."""
+        rows = own.copy()
+        for position in np.flatnonzero(own < 0) if self._orphans else ():
+            if orphans := self._orphans.get(int(contents[position])):
+                rows[position] = orphan = orphans.pop()
+                self._twins[orphan] = records.record_id.iat[position]
+        return rows
+
     def _is_alive(self, record_id: str) -> bool:
-        key = record_key(record_id)
-        return key in self._known.index and key not in self._vanishing and pd.isna(self._known.gone.at[key])
+        [row] = self._keys.find([record_key(record_id)])
+        return bool(row >= 0 and self._known["alive"][row] and not self._is_vanishing[row])
+
+
+def _arrays(catalog: Catalog, flags: dict[str, pc.Expression]) -> dict[str, NDArray[Any]]:
+    """In the catalog's order."""
+    size = len(catalog)
+    arrays: dict[str, NDArray[Any]] = {name: np.zeros(size, bool) for name in flags}
+    arrays |= {name: np.empty(size, "M8[us]") for name in TIMES}
+    arrays |= {name: np.empty(size, np.int64) for name in ("key", "content")}
+    start = 0
+    for batch in catalog.batches(["key", "content_hash", "created", "gone", "gone_reason", "heir", *TIMES]):
+        rows, start = np.arange(start, start + len(batch)), start + len(batch)
+        for name in ("key", *TIMES):
+            arrays[name][rows] = batch[name].to_numpy()
+        arrays["content"][rows] = digests(batch["content_hash"].to_pandas())
+        numbered = batch.append_column("row", pa.array(rows))
+        for name, condition in flags.items():
+            arrays[name][numbered.filter(condition)["row"].to_numpy()] = True
+    return arrays

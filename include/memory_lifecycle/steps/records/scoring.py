@@ -7,17 +7,17 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from memory_lifecycle.agent.screen import VOLATILE
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.policy.decisions import decide
 from memory_lifecycle.steps.context.workspace import Workspace
+from memory_lifecycle.steps.records.screening import PERSONAL
 from memory_lifecycle.steps.records.standing import Answers, Holds
 from memory_lifecycle.steps.records.text_signals import SIGNALS
 from memory_lifecycle.usage import coverage
 from memory_lifecycle.usage.ledger import Ledger
 from memory_lifecycle.usage.totals import Usage
-
-PERSONAL = ("credential", "card", "account", "email", "phone", "guardrail")
 
 
 def present_at(catalog: Catalog, as_of: datetime) -> Iterator[pa.Table]:
@@ -31,9 +31,10 @@ def with_traits(entries: pd.DataFrame, tenant: Tenant) -> pd.DataFrame:
     """What a record's metadata and labels mean under a policy."""
     personal = entries.labels.str.contains("|".join(PERSONAL))
     return entries.assign(
+        personal=personal,
         sensitive=entries.risky | personal,
         exposed=personal & (entries.actor.isna() | entries.actor.isin(tenant.screening.shared_actors)),
-        volatile=entries.labels.str.contains("volatile"),
+        volatile=entries.labels.str.contains(VOLATILE),
         confidence=entries.confidence.fillna(tenant.default_confidence),
     )
 

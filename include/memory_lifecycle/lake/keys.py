@@ -1,0 +1,39 @@
+"""Records as integers, for the joins that must fit millions of them into a worker's memory."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+
+
+class Keys:
+    """Finds the rows of keys by binary search, in a third of a hash table's memory."""
+
+    def __init__(self, keys: Ints) -> None:
+        self._rows = np.argsort(keys).astype(np.int32)
+        self._sorted = keys[self._rows]
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def find(self, wanted: Any) -> Ints:
+        """-1 for a key that is not there."""
+        wanted = np.asarray(wanted, np.int64)
+        if not len(self):
+            return np.full(len(wanted), -1)
+        places = self._sorted.searchsorted(wanted).clip(max=len(self) - 1)
+        return np.where(self._sorted[places] == wanted, self._rows[places], -1).astype(np.int64)
+
+    def are_first(self) -> NDArray[np.bool_]:
+        """Marks one row for each distinct key."""
+        marks = np.ones(len(self), bool)
+        marks[self._rows[1:]] = self._sorted[1:] != self._sorted[:-1]
+        return marks
+
+
+def digests(hashes: pd.Series) -> Ints:
+    """The first 64 bits of keyed hashes; 0 for an erased one."""
+    return np.frombuffer(bytes.fromhex("".join(hashes.str.pad(16, fillchar="0").str[:16].tolist())), np.int64)

@@ -1,0 +1,48 @@
+import json
+from urllib.parse import quote
+
+from tests.site import ago
+
+
+def test_an_answer_goes_through_a_real_scheduler_and_the_rest_api(site, airflow):
+    records = [site.add(f"The user has {illness}.", 40, metadata={"risk": "high"}) for illness in ("asthma", "gout")]
+    airflow.command("dags", "reserialize")
+
+    def waiting():
+        found = airflow.api("GET", "/dags/memory_review/dagRuns/~/hitlDetails")["hitl_details"]
+        return len(found) == 2 and all(q["task_instance"]["state"] == "awaiting_input" for q in found) and found
+
+    with airflow.serving():
+        airflow.unpause("memory_review")
+        assert airflow.test("memory_lifecycle") == "success"
+        for question in airflow.until(waiting, 300):
+            task = question["task_instance"]
+            path = f"/dagRuns/{quote(task['dag_run_id'])}/taskInstances/question.ask/{task['map_index']}/hitlDetails"
+            choice = "remove" if records[0] in question["subject"] else "keep"
+            airflow.api("PATCH", f"/dags/memory_review{path}", {"chosen_options": [choice]})
+        assert airflow.finished("memory_review", 1) == ["success"]
+
+    assert airflow.mentions("asthma") == []
+    site.night()
+    assert site.texts() == ["The user has gout."]
+    assert [(row.reason, row.operator) for row in site.actions(action="archive")] == [("reviewed", "admin")]
+
+
+def test_restore_and_erase_leave_nothing_personal_in_airflow(site, airflow):
+    site.configure(extraction_lag_seconds=0)
+    archived = site.add("The user lived in Zanzibar.", 400, actor="canary-id")
+    site.memory.add_event("canary-id", "s1", "Zanzibar is warm.", ago(1))
+    site.night()
+
+    assert airflow.test("memory_restore", "--conf", json.dumps({"record": archived, "confirm": True})) == "success"
+    assert site.texts() == ["The user lived in Zanzibar."]
+    request = {"actors": ["canary-id", "nobody"], "confirm": True}
+    assert airflow.test("memory_erase", "--conf", json.dumps(request)) == "failed"
+
+    states = airflow.states()
+    assert (states["erase"], states["sweep"]) == ("failed", "success")
+    [(receipts,)] = airflow.query("select value from xcom where task_id = 'erase' and key = 'receipts'")
+    assert [receipt["status"] for receipt in json.loads(receipts)] == ["erased", "no_match"]
+    assert (site.texts(), site.memory.events, site.files_holding("canary-id")) == ([], [], [])
+    assert airflow.mentions("Zanzibar") == []
+    assert airflow.mentions("canary-id") == ["dag_run"]  # the request's own parameters
