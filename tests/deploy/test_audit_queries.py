@@ -3,10 +3,10 @@
 import re
 
 import duckdb
-from tests.steps.stories import ALIKE
 
 from memory_lifecycle.project import ROOT
 from tests.deploy.stack import Stack
+from tests.stories import ALIKE
 
 QUERIES = dict(re.findall(r"^-- ([a-z ]+): .*?\n(.*?);", (ROOT / "deploy/audit.sql").read_text(), re.M | re.S))
 

@@ -5,12 +5,12 @@ from collections import namedtuple
 import boto3
 import botocore.handlers
 import pytest
-from tests.steps.stories import ALIKE
 
 from memory_lifecycle import agent
 from memory_lifecycle.sandbox.identity import memory_arn
 from tests.deploy.stack import ACCOUNT, Stack, allows
 from tests.site import ago
+from tests.stories import ALIKE
 
 Request = namedtuple("Request", "action resource context")
 
@@ -168,7 +168,7 @@ def test_erasing(site, stack, requests):
     succeeds(site, "run")
     succeeds(site, "hold", "add", "--tenant", "acme", "--record", held, "--reason", "case 7", "--owner", "legal")
     site.configure(mode="shadow")
-    site.sandbox.fail("DeleteEvent", "AccessDeniedException", times=3)
+    site.sandbox.fail("DeleteEvent", "AccessDeniedException")
     requests.clear()
 
     site.cli("erase", "--tenant", "acme", "--actor", "ana", "--actor", "ben", "--actor", "cy", "--yes")

@@ -1,10 +1,11 @@
 """Times `whatif` on a generated lake: `python -m tests.whatif.scale [REPORT.html]`. It is not a test."""
 
-import resource
+import os
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -60,14 +61,15 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         config, policies = Path(folder, "config.yaml"), Path(folder, "policies.yaml")
         config.write_text(f"{{lake: lake, trails: [trail], tenants: {{acme: {{memory_id: {MEMORY}}}}}}}")
-        policies.write_text("{eager: {prune_days: 21}, ttl-only: {kinds: {fact: {prune: false}}}}")
-        generate(config)
+        policies.write_text("{eager: {prune_days: 21}, keep-facts: {kinds: {fact: {prune: false}}}}")
+        with ProcessPoolExecutor(1) as apart:  # a child's peak memory starts from its parent's
+            apart.submit(generate, config).result()
         last = clock.today() - 14 * clock.DAY
         command = [sys.executable, "-m", "memory_lifecycle.cli", "whatif", "--config", config, "--tenant", "acme"]
         command += ["--policies", policies, "--from", str(last - (NIGHTS - 1) * clock.DAY), "--to", str(last)]
         began = time.monotonic()
-        subprocess.run(command + [f"--html={path}" for path in sys.argv[1:]], check=True)
-        used = resource.getrusage(resource.RUSAGE_CHILDREN)
+        _, status, used = os.wait4(subprocess.Popen(command + [f"--html={path}" for path in sys.argv[1:]]).pid, 0)
+        assert status == 0
     cpu = used.ru_utime + used.ru_stime
     print(f"{time.monotonic() - began:.0f} s, {cpu:.0f} s of CPU, {used.ru_maxrss >> 10} MiB at most")
 

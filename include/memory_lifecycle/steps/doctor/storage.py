@@ -61,13 +61,12 @@ class RecentTrail:
 
     def __init__(self, location: str, memory_ids: set[str]) -> None:
         self._location, self._wanted = location, memory_ids
-        self._reader = TrailReader(keyed=lambda _: "")
         self.searched, self.accessed = set[str](), set[str]()
         self.is_partial = False
 
     @cached_property
     def _trail(self) -> Trail:
-        return Trail(Folder.at(self._location))
+        return Trail(Folder.at(self._location), TrailReader(keyed=lambda _: "").read)
 
     def read(self) -> Result:
         days = [clock.today() - age * clock.DAY for age in range(TRAIL_DAYS)]
@@ -91,7 +90,7 @@ class RecentTrail:
     def _parse(self, path: str, size: int) -> Parsed | None:
         with suppress(OSError, LifecycleError):
             check_size(size)
-            return self._reader.read(unpack(self._trail.folder.read(path)))
+            return self._trail.parse(unpack(self._trail.folder.read(path)))
         return None
 
 

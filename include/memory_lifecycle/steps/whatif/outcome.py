@@ -5,6 +5,7 @@ from datetime import date
 from msgspec import Struct
 
 MAX_UNKNOWN_SHARE = 0.1
+CLEARLY_LOWER = 0.8
 
 
 class Fates(Struct, frozen=True):
@@ -59,4 +60,5 @@ def verdict(fates: Fates, chance: Chance) -> str:
         return "too blind to judge"
     if not chance.read + chance.blind:
         return "nothing was used"
-    return "better than random" if fates.read + fates.blind < chance.read + chance.blind else "no better than random"
+    is_better = fates.read + fates.blind <= CLEARLY_LOWER * (chance.read + chance.blind)
+    return "better than random" if is_better else "no better than random"

@@ -83,7 +83,7 @@ class Trial:
                 read += drawn[is_read].sum()
                 blind += drawn[~is_read & (past.last_searched >= second(day))].sum()
                 survives -= drawn
-        return Chance(round(float(read), 1), round(float(blind), 1))
+        return Chance(*(round(float(expected), 1 if expected < 100 else None) for expected in (read, blind)))
 
     def _notes(self, afterwards: Fates, out_of_reach: int) -> list[str]:
         nights = len(self._removals)
