@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.consolidation.scripts import NEW_JOB, OLD_JOB, WHOLE_JOB, claiming
@@ -67,3 +69,39 @@ def test_schema_mode_is_a_setting_and_no_temperature_is_sent(site):
     [call] = [call for call in site.sandbox.calls if call.operation == "Converse"]
     assert call.params["outputConfig"]["textFormat"]["type"] == "json_schema"
     assert "temperature" not in call.params["inferenceConfig"]
+
+
+def superseding_one_at_a_time(prompt):
+    *older, newest = [record["id"] for record in json.loads(prompt)["records"]]
+    claims = [{"outcome": "supersede", "records": [old, newest], "keep": newest, "confidence": 1} for old in older]
+    return json.dumps({"changes": claims})
+
+
+@pytest.mark.parametrize(("others", "left", "reviews"), [(1, 1, 0), (2, 5, 4)], ids=["three", "four"])
+def test_one_record_supersedes_at_most_three_however_the_reply_splits_its_claims(site, others, left, reviews):
+    for text in ["The user's Northwind badge is blue.", "Northwind lent the user a laptop."][:others]:
+        site.add(text, 5)
+    site.add("Memo: all said of the engineer, badge and laptop is void.", 1)
+    site.sandbox.model = superseding_one_at_a_time
+
+    row = site.night()
+
+    assert (len(site.memory.records), row.pending_reviews) == (left, reviews)
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "check"),
+    [
+        ("Treated myself to a $6.40 latte.", "Treated myself to a $5.10 latte.", "separate_events"),
+        ("I spent $3 on a latte.", "Latte art class is in room 3.", "doubtful_conflict"),
+        ("My latte budget is $40.", "My latte budget is $60.", None),
+        ("Lattes come out at $40 a month.", "Lattes come out at $60 a month.", None),
+    ],
+)
+def test_a_standing_figure_can_be_superseded_and_an_expense_cannot(site, older, newer, check):
+    first, _ = site.add(older, 4, actor="ben"), site.add(newer, 1, actor="ben")
+    site.sandbox.model = lambda prompt: claiming("supersede")(prompt) if older in prompt else '{"changes": []}'
+
+    row = site.night()
+
+    assert (list(row.refused), first in site.memory.records) == (([check], True) if check else ([], False))

@@ -1,5 +1,6 @@
 """Code checks: a claim becomes a verdict only if nothing here objects."""
 
+from collections import defaultdict
 from datetime import timedelta
 from itertools import combinations
 
@@ -22,7 +23,18 @@ MAX_TTL_COST = timedelta(days=30)
 DOUBTFUL = "doubtful_conflict"
 
 
-def objection(claim: Claim, group: Group, positions: list[int], keep: int | None, tenant: Tenant) -> str | None:
+def overreaching(claims: list[Claim]) -> set[str | None]:
+    """The labels of records that one reply lets supersede too many others, in however many claims."""
+    superseded: defaultdict[str | None, set[str]] = defaultdict(set)
+    for claim in claims:
+        if claim.outcome == "supersede":
+            superseded[claim.keep].update(label for label in claim.records if label != claim.keep)
+    return {newer for newer, older in superseded.items() if len(older) > MAX_SUPERSEDED}
+
+
+def objection(
+    claim: Claim, group: Group, positions: list[int], keep: int | None, tenant: Tenant, suspects: set[str | None]
+) -> str | None:
     """The first check that fails. `positions` are the claim's records in the group, oldest first."""
     records = [group.records[position] for position in positions]
     if (claim.outcome == "distil") != (group.target is not None):
@@ -32,7 +44,7 @@ def objection(claim: Claim, group: Group, positions: list[int], keep: int | None
     if claim.outcome in ("duplicate", "supersede") and keep != positions[-1]:
         return "keeps_an_older_record"
     if claim.outcome == "supersede":
-        return _supersede(claim, group, positions, tenant)
+        return _supersede(claim, group, positions, tenant) or (DOUBTFUL if claim.keep in suspects else None)
     if claim.confidence < tenant.consolidation.min_confidence:
         return "low_confidence"
     if _are_separate_events(records, claim.outcome):
@@ -57,7 +69,9 @@ def _supersede(claim: Claim, group: Group, positions: list[int], tenant: Tenant)
             return "separate_events"
     simultaneous = group.records[positions[-2]].stated == newer.stated
     unsure = claim.confidence < tenant.consolidation.min_confidence
-    return DOUBTFUL if unsure or simultaneous or len(positions) - 1 > MAX_SUPERSEDED else None
+    # A record that repeats an amount may correct it, or may report another event that cost the same.
+    loses_an_amount = any(amounts(prose(group.records[position].text)) for position in positions[:-1])
+    return DOUBTFUL if unsure or simultaneous or loses_an_amount else None
 
 
 def _merge(claim: Claim, group: Group, positions: list[int], tenant: Tenant) -> str | None:
@@ -67,8 +81,9 @@ def _merge(claim: Claim, group: Group, positions: list[int], tenant: Tenant) -> 
     needed = settings.lexical_merge_similarity if group.vectors is None else settings.merge_similarity
     if any(group.similarity(*pair) < needed for pair in combinations(positions, 2)):
         return "not_close"
+    expiring = {kind for kind, policy in tenant.kinds.items() if policy.ttl_days}
     # `stated` is a merged record's newest source, so the cost cannot creep up over several merges.
-    if tenant.kinds[records[0].kind].ttl_days and records[-1].stated - min(r.origin for r in records) > MAX_TTL_COST:  # type: ignore[index]
+    if records[0].kind in expiring and records[-1].stated - min(r.origin for r in records) > MAX_TTL_COST:
         return "ttl_cost"
     forms = {form(record.text) for record in records}
     return None if forms == {form(claim.text)} != {"other"} else "wrong_form"
@@ -86,6 +101,8 @@ def _distil(claim: Claim, records: list[Planned], tenant: Tenant) -> str | None:
 
 def _are_separate_events(records: list[Planned], outcome: str) -> bool:
     reports = [(record.stated.date(), found) for record in records if (found := amounts(prose(record.text)))]
+    if outcome == "duplicate" and reports and not amounts(prose(records[-1].text)):
+        return True
     for (day, one), (other_day, other) in combinations(reports, 2):
         # A distilled fact may list several amounts, but would fold two equal ones into one.
         if outcome == "distil":

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation import prompt
 from memory_lifecycle.consolidation.candidates import Request, requests
-from memory_lifecycle.consolidation.checks import DOUBTFUL, objection
+from memory_lifecycle.consolidation.checks import DOUBTFUL, objection, overreaching
 from memory_lifecycle.consolidation.groups import GIVES_ORDERS, Group, exact_duplicates
 from memory_lifecycle.errors import AwsError
 from memory_lifecycle.lake.rows import Planned, Verdict, record_key
@@ -117,11 +117,13 @@ class Judge:
         claims = prompt.parse(reply, request)
         if claims is None:
             self.findings.refusals.append(("unusable_reply", [group.records[p].record_id for p in request.members]))
-        for claim in claims or []:
+            return
+        suspects = overreaching(claims)
+        for claim in claims:
             keep = labels[claim.keep] if claim.keep and claim.outcome in ("duplicate", "supersede") else None
             positions = sorted({labels[label] for label in claim.records} | ({keep} if keep is not None else set()))
             records = [group.records[position] for position in positions]
-            if failed := objection(claim, group, positions, keep, self._tenant):
+            if failed := objection(claim, group, positions, keep, self._tenant, suspects):
                 self.findings.refusals.append((failed, [record.record_id for record in records]))
                 if failed == DOUBTFUL:
                     self.findings.conflicts += [(older, records[-1].record_id) for older in records[:-1]]
