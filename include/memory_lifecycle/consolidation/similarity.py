@@ -1,7 +1,7 @@
 """How alike the records of one group are. Only one record's row is ever in memory, never all pairs."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from array import array
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,25 +15,28 @@ Floats = NDArray[np.float32]
 class Lexicon:
     """Cosine similarity of TF-IDF vectors, through an inverted index."""
 
-    def __init__(self, texts: Sequence[str], weighted: bool = True) -> None:
+    def __init__(self, texts: Iterable[str], weighted: bool = True) -> None:
         vocabulary: dict[str, int] = {}
-        documents = [[vocabulary.setdefault(word, len(vocabulary)) for word in words(prose(text))] for text in texts]
-        sizes = [len(document) for document in documents]
-        self._terms = np.fromiter((term for document in documents for term in document), np.int32)
-        self._starts = np.cumsum([0, *sizes])
-        owners = np.repeat(np.arange(len(texts), dtype=np.int32), sizes)
+        terms, starts = array("i"), array("i", [0])
+        for text in texts:
+            # Sorted, so that sums are taken in the same order, and ties fall the same way, in every process.
+            terms.extend(vocabulary.setdefault(word, len(vocabulary)) for word in sorted(words(prose(text))))
+            starts.append(len(terms))
+        self._terms, self._starts, count = np.asarray(terms), starts, len(starts) - 1
+        owners = np.repeat(np.arange(count, dtype=np.int32), np.diff(starts))
         frequency = np.bincount(self._terms)
-        self._weights = np.log((1 + len(texts)) / frequency) ** 2 if weighted else np.ones(len(frequency))
-        self._norms = np.sqrt(np.bincount(owners, self._weights[self._terms], len(texts))).clip(1e-9)
-        by_term = owners[np.argsort(self._terms, kind="stable")]
-        self._postings = [by_term[start:end] for start, end in pairwise(np.cumsum([0, *frequency]))]
+        weights = np.log((1 + count) / frequency) ** 2 if weighted else np.ones(len(frequency))
+        self._weights = weights.astype(np.float32)
+        self._norms = np.sqrt(np.bincount(owners, weights[self._terms], count)).clip(1e-9).astype(np.float32)
+        self._postings = owners[np.argsort(self._terms, kind="stable")]
+        self._offsets = np.append(0, frequency.cumsum())
 
     def row(self, position: int) -> Floats:
-        shared = np.zeros(len(self._norms))
+        shared = np.zeros(len(self._norms), np.float32)
         for term in self._terms[self._starts[position] : self._starts[position + 1]]:
-            shared[self._postings[term]] += self._weights[term]
-        row: Floats = (shared / (self._norms * self._norms[position])).astype(np.float32)
-        return row
+            shared[self._postings[self._offsets[term] : self._offsets[term + 1]]] += self._weights[term]
+        shared /= self._norms * self._norms[position]
+        return shared
 
 
 def unit(vectors: Floats) -> Floats:
