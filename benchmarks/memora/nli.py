@@ -20,8 +20,9 @@ def load() -> Ask:
     def claims(records: list[Shown]) -> Iterator[dict[str, Any]]:
         for newer in records:
             for older in newer.related[:NEAREST]:
+                pair: Any = {"text": newer.text, "text_pair": older.text}
                 with one_at_a_time:
-                    found = classify({"text": newer.text, "text_pair": older.text}, truncation=True)
+                    [found] = classify([pair], truncation=True)
                 if outcome := OUTCOMES.get(found["label"]):
                     yield claim(outcome, older, newer, found["score"])
 

@@ -16,19 +16,14 @@ def silent(labels: Labels) -> Ask:
 
 
 def oracle(labels: Labels) -> Ask:
-    """Reports each superseded preference that is in the prompt with its replacement."""
+    """Reports each superseded preference that the prompt lists as related to its replacement."""
     replacements = {old.saying: new.saying for old, new in labels.replacements.items()}
-
-    def ask(prompt: str) -> str:
-        records = shown(prompt)
-        by_saying = {record.saying: record for record in records}
-        return reply(
-            claim("supersede", older, by_saying[replacements[older.saying]])
-            for older in records
-            if replacements.get(older.saying) in by_saying
-        )
-
-    return ask
+    return lambda prompt: reply(
+        claim("supersede", older, newer)
+        for newer in shown(prompt)
+        for older in newer.related
+        if replacements.get(older.saying) == newer.saying
+    )
 
 
 def reckless(labels: Labels) -> Ask:

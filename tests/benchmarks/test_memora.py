@@ -1,0 +1,113 @@
+import gzip
+import json
+import re
+
+import pytest
+
+from benchmarks.memora.__main__ import main
+
+TITAN = "bedrock:amazon.titan-embed-text-v2:0"
+
+
+def preference(day, operation, item, text, **details):
+    return day, "preference", operation, {"subcategory": "music", "item": item, **details}, text
+
+
+def expense(day, text):
+    return day, "activity", "add", {"category": "food_expenses"}, text
+
+
+STORY = [
+    preference("01-01", "add", "jazz", "I like jazz records."),
+    preference("01-01", "add", "opera", "Opera moves me."),
+    preference("01-02", "add", "polka", "Polka is great fun."),
+    expense("01-02", "I spent $4.10 on coffee."),
+    expense("03-01", "I spent $5.20 on coffee."),
+    preference("03-01", "delete", "jazz", "I no longer like jazz records."),
+    preference("03-02", "update", "techno", "These days it is all techno.", old_item="polka"),  # shares no word
+]
+
+
+@pytest.fixture
+def memora(tmp_path):
+    lines = [
+        {
+            "persona": "pilot",
+            "session_id": number,
+            "date": f"2025-{day}",
+            "session_type": kind,
+            "operation": operation,
+            "operation_details": details,
+            "memory_turns": [text],
+        }
+        for number, (day, kind, operation, details, text) in enumerate(STORY)
+    ]
+    path = tmp_path / "operations.jsonl.gz"
+    path.write_bytes(gzip.compress("\n".join(map(json.dumps, lines)).encode()))
+    return str(path)
+
+
+def tables(output):
+    """Both tables, by row name, with shares as counts."""
+    parts = re.sub(r"[\d.]+% \((\S+)\)", r"\1", output).strip().split("\n\n")
+    rows = [[re.split(" {2,}", line) for line in part.splitlines()[2:]] for part in parts]
+    return [{name: cells for name, *cells in table} for table in rows]
+
+
+def test_the_oracle_removes_only_what_similarity_brings_to_it(memora, capsys):
+    assert main([memora, "--similarity", "lexical"]) == 0
+
+    reach, store = tables(capsys.readouterr().out)
+    assert reach["lexical, silent"] == ["1/2", "1/2", "0.143", "4", "4"]
+    assert store["keep all"] == store["lexical, silent"] == store["lexical, reckless"] == ["7", "0/2", "3/3", "2/2"]
+    assert store["45-day age cut"] == ["3", "2/2", "2/3", "1/2"]
+    assert store["lexical, oracle"] == ["6", "1/2", "3/3", "2/2"]
+    assert store["random, same size"][0] == "6"
+
+
+def test_bedrock_embeds_and_judges_and_is_sent_no_label(memora, present_site, capsys):
+    sandbox = present_site.sandbox
+
+    assert main([memora, "--similarity", TITAN, "--judge", "bedrock:some-model"]) == 0
+
+    _, store = tables(capsys.readouterr().out)
+    assert store[f"{TITAN}, bedrock:some-model"] == ["6", "1/2", "3/3", "2/2"]
+    assert sandbox.count("InvokeModel") == len(STORY)
+    assert {call.params["modelId"] for call in sandbox.calls if call.operation == "Converse"} == {"some-model"}
+    assert "music" not in repr([call.params for call in sandbox.calls])
+
+
+def test_a_failure_of_bedrock_gives_no_figures(memora, present_site, capsys):
+    present_site.sandbox.fail("Converse", "AccessDeniedException")
+
+    assert main([memora, "--similarity", "lexical", "--judge", "bedrock:some-model"]) == 1
+
+    output = capsys.readouterr()
+    assert output.out == ""
+    assert "Converse failed: AccessDeniedException" in output.err
+
+
+def test_a_sample_is_scored_on_its_own_days(memora, capsys):
+    main([memora, "--similarity", "lexical", "--persona", "pilot", "--days", "2"])
+
+    assert tables(capsys.readouterr().out)[1]["keep all"] == ["4", "-", "3/3", "1/1"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--persona", "diver"], "there is no persona 'diver'; the file has: pilot"),
+        (["--days", "0"], "--days must be at least 1"),
+        (["--similarity", "bedrock:other"], "must name amazon.titan-embed-text-v2"),
+    ],
+)
+def test_a_wrong_option_is_named(memora, capsys, options, message):
+    assert main([memora, *options]) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_a_file_of_another_kind_is_named(tmp_path, capsys):
+    (path := tmp_path / "notes.jsonl").write_text('{"persona": "pilot"}')
+
+    assert main([str(path)]) == 2
+    assert f"cannot read {path} as a Memora file" in capsys.readouterr().err
