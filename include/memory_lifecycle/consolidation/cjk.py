@@ -13,6 +13,7 @@ FUNCTIONAL = frozenset(
     要将会能可想需应用户戶使喜欢爱好偏居住工作做进行前目现已经正常通时候每平均次号日叫不没无未非很最更较一起另外因所
     私彼方様氏勤務働飼養毎回予定利希望"""
 )
+PARTICLES = frozenset("的了是在和与着")
 COMMON = "担任 负责 学习 参加 打算 计划 表示 提到 习惯 选择 购买 拥有 担当 所有 購入".split()  # noqa: SIM905
 NO_NAME = re.compile("|".join(word for word in [*DATE_WORDS, *UNITS, *COMMON] if len(word) > 1 and not word.isascii()))
 
@@ -38,7 +39,7 @@ def _has_other_ideographs(text: str, other: str) -> bool:
     absent, gone = set(text) - set(other), set(other) - set(text) - FUNCTIONAL
     bereft = {neighbour for character, neighbour in _neighbours(other) if character in gone}
     return any(
-        neighbour in absent or neighbour in bereft
+        (neighbour in absent and neighbour not in PARTICLES) or neighbour in bereft
         for character, neighbour in _neighbours(text)
         if character in absent and character not in FUNCTIONAL
     )

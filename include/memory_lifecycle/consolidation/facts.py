@@ -60,7 +60,7 @@ IMPLIED = {
     "daily": {"morning", "evening", "night"},
 }
 
-WORD = re.compile(rf"[\u30a1-\u30fc]{{2,}}|[^\W_{CJK}]+(?:\+\+|#)?")
+WORD = re.compile(rf"[\u30a1-\u30fc]{{2,}}|\d++(?=[a-zA-Z]{{2}})|[^\W_{CJK}]+(?:\+\+|#)?")
 IDENTIFIER = re.compile(
     r"https?://[^\s\"<>]*\w|(?<![\w.+@-])(?:[\w.+-]*@[\w.-]*\w|[a-z]{2,}(?:[._]\w{2,})+|[a-z]+(?:-[a-z]+)+-\d\w*)",
     re.ASCII,
@@ -75,10 +75,11 @@ COMMON_OPENERS = frozenset(
         travel use want work apart aside along alongside outside overall instead plus due thanks under around among
         despite except unlike until upon within last next often sometimes require request choose expect wish book order
         check help find found buy bought send sent give gave say tell told try seek look stay visit watch listen
-        write born fond keen fan new regular""".split(),  # noqa: SIM905
+        write train offer open close cook shop sleep wear walk swim follow value save start stop set add
+        suggest confirm explain show provide include verify born fond keen fan new regular""".split(),  # noqa: SIM905
     )
 )
-BEFORE_AN_OBJECT = re.compile(r"\W*\w+ (?:the|an?|their|his|her|them|it)\b")
+BEFORE_AN_OBJECT = re.compile(r"\W*\w+ (?:the|an?|their|his|her|them|it|up|out|other)\b")
 SENTENCE_END = re.compile(r"(?<!\b[DM]r)(?<!\bMs)(?<!\bMrs)[.!?:;]\s|\n")
 
 
@@ -153,7 +154,7 @@ def _looks_like_a_name(word: str) -> bool:
     if word in ("US", "IT"):
         return True
     is_marked = word != word.lower() or "\u30a1" <= word[0] <= "\u30fc"
-    is_measure = len(word) > 1 and word.lstrip("0123456789").lower() in UNITS
+    is_measure = len(word) > 1 and word.lower() in UNITS
     return is_marked and word.casefold() not in NOT_NAMES and not date_word(word) and not is_measure
 
 

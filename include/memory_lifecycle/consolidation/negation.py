@@ -21,7 +21,7 @@ HINT = re.compile(
 )
 PREFIXED = re.compile(r"\b(?:un|dis|non|in|im)([a-z]{4,})\b")
 CLAUSE_END = re.compile(
-    r"[.;:!?](?:\s|$)|[\n()—]|\b(?:but|because|although|though|while|whereas|so|since|yet|instead"
+    r"[.;:!?](?:\s|$)|[\n()—]|\b(?:but|because|although|though|while|whereas|so|since|yet(?! to)|instead"
     r"|however|which|who|due|when|if|unless|und|aber|y|pero|et|mais)\b"
     r"|(?:,|\band\b)\s{1,3}(?:also |only |always |usually |now |still )?"
     r"(?=(?:the|he|she|they|it|i|his|her|their|is|was|are|has|had|does|did|can|will|\w+[^s\W]s(?= (?!or|and))"
@@ -74,7 +74,7 @@ def _turns_around(one: Reading, other: Reading) -> bool:
     subjects = theirs.union(*(denial.subject for denial in other.denials))
     for denial in denials:
         shared = denial.narrowly & other.mentioned
-        if (shared and not shared & theirs) or shared - theirs - one.affirmed:
+        if (shared and not denial.widely & theirs) or shared - theirs - one.affirmed:
             return True
         # "A did not help and B did not help" needs both A and B denied.
         if repeated[denial.narrowly] > 1 and denial.subject & other.mentioned and not denial.subject & subjects:
@@ -87,7 +87,7 @@ def _turns_around(one: Reading, other: Reading) -> bool:
 def _read(text: str, other: str) -> Reading:
     known = set(re.findall(r"[a-z]+", other))
     text = PREFIXED.sub(lambda word: f"not {word[1]}" if word[1] in known and word[0] not in known else word[0], text)
-    text = re.sub(r"\b(\w+)-free\b", r"no \1,", text)
+    text = re.sub(r"\b(?:(\w+)-free\b|non-(\w+))", r"no \1\2;", text)
     denials, affirmed = [], set[str]()
     for clause in CLAUSE_END.split(" ".join(LATIN.findall(text))):
         cues = list(CUE.finditer(clause))
@@ -118,8 +118,11 @@ def _denial(clause: str, cue: re.Match[str]) -> Denial:
         reached = before.rstrip().rpartition(" ")[2]
     else:
         reached = ""
-    figures = {word for word in _meaning(re.split(r", |\band\b", after)[0]) if word.isdigit()}
-    return Denial(next(filter(None, phrases), frozenset()) | figures, _meaning(f"{reached} {after}"), _meaning(before))
+    narrowly = next(filter(None, phrases), frozenset())
+    narrowly |= {word for word in _meaning(re.split(r", |\band\b", after)[0]) if word.isdigit()}
+    if last_of_a_list := re.search(r" and (\w+)\W*$", after):
+        narrowly |= _meaning(last_of_a_list[1])
+    return Denial(narrowly, _meaning(f"{reached} {after}"), _meaning(before))
 
 
 def _cjk_denial(clause: str, mark: re.Match[str]) -> Denial:

@@ -36,6 +36,7 @@ SCALES = (
 )
 HAN = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"\u3007": 0, "两": 2, "兩": 2}
 KOREAN = _from(1, "한 두 세 네 다섯 여섯 일곱 여덟 아홉 열")
+ROUND_TERMS = {"single": "1", "decade": "10 years", "fortnight": "2 weeks"}
 VALUES = SPELLED | HAN
 
 FIGURE = r"(?<![\d.,])\d{1,12}(?:,\d{3}){0,4}(?:\.\d{1,6})?"
@@ -76,6 +77,7 @@ def in_digits(text: str) -> str:
     text = ISO_DATE.sub(lambda date: f"{MONTHS[int(date[2]) - 1]} {date[3]} {date[1]} ", text)
     text = SLASHED_DATE.sub(_slashed_date, text)
     text = NUMBERED_MONTH.sub(lambda month: f" {MONTHS[int(month[1]) - 1]} ", text)
+    text = re.sub(r"\b[Aa] (single|decade|fortnight)\b", lambda word: ROUND_TERMS[word[1]], text)
     text = HALF.sub(lambda half: f"{half[1] or 0}.5", text)
     text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", re.sub(r"\b[Mm]inus (?=\d)", "-", text))
     return CLOCK.sub(_clock, re.sub(r"\b(?:[Nn]oon|[Mm]idday)\b", "12:00", text))

@@ -17,7 +17,8 @@ MAX_UNSUPPORTED = 0.4
 INTERCHANGEABLE = words(
     """like love enjoy prefer preference fond fan keen favourite favorite favour favor want wish use go goes went take
     took make made keep kept mention state note say tell told ask request customer person name called based located
-    lives resides employed works attend need require own hold put old aged per times less under within plus despite"""
+    lives resides employed works attend need require own hold put old aged per times less under within plus despite
+    around roughly approximately rather instead later already yet due including look"""
 )
 SYNONYMS = {
     stem(word): stem(meaning)
@@ -29,9 +30,12 @@ SYNONYMS = {
         child children kid, mother mom mum, father dad, film movie, car vehicle, food cuisine dish meal, home house,
         doctor physician, job role position, trip travel journey, apartment flat, holiday vacation, big large,
         short brief concise, often frequently regularly, answer reply response, problem issue, manager boss,
-        colleague coworker, bike bicycle cycle, due deadline, color colour"""
+        colleague coworker, bike bicycle cycle, due deadline, color colour, afraid fear scared, find found,
+        sell sold, win won, leave left, hire rent, shop store, phone call ring, help assist, show display, near close,
+        goal target, lift elevator, error fault, build built, sleep slept"""
     ).items()
 }
+BEFORE_A_NOUN = ("a", "the", "their", "by", "of", "with")
 
 
 def covers(sources: list[str], result: str) -> bool:
@@ -66,6 +70,7 @@ def _places(text: str, other: str) -> set[str]:
         if word in missing and tokens[position - 1] != "user":
             a, b, _, c, d = tokens[position - 2 : position + 3]
             places |= {place for place in (f"{a} {b} _", f"{b} _ {c}", f"_ {c} {d}") if _is_telling(place)}
+            places |= {f"{b} _"} if b in BEFORE_A_NOUN else set()
     return places
 
 
@@ -83,8 +88,8 @@ def _substance(text: str) -> frozenset[str]:
 
 
 def _key(word: str) -> str:
-    """Cut short, so that `allergy` equals `allergic`."""
-    return SYNONYMS.get(word, word)[:5]
+    """Cut short, so that `allergy` equals `allergic`. A prefix that negates is for another check."""
+    return SYNONYMS.get(word, word).removeprefix("un")[:5]
 
 
 def _share(part: frozenset[str], whole: frozenset[str]) -> float:

@@ -1,7 +1,7 @@
 """Two details that have changed places: `from Denver to Austin` has all the names of `from Austin to Denver`."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
@@ -16,6 +16,7 @@ JOINERS = frozenset([",", "、", "and", "or", "nor", "but", "while"])
 ROLES = frozenset("from to by with for than over not until before after since".split())  # noqa: SIM905
 REACH = 8
 RIVALS = 8
+MENTIONS = 3
 PHRASE_WEIGHT = 0.4
 MARGIN = 0.5
 
@@ -32,10 +33,7 @@ def has_swap(said: str, result: str) -> bool:
         details = [detail for detail in after if detail in before and _kind(detail, names) == kind]
         for position, one in enumerate(details):
             for other in details[position + 1 : position + 1 + RIVALS]:
-                gain = sum(
-                    _fit(before[a], after[b], a, b) - _fit(before[a], after[a], a, b)
-                    for a, b in ((one, other), (other, one))
-                )
+                gain = _gain(before, after, one, other) + _gain(before, after, other, one)
                 if gain > MARGIN and frozenset([one, other]) not in listed:
                     return True
     return False
@@ -52,13 +50,13 @@ def _kind(token: str, names: frozenset[str]) -> str | None:
     return "date" if facts.date_word(token) else "name" if token in names else None
 
 
-def _companies(sentences: list[list[str]], names: frozenset[str]) -> dict[str, Company]:
-    """For each detail, the words near it and the phrases that it stands in. The nearer, the more they weigh."""
-    companies: dict[str, Company] = defaultdict(dict)
+def _companies(sentences: list[list[str]], names: frozenset[str]) -> dict[str, list[Company]]:
+    """For each mention of a detail, the phrases that it stands in and the words near it, weighted by nearness."""
+    companies: dict[str, list[Company]] = defaultdict(list)
     key = cache(lambda word: word if word in names or word in STOP_WORDS else stem(word))
     for sentence in sentences:
         for position, token in enumerate(sentence):
-            if not _kind(token, names):
+            if not _kind(token, names) or len(companies[token]) == MENTIONS:
                 continue
             left, right = sentence[max(0, position - REACH) : position], sentence[position + 1 : position + 1 + REACH]
             near = [*_nearby(map(key, reversed(left))), *_nearby(map(key, right))]
@@ -66,8 +64,7 @@ def _companies(sentences: list[list[str]], names: frozenset[str]) -> dict[str, C
             near += [(" ".join(["_", *right[:size]]), PHRASE_WEIGHT) for size in (2, 3) if right]
             if left and left[-1] in ROLES:
                 near.append((f"{left[-1]} _", 1.0))
-            for word, weight in near:
-                companies[token][word] = max(companies[token].get(word, 0), weight)
+            companies[token].append(dict(sorted(near)))  # of two weights for a word, the greater
     return companies
 
 
@@ -82,13 +79,23 @@ def _nearby(words: Iterable[str]) -> Iterator[tuple[str, float]]:
 
 
 def _listed(sentences: list[list[str]]) -> set[frozenset[str]]:
-    """Neighbours, as in `Anna and Tom`, whose order means nothing."""
-    return {
+    """Neighbours, as in `Anna and Tom`, whose order means nothing unless the text goes on to tell them apart."""
+    mentions = Counter(token for sentence in sentences for token in sentence)
+    pairs = Counter(
         frozenset(pair)
         for sentence in sentences
         for pair in pairwise(token for token in sentence if token not in JOINERS)
-    }
+    )
+    return {pair for pair, together in pairs.items() if any(mentions[token] <= together for token in pair)}
 
 
-def _fit(one: Company, other: Company, *ignored: str) -> float:
-    return sum(one[word] * other[word] for word in one.keys() & other.keys() if word not in ignored)
+def _gain(before: dict[str, list[Company]], after: dict[str, list[Company]], one: str, other: str) -> float:
+    """How much better `other` would fit in some place where `one` now stands."""
+
+    def fit(detail: str, place: Company) -> float:
+        return max(
+            sum(company[word] * place[word] for word in (company.keys() & place.keys()) - {one, other})
+            for company in before[detail]
+        )
+
+    return max(fit(other, place) - fit(one, place) for place in after[one])
