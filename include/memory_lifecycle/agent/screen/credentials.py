@@ -16,7 +16,7 @@ IN_A_REQUEST = Rule(
     r"://[^\s:/@]{0,64}:(?P<password>[^\s/@]{3,128})@|(?:\bbearer|authorization: basic) (?P<token>[\w.~+/=-]{16,200})",
 )
 
-_OF_SOMETHING = r"(?: (?:for|to|of|on|at)(?: [\w'.@-]{1,30}){1,4}?)?"
+_OF_SOMETHING = r"(?: (?:for|to|of|on|at)(?: [\w'.@-]{1,30}){1,4}?(?=[:=]| (?:is|was|to)\b))?"
 _IS = r"(?P<link>[\"']? ?[:=] ?| (?:is|was|to|as|ist|es|est)(?: now| still)?:? | ?(?:是|为|は|[는은]):? ?| )"
 PASSWORD = Rule(
     "pass|pwd|contraseña|密码|パスワード|비밀번호",
@@ -31,7 +31,8 @@ KEY = Rule(
 CODE = Rule(
     "pin|code|otp|验证码|暗証番号",
     r"(?:\b(?:pin|otp|(?:verification|one-time|2fa|mfa|backup|recovery|door|gate|alarm|access|login|lockbox|garage)"
-    rf" code)(?: number)?|验证码|暗証番号){_OF_SOMETHING}{_IS}[\"']?\d{{3,4}}[ -]?\d{{1,4}}\b",
+    r" code|code(?= (?:for|to) [a-z' ]{0,20}(?:door|gate|alarm|safe|lockbox|garage)\b)"
+    rf")(?: number)?|验证码|暗証番号){_OF_SOMETHING}{_IS}[\"']?\d{{3,4}}[ -]?\d{{1,4}}\b",
 )
 PLACEHOLDER = re.compile(r"^[$<{\[%(]\D*$|^[*x.#]+$|redacted|your[_-]|^arn:|://|^/|^os\.|^process\.|\(\)?$")
 ABOUT_A_PASSWORD = re.compile(

@@ -11,8 +11,10 @@ EMAIL = Rule(
     r"[a-z]{2,24}\b(?![.-]\w|:[\w/~])",
 )
 
-THREE_DIGITS = re.compile(r"\d\d\d")
-CARD_CODE = Rule("cvv|cvc|security code", r"\b(?:cv[vc]2?|security code)(?: is|:)? ?\d{3,4}\b")
+SEVERAL_DIGITS = re.compile(r"\d\d[ .-]?\d")
+CARD_CODE = Rule(
+    "cvv|cvc|security code", r"\b(?:cv[vc]2?|security code)(?: (?:on|of|for)[a-z' ]{1,30})?(?: is|:)? ?\d{3,4}\b"
+)
 CARD = re.compile(
     r"(?<![\w.+-])(?<!\d{4} )(?:\d{13,19}|\d{4}([ .-])\d{4}\1\d{4}\1\d{4}|\d{4}[ -]\d{6}[ -]\d{4,5})"
     r"(?!\w|[.-]\d| \d{4}\b)",
@@ -27,7 +29,7 @@ DATE = re.compile(r"(?:19|20)\d\d[.-]\d\d?[.-]\d\d?|\d\d?[.-]\d\d?[.-](?:19|20)\
 NATIONAL_ID = re.compile(r"(?!000|666|9)\d{3}-\d\d-\d{4}|\d{6}-[1-4]\d{6}")
 PLAINLY_A_PHONE = re.compile(
     r"\+[1-9][\d ().-]+|(?:1[ .-])?(?:\([2-9]\d\d\) ?\d{3}[ .-]|[2-9]\d\d([ .-])\d{3}\1)\d{4}"
-    r"|\(?0[1-9]\d{0,3}\)?[ -]\d{3,4}[ -]?\d{3,4}|0[1-9](?:[ .]\d\d){4}"
+    r"|\(?0[1-9]\d{0,3}\)?[ -]\d{3,4}[ -]?\d{3,4}|0[1-9](?:[ .]\d\d){4}|07\d{9}"
 )
 
 REACH = 48
@@ -48,7 +50,7 @@ CALLED_AN_ACCOUNT = re.compile(
 )
 CALLED_A_PHONE = re.compile(
     r"(?:\b(?:(?:tele|cell)?phone[ds]?|tel|mobile|cell|landline|fax|whatsapp|sms|call(?:ed|s|back)?|text(?:ed)?|dial"
-    r"|ring|reach(?:ed|able)?|contact(?:ed)?|(?:my|his|her|their|user's|home|work) number|tel[eé]fono?|handy\w*)"
+    r"|ring|reach(?:ed|able)?|contact(?:ed)?|(?:my|his|her|their|user's|home|work|new) number|tel[eé]fono?|handy\w*)"
     r"(?![a-z])|电话|手机|電話|携帯|전화|휴대폰|연락처)[^\d.;]{0,30}\.? ?$",
     re.ASCII,
 )
@@ -59,7 +61,7 @@ def has_email(lower: str) -> bool:
 
 
 def number_labels(lower: str) -> set[str]:
-    if not THREE_DIGITS.search(lower):
+    if not SEVERAL_DIGITS.search(lower):
         return set()
     found = {label for number in NUMBER.finditer(lower) if (label := _label(number[0], _before(number)))}
     if CARD_CODE.finds(lower) or any(map(_is_card, CARD.finditer(lower))):

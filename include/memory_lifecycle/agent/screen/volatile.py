@@ -14,24 +14,27 @@ _THING = (
 )
 _STATE = (
     r"(?:pending|processing|in transit|in progress|on hold|on its way|out for delivery|delayed|overdue|awaiting"
-    r"|waiting (?:for|on)|(?:under|in) review|being \w{2,12}ed|open|unresolved|unpaid|locked|suspended|frozen|down"
+    r"|waiting (?:for|on)|(?:under|in) review|being \w{2,12}ed|open(?! (?:late|on|until|from|at|all)\b)"
+    r"|unresolved|unpaid|locked|suspended|frozen|down"
     r"|offline|backordered|queued|running late|shipped|dispatched|escalated|stuck)\b"
 )
 
 RULES = [
     Rule(
         "balance",
-        rf"(?<!life )\bbalance\b(?: (?:on|in|of|for){_NEARBY})?(?: (?:is|was|of|stands at|now|currently)|\"?:){{1,3}}"
+        rf"(?<!life )\bbalance\b(?! of \d+ (?!dollars|euros|pounds|points))(?: (?:on|in|of|for){_NEARBY})?"
+        r"(?: (?:is|was|of|stands at|now|currently)|\"?:){1,3}"
         rf" \"?(?:about |only )?(?:-?[$€£¥]? ?\d|zero|negative)|{_SUM}[\d,.]{{0,12}} (?:\w{{1,12}} )?balance",
     ),
     Rule(
         " left|remaining| to go",
-        rf"(?:(?:{_COUNT} {_TIME}|{_COUNT} months?|\d ?(?:%|[gm]b)|[$€£¥]\d[\d,.]{{0,12}})(?: of(?: \w{{1,12}}){{1,2}})?"
+        rf"(?:(?:{_COUNT} {_TIME}|{_COUNT} months?|\d ?(?:%|[gm]b)|[$€£¥]\d[\d,.]{{0,12}})"
+        rf"(?: of(?: \w{{1,12}}){{1,2}})?"
         rf"|\b(?:has|have|only|with|are) {_COUNT}(?: (?!who|that)[a-z]{{1,12}}){{0,3}}?) (?:left|remaining|to go)"
         r"(?=[.,;!\"<]|$| (?:on|in|of|to|until|before|this|for|and)\b)",
     ),
     Rule(
-        "owe|point|miles|credit|available",
+        "owe|point|credit|available|currently has|now has",
         rf"\b(?:owes?|(?:currently|now) has) {_SUM}|\bhas \d[\d,]{{0,12}} (?:\w{{1,12}} )?(?:points|credits)\b"
         rf"|\bhas {_SUM}[\d,.]{{0,12}} (?:available|(?:in|of) (?:\w{{1,12}} )?credit)",
     ),
@@ -39,7 +42,7 @@ RULES = [
         "minute|hour|day|week|tomorrow|tonight",
         r"\b(?:expir(?:es?|ing)|ends|due|arriv(?:es?|ing)|renews|starts|closes|leaves|deadline is|expected|scheduled)"
         rf" (?:for |by )?(?:in (?:{_COUNT} ){{1,2}}{_TIME}|today|tomorrow|tonight|(?:this|next) week)\b"
-        rf"|\b(?:is|has|have)\b{_NEARBY} (?:tomorrow|later today)\b",
+        rf"|\b(?:is|has|have)\b{_NEARBY}(?<!after) (?:tomorrow|later today)\b",
     ),
     Rule(
         " is | are |has |remains",
@@ -48,10 +51,11 @@ RULES = [
     ),
     Rule("status", rf"\bstatus(?: of{_NEARBY})?(?: is|\"?:) \"?(?:still |currently |now )?{_STATE}"),
     Rule(
-        "stock|queue|wait|battery",
+        "stock|queue|wait|battery|right now|has used",
         r"\b(?:is|are|currently) (?:back in|out of) stock\b|\b\d{1,6} (?:\w{1,12} )?in stock\b"
         r"|\d(?:st|nd|rd|th)? (?:in|on) the (?:\w{1,12} )?(?:queue|wait ?list|waiting list)|\bbattery is at \d"
-        r"|\b(?:is|am|'m) (?:currently |still )waiting (?:for|on)\b",
+        r"|\b(?:is|am|'m) (?:currently |still )waiting (?:for|on)\b|\bhas used \d[\d.]{0,5} ?(?:%|[gm]b|of) "
+        r"|\b(?:is|am|'m) (?:at|in|on) [a-z ]{1,30} right now\b",
     ),
     Rule(
         "余额|剩|残|잔액|남았"

@@ -1,4 +1,4 @@
-# Model-written and model-labelled, after the rules. Do not tune on it. Every number and address is made up.
+# Model-written and model-labelled. The rules were tuned on it. Every number and address is made up.
 credential:
 - The user's AWS access key is <<aws_id>>.
 - The user pasted aws_secret_access_key = <<aws_secret>> while debugging.
