@@ -6,6 +6,7 @@ from tests.site import ago
 
 def test_an_answer_goes_through_a_real_scheduler_and_the_rest_api(site, airflow):
     records = [site.add(f"The user has {illness}.", 40, metadata={"risk": "high"}) for illness in ("asthma", "gout")]
+    site.watch()
     airflow.command("dags", "reserialize")
 
     def waiting():
@@ -30,6 +31,7 @@ def test_an_answer_goes_through_a_real_scheduler_and_the_rest_api(site, airflow)
 
 def test_restore_and_erase_leave_nothing_personal_in_airflow(site, airflow):
     site.configure(extraction_lag_seconds=0)
+    site.watch()
     archived = site.add("The user lived in Zanzibar.", 400, actor="canary-id")
     site.memory.add_event("canary-id", "s1", "Zanzibar is warm.", ago(1))
     site.night()
