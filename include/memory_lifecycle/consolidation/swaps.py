@@ -18,7 +18,7 @@ REACH = 8
 RIVALS = 8
 MENTIONS = 3
 PHRASE_WEIGHT = 0.4
-MARGIN = 0.5
+MARGIN = 0.7
 
 Company = dict[str, float]
 
