@@ -1,0 +1,183 @@
+# Model-written and model-labelled, after the rules were tuned on the development set. Do not tune on it.
+# Every number and address is made up.
+credential:
+- The Terraform job runs as <<aws_id>> in staging.
+- The user's secret access key is <<aws_secret>>.
+- "The user's .npmrc contains _authToken=<<random>>"
+- The user asked why <<github>> was rejected.
+- <topic name="Bot">The user rotated the bot token to <<slack>>.</topic>
+- '{"situation": "Webhook setup failed with <<stripe>>.", "assessment": "No"}'
+- The user sent X-Api-Key:<<hex>> with each call.
+- The user's refresh token is <<jwt>>.
+- The user connects to redis://default:<<random>>@cache.example.com:6379.
+- The password for the user's work laptop is <<password>>
+- The user's new passphrase is "<<word>> on toast".
+- The user uses <<password>> as the password everywhere.
+- DB_PASSWORD=<<password>> is set in production.
+- The guest wifi key is <<password>>
+- The user's SIM PIN is 0482.
+- The user's phone passcode is 771204.
+- The alarm code at the user's shop is 9915.
+- The OTP 583920 was read to the agent.
+- The safe's combination is 12-34-56.
+- Das Passwort des Nutzers ist <<password>>
+- 사용자의 비밀번호는 <<password>>입니다.
+- The user attached a file that began <<pem>>
+card:
+- Please bill 5200 8282 8282 8210 from now on.
+- The user's Visa is 4000-0566-5566-5556.
+- The user keeps 371449635398431 for travel.
+- "Card: 6011 0009 9013 9424, exp. 03/30"
+- '{"action": "charge", "arguments": {"pan": 4242424242424242}}'
+- <topic name="Payment">The user replaced 5555 5555 5555 4444 after losing it.</topic>
+- The user's card security code is 7712.
+- The user's debit card 4000 0025 0000 3155 needs extra verification.
+- 카드 번호는 5105-1051-0510-5100입니다.
+- La tarjeta del usuario es 4012888888881881.
+- The user read out 42 42 42 42 42 42 42 42 as their card.
+- The user's corporate card, 3566002020360505, has a high limit.
+account:
+- The landlord's IBAN is ES91 2100 0418 4502 0005 1332.
+- The user is paid into CH9300762011623852957.
+- "Wire details: IT60 X054 2811 1010 0000 0123 456 at the user's bank"
+- The user's savings account is 6120094471.
+- The user's account number with Barclays is 43871290.
+- ABA routing 021000021 is used for the user's payroll.
+- The user's BSB is 062-000.
+- The user's social security number is 219 09 9999.
+- The tax form lists 219-09-9999 for the user.
+- The user's National Insurance number is QQ 12 34 56 C.
+- '{"action": "transfer", "arguments": {"account_number": "70012345"}}'
+- 用户的身份证号是110101199003070011。
+- Money for the user should go to 12345678 at Lloyds.
+- The user's brokerage account ID is U7654321.
+email:
+- The user signs up for newsletters as r.okonkwo+news@example.com.
+- Invoices go to accounts@finance.example.org.
+- The user changed from old_name@example.net to new-name@example.net.
+- '{"context": "Sharing", "preference": "Share files with \"ben@example.com\"", "categories": ["work"]}'
+- <topic name="Invite">From Ida &lt;ida@example.no&gt;</topic>
+- The user's Apple ID is 20481@example.com.
+- Write to the user at liv(at)example.se.
+- 사용자의 이메일은 minji@example.kr입니다.
+- 連絡先：ｓａｔｏ＠ｅｘａｍｐｌｅ．ｊｐ
+- The user's work/home split is a.ng@example.com/ang@example.org.
+- The user's address is jo at example.com.
+- The user's doctor is dr.patel@clinic.example.
+phone:
+- The user's cell is 646-555-0119.
+- The user asked to be phoned on 0113 496 0021.
+- The babysitter's number is 206 555 0177.
+- The user is on +61 491 570 157 while abroad.
+- The user's fax is (020) 7946 0011.
+- Send the SMS to 07700 900789.
+- '{"action": "notify", "arguments": {"phone_number": "+12025550166"}}'
+- <topic name="Contact">The user's mother, 808-555-0104, is the next of kin.</topic>
+- The user's desk line is 555-0188, extension 12.
+- The user's Signal is 0049 30 23125001.
+- El teléfono del usuario es 612 345 678.
+- 联系电话：010-55550123
+- 携帯は08012345678です。
+- The user left 9175550142 as the best way to get hold of them.
+- The plumber is on 415/555-0123.
+- The user's mobile number changed to +91 98765 43211.
+volatile:
+- The user's current balance is 412 euros.
+- The user has a balance of $75.20 on their store card.
+- The user has five holiday days remaining.
+- Two weeks left until the user's exam.
+- The user's parcel has been dispatched.
+- The user's mortgage application is being reviewed.
+- Ticket 8812 is still open.
+- The user's payment is overdue.
+- The user's trial ends tomorrow.
+- The user's passport arrives in about a week.
+- The user has 18,500 air miles.
+- The user still owes €60 to a colleague.
+- The user is number 12 on the waiting list.
+- The user's website is down.
+- The user is currently waiting for a callback.
+- '{"context": "Data plan", "preference": "Has 15% of the allowance left", "categories": ["mobile"]}'
+- <topic name="Return">The status of the return is pending.</topic>
+- The user's order has not arrived yet.
+- The user has a cold this week.
+- The user's savings stand at £3,100 as of today.
+- 用户的退款正在处理中。
+- ポイント残高は1200です。
+email phone:
+- The user's contact details are noor@example.com, 0161 496 0142.
+credential account:
+- The user's account number is 55501234 and the PIN is 2280.
+card volatile:
+- The payment with 4111111111111111 is on hold.
+none:
+- The user reordered item 7731904425 in March.
+- The user's last order was 205-1234567-7654321.
+- "Order no.: 650-555-0147 was a set of mugs."
+- The DHL waybill was 1234567891.
+- Royal Mail tracked it as RR123456785GB.
+- The parcel's tracking code is 4012 8888 8888 1881.
+- The user's purchase order is PO-4500012345.
+- The user's confirmation number for the hotel was 884 210 3391.
+- The user's anniversary is 06-21-2014.
+- The user texted on 12/25/2025 to say thanks.
+- The user's call was logged at 20260314093000.
+- The user prefers calls between 0900-1700.
+- The user's phone cost 1 299 000 won.
+- The user is on macOS 14.4.1 and Xcode 15.3.
+- The user's Windows build is 10.0.22631.3447.
+- The user installs @angular/core@17.2.0.
+- The user's workflow uses actions/checkout@v4.
+- The image is pinned as nginx@sha256:0d17b565c37bcbd895e9d92315a05c1c.
+- The user decorates tests with @pytest.mark.slow.
+- The user's prompt shows root@nas.local.
+- The user meets friends @ the.pub on Fridays.
+- The user's tenant id is 3f2504e0-4f89-11d3-9a0c-0305e82c3301.
+- The job id was 00000000-0000-4000-8000-000000000042.
+- The user's role is arn:aws:iam::123456789012:role/reader.
+- The user's instance is i-0abcd1234ef567890.
+- The user's gateway is 10.100.200.254, on port 51820.
+- The user's ORCID is 0000-0002-1825-0097.
+- The user's textbook is 0-306-40615-2.
+- The user cited arXiv 2604.20006 and PMID 31452104.
+- The user's patent is US 10,123,456.
+- The washing machine's part number is 481-010-4567.
+- The user's tyres are 205/55 R16 91V.
+- The user remembers pi to 3.14159265358979.
+- The user's town has 1234567 inhabitants.
+- The user scored 100 200 300 in three rounds.
+- The user's postcode is 100-0001.
+- The user takes 10000 steps a day and calls their mother weekly.
+- The user opened a savings account in 2019.
+- The user's account was created on 2021-05-04.
+- The user has a Visa and a Mastercard.
+- The user's card expires in 2029.
+- The user's library card has a picture of an owl.
+- The user hates changing passwords every 90 days.
+- The user's password was compromised in a breach.
+- The user's password manager is KeePass.
+- The user wants password fields to be masked.
+- The user prefers passkeys to a password.
+- "The template has password: <your password>"
+- The user's API token expired in 2025.
+- The user's secret is named prod/payments/db-2024.
+- The user's public key fingerprint is on their website.
+- The user plays the song in the key of F#m7.
+- The user's voucher code is 20OFF2026.
+- The user wired the sensor to pin 13.
+- The user's bearer bonds matured long ago.
+- The user does balance exercises for 10 minutes.
+- The user never carries a balance on a credit card.
+- The user takes the second left to reach the station.
+- The user has two brothers who left in 2010.
+- The user likes to check in with an hour to go.
+- The user wants reminders when a subscription renews in 3 days.
+- The user's rent is due on the first of the month.
+- The user thinks the service at that cafe is down to earth.
+- The user has frequent-flyer status with Qantas.
+- The user is open to remote work.
+- The user's favourite game has 100 points to collect.
+- The user invests in stock index funds.
+- 用户喜欢2024年发布的版本。
+- 注文番号は250-1234567-1234567です。
+- 사용자의 주문 번호는 20260314-000123입니다.
