@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo ui test test-browser test-cluster test-install lint
+.PHONY: demo ui test test-browser test-cluster test-install bench lint
 
 demo: .venv/pipeline.stamp
 	$(BIN)/memory-lifecycle demo
@@ -20,6 +20,9 @@ test-cluster: .venv/dev.stamp .venv/mwaa.stamp
 
 test-install: .venv/dev.stamp .venv/mwaa.stamp
 	$(BIN)/pytest tests/bundle/test_installed.py
+
+bench: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.performance $(ONLY)
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

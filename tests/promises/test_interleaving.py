@@ -36,14 +36,14 @@ def merge_the_two_newest(prompt):
 class Life:
     def __init__(self, site, seed):
         self.site, self.chance = site, random.Random(seed)
-        self.said, self.doomed, self.holds = set(), set(), {}
+        self.said, self.doomed, self.erased, self.holds = set(), set(), set(), {}
 
     def write(self):
         user = self.chance.choice(list(USERS))
         for _ in range(self.chance.randint(1, 3)):
             self.said.add(marker := f"{USERS[user]}{len(self.said):03}x")
             self.site.add(
-                statement([marker]), self.chance.choice([0, 1, 2, 20, 400]) * (not self.was_erased(user)), actor=user
+                statement([marker]), self.chance.choice([0, 1, 2, 20, 400]) * (user not in self.erased), actor=user
             )
         self.site.memory.add_event(user, "s1", marker, at=ago(0))
 
@@ -90,6 +90,7 @@ class Life:
         user = self.chance.choice(list(USERS))
         [receipt] = erase(self.site.workspace(), self.site.run(), [user], confirm=True)
         self.doomed |= self.of(user)
+        self.erased.add(user)
         if user not in self.holds:
             assert receipt.status != "held"
             assert not self.of(user) & self.anywhere()
@@ -97,9 +98,6 @@ class Life:
 
     def of(self, user):
         return {marker for marker in self.said if marker.startswith(USERS[user])}
-
-    def was_erased(self, user):
-        return bool(self.of(user) & self.doomed)
 
     def anywhere(self):
         in_lake = [

@@ -4,6 +4,7 @@ import itertools
 import random
 import threading
 import uuid
+from array import array
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -48,6 +49,7 @@ class Memory:
         # Ids are only ever appended, so a position is a page token that deletions cannot shift.
         self.ids: list[str] = []
         self.ids_by_namespace: dict[str, list[str]] = {}
+        self.times = {"createdAt": array("d"), "updatedAt": array("d")}  # by position, as the service's index
         self._random = random.Random(self.id)
         self._event_numbers = itertools.count(1)
 
@@ -82,6 +84,8 @@ class Memory:
             record_id = f"mem-{uuid.UUID(int=self._random.getrandbits(128), version=4)}"
             self.records[record_id] = Record(record_id, text, namespace, strategy_id, at, at, metadata, record_type)
             self.ids.append(record_id)
+            for column in self.times.values():
+                column.append(at.timestamp())
             self.ids_by_namespace.setdefault(namespace, []).append(record_id)
         return record_id
 
@@ -95,6 +99,7 @@ class Memory:
                 metadata=old.metadata if metadata is None else _wire_form(metadata),
                 updated=datetime.now(UTC),
             )
+            self.times["updatedAt"][self.ids.index(record_id)] = self.records[record_id].updated.timestamp()
 
     def vanish(self, record_id: str) -> None:
         with self.lock:

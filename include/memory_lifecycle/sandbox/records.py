@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from memory_lifecycle.sandbox import paging
 from memory_lifecycle.sandbox.faults import Faults
 from memory_lifecycle.sandbox.memory import Memory, Record
-from memory_lifecycle.sandbox.selection import SYSTEM, selection, system_metadata
+from memory_lifecycle.sandbox.selection import SYSTEM, in_time, selection, system_metadata
 from memory_lifecycle.sandbox.wire import Json, ServiceError
 from memory_lifecycle.sandbox.words import overlap
 
@@ -92,7 +92,8 @@ class RecordCalls:
     def _select(self, params: Json, first: int) -> Iterator[tuple[int, Record]]:
         wanted = selection(params)
         ids = self.memory.ids_by_namespace.get(params["namespace"], []) if "namespace" in params else self.memory.ids
-        for position in range(first, len(ids)):
+        positions = range(first, len(ids)) if "namespace" in params else in_time(params, self.memory.times, first)
+        for position in positions:
             record = self._settled(ids[position]) or self._lingering(ids[position])
             if record and wanted(record):
                 yield position, record

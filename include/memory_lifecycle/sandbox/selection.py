@@ -1,13 +1,17 @@
 """Which records a List or Retrieve call asks for."""
 
 import operator
-from collections.abc import Callable
+from array import array
+from collections.abc import Callable, Iterator, Mapping
+
+import numpy as np
 
 from memory_lifecycle.sandbox.memory import Record
 from memory_lifecycle.sandbox.wire import Json, ServiceError
 
 SYSTEM = "x-amz-agentcore-memory-"
 CREATED, UPDATED, RECORD_TYPE = f"{SYSTEM}createdAt", f"{SYSTEM}updatedAt", f"{SYSTEM}recordType"
+STRIDE = 4096
 
 _COMPARISONS = {
     (CREATED, "BEFORE", "dateTimeValue"): operator.lt,
@@ -34,6 +38,18 @@ def selection(params: Json) -> Condition:
     if "memoryStrategyId" in criteria:
         conditions.append(lambda record: record.strategy_id == criteria["memoryStrategyId"])
     return lambda record: all(holds(record) for holds in conditions)
+
+
+def in_time(params: Json, times: Mapping[str, "array[float]"], first: int) -> Iterator[int]:
+    """The positions from `first` on that pass the filters on time. It spares a large memory a look at every record."""
+    for start in range(first, len(times["createdAt"]), STRIDE):
+        columns = {SYSTEM + name: np.array(column[start : start + STRIDE]) for name, column in times.items()}
+        passing = np.ones(len(columns[CREATED]), bool)
+        for expression in params.get("metadataFilters", []):
+            if (key := expression["left"]["metadataKey"]) in columns:
+                compare = _COMPARISONS[key, expression["operator"], "dateTimeValue"]
+                passing &= compare(columns[key], expression["right"]["metadataValue"]["dateTimeValue"])
+        yield from (np.flatnonzero(passing) + start).tolist()
 
 
 def _scope(params: Json) -> Condition:

@@ -69,11 +69,12 @@ class Erased:
 
     def __init__(self, workspace: Workspace) -> None:
         self._keyed = workspace.lake.keyed
-        self._at = {erasure.subject: erasure.at for erasure in workspace.erasures.all()}
+        self._latest = {erasure.subject: erasure for erasure in workspace.erasures.all()}
 
     def covers(self, entry: Entry) -> bool:
-        at = self._at.get(self._keyed(entry.actor)) if entry.actor and self._at else None
-        return at is not None and entry.origin <= at
+        erasure = self._latest.get(self._keyed(entry.actor)) if entry.actor and self._latest else None
+        # No sweep is left for a backdated record that arrives later, so the policy must be free to remove it.
+        return erasure is not None and (entry.first_seen if erasure.swept else entry.origin) <= erasure.at
 
 
 def _with_heirs(workspace: Workspace, record_ids: set[str]) -> set[str]:

@@ -1,0 +1,28 @@
+"""python -m benchmarks.performance [NAME ...]: the benchmarks named, or all."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.performance import calls, footprint, ingest, scoring
+
+BENCHMARKS = {
+    "ingest": ingest.large_files,
+    "small-files": ingest.small_files,
+    "score": scoring.million,
+    "history": scoring.long_history,
+    "backfill": scoring.backfill,
+    "footprint": footprint.tenants,
+    "namespace": footprint.one_namespace,
+    "calls": calls.removal,
+    "consolidate": calls.consolidation,
+    "parse": calls.parsing,
+}
+
+if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():
+    sys.exit(f"no benchmark {min(unknown)!r}; there are: {', '.join(BENCHMARKS)}")
+for name in sys.argv[1:] or BENCHMARKS:
+    print(f"\n{name}", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        for line in BENCHMARKS[name](Path(folder)):
+            print(f"  {line}", flush=True)

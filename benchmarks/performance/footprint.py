@@ -1,0 +1,61 @@
+"""Each task's memory and time as a tenant grows, with Airflow loaded."""
+
+from collections.abc import Generator, Iterator
+from pathlib import Path
+
+from benchmarks.performance.measure import Cost, at_most, require
+from benchmarks.performance.scene import Scene, scene
+from memory_lifecycle.steps.night import STEPS
+
+EMBEDDINGS = {"embedding_model_id": "cohere.embed-v4:0", "max_embeddings": 200_000}
+NO_CHANGE = '{"changes": []}'
+
+
+def tenants(folder: Path) -> Iterator[str]:
+    small = yield from _tenant(folder, 200_000)
+    yield at_most("MB at 200,000", small.megabytes, 400)
+    large = yield from _tenant(folder, 2_000_000)
+    yield at_most("times the time", large.seconds / small.seconds, 11)
+    yield at_most("times the memory", large.megabytes / small.megabytes, 2)
+
+
+def one_namespace(folder: Path) -> Iterator[str]:
+    quiet = {}
+    for records in (10_000, 100_000):
+        unlimited = {"max_calls": records, "max_tokens": 10**12}
+        with scene(folder / str(records), mode="soft", consolidation=unlimited) as stage:
+            stage.sandbox.model = lambda _: NO_CHANGE
+            stage.fill(records, users=1, days=13)
+            first = _total(dict(_night(stage, "first")))
+            calls = stage.sandbox.count("Converse")
+            stage.sandbox.calls.clear()
+            quiet[records] = _total(dict(_night(stage, "quiet")))
+            require(calls and not stage.sandbox.count("Converse"), "only the first night calls the model")
+            yield f"{records:,} records, first night, {calls:,} model calls: {first}; a quiet night: {quiet[records]}"
+    yield at_most("MB of the first night (all pairs would take 40,000)", first.megabytes, 400)
+    yield at_most("times a quiet night", quiet[100_000].seconds / quiet[10_000].seconds, 11)
+
+
+def _tenant(folder: Path, records: int) -> Generator[str, None, Cost]:
+    limits = {"max_records": records}
+    with scene(folder / str(records), mode="soft", limits=limits, consolidation=EMBEDDINGS) as stage:
+        stage.sandbox.model = lambda _: NO_CHANGE
+        stage.fill(records, users=records // 100)
+        stage.catalogue()
+        stage.history(days=50, events_a_day=records // 20)
+        costs = {}
+        for step, costs[step] in _night(stage, "night"):
+            yield f"{records:,} records, {step}: {costs[step]}"
+        [row] = stage.workspace.runs.recent(1)
+        require(row.records_before == records and row.records_after == len(stage.memory.records), "the counts agree")
+        yield f"{row.expired:,} expired, {row.pruned:,} pruned, {row.model_calls:,} model calls, {row.waiting:,} waiting"
+        return _total(costs)
+
+
+def _night(stage: Scene, run_id: str) -> Iterator[tuple[str, Cost]]:
+    return ((step, stage.task(step, run_id, airflow=True)) for step in [*STEPS, "audit"])
+
+
+def _total(costs: dict[str, Cost]) -> Cost:
+    seconds, cpu, megabytes = zip(*costs.values(), strict=True)
+    return Cost(sum(seconds), sum(cpu), max(megabytes))

@@ -1,0 +1,50 @@
+"""Runs a process and says what it cost."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Callable
+from typing import NamedTuple
+
+# Linux starts a child's peak at its parent's size, so a small process has to be the parent.
+LAUNCHER = """
+import json, resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(json.dumps([time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6]))
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.cpu:.2f} s of CPU, {self.megabytes:.0f} MB"
+
+
+def measure(module: str, *arguments: object) -> Cost:
+    command = [sys.executable, "-c", LAUNCHER, sys.executable, "-m", module, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"{module} {arguments} failed:\n{done.stderr[-3000:]}")
+    return Cost(*json.loads(done.stdout))
+
+
+def median(run: Callable[[], Cost], times: int = 3) -> Cost:
+    return sorted(run() for _ in range(times))[times // 2]
+
+
+def at_least(what: str, value: float, target: float) -> str:
+    return f"{what}: {value:,.2f} (target: at least {target:g}) {'met' if value >= target else 'MISSED'}"
+
+
+def at_most(what: str, value: float, target: float) -> str:
+    return f"{what}: {value:,.2f} (target: at most {target:g}) {'met' if value <= target else 'MISSED'}"
+
+
+def require(condition: object, what: str) -> None:
+    if not condition:
+        raise RuntimeError(f"not true, so nothing is timed: {what}")

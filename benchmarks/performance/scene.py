@@ -1,0 +1,122 @@
+"""A seeded tenant: its store in the sandbox, its catalog, and its access history."""
+
+import os
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import pyarrow as pa
+import yaml
+from msgspec.structs import replace
+
+from benchmarks.performance.measure import Cost, measure
+from memory_lifecycle import clock
+from memory_lifecycle.aws.memory import Stored
+from memory_lifecycle.config import load_config
+from memory_lifecycle.config.settings import Quotas
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.catalog import Header
+from memory_lifecycle.lake.rows import Access, Entry
+from memory_lifecycle.parallel import batched
+from memory_lifecycle.sandbox import Sandbox, trail
+from memory_lifecycle.sandbox.memory import Memory
+from memory_lifecycle.steps.context.run import Run
+from memory_lifecycle.steps.context.workspace import Workspace
+from memory_lifecycle.steps.ingest import ingest
+from memory_lifecycle.steps.records.describe import describe_record
+from memory_lifecycle.steps.records.screening import Screen
+
+NO_QUOTA = {"quotas": dict.fromkeys(Quotas.model_fields, 1_000_000)}
+SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "aiou"]
+
+
+@dataclass
+class Scene:
+    sandbox: Sandbox
+    memory: Memory
+    workspace: Workspace
+    chance: random.Random
+
+    def text(self, characters: int) -> str:
+        """Made-up words, a few of them common and most of them rare, as in a language."""
+        ranks = (int(100_000 ** self.chance.random()) for _ in range(characters // 5))
+        words = ("".join(SYLLABLES[rank // 52**place % 52] for place in range(3)) for rank in ranks)
+        return " ".join(words)[:characters]
+
+    def fill(self, records: int, users: int, characters: int = 300, days: float = 370) -> None:
+        now = clock.now()
+        for number in range(records):
+            created = now - timedelta(days=self.chance.uniform(0.01, days))
+            self.memory.add(self.text(characters), actor=f"user-{number % users}", created=created)
+
+    def catalogue(self) -> None:
+        """The catalog that yesterday's inventory would have left, without the time that a listing takes."""
+        workspace, seen = self.workspace, clock.now() - clock.DAY
+        stored = (
+            Stored(r.id, r.text, r.namespace, r.strategy_id, "BASE", r.created, r.updated, "{}")
+            for r in self.memory.records.values()
+        )
+        with workspace.catalog().replacing(Header(seen, seen, Screen(workspace, False).version)) as append:
+            for batch in batched(stored, parquet.BATCH_ROWS):
+                append(
+                    parquet.to_table(Entry, [replace(describe_record(workspace, s, seen), labels="") for s in batch])
+                )
+
+    def history(self, days: int, events_a_day: int) -> None:
+        """Covered days on which 70% of the events read a record, and 30% search the namespace of an active user."""
+        workspace, numbers = self.workspace, np.random.default_rng(self.chance.getrandbits(32))
+        dates = clock.days_between(clock.today() - days * clock.DAY, clock.today() - clock.DAY)
+        for day in dates:
+            ours = trail.event("ListMemoryRecords", self.memory.id, clock.midnight(day), user_agent="memory-lifecycle/")
+            trail.deliver(Path(workspace.config.trails[0]), [ours])
+        ingest(workspace.config, Run.by_hand("seed", "benchmark"), dates).raise_failures()
+
+        catalog = pa.concat_tables(workspace.catalog().batches(["record_id", "key", "namespace"]))
+        namespaces = catalog["namespace"].unique().to_pylist()
+        scopes = pa.array([workspace.lake.keyed(name) for name in namespaces[len(namespaces) // 30 :]])
+        for day in dates:
+            is_read = numbers.random(events_a_day) < 0.7
+            read = pa.array(numbers.integers(len(catalog), size=events_a_day), mask=~is_read)
+            seconds = int(clock.midnight(day).timestamp()) + np.sort(numbers.integers(86_400, size=events_a_day))
+            columns = {
+                "event_id": pa.array(numbers.integers(2**62, size=events_a_day)),
+                "at": pa.array(seconds * 1_000_000),
+                "memory_id": pa.repeat(self.memory.id, events_a_day),
+                "operation": pa.array(["retrieve", "get"]).take(is_read.astype(int)),
+                "evidence": pa.repeat("trail", events_a_day),
+                "record_id": catalog["record_id"].take(read),
+                "record_key": catalog["key"].take(read),
+                "scope": scopes.take(pa.array(numbers.integers(len(scopes), size=events_a_day), mask=is_read)),
+                "principal": pa.repeat("arn:aws:iam::111122223333:role/agent", events_a_day),
+            }
+            table = pa.table({name: columns.get(name, pa.nulls(events_a_day)) for name in parquet.schema(Access).names})
+            workspace.lake.root.write(
+                f"access/date={day}/trail-0.parquet", parquet.encode(parquet.conform(Access, table))
+            )
+
+    def task(self, step: str, run_id: str, days_ago: int = 0, airflow: bool = False) -> Cost:
+        day = clock.today() - days_ago * clock.DAY
+        return measure("benchmarks.performance.task", step, run_id, day, *["--airflow"] * airflow)
+
+
+@contextmanager
+def scene(folder: Path, rates: dict[str, Any] = NO_QUOTA, **tenant: Any) -> Iterator[Scene]:
+    folder.mkdir(exist_ok=True)
+    file = folder / "config.yaml"
+    airflow = {"AIRFLOW_HOME": str(folder / "airflow"), "AIRFLOW_CONN_AWS_DEFAULT": "aws://"}
+    with (
+        Sandbox() as sandbox,
+        mock.patch.dict(os.environ, sandbox.environment() | airflow | {"MEMORY_LIFECYCLE_CONFIG": str(file)}),
+    ):
+        memory = sandbox.add_memory("acme")
+        settings = {"memory_id": memory.id, "list_lag_seconds": 0, "consolidation": {"enabled": False}} | tenant
+        file.write_text(
+            yaml.safe_dump({"lake": "lake", "trails": ["trail"], "rates": rates, "tenants": {"acme": settings}})
+        )
+        yield Scene(sandbox, memory, Workspace(load_config(file), "acme"), random.Random(1))
