@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memory_lifecycle.consolidation.groups import Group
-from memory_lifecycle.consolidation.similarity import Lexicon
+from memory_lifecycle.consolidation.similarity import Lexicon, cosines
 
 NEIGHBOURS = 16
 MAX_RECORDS = 100
@@ -69,12 +69,12 @@ def _nearest(group: Group, is_fresh: NDArray[np.bool_]) -> NDArray[np.int32]:
     positions = np.flatnonzero(is_fresh)
     for start in range(0, len(positions), BLOCK):
         block = positions[start : start + BLOCK]
-        cosines = None if group.vectors is None else group.vectors[block] @ group.vectors.T
+        cosine = None if group.vectors is None else cosines(group.vectors[block], group.vectors)
         for row, position in enumerate(block):
             closeness = lexicon.row(position)
             allowed = closeness >= MIN_LEXICAL
-            if cosines is not None:
-                closeness, allowed = closeness + cosines[row], allowed | (cosines[row] >= MIN_COSINE)
+            if cosine is not None:
+                closeness, allowed = closeness + cosine[row], allowed | (cosine[row] >= MIN_COSINE)
             allowed[position:] &= ~is_fresh[position:]  # a newer fresh record looks for this one itself
             found = np.flatnonzero(allowed)
             if len(found) > NEIGHBOURS:

@@ -7,15 +7,15 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 from msgspec import Struct
-from numpy.typing import NDArray
 
 from memory_lifecycle.consolidation.content import prose
 from memory_lifecycle.consolidation.groups import Group
-from memory_lifecycle.consolidation.similarity import unit
+from memory_lifecycle.consolidation.similarity import Vectors, unit
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import Folder
 
 CHUNK = 960
+ROW_GROUP = 200  # Parquet takes many times the size of a row group to write or read it
 
 
 class Cached(Struct):
@@ -32,7 +32,7 @@ class Embeddings:
         self._folder = folder / re.sub(r"\W+", "-", model_id)
         self._embed, self._allowance = embed, allowance
         self._path, self._is_stale = "", False
-        self._vectors: dict[str, NDArray[np.float16]] = {}  # half the memory, and cosines move by under 0.001
+        self._vectors: dict[str, Vectors] = {}
 
     def open(self, shard: int, content_hashes: Collection[str]) -> None:
         """Loads a shard, without the vectors of content that is gone."""
@@ -47,6 +47,7 @@ class Embeddings:
             stored = zip(batch["content_hash"].to_pylist(), batch["vector"].to_numpy(), strict=True)
             self._vectors.update((key, vector.astype(np.float16)) for key, vector in stored if key in content_hashes)
         self._is_stale = len(self._vectors) < file.metadata.num_rows
+        pa.default_memory_pool().release_unused()
 
     def add_to(self, group: Group) -> Group:
         missing = list({r.content_hash: r.text for r in group.records if r.content_hash not in self._vectors}.items())
@@ -55,19 +56,20 @@ class Embeddings:
         for start in range(0, len(missing), CHUNK):
             hashes, texts = zip(*missing[start : start + CHUNK], strict=True)
             vectors = np.array(self._embed([prose(text).strip() or text for text in texts]), np.float32)
-            self._vectors.update(zip(hashes, unit(vectors).astype(np.float16), strict=True))
+            self._vectors.update(zip(hashes, unit(vectors), strict=True))
             self._is_stale = True
         records = [record for record in group.records if record.content_hash in self._vectors]
-        return replace(
-            group, records=records, vectors=np.array([self._vectors[r.content_hash] for r in records], np.float32)
-        )
+        matrix = np.array([self._vectors[record.content_hash] for record in records])
+        # The cache now points into the matrix, so that no vector is held twice.
+        self._vectors.update(zip((record.content_hash for record in records), matrix, strict=True))
+        return replace(group, records=records, vectors=matrix)
 
     def save(self) -> None:
         if not self._is_stale:
             return
         hashes = list(self._vectors)
         with parquet.writing(self._folder, self._path, Cached) as append:
-            for start in range(0, len(hashes), CHUNK):
-                chunk = hashes[start : start + CHUNK]
+            for start in range(0, len(hashes), ROW_GROUP):
+                chunk = hashes[start : start + ROW_GROUP]
                 append(pa.table({"content_hash": chunk, "vector": [self._vectors[key].astype(float) for key in chunk]}))
         self._is_stale = False

@@ -10,7 +10,7 @@ from memory_lifecycle.aws.strategies import Strategies
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.amounts import amounts
 from memory_lifecycle.consolidation.content import prose
-from memory_lifecycle.consolidation.similarity import Floats
+from memory_lifecycle.consolidation.similarity import Vectors
 from memory_lifecycle.consolidation.words import overlap, words
 from memory_lifecycle.lake.rows import Planned, Record, Verdict
 from memory_lifecycle.namespaces import normal
@@ -38,7 +38,7 @@ class Target:
 class Group:
     records: list[Planned]  # oldest first
     target: Target | None = None  # set when the group is for distilling
-    vectors: Floats | None = None  # of unit length
+    vectors: Vectors | None = None
 
     def similarity(self, one: int, other: int) -> float:
         if self.vectors is not None:

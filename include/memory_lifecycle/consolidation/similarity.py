@@ -1,4 +1,4 @@
-"""How alike the records of one group are. Only one record's row is ever in memory, never all pairs."""
+"""How alike the records of one group are. Only a few records' rows are ever in memory, never all pairs."""
 
 from array import array
 from collections.abc import Iterable
@@ -10,6 +10,9 @@ from memory_lifecycle.consolidation.content import prose
 from memory_lifecycle.consolidation.words import words
 
 Floats = NDArray[np.float32]
+Vectors = NDArray[np.float16]  # of unit length; half precision halves the memory, and moves a cosine by under 0.001
+
+SLICE = 4096
 
 
 class Lexicon:
@@ -39,6 +42,14 @@ class Lexicon:
         return shared
 
 
-def unit(vectors: Floats) -> Floats:
+def unit(vectors: Floats) -> Vectors:
     scaled: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
-    return scaled
+    return scaled.astype(np.float16)
+
+
+def cosines(some: Vectors, every: Vectors) -> Floats:
+    """A row for each of `some`. NumPy multiplies half precision slowly, so a slice at a time is widened."""
+    rows, widened = np.empty((len(some), len(every)), np.float32), some.astype(np.float32)
+    for start in range(0, len(every), SLICE):
+        rows[:, start : start + SLICE] = widened @ every[start : start + SLICE].astype(np.float32).T
+    return rows

@@ -35,7 +35,7 @@ def stem(word: str) -> str:
     return re.sub(r"(?<=\w\w\w)e$|(?<=([^\W\d]))\1$", "", word)
 
 
-@lru_cache(100_000)
+@lru_cache(20_000)
 def _terms(token: str) -> tuple[str, ...]:
     if IS_CJK(token):
         return tuple(token[start : start + 2] for start in range(max(1, len(token) - 1)))
