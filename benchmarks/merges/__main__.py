@@ -1,6 +1,7 @@
 """Scores the checks on a merged text, beside accepting every merge and refusing every merge."""
 
 import argparse
+import time
 from pathlib import Path
 
 from benchmarks.merges.cases import load
@@ -12,6 +13,12 @@ CHECKS: dict[str, Check] = {
     "checks": rewrite_flaw,
     "accept all": lambda sources, merged: None,
     "refuse all": lambda sources, merged: "refused",
+}
+# Each is merged with itself and passes, so that every check runs: ordinary prose, then what each finds hardest.
+LONG = {
+    "prose": "The user has a dog named Biscuit who is 4 years old and does not like rain in March. " * 200,
+    "numbers": " ".join(map(str, range(4000))),
+    "negations": "not " * 4000,
 }
 
 
@@ -34,6 +41,10 @@ def main() -> None:
     for path in arguments.files or sorted(Path(__file__).parent.glob("*.yaml")):
         report(path, mistakes=arguments.mistakes)
     print(f"\nclaims that would lose one of two separate expenses, stopped: {amounts_kept()}")
+    for name, text in LONG.items():
+        start = time.process_time()
+        flaw = rewrite_flaw([text[:16_000]] * 2, text[:16_000])
+        print(f"16,000 characters of {name}: {flaw or 'accepted'} in {time.process_time() - start:.2f} s")
 
 
 if __name__ == "__main__":

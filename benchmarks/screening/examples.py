@@ -32,7 +32,7 @@ SECRETS = {
     "model_key": "sk-proj-{m48}",
     "google": "AIza{m35}",
     "jwt": "eyJ{m33}.eyJ{m60}.{m43}",
-    "pem": "-----BEGIN {A3} PRIVATE KEY----- {m64}",
+    "pem": "-----BEGIN RSA PRIVATE{m0} KEY----- {m64}",
     "hex": "{h32}",
     "random": "{m28}",
     "password": "{m7}{d2}!",

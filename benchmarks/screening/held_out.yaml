@@ -1,4 +1,5 @@
 # Model-written and model-labelled, after the rules were tuned on the development set. Do not tune on it.
+# A few plain bugs that its first run showed have been fixed; the docs give the figures of that run too.
 # Every number and address is made up.
 credential:
 - The Terraform job runs as <<aws_id>> in staging.

@@ -52,8 +52,8 @@ SHORT_DATE_WORDS = {name[:3]: name.lower() for name in [*MONTHS, *calendar.day_n
 _SPACED = "|".join(word for word in DATE_WORDS if word.isascii())
 _UNSPACED = "|".join(word for word in DATE_WORDS if not word.isascii())
 DATE_WORD = re.compile(rf"\b(?i:({_SPACED})s?)\b|\b({'|'.join(SHORT_DATE_WORDS)})\b|(?=({_UNSPACED}))", re.ASCII)
-RELATIVE = re.compile(rf"\b(next|last|every other|early|mid|late)[ -](?=(week|month|year|night|day|{_SPACED})\b)")
-PERIOD = re.compile(r"(?:\b(?:per|every|each|an?) |/)(hour|day|night|week|month|quarter|year)\b(?! ago)")
+RELATIVE = re.compile(rf"\b(this|next|last|every other|early|mid|late)[ -](?=(week|month|year|night|day|{_SPACED})\b)")
+PERIOD = re.compile(r"(?:\b(?:per|every|each|an?) |/)(second|minute|hour|day|night|week|month|quarter|year)\b(?! ago)")
 # "Every Tuesday" is weekly, and "each morning" daily, whether or not the text says so.
 IMPLIED = {
     "weekly": {name.lower() for name in calendar.day_name} | {"weekend"},
@@ -76,7 +76,8 @@ COMMON_OPENERS = frozenset(
         despite except unlike until upon within last next often sometimes require request choose expect wish book order
         check help find found buy bought send sent give gave say tell told try seek look stay visit watch listen
         write train offer open close cook shop sleep wear walk swim follow value save start stop set add
-        suggest confirm explain show provide include verify born fond keen fan new regular""".split(),  # noqa: SIM905
+        suggest confirm explain show provide include verify using goes
+        born fond keen fan new regular""".split(),  # noqa: SIM905
     )
 )
 BEFORE_AN_OBJECT = re.compile(r"\W*\w+ (?:the|an?|their|his|her|them|it|up|out|other)\b")
@@ -110,7 +111,9 @@ def dates(text: str) -> frozenset[str]:
     text = in_digits(text)
     found = {date_word("".join(groups)) for groups in DATE_WORD.findall(text)}
     found |= {" ".join(phrase) for phrase in RELATIVE.findall(text.lower())}
-    found |= {DATE_WORDS.get(f"{period}ly", "daily") for period in PERIOD.findall(text.lower())}
+    found |= {
+        DATE_WORDS.get(f"{period}ly".replace("dayly", "daily"), period) for period in PERIOD.findall(text.lower())
+    }
     return frozenset(found)
 
 

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from memory_lifecycle.consolidation import facts
 from memory_lifecycle.consolidation.cjk import has_other_names
 from memory_lifecycle.consolidation.content import headings, prose
-from memory_lifecycle.consolidation.negation import changes_negation
+from memory_lifecycle.consolidation.negation import changes_negation, contradicts
 from memory_lifecycle.consolidation.numerals import in_digits
 from memory_lifecycle.consolidation.substance import INTERCHANGEABLE, covers, is_supported, replaces_a_word
 from memory_lifecycle.consolidation.swaps import has_swap
@@ -43,6 +43,8 @@ def duplicate_flaw(older: list[str], newest: str) -> str | None:
     for said in map(_said, older):
         if flaw := _loss([said, saying], saying) or _mix_up(said, saying):
             return flaw
+        if contradicts(said, saying):
+            return "negation_changed"
     return None
 
 

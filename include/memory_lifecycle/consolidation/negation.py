@@ -22,7 +22,7 @@ HINT = re.compile(
 PREFIXED = re.compile(r"\b(?:un|dis|non|in|im)([a-z]{4,})\b")
 CLAUSE_END = re.compile(
     r"[.;:!?](?:\s|$)|[\n()—]|\b(?:but|because|although|though|while|whereas|so|since|yet(?! to)|instead"
-    r"|however|which|who|due|when|if|unless|und|aber|y|pero|et|mais)\b"
+    r"|then|however|which|who|due|when|if|unless|und|aber|y|pero|et|mais)\b"
     r"|(?:,|\band\b)\s{1,3}(?:also |only |always |usually |now |still )?"
     r"(?=(?:the|he|she|they|it|i|his|her|their|is|was|are|has|had|does|did|can|will|\w+[^s\W]s(?= (?!or|and))"
     r"|\w+ing|\w+ed)\b)"
@@ -63,6 +63,14 @@ def changes_negation(sources: list[str], result: str) -> bool:
     before, after = in_digits("\n".join(sources)).casefold(), in_digits(result).casefold()
     one, other = _read(before, after), _read(after, before)
     return _turns_around(one, other) or _turns_around(other, one)
+
+
+def contradicts(older: str, newer: str) -> bool:
+    """Does `newer` deny something that `older` affirms? It may deny other things."""
+    before, after = in_digits(older).casefold(), in_digits(newer).casefold()
+    one, other = _read(before, after), _read(after, before)
+    affirmed = one.mentioned.difference(other.affirmed, *(denial.widely for denial in one.denials))
+    return any(denial.narrowly & affirmed for denial in other.denials)
 
 
 def _turns_around(one: Reading, other: Reading) -> bool:

@@ -47,7 +47,7 @@ def _sentences(text: str) -> list[list[str]]:
 def _kind(token: str, names: frozenset[str]) -> str | None:
     if token[-1].isdigit():
         return "number"
-    return "date" if facts.date_word(token) else "name" if token in names else None
+    return "date" if facts.date_word(token.title()) else "name" if token in names else None
 
 
 def _companies(sentences: list[list[str]], names: frozenset[str]) -> dict[str, list[Company]]:

@@ -6,10 +6,11 @@ from memory_lifecycle.agent.screen.clues import Rule
 
 EMAIL = Rule(
     "@|[at]|(at)",
-    r"(?<![\w.+%:/@-])(?<!ssh )(?:mailto:|e?-?mail:)?(?!git@)[\w.+%'-]{1,64}+(?:@| ?[\[(]at[\])] ?)"
+    r"(?<![\w.+%/@-])(?<!ssh )(?!git@)[\w.+%'-]{1,64}+(?:@| ?[\[(]at[\])] ?)"
     r"(?:[a-z0-9-]{1,63}+(?:\.| ?[\[(]dot[\])] ?)){1,6}(?!(?:png|jpe?g|gif|svg|webp|local|internal|service)\b)"
     r"[a-z]{2,24}\b(?![.-]\w|:[\w/~])",
 )
+URL_USER = re.compile(r"://[^\s/]*:$")
 
 SEVERAL_DIGITS = re.compile(r"\d\d[ .-]?\d")
 CARD_CODE = Rule(
@@ -57,7 +58,7 @@ CALLED_A_PHONE = re.compile(
 
 
 def has_email(lower: str) -> bool:
-    return EMAIL.finds(lower)
+    return any(not URL_USER.search(_before(address)) for address in EMAIL.matches(lower))
 
 
 def number_labels(lower: str) -> set[str]:
@@ -99,8 +100,8 @@ def _is_iban(found: re.Match[str]) -> bool:
     ) and not SOMETHING_ELSE.search(_before(found))
 
 
-def _before(number: re.Match[str]) -> str:
-    return number.string[max(0, number.start() - REACH) : number.start()]
+def _before(found: re.Match[str]) -> str:
+    return found.string[max(0, found.start() - REACH) : found.start()]
 
 
 def _digits(number: str) -> str:

@@ -10,7 +10,7 @@ _NEARBY = r"[^.;!?\n]{0,40}?"
 _CONDITION = Rule("when|if |once|until|unless", r"\b(?:when(?:ever)?|if|once|until|unless)\b[^.;,!?\n]{0,60}$")
 _THING = (
     r"\b(?:order|package|parcel|shipment|delivery|ticket|case|claim|refund|payment|transfer|invoice|application|request"
-    r"|flight|train|account|card|subscription|booking|repair|server|service|site|build|deployment|return)"
+    r"|flight|train|account|card|subscription|booking|repair|server|service|(?:web)?site|build|deployment|return)"
 )
 _STATE = (
     r"(?:pending|processing|in transit|in progress|on hold|on its way|out for delivery|delayed|overdue|awaiting"
