@@ -38,6 +38,8 @@ def run_page(dag_id: str, run_id: str) -> HTMLResponse:
         reports = _reports_until(session, run)
         if not reports or reports[-1]["run_id"] != run_id:
             return _notice("This run has no report", "Airflow's database holds no result of its report task.")
+    if reports[-1]["outcome"] == "success":  # a task after `report` may still have failed
+        reports[-1]["problems"] = [f"{task} failed; see its log" for task in _failed(states)]
     return HTMLResponse(render_report(reports))
 
 
@@ -60,11 +62,15 @@ def _reports_until(session: Session, run: DagRun) -> list[Report]:
 def _unfinished(run: DagRun, states: dict[str, str | None]) -> HTMLResponse:
     counts = Counter((state or "waiting").replace("_", " ") for state in states.values())
     lines = ["Tasks: " + ", ".join(f"{count} {state}" for state, count in counts.most_common()) + "."]
-    if failed := sorted(task for task, state in states.items() if state == "failed"):
+    if failed := _failed(states):
         lines.append(f"Failed: {', '.join(failed)}.")
     if run.state in ("queued", "running"):
         return _notice("This run has not finished", *lines, "Its figures appear once the report task has run.")
     return _notice("This run ended without a report", *lines, "Clear its report task to get one.")
+
+
+def _failed(states: dict[str, str | None]) -> list[str]:
+    return sorted(task for task, state in states.items() if state == "failed")
 
 
 def _notice(title: str, *lines: str, status: int = 200) -> HTMLResponse:

@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from tests.bundle.mwaa import NIGHTLY
+
 expect.set_options(timeout=60_000)
 
 
@@ -71,6 +73,16 @@ def test_a_viewer_follows_a_tasks_link_and_sees_the_failure_first(page, airflow)
     expect(page.locator(".concern").first).to_contain_text("umbrella inventory: GetMemory failed: AccessDenied")
     expect(page.locator("[data-tenant]").first).to_have_attribute("data-tenant", "umbrella")
     expect(page.locator(".trend").first.locator("span")).to_have_count(2)  # the older run was a replay
+
+
+def test_a_task_that_fails_after_the_report_is_shown_too(page, airflow):
+    replay = airflow.runs()[0]["dag_run_id"]
+    airflow.api("PATCH", f"{NIGHTLY}/dagRuns/{quote(replay)}/taskInstances/verdict", {"new_state": "failed"})
+    log_in(page, airflow, "admin")
+    page.goto(address(replay))
+
+    expect(page.locator("h1")).to_contain_text("Replay of")
+    expect(page.locator(".concern").first).to_contain_text("verdict failed")
 
 
 def test_it_needs_a_login_and_permission_on_the_dag(page, airflow, night):
