@@ -1,7 +1,7 @@
 from memory_lifecycle.steps.alert import alert
 from memory_lifecycle.steps.night import night
 from tests.site import ago
-from tests.steps.stories import take_steps
+from tests.stories import take_steps
 
 
 def test_a_good_night_sends_its_metrics_and_no_message(site, inbox):

@@ -8,6 +8,7 @@ import pytest
 
 from memory_lifecycle import agent
 from memory_lifecycle.sandbox.identity import memory_arn
+from memory_lifecycle.steps.alert import alert
 from tests.deploy.stack import ACCOUNT, Stack, allows
 from tests.site import ago
 from tests.stories import ALIKE
@@ -131,8 +132,7 @@ def test_shadow_and_agent(site, stack, requests):
     succeeds(site, "run", "--as-of", ago(1).date())
     succeeds(site, "doctor")
     succeeds(site, "hold", "add", "--tenant", "acme", "--reason", "case 7", "--owner", "legal")
-    site.sandbox.fail("GetMemory")
-    assert site.cli("run").status == 1
+    alert(site.config, site.run(), {}, ["catch_up"])
 
     assert denied(requests, stack, "ShadowPolicy") == set()
     assert unused(requests, stack, "ShadowPolicy") == {"sqs:SendMessage"}  # only a night that acts has dead letters
@@ -141,14 +141,14 @@ def test_shadow_and_agent(site, stack, requests):
 def test_acting(site, stack, requests):
     site.configure(archive_days=1)
     merged, _ = (site.add(text, 1) for text in ALIKE)
-    site.sandbox.fail_item(site.add("The user lived in Oslo.", 400, actor="ben"), code=403, times=1)
-    assert site.cli("run").status == 1
+    site.add("The user lived in Oslo.", 400, actor="ben")
     succeeds(site, "run")
     succeeds(site, "restore", "--tenant", "acme", "--record", merged, "--yes")
     site.configure(archive={"storage_class": "glacier"})
     frozen = site.add("The user owns a canoe.", 400, actor="cy")
+    site.sandbox.fail_item(site.add("The user had a cat.", 400, actor="cy"), code=403)
     site.wait(hours=25)
-    site.cli("run")
+    assert site.cli("run").status == 1
     succeeds(site, "restore", "--tenant", "acme", "--record", frozen, "--yes")
 
     assert denied(requests, stack, "ShadowPolicy", "ActingPolicy") == set()

@@ -3,6 +3,7 @@ import re
 import pytest
 import yaml
 
+from memory_lifecycle import agent
 from memory_lifecycle.sandbox import trail
 from tests.site import ago
 
@@ -48,6 +49,7 @@ def outcomes(site, **arguments):
 
 def test_regret_is_what_was_read_after_its_removal_beside_removal_at_random(site):
     site.configure(kinds=TTL_ONLY)
+    site.configure_all(prices={"records": 500})
     old, young = add(site, 4, 100), add(site, 6, 40)
     read(site, old[:2], 25)
     read(site, [old[1], *young[:4]], 5)
@@ -60,7 +62,7 @@ def test_regret_is_what_was_read_after_its_removal_beside_removal_at_random(site
     assert short["afterwards"] == short["by_kind"]["fact"] == {"read": 1, "blind": 0, "unwatched": 0, "unused": 3}
     assert short["at_random"] == {"read": 4 * 5 / 10, "blind": 0}
     assert (short["by_reason"], short["records"], short["verdict"]) == ({"ttl": 4}, [6] * 11, "better than random")
-    assert short["characters_saved"] == 4 * len("Fact 0 of age 100.")
+    assert (short["characters_saved"], short["monthly_saving_usd"]) == (4 * len("Fact 0 of age 100."), 2)
 
 
 def test_a_policy_that_removes_what_is_in_use_is_no_better_than_random(site):
@@ -122,6 +124,31 @@ def test_blind_searches_leave_it_unable_to_judge_until_their_caller_is_ignored(s
     assert (short["afterwards"]["blind"], short["verdict"]) == (4, "too blind to judge")
     assert (quiet["afterwards"]["unused"], quiet["verdict"]) == (4, "better than random")
     assert "Blind searches reach 5 of 5 records" in result["notes"][0]
+
+
+def test_a_search_that_the_agent_logged_names_its_records(site):
+    site.configure_all(usage_logs=["logs"])
+    site.add("The user drinks tea.", 100)
+    site.add("The user owns a canoe.", 100)
+    shadow_night(site)
+    client = site.sandbox.client("bedrock-agentcore")
+    agent.track(client, site.folder / "logs")
+    search = {"namespace": "/facts/ana/", "searchCriteria": {"searchQuery": "tea", "topK": 1}}
+    client.retrieve_memory_records(memoryId=site.memory.id, **search)
+    agent.flush()
+    site.sandbox.deliver()
+    site.next_night()
+
+    assert outcomes(site, short=ttl(50))["short"]["afterwards"] == {"read": 1, "blind": 0, "unwatched": 0, "unused": 1}
+
+
+def test_one_night_before_any_record_existed_still_has_a_page(site):
+    add(site, 1, 1)
+    shadow_night(site, gaps=[10])
+
+    assert whatif(site, "--html", site.folder / "report.html", first=10).status == 0
+
+    assert "removes nothing" in (site.folder / "report.html").read_text()
 
 
 @pytest.mark.parametrize(("gaps", "first"), [((4, 5, 6), 20), ((), 3)], ids=["a gap in the trail", "too soon"])

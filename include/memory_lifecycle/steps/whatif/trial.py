@@ -17,7 +17,6 @@ from memory_lifecycle.steps.whatif.outcome import Chance, Fates, Outcome, verdic
 from memory_lifecycle.steps.whatif.past import Past, second
 from memory_lifecycle.usage.totals import Usage
 
-USD_PER_RECORD_MONTH = 0.75 / 1000
 READ, BLIND, UNWATCHED, UNUSED = range(4)
 
 
@@ -59,7 +58,7 @@ class Trial:
             by_kind={kind: _count(fates[kinds == kind]) for kind in sorted(set(kinds))},
             at_random=chance,
             characters_saved=int(past.entries["size"][saved].sum()),
-            monthly_saving_usd=round(int(saved.sum()) * USD_PER_RECORD_MONTH, 2),
+            monthly_saving_usd=round(int(saved.sum()) * self._workspace.config.prices.records / 1000, 2),
             nights_over_limit=self._over_limit,
             records=self._records,
             notes=self._notes(afterwards, int(past.out_of_reach[rows].sum())),
