@@ -14,7 +14,7 @@ Lists each tenant's AgentCore Memory records, scores them, and acts on the decis
 | `archive`, `delete` | Remove low-scoring records, once consolidation has not failed. |
 | `audit` | Writes the tenant's row in `runs`. |
 | `request_review` | Starts `memory_review` if there are new questions. |
-| `report`, `verdict` | Sum up all tenants; `verdict` fails if any task did. |
+| `report`, `verdict` | Sum up all tenants; `verdict` sends the alerts, and fails if any task did. |
 
 A run may change the store for 20 hours after it was due. Backfills, runs with an older logical date and runs cleared
 later than that only write scores.
@@ -30,7 +30,8 @@ Any task can be cleared with its downstream tasks at any time: none repeats a ch
 | `choose` | The plan is over the tenant's limit. | Read the counts, then trigger a run with `approve`. |
 | `consolidate` | Bedrock failed, so nothing was pruned by score. | Fix model access, then clear. |
 | `expire`, `archive`, `delete` | Some records failed; `actions` lists them. | Clear. The next night also retries. |
-| `audit` | Coverage was lost, a held record vanished, or the counts do not balance. | Read its log. |
+| `audit` | Lost coverage, a vanished held record, an open erasure, the guardrail, or the books. | Read its log. |
+| `verdict` alone | An alert could not be sent. The night's work stands. | Fix access, then clear. |
 """
 
 from datetime import UTC, datetime, timedelta

@@ -39,6 +39,11 @@ def loopback_only():
         yield
 
 
+@pytest.fixture(autouse=True)
+def no_waiting_for_the_disk(monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+
+
 @pytest.fixture(scope="session")
 def moto_url():
     server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)

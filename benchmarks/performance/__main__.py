@@ -12,6 +12,7 @@ BENCHMARKS = {
     "score": scoring.million,
     "history": scoring.long_history,
     "backfill": scoring.backfill,
+    "whatif": scoring.whatif,
     "footprint": footprint.tenants,
     "namespace": footprint.one_namespace,
     "calls": calls.removal,

@@ -48,7 +48,7 @@ def _tenant(folder: Path, records: int) -> Generator[str, None, Cost]:
             yield f"{records:,} records, {step}: {costs[step]}"
         [row] = stage.workspace.runs.recent(1)
         require(row.records_before == records and row.records_after == len(stage.memory.records), "the counts agree")
-        yield f"{row.expired:,} expired, {row.pruned:,} pruned, {row.model_calls:,} model calls, {row.waiting:,} waiting"
+        yield f"{row.expired:,} expired, {row.pruned:,} pruned, {row.model_calls:,} model calls, {row.waiting:,} wait"
         return _total(costs)
 
 

@@ -109,4 +109,5 @@ def _generate(root: Path, memory_id: str, files: int, events: int) -> str:
         batch = [event((file + number / events) * 86_400 / files) for number in range(events)]
         unpacked += int.from_bytes(trail.deliver(root, batch).read_bytes()[-4:], "little")
     packed = sum(path.stat().st_size for path in root.rglob("*.gz"))
-    return f"{files * events:,} events of {unpacked / files / events:.0f} bytes in {files:,} files, {unpacked / packed:.1f}:1 under gzip"
+    total = files * events
+    return f"{total:,} events of {unpacked / total:.0f} bytes in {files:,} files, {unpacked / packed:.1f}:1 under gzip"

@@ -79,6 +79,17 @@ def backfill(folder: Path) -> Iterator[str]:
         yield at_most("listings", stage.sandbox.count("ListMemoryRecords") - listings, 0)
 
 
+def whatif(folder: Path) -> Iterator[str]:
+    with scene(folder) as stage:
+        stage.fill(200_000, users=10_000, characters=10)
+        stage.catalogue()
+        stage.history(days=150, events_a_day=10_000)
+        (policies := folder / "policies.yaml").write_text("{eager: {prune_days: 21}, patient: {min_idle_days: 40}}")
+        period = "--from", clock.today() - 103 * clock.DAY, "--to", clock.today() - 14 * clock.DAY
+        cost = measure("memory_lifecycle.cli", "whatif", "--tenant", "acme", "--policies", policies, *period)
+    yield f"three policies, 90 nights, 200,000 records, 1.5M events: {cost}"
+
+
 def _night_after_another(stage: Scene) -> Cost:
     _leave_yesterdays_totals(stage)
     return measure("memory_lifecycle.cli", "run")

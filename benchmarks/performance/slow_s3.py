@@ -33,7 +33,8 @@ async def listing(request: web.Request) -> web.Response:
         entries = [f"<Contents><Key>{key}</Key><Size>{len(files[key])}</Size><ETag>1</ETag></Contents>" for key in keys]
     more = len(entries) > start + 1000
     token = f"<NextContinuationToken>{start + 1000}</NextContinuationToken>" * more
-    page = f"<Name>trail</Name><IsTruncated>{str(more).lower()}</IsTruncated>{token}{''.join(entries[start : start + 1000])}"
+    page = f"<Name>trail</Name><IsTruncated>{str(more).lower()}</IsTruncated>{token}"
+    page += "".join(entries[start : start + 1000])
     return web.Response(text=f"<ListBucketResult>{page}</ListBucketResult>")
 
 

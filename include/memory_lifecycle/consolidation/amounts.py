@@ -18,7 +18,9 @@ STANDING = re.compile(
     r"|\d[\d,.]*(?: ?\w+| ?€)?(?: (?:per|a|an|each|every) |/)(?:hour|day|night|week|month|quarter|year)\b",
     re.IGNORECASE,
 )
-YEAR_OR_DECADE = re.compile(r"(?<![$€£¥.,\d])(1[89]|20)\d\d(?![\d.,]\d| ?(steps|dollars|euros|円|元))|\b\d0'?s\b")
+YEAR_OR_DECADE = re.compile(
+    r"(?<![$€£¥.,\d])(1[89]|20)\d\d(?![\d.,]\d| ?(?i:steps|dollars|bucks|euros|pounds|usd|eur|gbp|[€円元원]))|\b\d0'?s\b"
+)
 FIGURE = re.compile(r"\d[\d,.]*")
 
 
