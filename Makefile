@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo ui test test-browser test-cluster test-install bench lint
+.PHONY: demo ui test test-slow test-browser test-cluster test-install bench lint
 
 demo: .venv/pipeline.stamp
 	$(BIN)/memory-lifecycle demo
@@ -11,6 +11,9 @@ ui: .venv/pipeline.stamp
 
 test: .venv/dev.stamp
 	$(BIN)/pytest -n 2
+
+test-slow: .venv/dev.stamp
+	$(BIN)/pytest -n 2 -m slow
 
 test-browser: .venv/dev.stamp .venv/browser.stamp .venv/mwaa.stamp
 	$(BIN)/pytest tests/browser

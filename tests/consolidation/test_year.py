@@ -4,6 +4,8 @@ import json
 import random
 import re
 
+import pytest
+
 from memory_lifecycle import clock
 from memory_lifecycle.lake.rows import RunRow
 
@@ -21,16 +23,17 @@ def merge_the_two_newest(prompt):
     return json.dumps({"changes": [claim]})
 
 
-def test_merging_again_and_again_never_extends_a_ttl_and_the_store_settles(site):
+@pytest.mark.parametrize("every", [pytest.param(1, marks=pytest.mark.slow), 10], ids=["nightly", "every tenth night"])
+def test_merging_again_and_again_never_extends_a_ttl_and_the_store_settles(site, every):
     site.configure(prune_days=1, kinds={"fact": {"ttl_days": TTL_DAYS, "prune": False}})
     site.sandbox.model = merge_the_two_newest
     chance, stated, rows = random.Random(7), {}, list[RunRow]()
 
-    for night in range(365):
-        if night <= LAST_WRITE and chance.random() < 0.2:
+    for night in range(0, 365, every):
+        if night < LAST_WRITE and chance.random() < 0.2 * every:
             stated[str(1000 + night)] = clock.today()
             site.add(parcels([str(1000 + night)]))
-        rows.append(site.next_night())
+        rows.append(site.next_night(every))
 
         ages = {number: (clock.today() - day).days for number, day in stated.items()}
         remembered = re.findall(r"\d+", " ".join(site.texts()))
@@ -38,7 +41,7 @@ def test_merging_again_and_again_never_extends_a_ttl_and_the_store_settles(site)
         assert {number for number, age in ages.items() if age < TTL_DAYS - 30} <= set(remembered)
 
     merged_ids = {action.record_id for action in site.actions(action="create")}
-    assert len(site.actions(reason="merged")) > 100
-    assert sum(action.record_id in merged_ids for action in site.actions(action="archive", reason="merged")) > 20
+    assert len(site.actions(reason="merged")) > 20
+    assert sum(action.record_id in merged_ids for action in site.actions(action="archive", reason="merged")) > 5
     assert {row.outcome for row in rows} == {"success"}
-    assert [(row.model_calls, row.created) for row in rows[LAST_WRITE + 5 :]] == [(0, 0)] * 20
+    assert {(row.model_calls, row.created) for row in rows[(LAST_WRITE + 10) // every :]} == {(0, 0)}

@@ -5,6 +5,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 import botocore.session
@@ -31,12 +32,13 @@ Connect = Callable[[str, Config], Any]
 
 
 def from_environment(region_name: str | None) -> Connect:
-    def connect(service: str, config: Config) -> Any:
-        session = botocore.session.get_session()
-        session.register_component("data_loader", _SERVICE_MODELS)
-        return session.create_client(service, region_name, config=config)
+    @cache
+    def session() -> Any:
+        made = botocore.session.get_session()
+        made.register_component("data_loader", _SERVICE_MODELS)
+        return made
 
-    return connect
+    return lambda service, config: session().create_client(service, region_name, config=config)
 
 
 class Pace:

@@ -19,7 +19,7 @@ STANDING = re.compile(
     re.IGNORECASE,
 )
 YEAR_OR_DECADE = re.compile(
-    r"(?<![$€£¥.,\d])(1[89]|20)\d\d(?![\d.,]\d| ?(?i:steps|dollars|bucks|euros|pounds|usd|eur|gbp|[€円元원]))|\b\d0'?s\b"
+    r"(?<![$€£¥.,\d])(1[89]|20)\d\d(?![\d.,]\d| ?(?i:steps|dollar|buck|euro|pound|usd|eur|gbp|[€円元원]))|\b\d0'?s\b"
 )
 FIGURE = re.compile(r"\d[\d,.]*")
 
