@@ -26,11 +26,11 @@ def installed(request, programs, tmp_path):
         environment = os.environ | {"PYTHONPATH": ""}
         return subprocess.check_output([programs / program, *arguments], cwd=tmp_path, env=environment)
 
-    source = f"git+{ROOT.as_uri()}"
+    source = f"git+file://localhost{ROOT}"  # older pips refuse a URL without a host
     if request.param == "wheel":
         run("pip", "wheel", "--quiet", "--no-deps", ROOT)
         source = next(tmp_path.glob("*.whl")).as_uri()
-    run("pip", "install", "--quiet", f"memory-lifecycle[pipeline] @ {source}")
+    run("pip", "install", "--quiet", "--constraint", ROOT / "constraints.txt", f"memory-lifecycle[pipeline] @ {source}")
     yield lambda *arguments: json.loads(run("memory-lifecycle", *arguments, "--json"))
     run("pip", "uninstall", "--quiet", "--yes", "memory-lifecycle")
 
