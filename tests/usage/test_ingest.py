@@ -166,7 +166,8 @@ def test_a_killed_run_leaves_its_day_uncovered_until_another_finishes_it(s3_site
 
 DAMAGE = {
     "cut short": (lambda data: data[:-20], "damaged gzip data"),
-    "empty": (lambda data: b"", "not a UTF-8 JSON object"),
+    "too many events": (lambda data: b'{"Records": [' + b"1," * 250_000 + b"1]}", "more than 250,000 events"),
+    "too many values": (lambda data: b'{"Records": [' + b"1," * 3_000_000 + b"1]}", "more than 2,500,000 values"),
     "not json": (lambda data: b"<Error>AccessDenied</Error>", "not a UTF-8 JSON object"),
     "no records": (lambda data: b'{"logFiles": []}', "not a UTF-8 JSON object with a Records array"),
     "too deep": (lambda data: b'{"x":' + b"[" * 100_000, "nested too deeply"),
@@ -190,6 +191,14 @@ def test_an_unreadable_file_is_named_and_tried_again(site, ingest, stored, cover
     file.write_bytes(whole)
     result = ingest()
     assert (result.files, result.events, result.failures, coverage().share) == (1, 1, [], 1)
+
+
+@pytest.mark.parametrize("content", [b"", gzip.compress(b""), b"\xef\xbb\xbf\r\n", b'{"Records": []}'])
+def test_an_empty_file_does_no_harm(site, ingest, coverage, content):
+    site.watch(3)
+    site.log(GET, 2).write_bytes(content)
+
+    assert (ingest().failures, coverage().lost) == ([], ())
 
 
 def test_catch_up_returns_to_an_unreadable_file_older_than_the_days_it_relists(site):

@@ -45,7 +45,13 @@ def schema(row: type[msgspec.Struct]) -> pa.Schema:
 
 
 def to_table(row: type[Row], rows: Sequence[Row]) -> pa.Table:
-    return pa.table([pa.array(map(attrgetter(f.name), rows), f.type, size=len(rows)) for f in schema(row)], schema(row))
+    return pa.table([_column(list(map(attrgetter(f.name), rows)), f.type) for f in schema(row)], schema(row))
+
+
+def _column(values: list[Any], kind: pa.DataType) -> pa.Array:
+    if pa.types.is_timestamp(kind):  # Arrow asks each datetime for its offset, which is slower than going through text
+        return pa.array(msgspec.to_builtins(values), pa.string()).cast(kind)
+    return pa.array(values, kind)
 
 
 def conform(row: type[msgspec.Struct], data: Any) -> pa.Table:

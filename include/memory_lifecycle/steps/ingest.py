@@ -30,6 +30,8 @@ log = logging.getLogger(__name__)
 
 REDELIVERY_DAYS = 30
 COMMIT_ROWS = 100_000
+MAX_FETCHES = 48
+BYTES_IN_FLIGHT = 2 << 20  # packed; their events wait in memory
 
 
 @dataclass
@@ -155,7 +157,8 @@ class _Session:
 
     def _read(self, day: date, jobs: list[_Job], files: DayFiles) -> None:
         pending: list[Access] = []
-        for number, (job, parsed) in enumerate(zip(jobs, in_parallel(self._parse, jobs), strict=True), 1):
+        at_once = min(MAX_FETCHES, max(1, BYTES_IN_FLIGHT // max(1, *(job.file.size for job in jobs))))
+        for number, (job, parsed) in enumerate(zip(jobs, in_parallel(self._parse, jobs, at_once), strict=True), 1):
             if isinstance(parsed, Parsed):
                 pending += parsed.accesses
                 self._note(job, parsed, files)

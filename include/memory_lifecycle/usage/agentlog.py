@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from memory_lifecycle.lake.rows import Access, record_key
-from memory_lifecycle.usage.logfile import Parsed
+from memory_lifecycle.usage.logfile import MAX_EVENTS, Parsed, check_count
 
 Id = Annotated[str, Meta(min_length=1)]
 
@@ -24,6 +24,9 @@ _LINE = msgspec.json.Decoder(Line)
 
 
 def read_log(data: bytes) -> Parsed:
+    lines = data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
+    fields = min(lines, data.count(b'"record_ids"')) * (len(Line.__struct_fields__) - 1)
+    check_count(lines + data.count(b",") - fields, MAX_EVENTS, "lines and record ids")
     parsed = Parsed()
     for text in filter(bytes.strip, data.splitlines()):
         try:

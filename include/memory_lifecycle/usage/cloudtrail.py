@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated, NamedTuple
 
 import msgspec
 from msgspec import Meta, Raw, Struct
@@ -12,21 +12,36 @@ from msgspec import Meta, Raw, Struct
 from memory_lifecycle.aws.clients import USER_AGENT
 from memory_lifecycle.lake.rows import Access, record_key
 from memory_lifecycle.namespaces import normal
-from memory_lifecycle.usage.logfile import Parsed, UnreadableError
+from memory_lifecycle.usage.logfile import MAX_EVENTS, Parsed, UnreadableError, check_count
 
 SOURCE = "bedrock-agentcore.amazonaws.com"
 OPERATIONS = {"GetMemoryRecord": "get", "ListMemoryRecords": "list", "RetrieveMemoryRecords": "retrieve"}
+HIDDEN = frozenset({"", "HIDDEN_DUE_TO_SECURITY_REASONS", "***"})
+MAX_VALUES = 2_500_000
 
 
-class Parameters(Struct, rename="camel", gc=False):
-    """Untyped, since other services use the same names for other things."""
+class Criteria(Struct, rename="camel", frozen=True, gc=False):
+    memory_strategy_id: str | None = None
 
-    memory_id: Any = None
-    memory_record_id: Any = None
-    namespace: Any = None
-    namespace_path: Any = None
-    memory_strategy_id: Any = None
-    search_criteria: Any = None
+
+class Parameters(Struct, rename="camel", frozen=True, gc=False):
+    memory_id: str | None = None
+    memory_record_id: str | None = None
+    namespace: str | None = None
+    namespace_path: str | None = None
+    memory_strategy_id: str | None = None
+    search_criteria: Criteria | str | None = None
+
+
+class Request(NamedTuple):
+    """What a call asked for, in the columns of `access`."""
+
+    memory_id: str | None
+    record_id: str | None = None
+    record_key: int | None = None
+    scope: str | None = None
+    scope_length: int | None = None
+    strategy_id: str | None = None
 
 
 class Identity(Struct, rename="camel", gc=False):
@@ -53,17 +68,18 @@ class Event(Struct, rename="camel", gc=False):
     user_identity: Identity | None = None
     user_agent: str | None = None
     error_code: str | None = None
-    request_parameters: Parameters | None = None
+    request_parameters: Raw = Raw(b"null")  # other services use the same names for other things
     resources: Raw = Raw(b"null")
 
 
 class Heading(Struct, rename="camel"):
     event_source: str
-    event_name: Any = None
+    event_name: str | None = None
 
 
 _SOUND_FILE = msgspec.json.Decoder(msgspec.defstruct("File", [("Records", list[Event])]))
 _ANY_FILE = msgspec.json.Decoder(msgspec.defstruct("File", [("Records", list[Raw])]))
+_PARAMETERS = msgspec.json.Decoder(Parameters | str | None)
 _RESOURCES = msgspec.json.Decoder(list[Resource] | None)
 
 
@@ -79,42 +95,51 @@ def principal_of(arn: str) -> str:
 
 
 class TrailReader:
+    """Most events repeat an earlier one's search and caller, so those are worked out once."""
+
     def __init__(self, keyed: Callable[[str], str]) -> None:
         self._keyed = keyed
-        self._scope = lru_cache(50_000)(self._hash_scope)
-        self._caller = lru_cache(1000)(lambda arn: (principal_of(arn), keyed(arn)))
+        self._search = lru_cache(50_000)(self._read_search)
+        self._caller = lru_cache(10_000)(lambda arn: (principal_of(arn), keyed(arn)) if arn else (None, None))
 
     def read(self, data: bytes) -> Parsed:
-        parsed = Parsed()
+        parsed, searched = Parsed(), set[tuple[datetime, str]]()
         for event in _events(data, parsed):
             if event.event_name in OPERATIONS and event.event_source == SOURCE:
                 try:
-                    self._take(event, parsed)
+                    self._take(event, parsed.accesses, searched)
                 except (ValueError, msgspec.DecodeError):
                     parsed.malformed += 1
                     parsed.malformed_memory_events += 1
+        parsed.searched = {(at.astimezone(UTC).date(), memory_id) for at, memory_id in searched}
         return parsed
 
-    def _take(self, event: Event, parsed: Parsed) -> None:
-        operation, params = OPERATIONS[event.event_name], event.request_parameters or Parameters()
-        memory_id = _memory_id(event, params)
+    def _take(self, event: Event, accesses: list[Access], searched: set[tuple[datetime, str]]) -> None:
+        operation, params = OPERATIONS[event.event_name], _PARAMETERS.decode(event.request_parameters)
+        if not isinstance(params, Parameters):
+            params = Parameters()
+        if operation == "get" and (record_id := _shown(params.memory_record_id)):
+            request = Request(_id_of(params.memory_id), record_id, record_key(record_id))
+        else:
+            request = self._search(params)
+        memory_id = request.memory_id or _memory_in(event.resources)
         if memory_id and operation != "get":
-            parsed.searched.add((event.event_time.astimezone(UTC).date(), memory_id))
+            searched.add((event.event_time, memory_id))
         if event.error_code or USER_AGENT in (event.user_agent or ""):
             return
         if not memory_id:
             raise ValueError("names no memory")
         event_id = event.shared_event_id or (event.addendum and event.addendum.original) or event.event_id
-        access = Access(event_id, event.event_time, memory_id, operation, "trail", event.request_id)
-        if (who := event.user_identity) and (arn := who.arn or who.invoked_by):
-            access.principal, access.caller = self._caller(arn)
-        if operation == "get" and (record_id := _shown(params.memory_record_id)):
-            access.record_id, access.record_key = record_id, record_key(record_id)
-        else:
-            criteria = params.search_criteria if isinstance(params.search_criteria, dict) else {}
-            access.strategy_id = _shown(params.memory_strategy_id) or _shown(criteria.get("memoryStrategyId"))
-            access.scope, access.scope_length = self._scope(_shown(params.namespace), _shown(params.namespace_path))
-        parsed.accesses.append(access)
+        who = self._caller(event.user_identity and (event.user_identity.arn or event.user_identity.invoked_by))
+        accesses.append(
+            Access(event_id, event.event_time, memory_id, operation, "trail", event.request_id, *request[1:], *who)
+        )
+
+    def _read_search(self, params: Parameters) -> Request:
+        criteria = params.search_criteria if isinstance(params.search_criteria, Criteria) else Criteria()
+        strategy_id = _shown(params.memory_strategy_id) or _shown(criteria.memory_strategy_id)
+        scope, length = self._hash_scope(_shown(params.namespace), _shown(params.namespace_path))
+        return Request(_id_of(params.memory_id), scope=scope, scope_length=length, strategy_id=strategy_id)
 
     def _hash_scope(self, namespace: str | None, path: str | None) -> tuple[str | None, int | None]:
         """Where the service's reading is in doubt (a wildcard, a path that ends mid-segment), takes the widest."""
@@ -125,11 +150,17 @@ class TrailReader:
 
 
 def _events(data: bytes, parsed: Parsed) -> list[Event]:
+    if not data or data.isspace():
+        return []
+    if len(data) > 2 * MAX_VALUES:
+        check_count(data.count(b","), MAX_VALUES, "values")
+        check_count(data.count(b'"eventSource"'), MAX_EVENTS, "events")
     try:
         try:
             return list(_SOUND_FILE.decode(data).Records)  # type: ignore[attr-defined]
         except msgspec.ValidationError:
             raws = _ANY_FILE.decode(data).Records  # type: ignore[attr-defined]
+            check_count(len(raws), MAX_EVENTS, "events")
             return [event for raw in raws if (event := _salvage(raw, parsed))]
     except RecursionError:
         raise UnreadableError("nested too deeply") from None
@@ -151,20 +182,18 @@ def _could_be_usage(raw: Raw) -> bool:
         heading = msgspec.json.decode(raw, type=Heading)
     except msgspec.ValidationError:
         return any(name.encode() in bytes(raw) for name in (SOURCE, *OPERATIONS))
-    return heading.event_source == SOURCE and (
-        not isinstance(heading.event_name, str) or heading.event_name in OPERATIONS
-    )
+    return heading.event_source == SOURCE and heading.event_name in (None, *OPERATIONS)
 
 
-def _shown(value: Any) -> str | None:
+def _shown(value: str | None) -> str | None:
     """A parameter's value, unless CloudTrail has hidden it."""
-    return (
-        value if value and type(value) is str and value != "HIDDEN_DUE_TO_SECURITY_REASONS" and value != "***" else None
-    )
+    return None if value in HIDDEN else value
 
 
-def _memory_id(event: Event, params: Parameters) -> str | None:
-    name = _shown(params.memory_id) or next(
-        (r.arn for r in _RESOURCES.decode(event.resources) or () if ":memory/" in r.arn), None
-    )
-    return name and name.rpartition("/")[2]
+def _id_of(memory: str | None) -> str | None:
+    """From a memory's id or its ARN."""
+    return memory.rpartition("/")[2] if memory and memory not in HIDDEN else None
+
+
+def _memory_in(resources: Raw) -> str | None:
+    return _id_of(next((r.arn for r in _RESOURCES.decode(resources) or () if ":memory/" in r.arn), None))
