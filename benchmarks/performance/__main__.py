@@ -1,10 +1,12 @@
 """python -m benchmarks.performance [NAME ...]: the benchmarks named, or all."""
 
+import compileall
 import sys
 import tempfile
 from pathlib import Path
 
 from benchmarks.performance import calls, footprint, ingest, scoring
+from memory_lifecycle.project import LIBRARY
 
 BENCHMARKS = {
     "ingest": ingest.large_files,
@@ -22,6 +24,7 @@ BENCHMARKS = {
 
 if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():
     sys.exit(f"no benchmark {min(unknown)!r}; there are: {', '.join(BENCHMARKS)}")
+compileall.compile_dir(LIBRARY, quiet=1)  # as an installed package is, and as the peers' libraries are
 for name in sys.argv[1:] or BENCHMARKS:
     print(f"\n{name}", flush=True)
     with tempfile.TemporaryDirectory() as folder:

@@ -1,4 +1,4 @@
-"""DuckDB's `read_json`, given the schema and all cores."""
+"""DuckDB's `read_json`, given the schema, all cores, and buffers no larger than these files need."""
 
 import sys
 
@@ -13,7 +13,7 @@ duckdb.sql(f"""
             e.requestParameters.namespace ->> '$' AS namespace, e.userIdentity.arn AS principal
         FROM (
             SELECT unnest(Records) AS e
-            FROM read_json('{sys.argv[1]}/**/*.json.gz', maximum_object_size = 67108864, columns = {{Records: 'STRUCT(
+            FROM read_json('{sys.argv[1]}/**/*.json.gz', maximum_object_size = 4000000, columns = {{Records: 'STRUCT(
                 eventID VARCHAR, eventTime TIMESTAMP, eventSource VARCHAR, eventName VARCHAR, requestID VARCHAR,
                 errorCode VARCHAR, userIdentity STRUCT(arn VARCHAR),
                 requestParameters STRUCT(memoryId JSON, memoryRecordId VARCHAR, namespace JSON))[]'}})
