@@ -8,7 +8,7 @@ from functools import cache
 from operator import attrgetter
 from pathlib import Path
 from types import UnionType
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, Generic, TypeVar, get_args, get_origin
 
 import msgspec
 import pyarrow as pa
@@ -67,7 +67,7 @@ def to_rows(row: type[Row], data: Any) -> list[Row]:
 
 def encode(table: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, compression="zstd")
+    pq.write_table(table, sink, compression="zstd", dictionary_pagesize_limit=1 << 17)
     return bytes(sink.getvalue())
 
 
@@ -116,3 +116,26 @@ def load(folder: Folder, path: str, row: type[Row]) -> list[Row]:
 
 def save(folder: Folder, path: str, row: type[Row], rows: Sequence[Row]) -> None:
     folder.write(path, encode(to_table(row, rows)))
+
+
+class Collector(Generic[Row]):
+    """Gathers rows as Arrow columns, which take a third of the memory of Python's objects."""
+
+    def __init__(self, row: type[Row]) -> None:
+        self._row = row
+        self._rows: list[Row] = []
+        self._tables: list[pa.Table] = []
+
+    def __len__(self) -> int:
+        return len(self._rows) + sum(map(len, self._tables))
+
+    def extend(self, rows: Iterable[Row]) -> None:
+        self._rows += rows
+        if len(self._rows) >= 1000:
+            self._tables.append(to_table(self._row, self._rows))
+            self._rows = []
+
+    def take(self) -> pa.Table:
+        table = concat(self._row, [*self._tables, to_table(self._row, self._rows)])
+        self._rows, self._tables = [], []
+        return table

@@ -1,37 +1,35 @@
 """New log files -> the `access` table."""
 
 import logging
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import NamedTuple
+
+import pyarrow as pa
 
 from memory_lifecycle import clock
 from memory_lifecycle.clock import DAY
 from memory_lifecycle.config import Config
 from memory_lifecycle.errors import LifecycleError, describe
 from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.folder import File, Folder, OpenS3, default_s3
+from memory_lifecycle.lake.folder import Folder, OpenS3, default_s3
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.lease import leased
 from memory_lifecycle.lake.queries import Queries
 from memory_lifecycle.lake.rows import Access
-from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.steps.context.run import Run
 from memory_lifecycle.usage.cloudtrail import TrailReader
 from memory_lifecycle.usage.coverage import is_listed
 from memory_lifecycle.usage.history import History
 from memory_lifecycle.usage.ledger import DayFiles, Flaw, Ledger
-from memory_lifecycle.usage.logfile import Parsed, check_size, unpack
+from memory_lifecycle.usage.logfile import Parsed
+from memory_lifecycle.usage.reading import Job, read_files
 from memory_lifecycle.usage.sources import Source, Trail, UsageLog, log_name
 
 log = logging.getLogger(__name__)
 
 REDELIVERY_DAYS = 30
-COMMIT_ROWS = 100_000
-MAX_FETCHES = 48
-BYTES_IN_FLIGHT = 2 << 20  # packed; their events wait in memory
+COMMIT_ROWS = 50_000
 
 
 @dataclass
@@ -87,15 +85,6 @@ def catch_up(config: Config, run: Run, open_s3: OpenS3 = default_s3, recent_days
     return ingest(config, run, sorted(days), open_s3)
 
 
-class _Job(NamedTuple):
-    source: Source
-    file: File
-
-    @property
-    def url(self) -> str:
-        return self.source.folder.url(self.file.path)
-
-
 class _Session:
     """Events are stored before their file is noted as read, so a kill only costs a second fetch."""
 
@@ -104,7 +93,6 @@ class _Session:
         self._ledger, self._history, self._reader = Ledger(lake), History(lake), TrailReader(lake.keyed)
         self._trails: set[str] = set()
         self._sources: dict[str, Source] = {}
-        self._unpacking = threading.Semaphore(2)  # bounds memory: a file is many times its size once unpacked
         self.result = Ingested()
 
     def add_trail(self, location: str, folder: Folder) -> None:
@@ -138,29 +126,28 @@ class _Session:
         self._check_lease()
         self._ledger.save_days()
 
-    def _list(self, day: date, files: DayFiles) -> tuple[list[str], list[_Job]]:
+    def _list(self, day: date, files: DayFiles) -> tuple[list[str], list[Job]]:
         listed, jobs = [], []
         for location, source in self._sources.items():
             try:
-                jobs += [job for file in source.files(day) if self._is_due(job := _Job(source, file), files)]
+                jobs += [job for file in source.files(day) if self._is_due(job := Job(source, file), files)]
                 listed.append(location)
             except OSError as error:
                 self._fail(f"{location} for {day}", error)
         return listed, jobs
 
-    def _is_due(self, job: _Job, files: DayFiles) -> bool:
+    def _is_due(self, job: Job, files: DayFiles) -> bool:
         flaw = files.flawed.get(job.url)
         if flaw and flaw.is_settled and flaw.version == job.file.version and not self._retry_set_aside:
             self.result.set_aside.append(job.url)
             return False
         return job.url not in files.read
 
-    def _read(self, day: date, jobs: list[_Job], files: DayFiles) -> None:
-        pending: list[Access] = []
-        at_once = min(MAX_FETCHES, max(1, BYTES_IN_FLIGHT // max(1, *(job.file.size for job in jobs))))
-        for number, (job, parsed) in enumerate(zip(jobs, in_parallel(self._parse, jobs, at_once), strict=True), 1):
+    def _read(self, day: date, jobs: list[Job], files: DayFiles) -> None:
+        pending = parquet.Collector(Access)
+        for number, (job, parsed) in enumerate(zip(jobs, read_files(jobs), strict=True), 1):
             if isinstance(parsed, Parsed):
-                pending += parsed.accesses
+                pending.extend(parsed.accesses)
                 self._note(job, parsed, files)
             else:
                 flaw = files.flawed.get(job.url)
@@ -169,21 +156,11 @@ class _Session:
                 files.flawed[job.url] = Flaw(job.file.version, runs, job.source.costs_coverage)
                 self._fail(job.url, parsed)
             if len(pending) >= COMMIT_ROWS or number == len(jobs):
-                self._commit(day, pending, files)
-                pending = []
+                self._commit(day, pending.take(), files)
                 if len(jobs) >= 100:
                     log.info("%s: %d of %d files", day, number, len(jobs))
 
-    def _parse(self, job: _Job) -> Parsed | Exception:
-        try:
-            check_size(job.file.size)
-            data = job.source.folder.read(job.file.path)
-            with self._unpacking:
-                return job.source.parse(unpack(data))
-        except (OSError, LifecycleError) as error:
-            return error
-
-    def _note(self, job: _Job, parsed: Parsed, files: DayFiles) -> None:
+    def _note(self, job: Job, parsed: Parsed, files: DayFiles) -> None:
         self.result.files += 1
         self.result.malformed += parsed.malformed
         for day, memory_id in parsed.searched:
@@ -197,9 +174,9 @@ class _Session:
             files.flawed.pop(job.url, None)
             files.read.add(job.url)
 
-    def _commit(self, day: date, accesses: list[Access], files: DayFiles) -> None:
+    def _commit(self, day: date, accesses: pa.Table, files: DayFiles) -> None:
         self._check_lease()
-        stored = self._history.append(parquet.to_table(Access, accesses))
+        stored = self._history.append(accesses)
         self.result.events += stored
         self.result.duplicates += len(accesses) - stored
         self._ledger.save_days()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Raw, Struct
@@ -18,13 +18,14 @@ SOURCE = "bedrock-agentcore.amazonaws.com"
 OPERATIONS = {"GetMemoryRecord": "get", "ListMemoryRecords": "list", "RetrieveMemoryRecords": "retrieve"}
 HIDDEN = frozenset({"", "HIDDEN_DUE_TO_SECURITY_REASONS", "***"})
 MAX_VALUES = 2_500_000
+MAX_CACHED = 512  # bytes of a search's parameters
 
 
-class Criteria(Struct, rename="camel", frozen=True, gc=False):
+class Criteria(Struct, rename="camel", gc=False):
     memory_strategy_id: str | None = None
 
 
-class Parameters(Struct, rename="camel", frozen=True, gc=False):
+class Parameters(Struct, rename="camel", gc=False):
     memory_id: str | None = None
     memory_record_id: str | None = None
     namespace: str | None = None
@@ -33,7 +34,7 @@ class Parameters(Struct, rename="camel", frozen=True, gc=False):
     search_criteria: Criteria | str | None = None
 
 
-class Request(NamedTuple):
+class Request(Struct, gc=False):
     """What a call asked for, in the columns of `access`."""
 
     memory_id: str | None
@@ -103,39 +104,59 @@ class TrailReader:
         self._caller = lru_cache(10_000)(lambda arn: (principal_of(arn), keyed(arn)) if arn else (None, None))
 
     def read(self, data: bytes) -> Parsed:
-        parsed, searched = Parsed(), set[tuple[datetime, str]]()
+        parsed = Parsed()
         for event in _events(data, parsed):
             if event.event_name in OPERATIONS and event.event_source == SOURCE:
                 try:
-                    self._take(event, parsed.accesses, searched)
-                except (ValueError, msgspec.DecodeError):
+                    self._take(event, parsed)
+                except (ValueError, OverflowError, msgspec.DecodeError):
                     parsed.malformed += 1
                     parsed.malformed_memory_events += 1
-        parsed.searched = {(at.astimezone(UTC).date(), memory_id) for at, memory_id in searched}
         return parsed
 
-    def _take(self, event: Event, accesses: list[Access], searched: set[tuple[datetime, str]]) -> None:
-        operation, params = OPERATIONS[event.event_name], _PARAMETERS.decode(event.request_parameters)
-        if not isinstance(params, Parameters):
-            params = Parameters()
-        if operation == "get" and (record_id := _shown(params.memory_record_id)):
-            request = Request(_id_of(params.memory_id), record_id, record_key(record_id))
+    def _take(self, event: Event, parsed: Parsed) -> None:
+        operation, params, at = OPERATIONS[event.event_name], bytes(event.request_parameters), event.event_time
+        if operation == "get":
+            request = self._read_get(params)
         else:
-            request = self._search(params)
+            request = self._search(params) if len(params) <= MAX_CACHED else self._read_search(params)
         memory_id = request.memory_id or _memory_in(event.resources)
         if memory_id and operation != "get":
-            searched.add((event.event_time, memory_id))
+            parsed.searched.add((at.astimezone(UTC).date(), memory_id))
         if event.error_code or USER_AGENT in (event.user_agent or ""):
             return
         if not memory_id:
             raise ValueError("names no memory")
         event_id = event.shared_event_id or (event.addendum and event.addendum.original) or event.event_id
-        who = self._caller(event.user_identity and (event.user_identity.arn or event.user_identity.invoked_by))
-        accesses.append(
-            Access(event_id, event.event_time, memory_id, operation, "trail", event.request_id, *request[1:], *who)
+        who = event.user_identity
+        principal, caller = self._caller(who and (who.arn or who.invoked_by))
+        parsed.accesses.append(
+            Access(
+                event_id,
+                at,
+                memory_id,
+                operation,
+                "trail",
+                event.request_id,
+                request.record_id,
+                request.record_key,
+                request.scope,
+                request.scope_length,
+                request.strategy_id,
+                principal,
+                caller,
+            )
         )
 
-    def _read_search(self, params: Parameters) -> Request:
+    def _read_get(self, data: bytes) -> Request:
+        """One that hides its record could have read any."""
+        params = _parameters(data)
+        if record_id := _shown(params.memory_record_id):
+            return Request(_id_of(params.memory_id), record_id, record_key(record_id))
+        return self._read_search(data)
+
+    def _read_search(self, data: bytes) -> Request:
+        params = _parameters(data)
         criteria = params.search_criteria if isinstance(params.search_criteria, Criteria) else Criteria()
         strategy_id = _shown(params.memory_strategy_id) or _shown(criteria.memory_strategy_id)
         scope, length = self._hash_scope(_shown(params.namespace), _shown(params.namespace_path))
@@ -183,6 +204,11 @@ def _could_be_usage(raw: Raw) -> bool:
     except msgspec.ValidationError:
         return any(name.encode() in bytes(raw) for name in (SOURCE, *OPERATIONS))
     return heading.event_source == SOURCE and heading.event_name in (None, *OPERATIONS)
+
+
+def _parameters(data: bytes) -> Parameters:
+    params = _PARAMETERS.decode(data)
+    return params if isinstance(params, Parameters) else Parameters()
 
 
 def _shown(value: str | None) -> str | None:

@@ -3,23 +3,27 @@
 import uuid
 from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import lru_cache
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.audit import day_of
+from memory_lifecycle.lake.keys import Ints
 from memory_lifecycle.lake.layout import Lake
 
 
 class History:
     def __init__(self, lake: Lake) -> None:
         self._table = lake.root / "access"
+        self._seen = lru_cache(2)(self._read_seen)  # by day: the hashes of each file's event ids
 
     def append(self, accesses: pa.Table) -> int:
         """Stores the events that are new, under the day on which they happened. Needs the ingest lease."""
         days = pc.cast(accesses["at"], pa.date32())
-        return sum(self._append_day(day.as_py(), accesses.filter(pc.equal(days, day))) for day in pc.unique(days))
+        return sum(self._append_day(day.as_py(), _where(accesses, pc.equal(days, day))) for day in pc.unique(days))
 
     def files(self) -> dict[date, list[str]]:
         by_day: dict[date, list[str]] = {}
@@ -31,12 +35,37 @@ class History:
         return (parquet.read(self._table, path, columns) for path in paths)
 
     def _append_day(self, day: date, accesses: pa.Table) -> int:
-        ids = pc.unique(accesses["event_id"])
-        if len(ids) < len(accesses):
-            accesses = accesses.take(pc.index_in(ids, accesses["event_id"]))
-        for stored in self.read(self._table.paths(f"date={day}"), ["event_id"]):
-            accesses = accesses.filter(pc.invert(pc.is_in(accesses["event_id"], stored["event_id"])))
+        seen, hashes = self._seen(day), np.sort(_hashes(accesses))
+        # Equal hashes nearly always mean a repeat. Only then are the ids themselves compared.
+        if not np.diff(hashes).all() or any(_meet(hashes, file) for file in seen):
+            accesses = self._without_repeats(day, accesses)
         for evidence in pc.unique(accesses["evidence"]).to_pylist():
-            rows = accesses.filter(pc.field("evidence") == evidence)
+            rows = _where(accesses, pc.equal(accesses["evidence"], evidence))
             self._table.write(f"date={day}/{evidence}-{uuid.uuid4().hex}.parquet", parquet.encode(rows))
+        seen.append(hashes)
         return len(accesses)
+
+    def _without_repeats(self, day: date, accesses: pa.Table) -> pa.Table:
+        ids = pc.unique(accesses["event_id"])
+        for stored in self._ids(day):
+            ids = ids.filter(pc.invert(pc.is_in(ids, stored["event_id"])))
+        return accesses.take(pc.index_in(ids, accesses["event_id"]))
+
+    def _read_seen(self, day: date) -> list[Ints]:
+        return [np.sort(_hashes(stored)) for stored in self._ids(day)]
+
+    def _ids(self, day: date) -> Iterator[pa.Table]:
+        return self.read(self._table.paths(f"date={day}"), ["event_id"])
+
+
+def _hashes(accesses: pa.Table) -> Ints:
+    return np.fromiter(map(hash, accesses["event_id"].to_numpy()), np.int64, len(accesses))
+
+
+def _meet(hashes: Ints, file: Ints) -> bool:
+    return bool((file[file.searchsorted(hashes).clip(max=len(file) - 1)] == hashes).any())
+
+
+def _where(table: pa.Table, wanted: pa.ChunkedArray) -> pa.Table:
+    """Arrow's filter copies the table even if all of it is wanted."""
+    return table if pc.all(wanted).as_py() else table.filter(wanted)

@@ -1,11 +1,10 @@
 """What the two kinds of log have in common: how a file is unpacked, and what reading it gives."""
 
 import codecs
-import gzip
-import zlib
 from dataclasses import dataclass, field
 from datetime import date
-from io import BytesIO
+
+import pyarrow as pa
 
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.lake.rows import Access
@@ -41,8 +40,11 @@ def unpack(data: bytes) -> bytes:
     # A browser unzips what it downloads from S3 and keeps the name, so the name says nothing.
     if data.startswith(b"\x1f\x8b"):
         try:
-            data = gzip.GzipFile(fileobj=BytesIO(data)).read(MAX_BYTES + 1)
-        except (OSError, EOFError, zlib.error):
+            # A buffer of the size that the trailer claims takes half the time of one for the limit.
+            claimed = min(int.from_bytes(data[-4:], "little"), MAX_BYTES)
+            file = pa.CompressedInputStream(pa.BufferReader(data), "gzip")  # unlike `gzip`, it lets go of the GIL
+            data = file.read(claimed) + file.read(MAX_BYTES + 1 - claimed)
+        except OSError:
             raise UnreadableError("damaged gzip data") from None
     check_size(len(data))
     return data.removeprefix(codecs.BOM_UTF8)

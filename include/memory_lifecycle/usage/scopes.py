@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from memory_lifecycle.lake.keys import Ints
 from memory_lifecycle.namespaces import normal
 
-Ints = NDArray[np.int64]
 EXACT, WHOLE_MEMORY = -1, 0
 
 

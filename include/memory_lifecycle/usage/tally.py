@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memory_lifecycle.lake.catalog import Catalog
+from memory_lifecycle.lake.keys import Ints
 from memory_lifecycle.lake.rows import record_key
-from memory_lifecycle.usage.scopes import Ints, Places
+from memory_lifecycle.usage.scopes import Places
 
 NEVER, FOREVER = 0, 2**32 - 1
 

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from memory_lifecycle import clock
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.lake.catalog import VANISHED, Catalog
+from memory_lifecycle.lake.keys import Ints
 from memory_lifecycle.steps.context.workspace import Workspace
-from memory_lifecycle.usage.scopes import Ints
 from memory_lifecycle.usage.tally import FOREVER, NEVER, Tally
 from memory_lifecycle.usage.totals import BEGINNING, RECENT, Meter, Usage
 
