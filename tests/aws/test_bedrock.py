@@ -9,7 +9,9 @@ def answer(stop_reason, *content):
     }
 
 
-@pytest.mark.parametrize(("stop_reason", "text"), [("end_turn", "{}"), ("max_tokens", None), ("content_filtered", None)])
+@pytest.mark.parametrize(
+    ("stop_reason", "text"), [("end_turn", "{}"), ("max_tokens", None), ("content_filtered", None)]
+)
 def test_only_a_complete_answer_is_returned_without_its_reasoning_but_all_are_paid_for(site, stop_reason, text):
     reasoning = {"reasoningContent": {"reasoningText": {"text": "Let me think."}}}
     site.sandbox.model = lambda prompt: answer(stop_reason, reasoning, {"text": "{}"})

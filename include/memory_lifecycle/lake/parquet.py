@@ -19,6 +19,7 @@ from memory_lifecycle.lake.folder import Folder
 Row = TypeVar("Row", bound=msgspec.Struct)
 
 BATCH_ROWS = 10_000
+OPTIONS = {"compression": "zstd", "dictionary_pagesize_limit": 1 << 17}  # gives up early on a dictionary of ids
 _SCALARS = {
     str: pa.string(),
     int: pa.int64(),
@@ -67,13 +68,13 @@ def to_rows(row: type[Row], data: Any) -> list[Row]:
 
 def encode(table: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, compression="zstd", dictionary_pagesize_limit=1 << 17)
+    pq.write_table(table, sink, **OPTIONS)
     return bytes(sink.getvalue())
 
 
-def read(folder: Folder, path: str, columns: Sequence[str] | None = None) -> pa.Table:
-    """A small file, in one request."""
-    return pq.ParquetFile(pa.BufferReader(folder.read(path))).read(columns, use_threads=False)
+def read(folder: Folder, path: str, columns: Sequence[str] | None = None, coded: Sequence[str] = ()) -> pa.Table:
+    """A small file, in one request. The `coded` columns come as dictionaries."""
+    return pq.ParquetFile(pa.BufferReader(folder.read(path)), read_dictionary=coded).read(columns, use_threads=False)
 
 
 def open_large(folder: Folder, path: str) -> pq.ParquetFile:
@@ -92,7 +93,7 @@ def writing(
 ) -> Iterator[Callable[[Any], None]]:
     """Yields a function that appends a batch. The file is published only if the block ends well."""
     with tempfile.NamedTemporaryFile() as draft:
-        with pq.ParquetWriter(draft.name, schema(row).with_metadata(metadata or {}), compression="zstd") as writer:
+        with pq.ParquetWriter(draft.name, schema(row).with_metadata(metadata or {}), **OPTIONS) as writer:
 
             def append(batch: Any) -> None:
                 if len(batch):

@@ -19,7 +19,9 @@ from memory_lifecycle.usage.history import History
 from memory_lifecycle.usage.tally import seconds
 
 SCOPE = ["scope", "scope_length", "strategy_id", "principal"]
-CHUNK_ROWS = 250_000
+CHUNK_ROWS = 500_000
+IS_READ = pc.field("record_key").is_valid() & ~(pc.field("from_trail") & pc.field("has_line"))
+IS_SEARCH = pc.field("record_key").is_null() & pc.field("from_trail")
 ONE_SESSION = re.compile(r":(assumed-role/[^/]+|federated-user)/(?!\*$)")
 
 
@@ -42,15 +44,17 @@ class Evidence:
 
     def between(self, start: datetime, end: datetime, as_of: datetime | None = None) -> Iterator[Chunk]:
         """From `start` up to, but not including, `end`. A line from `as_of` on is no read, so its search is blind."""
-        pending: list[pa.Table] = []
+        reads: list[pa.Table] = []
+        searches: list[pa.Table] = []
         for day in sorted(day for day in self.files if start.date() <= day <= end.date()):
             for table in self._read(day, start, end, as_of):
-                pending.append(table)
-                if sum(map(len, pending)) >= CHUNK_ROWS:
-                    yield _sort_out(pending)
-                    pending = []
-        if pending:
-            yield _sort_out(pending)
+                reads.append(table.select(["at", "record_key", "from_trail", "has_line"]).filter(IS_READ))
+                searches.append(table.filter(IS_SEARCH))
+                if sum(map(len, reads + searches)) >= CHUNK_ROWS:
+                    yield _chunk(reads, searches)
+                    reads, searches = [], []
+        if reads:
+            yield _chunk(reads, searches)
 
     def _read(self, day: date, start: datetime, end: datetime, as_of: datetime | None) -> Iterator[pa.Table]:
         # The agent's clock and CloudTrail's can put one request on either side of midnight.
@@ -60,7 +64,7 @@ class Evidence:
         ignores = bool(self._tenant.ignore_principals)
         # A line names no caller; the trail's event for the same request does.
         ignored = _request_ids([table for d in near for table in self._ignored_on(d)] if lines and ignores else [])
-        columns = ["at", "memory_id", "operation", "evidence", "record_key", *SCOPE]
+        columns = ["at", "memory_id", "evidence", "record_key", *SCOPE]
         columns += ["request_id"] * bool(len(logged)) + ["caller"] * ignores
         wanted = self._ours & (pc.field("at") >= start) & (pc.field("at") < end)
         for table in self._history.read(self.files[day], columns):
@@ -96,10 +100,7 @@ def _request_ids(tables: list[pa.Table]) -> pa.Array:
     return pc.unique(pa.chunked_array(chunks, pa.string())).drop_null()
 
 
-def _sort_out(tables: list[pa.Table]) -> Chunk:
-    table = pa.concat_tables(tables)
-    names_record, from_trail, has_line = pc.field("record_key").is_valid(), pc.field("from_trail"), pc.field("has_line")
-    reads = table.select(["at", "record_key", "from_trail", "has_line"]).filter(names_record & ~(from_trail & has_line))
-    searches = table.filter(~names_record & from_trail)
-    frame = searches.select(SCOPE).to_pandas()
-    return Chunk(reads, frame.assign(second=seconds(searches["at"]), blind=~searches["has_line"].to_numpy()))
+def _chunk(reads: list[pa.Table], searches: list[pa.Table]) -> Chunk:
+    table = pa.concat_tables(searches)
+    frame = table.select(SCOPE).to_pandas().assign(second=seconds(table["at"]), blind=~table["has_line"].to_numpy())
+    return Chunk(pa.concat_tables(reads), frame)

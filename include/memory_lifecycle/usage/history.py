@@ -13,6 +13,9 @@ from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.audit import day_of
 from memory_lifecycle.lake.keys import Ints
 from memory_lifecycle.lake.layout import Lake
+from memory_lifecycle.parallel import in_parallel
+
+REPETITIVE = ("memory_id", "evidence", "scope", "strategy_id", "principal")
 
 
 class History:
@@ -32,7 +35,7 @@ class History:
         return by_day
 
     def read(self, paths: Sequence[str], columns: Sequence[str]) -> Iterator[pa.Table]:
-        return (parquet.read(self._table, path, columns) for path in paths)
+        return in_parallel(lambda path: parquet.read(self._table, path, columns, REPETITIVE), paths, 1)
 
     def _append_day(self, day: date, accesses: pa.Table) -> int:
         seen, hashes = self._seen(day), np.sort(_hashes(accesses))

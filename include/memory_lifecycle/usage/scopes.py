@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from memory_lifecycle.lake.keys import Ints
@@ -31,11 +32,12 @@ class Places:
         """
         lengths = searches.scope_length.fillna(EXACT).where(searches.scope.notna(), WHOLE_MEMORY).astype(int)
         for (length, names_strategy), family in searches.groupby([lengths, searches.strategy_id.notna()]):
-            asked, offered = family.scope.fillna(""), self._scopes_at(length)
+            asked, offered = _codes(family.scope, self._scopes_at(length))
             if names_strategy:
-                asked, offered = asked + family.strategy_id, offered + self._strategies
+                asked_strategy, offered_strategy = _codes(family.strategy_id, self._strategies)
+                asked, offered = asked << 32 | asked_strategy, offered << 32 | offered_strategy
             numbers, distinct = pd.factorize(asked)
-            yield family, numbers, distinct.get_indexer(offered)
+            yield family, numbers, pd.Index(distinct).get_indexer(offered)
 
     def _scopes_at(self, length: int) -> pd.Series:
         if length not in self._scopes:
@@ -43,3 +45,10 @@ class Places:
             hashes = {start: self._keyed(start) if start else "" for start in set(starts)}
             self._scopes[length] = pd.Series([hashes[start] for start in starts], dtype="str")
         return self._scopes[length]
+
+
+def _codes(asked: pd.Series, offered: pd.Series) -> tuple[Ints, Ints]:
+    """Equal values get equal numbers. Null, which asks for the whole memory, equals the empty string."""
+    coded = asked.astype("category").cat
+    found = coded.categories.get_indexer(offered) + 2
+    return coded.codes.to_numpy(np.int64) + 2, np.where(offered == "", 1, np.where(found > 1, found, 0))

@@ -15,6 +15,7 @@ from memory_lifecycle.lake.rows import record_key
 from memory_lifecycle.usage.scopes import Places
 
 NEVER, FOREVER = 0, 2**32 - 1
+SLICE = 50_000  # records at a time, so that the temporary arrays stay small
 
 
 def seconds(column: Any, missing: int = FOREVER) -> Ints:
@@ -40,21 +41,25 @@ class Population:
     """Every record in the catalog, gone ones too, cut down to the few integers that counting needs."""
 
     def __init__(self, catalog: Catalog, keyed: Callable[[str], str]) -> None:
-        places: dict[tuple[str, str], int] = {}
-        parts = [np.empty((5, 0), np.int64)]
+        size, start = len(catalog), 0
+        keys, self.place = np.empty(size, np.int64), np.empty(size, np.int32)
+        self.created, self.gone = np.empty(size, np.uint32), np.empty(size, np.uint32)
+        places: dict[str, int] = {}
+        heirs: dict[int, int] = {}
         for batch in catalog.batches(["key", "namespace", "strategy_id", "created", "gone", "heir", "restored_as"]):
-            pairs = zip(batch["namespace"].to_pylist(), batch["strategy_id"].to_pylist(), strict=True)
-            place = [places.setdefault(pair, len(places)) for pair in pairs]
-            heirs = [
-                record_key(heir) if heir else 0 for heir in pc.coalesce(batch["restored_as"], batch["heir"]).to_pylist()
-            ]
-            parts.append(
-                np.array([batch["key"].to_numpy(), place, seconds(batch["created"]), seconds(batch["gone"]), heirs])
-            )
-        keys, self.place, self.created, self.gone, heir_keys = np.concatenate(parts, axis=1)
-        self.keys = pd.Index(keys)
-        self.heir = self.keys.get_indexer(heir_keys)
-        self.places = Places([namespace for namespace, _ in places], [strategy for _, strategy in places], keyed)
+            rows = slice(start, start := start + len(batch))
+            keys[rows] = batch["key"].to_numpy()
+            self.created[rows], self.gone[rows] = seconds(batch["created"]), seconds(batch["gone"])
+            names = pc.binary_join_element_wise(batch["strategy_id"].fill_null(""), batch["namespace"], " ")
+            self.place[rows] = [places.setdefault(name, len(places)) for name in names.to_numpy()]
+            heir = pc.coalesce(batch["restored_as"], batch["heir"])
+            with_heir = np.flatnonzero(heir.is_valid().to_numpy()) + rows.start
+            heirs.update(zip(with_heir.tolist(), map(record_key, heir.drop_null().to_pylist()), strict=True))
+        self.keys = pd.Index(keys, copy=False)
+        self.heir = np.full(size, -1, np.int32)
+        self.heir[list(heirs)] = self.keys.get_indexer(np.array(list(heirs.values()), np.int64))
+        parts = [name.partition(" ") for name in places]
+        self.places = Places([namespace for _, _, namespace in parts], [strategy for strategy, _, _ in parts], keyed)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -68,13 +73,18 @@ class Population:
         """A search counts for each record that was in its scope at the time."""
         for family, scope_of_search, scope_of_place in self.places.match(searches):
             # With scope and time in one integer, a record's searches are one slice of a sorted array.
-            line = np.sort(scope_of_search << 32 | family.second.to_numpy())
-            scope = scope_of_place[self.place]
-            rows = np.flatnonzero(scope >= 0)
-            first = line.searchsorted(scope[rows] << 32 | self.created[rows])
-            end = line.searchsorted(scope[rows] << 32 | self.gone[rows], side="right")
-            hit = end > first
-            into.add(rows[hit], (end - first)[hit], line[end[hit] - 1] & FOREVER)
+            times = family.second.to_numpy()
+            line = np.sort(scope_of_search << 32 | times)
+            starts, earliest, latest = np.append(0, np.bincount(scope_of_search).cumsum()), times.min(), times.max()
+            reached = (scope_of_place >= 0)[self.place] & (self.created <= latest) & (self.gone >= earliest)
+            for rows in np.array_split(np.flatnonzero(reached), len(self) // SLICE + 1):
+                scope, created, gone = scope_of_place[self.place[rows]], self.created[rows], self.gone[rows]
+                first, end = starts[scope], starts[scope + 1]
+                late, early = created > earliest, gone < latest  # only these missed some of their scope's searches
+                first[late] = line.searchsorted(scope[late] << 32 | created[late])
+                end[early] = line.searchsorted(scope[early] << 32 | gone[early], side="right")
+                hit = end > first
+                into.add(rows[hit], (end - first)[hit], line[end[hit] - 1] & FOREVER)
 
     def places_reached(self, searches: pd.DataFrame) -> Any:
         reached = np.zeros(len(self.places), bool)

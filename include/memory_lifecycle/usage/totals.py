@@ -13,7 +13,7 @@ from memory_lifecycle.config import Tenant
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.layout import Lake
-from memory_lifecycle.usage.evidence import Evidence
+from memory_lifecycle.usage.evidence import SCOPE, Evidence
 from memory_lifecycle.usage.ledger import Day, Ledger
 from memory_lifecycle.usage.tally import NEVER, Population, Tally
 
@@ -65,12 +65,15 @@ class Meter:
         return Usage(population.keys, total, recent, self._days, *self._blindness(searches, as_of))
 
     def count(self, start: datetime, end: datetime, into: Tally, as_of: datetime | None = None) -> pd.DataFrame | None:
-        """Adds a period's accesses to a tally. Returns its searches, counted by who asked for what."""
+        """Adds a period's accesses to a tally. With `as_of`, returns its searches, counted by who asked for what."""
         kinds = []
         for reads, searches in self.evidence.between(start, end, as_of):
             self.population.count_reads(reads, into)
             self.population.count_searches(searches[searches.blind], into)
-            kinds.append(searches.drop(columns="second").value_counts(dropna=False, sort=False).reset_index())
+            if as_of:
+                kinds.append(
+                    searches.groupby([*SCOPE, "blind"], dropna=False, sort=False).size().reset_index(name="count")
+                )
         return pd.concat(kinds, ignore_index=True) if kinds else None
 
     def _blindness(self, searches: pd.DataFrame | None, as_of: datetime) -> tuple[float, dict[str, int]]:
@@ -82,7 +85,7 @@ class Meter:
         sizes = np.bincount(population.place[population.gone > as_of.timestamp()], minlength=len(population.places))
         shielded = {
             principal: int(sizes[population.places_reached(own)].sum())
-            for principal, own in blind.groupby(blind.principal.fillna("unknown"))
+            for principal, own in blind.groupby(blind.principal.astype("str").fillna("unknown"))
         }
         most = sorted(shielded.items(), key=lambda item: -item[1])[:PRINCIPALS_NAMED]
         return float(blind["count"].sum() / max(1, searches["count"].sum())), dict(most)
