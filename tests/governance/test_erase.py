@@ -143,6 +143,27 @@ def test_what_a_hold_keeps_is_named_and_erased_once_it_ends(site):
     assert (site.texts(), site.memory.events) == (["Said afterwards."], [])
 
 
+def test_a_hold_follows_a_reissued_record_and_ends_with_its_metadata(site):
+    registered = site.add("Held.", 1, actor=USER)
+    flagged = site.add("Once held.", 1, actor="user-2", metadata={"legal_hold": "true"})
+    site.night()
+    hold.add(site.workspace(), site.run(), "x", "y", record_id=registered)
+    site.memory.edit(site.memory.reissue(flagged), metadata={})
+    site.next_night(), site.memory.reissue(registered)
+
+    assert [receipt.status for receipt in erase(site, USER, "user-2")] == ["held", "erased"]
+    assert site.texts() == ["Held."]
+
+
+def test_a_sweeps_preview_destroys_no_copy(site):
+    site.add("Archived.", EXPIRED, actor=USER), site.night()
+    held = hold.add(site.workspace(), site.run(), "x", "y", actor=USER)
+    erase(site), hold.release(site.workspace(), site.run(), held.id)
+
+    assert site.cli("erase", "--tenant", "acme", "--sweep", "--json").json()["receipts"][0]["counts"]["archive"] == 1
+    assert len(site.archived()) == 1
+
+
 def test_the_sweep_takes_late_extraction_and_leaves_what_the_user_says_afterwards(site):
     site.add("Mine.", 1, actor=USER)
     erase(site)
@@ -238,7 +259,6 @@ def test_events_stay_while_another_tenant_of_the_memory_has_that_actor(site):
     for name in ("acme", "beta"):
         site.configure(name, memory_id=site.memory.id, namespace=name, namespace_templates=[f"/{name}/{{actorId}}/"])
         site.add(name, 1, kind="other", namespace=f"/{name}/{USER}/")
-        site.night(name)
     site.memory.add_event(USER, "s1", "Hello.")
 
     assert "another tenant" in erase(site)[0].not_erased[0]
@@ -249,7 +269,7 @@ def test_events_stay_while_another_tenant_of_the_memory_has_that_actor(site):
 
 @pytest.mark.parametrize("operation", [DELETE, "DeleteEvent"])
 def test_a_failure_is_in_the_receipt_and_the_next_night_finishes_the_work(site, operation):
-    site.add("Mine.", 1, actor=USER), site.memory.add_event(USER, "s1", "Hello.")
+    site.add("Mine.", 1, actor=USER), site.memory.add_event(USER, "s1", "From a clock that is ahead.", ago(-0.3))
     site.sandbox.fail(operation, "AccessDeniedException")
 
     [receipt] = erase(site)

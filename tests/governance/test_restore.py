@@ -74,6 +74,24 @@ def test_undoing_a_merge_of_a_merge_leaves_only_the_originals(site, merged):
     assert site.texts() == sorted([*ALIKE, third])
 
 
+def test_undoing_two_nights_oldest_first_makes_no_duplicate(site, merged):
+    third = "The user drinks green tea every morning at home and on trains."
+    site.add(third), site.next_night()
+
+    for row in site.workspace().runs.recent(2):
+        restore(site, "--run", row.run_id, "--yes")
+
+    assert site.texts() == sorted([*ALIKE, third])
+
+
+def test_a_merged_record_that_has_learnt_more_stays(site, merged):
+    sources, result = merged
+    site.memory.edit(result, "The user drinks green tea at home, at work and now also in Lisbon.")
+
+    assert restore(site, "--record", sources[0], "--yes") == (0, ["restored", "restored", "stays"])
+    assert result in site.memory.records
+
+
 def test_a_merged_record_stays_until_all_its_sources_are_back(site, merged):
     sources, result = merged
     site.sandbox.fail_item("1", CREATE, code=400, times=1)

@@ -54,6 +54,7 @@ class Erasure(Item, frozen=True, kw_only=True):
 
     subject: str  # keyed hash of the user's id
     first_requested: datetime  # `at` moves when the request is repeated
+    last_event: datetime  # the latest time that an event then claimed, if after `at`: writers' clocks can be hours off
     matched: bool = False
     finished: bool = False  # nothing that it covers was left, by a hold or a failure
     swept: bool = False  # and nothing more can appear

@@ -63,12 +63,13 @@ def inventory(workspace: Workspace, run: Run) -> Summary:
 def _follow_up_erasures(workspace: Workspace, run: Run, summary: Summary) -> None:
     """Before the listing, so that what came late is not copied. Its failure does not stop the night."""
     try:
-        statuses = Counter(receipt.status for receipt in sweep(workspace, run, workspace.tenant.mode != "shadow"))
+        receipts = sweep(workspace, run, confirm=workspace.tenant.mode != "shadow")
     except AwsError as error:
         summary.problems.append(f"open erasures could not be swept: {error}")
         return
     command = f"`memory-lifecycle erase --tenant {workspace.name} --sweep --yes`"
-    if statuses["preview"]:
+    statuses = Counter(receipt.status for receipt in receipts)
+    if statuses["preview"] and any(r.counts[place] for r in receipts for place in ("records", "events", "catalog")):
         summary.problems.append(f"an erased user has data left, and a shadow night deletes nothing: run {command}")
     if statuses["failed"]:
         summary.problems.append(f"{statuses['failed']} erasures are incomplete: {command} says why")

@@ -53,7 +53,8 @@ class Outcome(Struct, frozen=True):
 def restore(workspace: Workspace, run: Run, selection: Selection, confirm: bool) -> list[Outcome]:
     """Without `confirm`, a preview."""
     if not confirm:
-        outcomes = _outcomes(workspace, _plan(workspace, selection), "to_restore")
+        undo = _plan(workspace, selection)
+        outcomes = _outcomes(workspace, undo, _unedited(workspace, undo), "to_restore")
     else:
         run.require_live()
         sender = Sender(workspace, run)
@@ -64,11 +65,12 @@ def restore(workspace: Workspace, run: Run, selection: Selection, confirm: bool)
                 erased = Erased(workspace)
                 sender.send([_creation(workspace, run, record) for record in batch if not erased.covers(record)])
             settle(workspace)
-            for changes in batched(_retirements(workspace, run, undo), BATCH_SIZE):
+            merged = _unedited(workspace, undo)
+            for changes in batched(_retirements(workspace, run, undo, merged), BATCH_SIZE):
                 check_lease()
                 held = Holds(workspace, clock.now()).held_ids([change.record for change in changes])
                 sender.send([change for change in changes if change.record.record_id not in held])
-        outcomes = _outcomes(workspace, undo, "failed", frozen)
+        outcomes = _outcomes(workspace, undo, merged, "failed", frozen)
     log.info("%s restore: %s", workspace.name, tally(outcomes))
     return outcomes
 
@@ -89,7 +91,9 @@ def _plan(workspace: Workspace, selection: Selection) -> Undo:
             else "no archived record matches"
         )
     record_ids = [entry.record_id for entry in entries]
-    return Lineage(catalog, record_ids).undo(record_ids)
+    if not (undo := Lineage(catalog, record_ids).undo(record_ids)).originals:
+        raise UsageError("that is a merged record, and the records that it was made from are back already")
+    return undo
 
 
 def _selected(workspace: Workspace, selection: Selection) -> pc.Expression:
@@ -128,23 +132,34 @@ def _creation(workspace: Workspace, run: Run, copy: Record) -> Change:
     return Change(action, replace(copy, restored=clock.now(), **FRESH))
 
 
-def _retirements(workspace: Workspace, run: Run, undo: Undo) -> Iterator[Change]:
-    """A merged record goes only once every one of its originals is back."""
-    catalog = workspace.catalog()
-    back = set(catalog.columns("record_id", "restored_as", where=pc.field("restored_as").is_valid()).record_id)
-    for entry in catalog.entries(
-        among("record_id", [name for name, sources in undo.merges.items() if sources <= back])
-    ):
+def _unedited(workspace: Workspace, undo: Undo) -> dict[str, Record]:
+    """The merged records that still say what the merge made them say. An edited one holds more than its sources."""
+    current = []
+    for entry in workspace.catalog().entries(among("record_id", undo.merges)):
         clock.sleep_until(entry.created + workspace.tenant.list_lag)
         if stored := workspace.memory.get(entry.record_id):
-            action = workspace.action(
-                run, "archive", "done", UNMERGED, entry.record_id, content_hash=entry.content_hash
+            record = describe_record(workspace, stored, entry.first_seen)
+            current.append(replace(record, origin=entry.origin, inherits_delete=entry.inherits_delete))
+    made = (pc.field("action") == "create") & among("content_hash", [record.content_hash for record in current])
+    contents = {action.content_hash for action in workspace.actions.where(made)} if current else set()
+    return {record.record_id: record for record in current if record.content_hash in contents}
+
+
+def _retirements(workspace: Workspace, run: Run, undo: Undo, merged: dict[str, Record]) -> Iterator[Change]:
+    """A merged record goes only once every one of its originals is back."""
+    back = set(
+        workspace.catalog().columns("record_id", "restored_as", where=pc.field("restored_as").is_valid()).record_id
+    )
+    for name, record in merged.items():
+        if undo.merges[name] <= back:
+            yield Change(
+                workspace.action(run, "archive", "done", UNMERGED, name, content_hash=record.content_hash), record
             )
-            current = describe_record(workspace, stored, entry.first_seen)
-            yield Change(action, replace(current, origin=entry.origin, inherits_delete=entry.inherits_delete))
 
 
-def _outcomes(workspace: Workspace, before: Undo, otherwise: str, frozen: Collection[str] = ()) -> list[Outcome]:
+def _outcomes(
+    workspace: Workspace, before: Undo, unedited: Collection[str], otherwise: str, frozen: Collection[str] = ()
+) -> list[Outcome]:
     """Read off the catalog. `otherwise` is the status of what could be done and is not."""
     now = {e.record_id: e for e in workspace.catalog().entries(among("record_id", [*before.originals, *before.merges]))}
     erased, held = Erased(workspace), Holds(workspace, clock.now()).held_ids([now[name] for name in before.merges])
@@ -170,6 +185,8 @@ def _outcomes(workspace: Workspace, before: Undo, otherwise: str, frozen: Collec
         statuses = {originals[source].status for source in before.merges[entry.record_id]}
         if entry.gone:
             return Outcome(entry.record_id, entry.kind, "retired")
+        if entry.record_id not in unedited:
+            return Outcome(entry.record_id, entry.kind, "stays", note="a merged record that has changed since")
         if entry.record_id in held or statuses & {"pending", "no_copy", "failed"}:
             why = "it is under a hold" if entry.record_id in held else "not all of its sources are back"
             return Outcome(entry.record_id, entry.kind, "stays", note=f"a merged record; {why}")

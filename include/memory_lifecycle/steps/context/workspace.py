@@ -29,6 +29,7 @@ class Workspace:
         self, config: Config, name: str, connect: Connect | None = None, open_s3: OpenS3 = default_s3, tasks: int = 1
     ) -> None:
         self.config, self.name, self.tenant = config, name, config.tenant(name)
+        self._clients = connect, open_s3, tasks
         self.aws = Aws(connect or from_environment(self.tenant.region_name), config.rates, tasks)
         self.memory = Memory(self.aws, self.tenant)
         self.events = Events(self.aws, self.tenant.memory_id)
@@ -42,6 +43,11 @@ class Workspace:
         self.answers = Register(lake, name, Answer)
         self.approvals = Register(lake, name, Approval)
         self.erasures = Register(lake, name, Erasure)
+
+    def neighbours(self) -> list["Workspace"]:
+        """The other tenants of the same memory, reached with this one's credentials."""
+        sharing = [name for name, other in self.config.tenants.items() if other.memory_id == self.tenant.memory_id]
+        return [Workspace(self.config, name, *self._clients) for name in sharing if name != self.name]
 
     def catalog(self) -> Catalog:
         return Catalog(self.lake, self.name)

@@ -33,7 +33,7 @@ def erase(workspace: Workspace, run: Run, actors: Sequence[str], confirm: bool) 
         raise UsageError("name at least one actor")
     known = {erasure.subject: erasure for erasure in workspace.erasures.all()}
     subjects = [_request(workspace, run, actor, known) for actor in dict.fromkeys(map(checked_actor, actors))]
-    survey(workspace, subjects, all_events=True)
+    survey(workspace, subjects, is_request=True)
     if not confirm:
         return _preview(workspace, subjects)
     run.require_live()
@@ -52,13 +52,12 @@ def sweep(workspace: Workspace, run: Run, confirm: bool = True) -> list[Receipt]
     subjects = [Subject(erasure) for erasure in workspace.erasures.all() if not erasure.swept]
     if not subjects:
         return []
-    run.require_live()
     identify(workspace, subjects)
     if not confirm:
         survey(workspace, subjects)
-        if any(subject.records or subject.events for subject in subjects):
-            return _preview(workspace, subjects)
-    return _finish(workspace, run, subjects, in_store=confirm)
+        return _preview(workspace, subjects)
+    run.require_live()
+    return _finish(workspace, run, subjects)
 
 
 def _request(workspace: Workspace, run: Run, actor: str, known: dict[str, Erasure]) -> Subject:
@@ -68,7 +67,9 @@ def _request(workspace: Workspace, run: Run, actor: str, known: dict[str, Erasur
     if earlier and not earlier.swept:
         return Subject(replace(earlier, at=now, finished=False), actor)
     name, matched = f"erasure-{uuid.uuid4().hex[:8]}", bool(earlier and earlier.matched)
-    erasure = Erasure(id=name, at=now, operator=run.operator, subject=key, first_requested=now, matched=matched)
+    erasure = Erasure(
+        id=name, at=now, operator=run.operator, subject=key, first_requested=now, last_event=now, matched=matched
+    )
     return Subject(erasure, actor)
 
 
@@ -79,14 +80,13 @@ def _preview(workspace: Workspace, subjects: list[Subject]) -> list[Receipt]:
     return [receipt(workspace, subject, is_preview=True) for subject in subjects]
 
 
-def _finish(workspace: Workspace, run: Run, subjects: list[Subject], in_store: bool = True) -> list[Receipt]:
+def _finish(workspace: Workspace, run: Run, subjects: list[Subject]) -> list[Receipt]:
     tenant = workspace.tenant
     with writing(workspace) as check_lease:
         listed_up_to = clock.now() - tenant.list_lag
         survey(workspace, subjects)
-        if in_store:
-            clear_store(workspace, run, subjects)
-            settle(workspace)
+        clear_store(workspace, run, subjects)
+        settle(workspace)
         count_erased(workspace, run, subjects)
         check_lease()
         scrub(workspace, subjects, confirm=True)

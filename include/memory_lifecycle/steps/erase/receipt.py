@@ -58,7 +58,7 @@ def _left(workspace: Workspace, subject: Subject) -> Iterator[str]:
     for what, count in subject.held.items():
         yield f"{count} {what} are under a legal hold. The first sweep after it ends erases them."
     if count := subject.left["events"]:
-        yield f"{count} events stay, since another tenant of this memory has the same actor id. Erase it there too."
+        yield f"{count} events stay, since another tenant of this memory uses or holds the same actor id."
     if count := subject.left["unproven"]:
         yield (
             f"{count} records have the id in their namespace, but no template proves them this user's. "

@@ -1,7 +1,7 @@
 """Finds what an erasure covers. A record is a user's only if the namespace templates prove it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -43,23 +43,23 @@ class Subject:
         return bool(self.records or self.former or self.events or self.held or self.left["events"])
 
 
-def survey(workspace: Workspace, subjects: Sequence[Subject], all_events: bool = False) -> None:
-    """`all_events` is for the moment of the request: an event's own time is only its writer's word."""
+def survey(workspace: Workspace, subjects: Sequence[Subject], is_request: bool = False) -> None:
+    """At the moment of the request every event is covered, whatever time it claims."""
     by_actor = {subject.actor: subject for subject in subjects if subject.actor}
-    entries = _entries(workspace, set(by_actor))
-    holds = Holds(workspace, clock.now())
-    held, shared = holds.held_ids(entries), _in_other_tenants(workspace, by_actor)
+    entries, holds = _entries(workspace, set(by_actor)), Holds(workspace, clock.now())
+    held, shared = _held(entries, holds), _in_other_tenants(workspace, set(by_actor))
 
     cutoffs = {}
     for actor, subject in by_actor.items():
         subject.records, subject.former, subject.failures = [], [], []
         subject.held, subject.left = Counter(), Counter()
         erasure, events = subject.erasure, workspace.events.of(actor)
-        earlier = [event for event in events if all_events or event.at <= erasure.at]
+        if is_request:
+            subject.erasure = erasure = replace(erasure, last_event=max([erasure.at, *(event.at for event in events)]))
+        subject.events = [] if erasure.finished else [event for event in events if event.at <= erasure.last_event]
         # Once the user has spoken again, a new record may come from that.
-        returned = [event.at for event in events if not all_events and event.at > erasure.at]
+        returned = [event.at for event in set(events) - set(subject.events) if event.at > erasure.at]
         cutoffs[actor] = min([erasure.at + workspace.tenant.extraction_lag, *returned])
-        subject.events = [] if erasure.finished else earlier
         if subject.events and (holds.cover_user(actor) or actor in shared):
             (subject.held if holds.cover_user(actor) else subject.left)["events"] = len(subject.events)
             subject.events = []
@@ -70,6 +70,13 @@ def survey(workspace: Workspace, subjects: Sequence[Subject], all_events: bool =
         else:
             for actor in mentions(entry.namespace) & by_actor.keys():
                 by_actor[actor].left["unproven"] += 1
+
+
+def _held(entries: list[Entry], holds: Holds) -> set[str]:
+    """The service may have reissued a held record since the last inventory. Nobody can clear a gone one's metadata."""
+    held = holds.held_ids([replace(entry, legal_hold=False) if entry.gone else entry for entry in entries])
+    contents = {entry.content_hash for entry in entries if entry.record_id in held}
+    return {entry.record_id for entry in entries if entry.content_hash in contents}
 
 
 def _sort_in(workspace: Workspace, subject: Subject, entry: Entry, cutoff: datetime, is_held: bool) -> None:
@@ -151,12 +158,10 @@ def _changed_since(workspace: Workspace, catalog: Catalog) -> Iterator[Stored]:
     return workspace.memory.records("/", when("updatedAt", "AFTER", inventory - workspace.tenant.list_lag - CLOCK_SKEW))
 
 
-def _in_other_tenants(workspace: Workspace, actors: Iterable[str]) -> set[str]:
+def _in_other_tenants(workspace: Workspace, actors: set[str]) -> set[str]:
     """Tenants that share a memory share its events. An actor id that another one uses may be another person."""
-    alive = among("actor", actors) & pc.field("gone").is_null()
-    return {
-        actor
-        for name, tenant in workspace.config.tenants.items()
-        if name != workspace.name and tenant.memory_id == workspace.tenant.memory_id
-        for actor in Catalog(workspace.lake, name).columns("actor", "gone", where=alive).actor
-    }
+    found: set[str] = set()
+    for neighbour in workspace.neighbours():
+        found.update(entry.actor for entry in _entries(neighbour, actors) if entry.actor and not entry.gone)
+        found.update(filter(Holds(neighbour, clock.now()).cover_user, actors))
+    return found

@@ -44,7 +44,8 @@ class Lineage:
 
     def undo(self, record_ids: Iterable[str]) -> Undo:
         """A merged record cannot give up one source: all of them come back, and it is retired."""
-        undo, replaced = Undo(), set[str]()
+        undo = Undo()
+        replaced = {name for name, sources in self._sources.items() if all(s.restored_as for s in sources)}
         for record_id in record_ids:
             top = entry = self.entries[record_id]
             path = set[str]()
@@ -59,7 +60,7 @@ class Lineage:
                 undo.merges.setdefault(top.record_id, set()).update(siblings)
             else:
                 undo.originals[record_id] = entry
-        # A record that was made from originals which come back does not come back itself.
+        # A record that was made from originals which come back, or are back, does not come back itself.
         undo.originals = {name: e for name, e in undo.originals.items() if self.latest(name) not in replaced}
         undo.merges = {name: sources & undo.originals.keys() for name, sources in undo.merges.items()}
         return undo
