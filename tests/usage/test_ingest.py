@@ -193,7 +193,7 @@ def test_an_unreadable_file_is_named_and_tried_again(site, ingest, stored, cover
     assert (result.files, result.events, result.failures, coverage().share) == (1, 1, [], 1)
 
 
-@pytest.mark.parametrize("content", [b"", gzip.compress(b""), b"\xef\xbb\xbf\r\n", b'{"Records": []}'])
+@pytest.mark.parametrize("content", [b"", gzip.compress(b"", mtime=0), b"\xef\xbb\xbf\r\n", b'{"Records": []}'])
 def test_an_empty_file_does_no_harm(site, ingest, coverage, content):
     site.watch(3)
     site.log(GET, 2).write_bytes(content)
