@@ -10,7 +10,7 @@ ui: .venv/pipeline.stamp
 	$(BIN)/memory-lifecycle demo --ui
 
 test: .venv/dev.stamp
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 test-slow: .venv/dev.stamp
 	$(BIN)/pytest -n 2 -m slow

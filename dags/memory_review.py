@@ -5,7 +5,8 @@ Asks a person about what the nightly run would not decide alone: sensitive recor
 their limit. It starts after a night that queued something, and never holds up a night.
 
 Answer under **Required Actions**. Airflow never shows a record's text; each question gives the command that does.
-An answer takes effect in the next nightly run, and is audited with your name.
+An answer takes effect in the next nightly run, and is audited with your name. If you answer within seconds of the
+question, Airflow may drop the answer and ask again.
 
 Each question is asked once, and a run asks up to 200. One that nobody answers in seven days changes nothing, and stays
 open for `memory-lifecycle review`.

@@ -199,7 +199,6 @@ def test_the_page_lists_every_key_with_its_default(load, heading):
     special = {name: "required" for name, field in type(model).model_fields.items() if field.is_required()}
     special |= {"weights": "by scorer", "threshold": "by scorer", "consolidate_below": "by scorer", "kinds": "by kind"}
     expected = {key: special.get(key, list(value) if value == () else value) for key, value in keys_of(model)}
-    expected.pop("usage_logs", None)  # accepted, but nothing reads it yet
     documented = {key: yaml.safe_load(cells[0]) for key, cells in rows_under(heading).items()}
     if isinstance(model, Config):
         expected |= {"defaults": {}, "rates.share": pytest.approx(model.rates.share, abs=0.001)}

@@ -12,7 +12,8 @@ def test_an_answer_goes_through_a_real_scheduler_and_the_rest_api(site, airflow)
     def waiting():
         found = airflow.api("GET", "/dags/memory_review/dagRuns/~/hitlDetails")["hitl_details"]
         # Airflow drops an answer that comes before its scheduler has seen the task pause, and asks again.
-        return (airflow.home / "scheduler.log").read_text().count("state=awaiting_input") >= 2 and found
+        seen = "TaskInstance Finished: dag_id=memory_review, task_id=question.ask"
+        return (airflow.home / "scheduler.log").read_text().count(seen) == len(found) == 2 and found
 
     with airflow.serving():
         airflow.unpause("memory_review")

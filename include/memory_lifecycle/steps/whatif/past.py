@@ -41,7 +41,8 @@ class Past:
 
         # What real nights removed in this period is the candidate's to decide again, but nobody could read it since.
         self.out_of_reach = (reason.isin(BY_POLICY) & (heir < 0) & (population.gone > second(first))).to_numpy()
-        self._gone = np.select([self.entries.erased.notna(), self.out_of_reach], [NEVER, FOREVER], population.gone)
+        gone = population.gone.astype(np.int64)
+        self._gone = np.select([self.entries.erased.notna(), self.out_of_reach], [NEVER, FOREVER], gone)
         self._gone[self._reissued] = np.minimum(self._gone[self._reissued], population.created[heir[self._reissued]])
 
         self._reads, self._searches = Tally.empty(len(population)), Tally.empty(len(population))
