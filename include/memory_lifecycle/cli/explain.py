@@ -57,12 +57,10 @@ def _origin(life: Life) -> Iterator[str]:
     if record.namespace:
         yield f"Its namespace is {record.namespace}."
     for source in life.replaces:
-        how = (
-            "was restored from"
-            if source.restored_as == record.record_id
-            else f"stands for the {source.gone_reason or 'merged'} record"
-        )
-        yield f"It {how} {source.record_id}."
+        if source.restored_as == record.record_id:
+            yield f"It was restored from {source.record_id}."
+        else:
+            yield f"It replaces {source.record_id} ({source.gone_reason or 'merged'})."
 
 
 def _score(life: Life) -> Iterator[str]:
@@ -123,7 +121,7 @@ def _future(life: Life) -> Iterator[str]:
         )
         yield f"{when}, it is due for removal on {removal.date}: {REASONS[removal.reason]} by then."
     if not life.forecast:
-        yield "If nothing changes, it is not removed."
+        yield "If nothing changes, it is not removed." if life.score else "No TTL applies to it."
 
 
 def _at(moment: datetime) -> str:

@@ -95,4 +95,5 @@ def _forecast(workspace: Workspace, entry: pd.DataFrame, signals: pd.DataFrame, 
     def held(moments: pd.Series) -> pd.Series:
         return (moments < max(filter(None, ends), default=now)) | (None in ends) | bool(entry.legal_hold.iloc[0])
 
-    return forecast(record, tenant, now, held)
+    # Until it is scored, the usage that it has inherited is not known.
+    return [removal for removal in forecast(record, tenant, now, held) if len(signals) or removal.reason != "low_score"]
