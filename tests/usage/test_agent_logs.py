@@ -121,11 +121,13 @@ def test_unzipped_and_resaved_logs_read_the_same_and_strays_do_no_harm(site, ing
     write(site, line(site, records, request_id="r1"), pack=bytes)
     windows = codecs.BOM_UTF8 + line(site, records, request_id="r2").replace(b"\n", b"\r\n\r\n")
     write(site, windows, name="saved.jsonl", pack=bytes)
+    calls = [json.loads(line(site, found, request_id=name)) for name, found in (("r3", records), ("r4", []))]
+    write(site, "\r\n".join(json.dumps(call, indent=2) for call in calls).encode())
     write(site, b""), write(site, b"", pack=bytes)
     for stray in ("Thumbs.db", "._saved.jsonl", ".1234.draft"):
         write(site, b"\x00\xff", name=stray, pack=bytes)
     result = ingest()
-    assert (result.events, result.malformed, result.failures) == (4, 0, [])
+    assert (result.events, result.malformed, result.failures) == (7, 0, [])
 
 
 def test_a_malformed_line_is_counted_and_costs_only_itself(site, ingest, coverage, records):

@@ -236,7 +236,13 @@ def test_a_trail_that_cannot_be_listed_is_named_and_covers_nothing(site, ingest,
 
 @pytest.mark.parametrize(
     "flaw",
-    [{"eventTime": "yesterday"}, {"eventID": None}, {"eventSource": 7}, {"requestParameters": None, "resources": []}],
+    [
+        {"eventTime": "yesterday"},
+        {"eventID": None},
+        {"eventName": ""},
+        {"eventSource": 7},
+        {"requestParameters": None, "resources": []},
+    ],
 )
 def test_a_malformed_memory_event_costs_its_day_but_not_its_neighbours(site, ingest, coverage, flaw):
     site.watch(3)

@@ -1,5 +1,6 @@
 """From an agent's usage log to accesses. `memory_lifecycle.agent.tracking` writes the lines."""
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
@@ -21,6 +22,7 @@ class Line(Struct, gc=False):
 
 
 _LINE = msgspec.json.Decoder(Line)
+_BREAK_INSIDE_A_LINE = re.compile(rb'(?<![}\r\n])[\r\n]++(?=[ \t]*+["\]}])')  # as `jq .` leaves them
 
 
 def read_log(data: bytes) -> Parsed:
@@ -28,7 +30,7 @@ def read_log(data: bytes) -> Parsed:
     fields = min(lines, data.count(b'"record_ids"')) * (len(Line.__struct_fields__) - 1)
     check_count(lines + data.count(b",") - fields, MAX_EVENTS, "lines and record ids")
     parsed = Parsed()
-    for text in filter(bytes.strip, data.splitlines()):
+    for text in filter(bytes.strip, _BREAK_INSIDE_A_LINE.sub(b"", data).splitlines()):
         try:
             parsed.accesses += _accesses(_LINE.decode(text))
         except (msgspec.DecodeError, UnicodeError, RecursionError, OverflowError):

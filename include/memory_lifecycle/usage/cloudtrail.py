@@ -60,7 +60,7 @@ class Addendum(Struct, rename={"original": "originalEventID"}, gc=False):
 
 class Event(Struct, rename="camel", gc=False):
     event_source: str
-    event_name: str
+    event_name: Annotated[str, Meta(min_length=1)]
     event_time: Annotated[datetime, Meta(tz=True)]
     event_id: str = msgspec.field(name="eventID")
     shared_event_id: str | None = msgspec.field(name="sharedEventID", default=None)
@@ -185,8 +185,8 @@ def _events(data: bytes, parsed: Parsed) -> list[Event]:
             return [event for raw in raws if (event := _salvage(raw, parsed))]
     except RecursionError:
         raise UnreadableError("nested too deeply") from None
-    except (msgspec.DecodeError, UnicodeError):
-        raise UnreadableError("not a UTF-8 JSON object with a Records array") from None
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise UnreadableError(f"not a UTF-8 JSON object with a Records array: {error}") from None
 
 
 def _salvage(raw: Raw, parsed: Parsed) -> Event | None:
@@ -203,7 +203,7 @@ def _could_be_usage(raw: Raw) -> bool:
         heading = msgspec.json.decode(raw, type=Heading)
     except msgspec.ValidationError:
         return any(name.encode() in bytes(raw) for name in (SOURCE, *OPERATIONS))
-    return heading.event_source == SOURCE and heading.event_name in (None, *OPERATIONS)
+    return heading.event_source == SOURCE and heading.event_name in (None, "", *OPERATIONS)
 
 
 def _parameters(data: bytes) -> Parameters:
