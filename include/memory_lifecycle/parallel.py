@@ -1,8 +1,9 @@
-"""Threads for work that waits on the network."""
+"""Threads for work that waits on the network, or that Arrow does without the GIL."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
@@ -29,6 +30,26 @@ def in_parallel(work: Callable[[T], R], items: Iterable[T], workers: int = 32) -
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def ahead(stream: Iterator[T]) -> Iterator[T]:
+    """A thread makes the next item while the caller works on this one."""
+    return interleaved([stream])
+
+
+@contextmanager
+def behind(work: Callable[[T], object]) -> Iterator[Callable[[T], None]]:
+    """Yields a function that gives a thread its next item. A failure surfaces at the next item, or at the end."""
+    with ThreadPoolExecutor(1) as pool:
+        last: Future[object] = pool.submit(object)
+
+        def hand_over(item: T) -> None:
+            nonlocal last
+            last.result()
+            last = pool.submit(work, item)
+
+        yield hand_over
+        last.result()
 
 
 def interleaved(streams: Sequence[Iterator[T]]) -> Iterator[T]:

@@ -6,7 +6,7 @@ import duckdb
 
 duckdb.sql(f"""
     COPY (
-        SELECT DISTINCT eventID AS event_id, eventTime AS "at", requestParameters.memoryId AS memory_id,
+        SELECT DISTINCT eventID::VARCHAR AS event_id, eventTime AS "at", requestParameters.memoryId AS memory_id,
             lower(regexp_extract(eventName, '^(Get|List|Retrieve)')) AS operation, requestID AS request_id,
             requestParameters.memoryRecordId AS record_id, requestParameters.namespace, userIdentity.arn AS principal
         FROM (

@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from operator import attrgetter
 from pathlib import Path
 from types import UnionType
@@ -15,10 +15,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.parallel import behind
 
 Row = TypeVar("Row", bound=msgspec.Struct)
 
 BATCH_ROWS = 10_000
+JOINED_BYTES = 8 << 20
 OPTIONS = {"compression": "zstd", "dictionary_pagesize_limit": 1 << 17}  # gives up early on a dictionary of ids
 _SCALARS = {
     str: pa.string(),
@@ -87,19 +89,27 @@ def batches(file: pq.ParquetFile, columns: Sequence[str] | None = None) -> Itera
         yield file.read_row_group(group, columns, use_threads=False)
 
 
+def joined(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Fewer and larger batches, none of them empty, for pandas: its cost is mostly per call."""
+    pending: list[pa.Table] = []
+    for table in filter(len, tables):
+        pending.append(table)
+        if sum(part.nbytes for part in pending) >= JOINED_BYTES:
+            yield pa.concat_tables(pending).combine_chunks()
+            pending = []
+    if pending:
+        yield pa.concat_tables(pending).combine_chunks()
+
+
 @contextmanager
 def writing(
     folder: Folder, path: str, row: type[msgspec.Struct], metadata: dict[str, str] | None = None
 ) -> Iterator[Callable[[Any], None]]:
     """Yields a function that appends a batch. The file is published only if the block ends well."""
     with tempfile.NamedTemporaryFile() as draft:
-        with pq.ParquetWriter(draft.name, schema(row).with_metadata(metadata or {}), **OPTIONS) as writer:
-
-            def append(batch: Any) -> None:
-                if len(batch):
-                    writer.write_table(conform(row, batch), row_group_size=BATCH_ROWS)
-
-            yield append
+        writer = pq.ParquetWriter(draft.name, schema(row).with_metadata(metadata or {}), **OPTIONS)
+        with writer, behind(partial(writer.write_table, row_group_size=BATCH_ROWS)) as write:
+            yield lambda batch: write(conform(row, batch)) if len(batch) else None
         folder.upload(path, Path(draft.name))
 
 

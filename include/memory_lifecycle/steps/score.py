@@ -14,6 +14,7 @@ from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.audit import partition
 from memory_lifecycle.lake.rows import Planned, Question, Score
+from memory_lifecycle.parallel import ahead
 from memory_lifecycle.policy.decisions import MIN_COVERAGE
 from memory_lifecycle.steps import review
 from memory_lifecycle.steps.changes.lapse import lapsed_copies
@@ -52,7 +53,7 @@ def _replay(workspace: Workspace, run: Run, snapshot: Snapshot, summary: Summary
     batches = present_at(workspace.catalog(), snapshot.as_of)
     sheet = _Scoresheet(workspace, run, snapshot, text_signals.stored(workspace, run.date))
     with sheet.writing("scores") as decide:  # one name, so that a rerun replaces it
-        for batch in filter(len, batches):
+        for batch in ahead(parquet.joined(batches)):
             decide(batch)
     sheet.summarise(summary)
 
@@ -67,7 +68,7 @@ def _plan(workspace: Workspace, run: Run, snapshot: Snapshot, summary: Summary) 
         parquet.writing(work.folder, PLAN, Planned) as add_to_plan,
         sheet.writing(f"{snapshot.as_of:%Y%m%dT%H%M%S%f}") as decide,
     ):
-        for decided in map(decide, work.batches(RECORDS)):
+        for decided in map(decide, ahead(parquet.joined(work.batches(RECORDS)))):
             add_to_plan(decided)
             steps.update(removal_step(decided, tenant).value_counts().to_dict())
             expiring.update(decided.reason[decided.decision == "expire"].value_counts().to_dict())

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.keys import Ints
 from memory_lifecycle.lake.rows import record_key
+from memory_lifecycle.parallel import ahead
 from memory_lifecycle.usage.scopes import Places
 
 NEVER, FOREVER = 0, 2**32 - 1
@@ -46,7 +47,8 @@ class Population:
         self.created, self.gone = np.empty(size, np.uint32), np.empty(size, np.uint32)
         places: dict[str, int] = {}
         heirs: dict[int, int] = {}
-        for batch in catalog.batches(["key", "namespace", "strategy_id", "created", "gone", "heir", "restored_as"]):
+        columns = ["key", "namespace", "strategy_id", "created", "gone", "heir", "restored_as"]
+        for batch in ahead(catalog.batches(columns)):
             rows = slice(start, start := start + len(batch))
             keys[rows] = batch["key"].to_numpy()
             self.created[rows], self.gone[rows] = seconds(batch["created"]), seconds(batch["gone"])

@@ -13,6 +13,7 @@ from memory_lifecycle.config import Tenant
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.layout import Lake
+from memory_lifecycle.parallel import ahead
 from memory_lifecycle.usage.evidence import SCOPE, Evidence
 from memory_lifecycle.usage.ledger import Day, Ledger
 from memory_lifecycle.usage.tally import NEVER, Population, Tally
@@ -67,7 +68,7 @@ class Meter:
     def count(self, start: datetime, end: datetime, into: Tally, as_of: datetime | None = None) -> pd.DataFrame | None:
         """Adds a period's accesses to a tally. With `as_of`, returns its searches, counted by who asked for what."""
         kinds = []
-        for reads, searches in self.evidence.between(start, end, as_of):
+        for reads, searches in ahead(self.evidence.between(start, end, as_of)):
             self.population.count_reads(reads, into)
             self.population.count_searches(searches[searches.blind], into)
             if as_of:
