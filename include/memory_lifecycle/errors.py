@@ -27,11 +27,6 @@ class AwsError(LifecycleError):
     def __str__(self) -> str:
         return f"{self.operation} failed: {self.code}"
 
-    @property
-    def rejected(self) -> bool:
-        """The service turned the call down. After any other failure it may have acted."""
-        return self.status is not None and self.status < 500
-
 
 def describe(error: BaseException) -> str:
     """What may be stored or sent about an error. A stranger's message could quote a record."""
