@@ -88,7 +88,7 @@ def replay(lines: list[Line], ask: Ask, embed: Embed | None) -> Replay:
             findings = judge.compare(peers(store.records.values(), Strategies({}, TENANT)), store.fresh)
             if findings.error:
                 raise findings.error
-            store.fresh = findings.unfinished
+            store.fresh = set(findings.unfinished)
             for verdict in findings.verdicts:
                 store.carry_out(verdict)
     return Replay(list(store.lines.values()), prompts)

@@ -1,6 +1,6 @@
 """Similarity proposes: which records the model should see together."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,7 +30,7 @@ class Request:
         return sorted({position for new, neighbours in self.related.items() for position in (new, *neighbours)})
 
 
-def requests(group: Group, fresh: set[int]) -> Iterator[Request]:
+def requests(group: Group, fresh: Container[int]) -> Iterator[Request]:
     """Each record whose key is in `fresh` meets its nearest neighbours in one request, if it has any."""
     sizes = np.array([record.size for record in group.records])
     nearest = _nearest(group, np.array([record.key in fresh for record in group.records]))

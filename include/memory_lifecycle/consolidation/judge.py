@@ -1,9 +1,12 @@
 """The model judges: requests go out concurrently, within the night's budgets, and checked verdicts come back."""
 
 import logging
+from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, MutableSequence
 from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation import prompt
@@ -31,8 +34,13 @@ class Findings:
     verdicts: list[Verdict] = field(default_factory=list)
     conflicts: list[tuple[Planned, str]] = field(default_factory=list)  # an older record, and the newer one's id
     refusals: list[tuple[str, list[str]]] = field(default_factory=list)  # the check that failed, and the record ids
-    unfinished: set[int] = field(default_factory=set)  # keys of records whose comparison waits for another night
+    # Keys, some repeated, of records that wait for another night. There can be millions, too many for a set.
+    unfinished: MutableSequence[int] = field(default_factory=lambda: array("q"))
     error: AwsError | None = None
+
+    @property
+    def waiting(self) -> int:
+        return len(np.unique(self.unfinished))
 
     @property
     def refused(self) -> dict[str, int]:
@@ -55,7 +63,7 @@ class Judge:
         self._out_of_removals = False
         self.findings = Findings()
 
-    def compare(self, groups: Iterable[Group], fresh: set[int]) -> Findings:
+    def compare(self, groups: Iterable[Group], fresh: Container[int]) -> Findings:
         calls = self._affordable(request for group in groups for request in self._propose(group, fresh))
         for done, (request, reply) in enumerate(
             in_parallel(self._call, calls, self._tenant.consolidation.concurrency), 1
@@ -68,7 +76,7 @@ class Judge:
                 log.info("%d model calls made, %d verdicts so far", done, len(self.findings.verdicts))
         return self.findings
 
-    def _propose(self, group: Group, fresh: set[int]) -> Iterator[Request]:
+    def _propose(self, group: Group, fresh: Container[int]) -> Iterator[Request]:
         if not any(record.key in fresh for record in group.records):
             return
         if not group.target:
@@ -83,7 +91,8 @@ class Judge:
             group = group if self.findings.error else self._embed(replace(group, records=left))
         except AwsError as error:
             self.findings.error = error
-        self.findings.unfinished |= ({r.key for r in left} - {r.key for r in group.records}) & fresh
+        without_vector = {r.key for r in left} - {r.key for r in group.records}
+        self.findings.unfinished.extend(key for key in without_vector if key in fresh)
         if len(group.records) > 1:
             yield from requests(group, fresh)
 
@@ -110,7 +119,7 @@ class Judge:
     def _put_off(self, request: Request) -> None:
         records = request.group.records
         waiting = [p for p in request.members if p in request.related or records[p].decision == "prune"]
-        self.findings.unfinished.update(records[position].key for position in waiting)
+        self.findings.unfinished.extend(records[position].key for position in waiting)
 
     def _weigh(self, request: Request, reply: str | None) -> None:
         group, labels = request.group, prompt.labels(request)
@@ -145,7 +154,7 @@ class Judge:
         cost = sum(record.decision != "prune" for record in sources)  # pruning has paid for its records already
         self._out_of_removals |= cost > 0 and self._budget.removals <= 0
         if cost > self._budget.removals or self._taken.intersection(verdict.sources):
-            self.findings.unfinished.update(map(record_key, verdict.sources))
+            self.findings.unfinished.extend(map(record_key, verdict.sources))
         elif sources:
             self._budget.removals -= cost
             self._taken.update(verdict.sources)

@@ -1,17 +1,16 @@
 """Which records have been compared as they now are, so that a quiet night costs no model call."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
+from msgspec import Struct
 
 from memory_lifecycle.config import Consolidation
 from memory_lifecycle.consolidation.groups import LOW_VALUE
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import Folder
-from memory_lifecycle.lake.keys import digests
+from memory_lifecycle.lake.keys import Keys, digests
 from memory_lifecycle.lake.rows import UNSCREENED, record_key
 
 FILE = "marks.parquet"
@@ -24,9 +23,14 @@ def is_eligible(plan: pd.DataFrame) -> pd.Series:
     return ~(settled | plan.sensitive | plan.labels.str.contains(UNSCREENED))
 
 
-class Marks:
-    """A mark is a record's key, a stamp of its content and the models, its band, and the run that spared it."""
+class Mark(Struct):
+    key: int
+    stamp: int  # of the record's content and the models
+    band: int
+    spared_in: int  # the key of a run's id
 
+
+class Marks:
     def __init__(self, folder: Folder, settings: Consolidation) -> None:
         self._folder = folder
         self._salt = record_key(f"{settings.model_id} {settings.embedding_model_id}")
@@ -46,19 +50,19 @@ class Marks:
         """Has had its chance at consolidation, and was not part of a claim in this very run."""
         return ~self.is_fresh(plan) & (self._of(plan.key).spared_in != record_key(run_id)).to_numpy()
 
-    def save(self, plan: list[pd.DataFrame], unfinished: Collection[int], spared: Collection[int], run_id: str) -> None:
-        marks = pd.concat(plan)
-        marks["spared_in"] = self._of(marks.index).spared_in.mask(marks.index.isin(spared), record_key(run_id))
-        marks.loc[marks.index.isin(unfinished), "stamp"] = 0
-        self._folder.write(FILE, parquet.encode(pa.Table.from_pandas(marks.reset_index(), preserve_index=False)))
-
-    def of_eligible(self, plan: pd.DataFrame) -> pd.DataFrame:
-        return self._state(plan[is_eligible(plan)])
+    def save(self, plan: Iterable[pd.DataFrame], unfinished: Keys, spared: Keys, run_id: str) -> None:
+        with parquet.writing(self._folder, FILE, Mark) as append:
+            for batch in plan:
+                marks = self._state(batch[is_eligible(batch)])
+                keys = marks.index
+                marks["spared_in"] = self._of(keys).spared_in.mask(spared.find(keys) >= 0, record_key(run_id))
+                marks.loc[unfinished.find(keys) >= 0, "stamp"] = 0
+                append(marks.reset_index())
 
     def _state(self, plan: pd.DataFrame) -> pd.DataFrame:
         stamps = digests(plan.fingerprint) ^ self._salt
         bands = pd.Index(LOW_VALUE).get_indexer(plan.decision) + 1
-        return pd.DataFrame({"stamp": stamps, "band": bands.astype(np.int8)}, pd.Index(plan.key, name="key"))
+        return pd.DataFrame({"stamp": stamps, "band": bands}, pd.Index(plan.key, name="key"))
 
     def _of(self, keys: Any) -> pd.DataFrame:
         return self._marks.reindex(pd.Index(keys, name="key"), fill_value=0)

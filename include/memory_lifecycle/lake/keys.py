@@ -1,5 +1,6 @@
 """Records as integers, for the joins that must fit millions of them into a worker's memory."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,16 @@ class Keys:
         self._rows = np.argsort(keys).astype(np.int32)
         self._sorted = keys[self._rows]
 
+    @classmethod
+    def of(cls, keys: Iterable[int]) -> "Keys":
+        return cls(np.fromiter(keys, np.int64))
+
     def __len__(self) -> int:
         return len(self._rows)
+
+    def __contains__(self, key: Any) -> bool:
+        place = self._sorted.searchsorted(key)
+        return bool(place < len(self._sorted) and self._sorted[place] == key)
 
     def find(self, wanted: Any) -> Ints:
         """-1 for a key that is not there."""

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
+import numpy as np
 import pyarrow as pa
 
 from memory_lifecycle.consolidation import marks as marking
@@ -12,6 +14,7 @@ from memory_lifecycle.consolidation.groups import Group, distillable, peers
 from memory_lifecycle.consolidation.judge import Budget, Findings, Judge
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import among
+from memory_lifecycle.lake.keys import Keys
 from memory_lifecycle.lake.rows import Planned, Verdict, record_key
 from memory_lifecycle.steps import review
 from memory_lifecycle.steps.changes.batches import Sender
@@ -46,12 +49,10 @@ def consolidate(workspace: Workspace, run: Run) -> Summary | None:
             else:
                 parquet.save(workspace.private("previews"), PREVIEW, Verdict, verdicts)
         accepted = Counter(verdict.outcome for verdict in verdicts)
-        summary.figures = {"accepted": dict(accepted), "waiting": len(findings.unfinished)}
+        summary.figures = {"accepted": dict(accepted), "waiting": findings.waiting}
         if not plan.acts:
             summary.figures["refused"] = findings.refused
-        summary.line = (
-            f"{len(verdicts)} accepted, {len(findings.refusals)} refused, {len(findings.unfinished)} records wait"
-        )
+        summary.line = f"{len(verdicts)} accepted, {len(findings.refusals)} refused, {findings.waiting} records wait"
         if findings.error:
             raise findings.error
         sender.raise_failures()
@@ -71,7 +72,7 @@ class _Comparison:
         self._settings = settings = plan.workspace.tenant.consolidation
         self._marks = marking.Marks(plan.workspace.private("marks"), settings)
         self.saved = parquet.load(plan.work.folder, VERDICTS, Verdict)
-        self._fresh: set[int] = set()
+        fresh_keys = [np.empty(0, np.int64)]
         self._shards: set[int] = set()
         self._taken = {source for verdict in self.saved for source in verdict.sources}
 
@@ -80,7 +81,7 @@ class _Comparison:
         for batch in plan.work.batches(PLAN, columns):
             rows = batch.to_pandas()
             fresh = self._marks.is_fresh(rows)
-            self._fresh.update(rows.key[fresh].tolist())
+            fresh_keys.append(rows.key[fresh].to_numpy())
             self._shards.update(shard_of(batch.filter(fresh.to_numpy())).tolist())
             left -= int((rows.record_id.isin(self._taken) & (rows.decision != "prune")).sum())
             # An earlier night created these records' heir, and was stopped before it removed them.
@@ -91,6 +92,7 @@ class _Comparison:
                 if left > 0:
                     left -= 1
                     self.saved.append(Verdict(outcome="merge", sources=[row.record_id], keep=row.heir))
+        self._fresh = Keys(np.concatenate(fresh_keys))
 
         spent = Counter(summary.spent)
         tokens = settings.max_tokens - spent["input_tokens"] - spent["output_tokens"]
@@ -127,11 +129,9 @@ class _Comparison:
         )
         review.ask_about_conflicts(workspace, findings.conflicts)
         spared = [name for _, names in findings.refusals for name in names] + [v.keep for v in verdicts if v.keep]
-        states = [
-            self._marks.of_eligible(batch.to_pandas()) for batch in self._plan.work.batches(PLAN, marking.COLUMNS)
-        ]
-        unfinished = findings.unfinished.union(map(record_key, self._taken))
-        self._marks.save(states, unfinished, set(map(record_key, spared)), run.id)
+        plan = (batch.to_pandas() for batch in self._plan.work.batches(PLAN, marking.COLUMNS))
+        unfinished = chain(findings.unfinished, map(record_key, self._taken))
+        self._marks.save(plan, Keys.of(unfinished), Keys.of(map(record_key, spared)), run.id)
 
     def _groups(self) -> Iterator[Group]:
         workspace = self._workspace
