@@ -135,9 +135,9 @@ class _Comparison:
 
     def _groups(self) -> Iterator[Group]:
         workspace = self._workspace
-        for shard, table in by_owner(self._relevant()):
+        for shard, listed in by_owner(Planned, self._relevant()):
             erased = Erased(workspace)
-            records = [record for record in parquet.to_rows(Planned, table) if not erased.covers(record)]
+            records = [record for record in listed if not erased.covers(record)]
             if self._embeddings:
                 self._embeddings.open(shard, {record.content_hash for record in records})
             yield from peers(records, workspace.memory.strategies)

@@ -4,13 +4,16 @@ import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.parquet import Row
+
 SHARDS = 64
+ROWS_AT_ONCE = 1000  # on their way to objects, rows take twice the memory
 
 
 def shard_of(batch: pa.Table) -> pa.Array:
@@ -18,15 +21,17 @@ def shard_of(batch: pa.Table) -> pa.Array:
     return np.array([zlib.crc32(owner.encode()) % SHARDS for owner in owners], int)
 
 
-def by_owner(batches: Iterable[pa.Table]) -> Iterator[tuple[int, pa.Table]]:
+def by_owner(row: type[Row], batches: Iterable[pa.Table]) -> Iterator[tuple[int, list[Row]]]:
     with tempfile.TemporaryDirectory() as folder:
         with ExitStack() as stack:
-            writers: dict[int, pa.RecordBatchFileWriter] = {}
+            writers: dict[int, pa.RecordBatchStreamWriter] = {}
             for batch in batches:
                 shards = shard_of(batch)
                 for shard in np.unique(shards).tolist():
                     if shard not in writers:
-                        writers[shard] = stack.enter_context(pa.ipc.new_file(f"{folder}/{shard}", batch.schema))
-                    writers[shard].write_table(batch.filter(shards == shard))
+                        writers[shard] = stack.enter_context(pa.ipc.new_stream(f"{folder}/{shard}", batch.schema))
+                    writers[shard].write_table(batch.filter(shards == shard), ROWS_AT_ONCE)
         for shard in sorted(writers):
-            yield shard, pa.ipc.open_file(Path(folder, str(shard)).read_bytes()).read_all()
+            with pa.OSFile(f"{folder}/{shard}") as file:
+                parts = (pa.table(part) for part in pa.ipc.open_stream(file))
+                yield shard, [record for part in parts for record in parquet.to_rows(row, part)]

@@ -30,8 +30,7 @@ def measured(workspace: Workspace, work: Work, as_of: datetime) -> pd.DataFrame:
         return NO_SIGNALS
     density = _Density(workspace, as_of) if scorer != "retention" else None
     parts = [NO_SIGNALS]
-    for _, shard in by_owner(work.batches(RECORDS)):
-        records = parquet.to_rows(Record, shard)
+    for _, records in by_owner(Record, work.batches(RECORDS)):
         redundancy = dict(_redundancy(workspace, records)) if scorer != "four_signal" else {}
         signals = [(density.of(record) if density else 0.0, redundancy.get(record.key, 0.0)) for record in records]
         keys = pd.Index([record.key for record in records], "int64")
