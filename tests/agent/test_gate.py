@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import boto3
 import pytest
+from botocore.client import ClientMeta
 from botocore.stub import Stubber
 
 from memory_lifecycle.agent import AwsError, Memory, Saved, ToolCall, Turn
@@ -219,7 +220,8 @@ def test_a_refused_ingest_is_reported_and_never_becomes_an_event(site, later_ses
     assert (request["actorId"], len(request["source"]["inline"]["payload"]), site.memory.events) == ("u1", 3, [])
 
 
-def test_ingest_on_a_botocore_without_it_is_refused_at_once(site, session):
+def test_ingest_on_a_botocore_without_it_is_refused_at_once(site, session, monkeypatch):
+    monkeypatch.setattr(ClientMeta, "method_to_api_mapping", {"create_event": "CreateEvent"})
     with pytest.raises(ValueError, match=r"botocore 1\.43\.98"):
         Memory(site.memory.id, session, ingest=True)
 

@@ -72,11 +72,12 @@ def test_a_backfill_and_a_cleared_old_run_change_nothing(site, airflow):
     site.watch()
     day = ago(3).date()
     airflow.command("dags", "reserialize")
+    # Before the scheduler starts: it would compete with this command for SQLite's one lock.
+    dates = ("--from-date", f"{day}T00:00:00", "--to-date", f"{day}T23:59:59")
+    airflow.command("backfill", "create", "--dag-id", "memory_lifecycle", *dates)
 
     with airflow.serving():
         airflow.unpause("memory_lifecycle")
-        dates = ("--from-date", f"{day}T00:00:00", "--to-date", f"{day}T23:59:59")
-        airflow.command("backfill", "create", "--dag-id", "memory_lifecycle", *dates)
         assert airflow.finished("memory_lifecycle", 2) == ["success"] * 2
         [(old_night,)] = airflow.query("select run_id from dag_run where run_type = 'scheduled'")
         airflow.clear("memory_lifecycle", old_night)
