@@ -65,7 +65,8 @@ def conform(row: type[msgspec.Struct], data: Any) -> pa.Table:
 
 
 def to_rows(row: type[Row], data: Any) -> list[Row]:
-    return [row(**values) for values in conform(row, data).to_pylist(maps_as_pydicts="strict")]
+    parts = conform(row, data).to_batches(1000)  # on their way to objects, rows take twice the memory
+    return [row(**values) for part in parts for values in part.to_pylist(maps_as_pydicts="strict")]
 
 
 def encode(table: pa.Table) -> bytes:

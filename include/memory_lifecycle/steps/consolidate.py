@@ -48,11 +48,11 @@ def consolidate(workspace: Workspace, run: Run) -> Summary | None:
                 carry_out(plan, verdicts, sender, Guard(workspace, run, plan.snapshot.as_of, check_lease))
             else:
                 parquet.save(workspace.private("previews"), PREVIEW, Verdict, verdicts)
-        accepted = Counter(verdict.outcome for verdict in verdicts)
-        summary.figures = {"accepted": dict(accepted), "waiting": findings.waiting}
+        accepted, waiting = Counter(verdict.outcome for verdict in verdicts), findings.waiting
+        summary.figures = {"accepted": dict(accepted), "waiting": waiting}
         if not plan.acts:
             summary.figures["refused"] = findings.refused
-        summary.line = f"{len(verdicts)} accepted, {len(findings.refusals)} refused, {findings.waiting} records wait"
+        summary.line = f"{len(verdicts)} accepted, {len(findings.refusals)} refused, {waiting} records wait"
         if findings.error:
             raise findings.error
         sender.raise_failures()

@@ -13,7 +13,6 @@ from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.parquet import Row
 
 SHARDS = 64
-ROWS_AT_ONCE = 1000  # on their way to objects, rows take twice the memory
 
 
 def shard_of(batch: pa.Table) -> pa.Array:
@@ -30,7 +29,7 @@ def by_owner(row: type[Row], batches: Iterable[pa.Table]) -> Iterator[tuple[int,
                 for shard in np.unique(shards).tolist():
                     if shard not in writers:
                         writers[shard] = stack.enter_context(pa.ipc.new_stream(f"{folder}/{shard}", batch.schema))
-                    writers[shard].write_table(batch.filter(shards == shard), ROWS_AT_ONCE)
+                    writers[shard].write_table(batch.filter(shards == shard))
         for shard in sorted(writers):
             with pa.OSFile(f"{folder}/{shard}") as file:
                 parts = (pa.table(part) for part in pa.ipc.open_stream(file))
