@@ -11,15 +11,26 @@ It is safe to clear, rerun and overlap: a file is fetched once, and an event cou
 The log names each file or trail that could not be read; all other files are stored. Until the file is read, its day is
 uncovered, which keeps records and never removes one. A file that fails three runs is set aside. Replace it, or fix
 the permission and run `memory-lifecycle ingest --from DAY --to DAY --retry-set-aside`.
+
+If a night says that `access` has lost files, backfill this DAG over those days: it reads them again.
 """
 
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
-from airflow.providers.standard.operators.python import PythonOperator
-from airflow.sdk import DAG, CronTriggerTimetable
+from airflow.sdk import DAG, CronTriggerTimetable, task
 
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import ACCESS_HISTORY, TAGS, default_args, lazily
+from memory_lifecycle.orchestration.wiring import ACCESS_HISTORY, TAGS, default_args, refusals_are_final
+
+
+@task(execution_timeout=timedelta(hours=3), outlets=[ACCESS_HISTORY], multiple_outputs=False)
+@refusals_are_final
+def ingest_logs() -> dict[str, Any]:
+    from memory_lifecycle.orchestration import ingest
+
+    return ingest.hourly()
+
 
 with DAG(
     "memory_access_ingest",
@@ -32,9 +43,4 @@ with DAG(
     default_args=default_args(load_config()),
     tags=TAGS,
 ) as dag:
-    PythonOperator(
-        task_id="ingest_logs",
-        python_callable=lazily("ingest.hourly"),
-        execution_timeout=timedelta(hours=3),
-        outlets=[ACCESS_HISTORY],
-    )
+    ingest_logs()

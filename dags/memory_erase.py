@@ -25,14 +25,37 @@ All other users of the run are erased. A run that is cleared after 20 hours is r
 
 from datetime import UTC, datetime, timedelta
 
-from airflow.providers.standard.operators.python import PythonOperator
-from airflow.providers.standard.sensors.python import PythonSensor
-from airflow.sdk import DAG, Param, TriggerRule
+from airflow.sdk import DAG, Param, TriggerRule, chain, task
 
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, TAGS, default_args, lazily, tenant_param
+from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, TAGS, default_args, refusals_are_final, tenant_param
 
 config = load_config()
+
+
+@task(outlets=[AUDIT_TABLES])
+@refusals_are_final
+def erase() -> None:
+    from memory_lifecycle.orchestration import requests
+
+    requests.erase()
+
+
+@task.sensor(mode="reschedule", poke_interval=660, timeout=19 * 3600, trigger_rule=TriggerRule.ALL_DONE)
+@refusals_are_final
+def sweep() -> bool:
+    from memory_lifecycle.orchestration import requests
+
+    return requests.sweep()
+
+
+@task(trigger_rule=TriggerRule.ALL_DONE)
+@refusals_are_final
+def verdict() -> None:
+    from memory_lifecycle.orchestration import nightly
+
+    nightly.verdict()
+
 
 with DAG(
     "memory_erase",
@@ -43,21 +66,9 @@ with DAG(
     default_args=default_args(config) | {"execution_timeout": timedelta(hours=8)},
     tags=TAGS,
     params={
-        "tenant": tenant_param(config),
+        "tenant": tenant_param(config, departed_too=True),
         "actors": Param([], type="array", items={"type": "string"}, description="The users' actor ids, one a line."),
         "confirm": Param(False, type="boolean", description="Off: only a preview. On: it cannot be undone."),
     },
 ) as dag:
-    erase = PythonOperator(task_id="erase", python_callable=lazily("requests.erase"), outlets=[AUDIT_TABLES])
-    sweep = PythonSensor(
-        task_id="sweep",
-        python_callable=lazily("requests.sweep"),
-        mode="reschedule",
-        poke_interval=timedelta(minutes=11),
-        timeout=timedelta(hours=19),
-        trigger_rule=TriggerRule.ALL_DONE,
-    )
-    verdict = PythonOperator(
-        task_id="verdict", python_callable=lazily("nightly.verdict"), trigger_rule=TriggerRule.ALL_DONE
-    )
-    erase >> sweep >> verdict
+    chain(erase(), sweep(), verdict())

@@ -6,13 +6,15 @@ Lists each tenant's AgentCore Memory records, scores them, and acts on the decis
 | Task | Does |
 |---|---|
 | `catch_up` | Reads the logs that the hourly DAG has not. If it fails, TTLs still apply. |
-| `inventory` | Follows up open erasures, then lists and screens the store into the catalog. |
+| `sweep` | Follows up open erasures, and destroys archive copies past `archive_days`. |
+| `inventory` | Lists and screens the store into the catalog. |
 | `score` | Writes `scores` and the night's plan. |
 | `choose` | Checks the limits, and branches to the first step with work. |
-| `expire` | Removes records past their TTL, and archive copies past `archive_days`. |
+| `expire` | Removes records past their TTL. |
 | `consolidate` | Merges, supersedes and distils through Bedrock. |
 | `archive`, `delete` | Remove low-scoring records, once consolidation has not failed. |
 | `audit` | Writes the tenant's row in `runs`. |
+| `_departed` | Sweeps for the tenants that have left the config. |
 | `request_review` | Starts `memory_review` if there are new questions. |
 | `report`, `verdict` | Sum up all tenants; `verdict` sends the alerts, and fails if any task did. |
 
@@ -26,33 +28,156 @@ Any task can be cleared with its downstream tasks at any time: none repeats a ch
 | Red task | Cause | Do |
 |---|---|---|
 | `catch_up` | A log file or trail is unreadable; the log names it. | Fix access or the file. Its day keeps records. |
+| Most of a tenant's | Its name, memory or path has changed. | Run the `tenant` command that the log names. |
+| `sweep`, `_departed` | An erasure or a lapse failed. The night goes on. | Fix the permission, then clear. |
 | `inventory` | The memory cannot be described or listed. | Fix the permission, then clear. |
 | `choose` | The plan is over the tenant's limit. | Read the counts, then trigger a run with `approve`. |
+| `score` or later | The plan is stale: a later run has its own. | Nothing. |
 | `consolidate` | Bedrock failed, so nothing was pruned by score. | Fix model access, then clear. |
 | `expire`, `archive`, `delete` | Some records failed; `actions` lists them. | Clear. The next night also retries. |
-| `audit` | Lost coverage, a vanished held record, an open erasure, the guardrail, or the books. | Read its log. |
+| `audit` | Lost usage, a vanished held record, an open erasure, a damaged file, the books. | Read its log. |
 | `verdict` alone | An alert could not be sent. The night's work stands. | Fix access, then clear. |
 """
 
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
-from airflow.providers.standard.operators.python import BranchPythonOperator, PythonOperator
-from airflow.sdk import DAG, CronTriggerTimetable, Param, TaskGroup, TriggerRule, chain
+from airflow.sdk import DAG, CronTriggerTimetable, Param, TaskGroup, TriggerRule, chain, task
 
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import ACCESS_HISTORY, AUDIT_TABLES, REVIEW_QUEUE, TAGS, default_args, lazily
+from memory_lifecycle.orchestration.wiring import (
+    ACCESS_HISTORY,
+    AUDIT_TABLES,
+    REVIEW_QUEUE,
+    TAGS,
+    default_args,
+    refusals_are_final,
+)
 
 config = load_config()
 
 
-def step(tenant: str, name: str, hours: int, rule: TriggerRule = TriggerRule.NONE_FAILED) -> PythonOperator:
-    return PythonOperator(
-        task_id=name,
-        python_callable=lazily("nightly.step"),
-        op_args=[tenant, name],
-        trigger_rule=rule,
-        execution_timeout=timedelta(hours=hours),
-    )
+@task(execution_timeout=timedelta(hours=3), inlets=[ACCESS_HISTORY], multiple_outputs=False)
+@refusals_are_final
+def catch_up() -> dict[str, Any]:
+    from memory_lifecycle.orchestration import ingest
+
+    return ingest.catch_up()
+
+
+@task(trigger_rule=TriggerRule.ALL_DONE, execution_timeout=timedelta(hours=4))
+@refusals_are_final
+def sweep(tenant: str) -> str:
+    from memory_lifecycle.nightly.sweep import sweep
+    from memory_lifecycle.orchestration import context, nightly
+
+    return nightly.shown(sweep(*context.opened(tenant)))
+
+
+@task(trigger_rule=TriggerRule.ALL_DONE, execution_timeout=timedelta(hours=11))
+@refusals_are_final
+def inventory(tenant: str) -> str:
+    from memory_lifecycle.nightly.inventory import inventory
+    from memory_lifecycle.orchestration import context, nightly
+
+    return nightly.shown(inventory(*context.opened(tenant)))
+
+
+@task(trigger_rule=TriggerRule.NONE_FAILED, execution_timeout=timedelta(hours=4))
+@refusals_are_final
+def score(tenant: str) -> str:
+    from memory_lifecycle.nightly.score import score
+    from memory_lifecycle.orchestration import context, nightly
+
+    return nightly.shown(score(*context.opened(tenant), config.trails))
+
+
+@task.branch(trigger_rule=TriggerRule.NONE_FAILED)
+@refusals_are_final
+def choose(tenant: str) -> str:
+    from memory_lifecycle.nightly.choose import choose
+    from memory_lifecycle.orchestration import context
+
+    return f"{tenant}.{choose(*context.opened(tenant))}"
+
+
+@task(trigger_rule=TriggerRule.NONE_FAILED, execution_timeout=timedelta(hours=4))
+@refusals_are_final
+def expire(tenant: str) -> str:
+    from memory_lifecycle.nightly.remove import expire
+    from memory_lifecycle.orchestration import context, nightly
+
+    return nightly.shown(expire(*context.opened(tenant)))
+
+
+@task(trigger_rule=TriggerRule.NONE_FAILED, execution_timeout=timedelta(hours=4))
+@refusals_are_final
+def consolidate(tenant: str) -> str:
+    from memory_lifecycle.nightly.consolidate import consolidate
+    from memory_lifecycle.orchestration import context, nightly
+
+    return nightly.shown(consolidate(*context.opened(tenant)))
+
+
+@task(trigger_rule=TriggerRule.NONE_FAILED, execution_timeout=timedelta(hours=4))
+@refusals_are_final
+def archive(tenant: str) -> str:
+    from memory_lifecycle.nightly.remove import archive
+    from memory_lifecycle.orchestration import context, nightly
+
+    return nightly.shown(archive(*context.opened(tenant)))
+
+
+@task(trigger_rule=TriggerRule.NONE_FAILED, execution_timeout=timedelta(hours=4))
+@refusals_are_final
+def delete(tenant: str) -> str:
+    from memory_lifecycle.nightly.remove import delete
+    from memory_lifecycle.orchestration import context, nightly
+
+    return nightly.shown(delete(*context.opened(tenant)))
+
+
+@task(trigger_rule=TriggerRule.ALL_DONE, execution_timeout=timedelta(hours=4))
+@refusals_are_final
+def audit(tenant: str) -> None:
+    from memory_lifecycle.orchestration import nightly
+
+    nightly.audit(tenant)
+
+
+# No tenant's name can start with an underscore, so none can collide with this id.
+@task(task_id="_departed", execution_timeout=timedelta(hours=4))
+@refusals_are_final
+def departed() -> None:
+    from memory_lifecycle.orchestration import nightly
+
+    nightly.departed()
+
+
+@task(
+    trigger_rule=TriggerRule.ALL_DONE, show_return_value_in_logs=False, outlets=[AUDIT_TABLES], multiple_outputs=False
+)
+@refusals_are_final
+def report() -> dict[str, Any]:
+    from memory_lifecycle.orchestration import nightly
+
+    return nightly.report()
+
+
+@task(outlets=[REVIEW_QUEUE])
+@refusals_are_final
+def request_review() -> None:
+    from memory_lifecycle.orchestration import review
+
+    review.request()
+
+
+@task(trigger_rule=TriggerRule.ALL_DONE)
+@refusals_are_final
+def verdict() -> None:
+    from memory_lifecycle.orchestration import nightly
+
+    nightly.verdict()
 
 
 with DAG(
@@ -72,52 +197,20 @@ with DAG(
             type=["object", "null"],
             additionalProperties={"type": "integer", "minimum": 0},
             propertyNames={"enum": list(config.tenants)},
-            description='Lets a plan that is over its limit remove up to this many records, such as {"acme": 5000}.',
+            description='Lets a plan remove this many records beyond its limit, such as {"acme": 5000}.',
         ),
         "preview_merges": Param(
             False, type="boolean", description="Tenants in shadow mode ask the model, and record what it would merge."
         ),
     },
 ) as dag:
-    catch_up = PythonOperator(
-        task_id="catch_up",
-        python_callable=lazily("ingest.catch_up"),
-        execution_timeout=timedelta(hours=3),
-        inlets=[ACCESS_HISTORY],
-    )
-    report = PythonOperator(
-        task_id="report",
-        python_callable=lazily("nightly.report"),
-        trigger_rule=TriggerRule.ALL_DONE,
-        show_return_value_in_logs=False,
-        outlets=[AUDIT_TABLES],
-    )
-    request_review = PythonOperator(
-        task_id="request_review", python_callable=lazily("review.request"), outlets=[REVIEW_QUEUE]
-    )
-    verdict = PythonOperator(
-        task_id="verdict", python_callable=lazily("nightly.verdict"), trigger_rule=TriggerRule.ALL_DONE
-    )
-
-    for tenant in config.tenants:
-        with TaskGroup(tenant, tooltip=f"{config.tenants[tenant].mode} mode"):
-            inventory = step(tenant, "inventory", hours=11, rule=TriggerRule.ALL_DONE)
-            score = step(tenant, "score", hours=4)
-            choose = BranchPythonOperator(
-                task_id="choose",
-                python_callable=lazily("nightly.choose"),
-                op_args=[tenant],
-                trigger_rule=TriggerRule.NONE_FAILED,
-            )
-            changes = [step(tenant, name, hours=4) for name in ("expire", "consolidate", "archive", "delete")]
-            audit = PythonOperator(
-                task_id="audit",
-                python_callable=lazily("nightly.audit"),
-                op_args=[tenant],
-                trigger_rule=TriggerRule.ALL_DONE,
-                execution_timeout=timedelta(hours=4),
-            )
-        chain(catch_up, inventory, score, choose, *changes, audit, report)
-        choose >> [*changes[1:], audit]
-
-    report >> request_review >> verdict
+    caught_up, reported = catch_up(), report()
+    for name, settings in config.tenants.items():
+        with TaskGroup(name, tooltip=f"{settings.mode} mode"):
+            scoring = [sweep(name), inventory(name), score(name)]
+            branch = choose(name)
+            changes = [expire(name), consolidate(name), archive(name), delete(name)]
+            audited = audit(name)
+        chain(caught_up, *scoring, branch, *changes, audited, reported)
+        chain(branch, [*changes[1:], audited])
+    chain(departed(), reported, request_review(), verdict())

@@ -19,13 +19,21 @@ reported as `pending`: trigger the DAG again some hours later.
 
 from datetime import UTC, datetime, timedelta
 
-from airflow.providers.standard.operators.python import PythonOperator
-from airflow.sdk import DAG, Param
+from airflow.sdk import DAG, Param, task
 
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, TAGS, default_args, lazily, tenant_param
+from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, TAGS, default_args, refusals_are_final, tenant_param
 
 config = load_config()
+
+
+@task(execution_timeout=timedelta(hours=8), outlets=[AUDIT_TABLES], multiple_outputs=False)
+@refusals_are_final
+def restore() -> dict[str, int]:
+    from memory_lifecycle.orchestration import requests
+
+    return requests.restore()
+
 
 with DAG(
     "memory_restore",
@@ -43,9 +51,4 @@ with DAG(
         "confirm": Param(False, type="boolean", description="Off: only a preview."),
     },
 ) as dag:
-    PythonOperator(
-        task_id="restore",
-        python_callable=lazily("requests.restore"),
-        execution_timeout=timedelta(hours=8),
-        outlets=[AUDIT_TABLES],
-    )
+    restore()

@@ -20,11 +20,10 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from airflow.providers.standard.operators.hitl import HITLOperator
-from airflow.providers.standard.operators.python import PythonOperator
-from airflow.sdk import DAG, task_group
+from airflow.sdk import DAG, task, task_group
 
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import REVIEW_QUEUE, TAGS, default_args, lazily
+from memory_lifecycle.orchestration.wiring import REVIEW_QUEUE, TAGS, default_args, refusals_are_final
 
 
 class Ask(HITLOperator):
@@ -49,11 +48,25 @@ class Ask(HITLOperator):
             setattr(self, name, self.form[name])
 
 
+@task(show_return_value_in_logs=False)
+@refusals_are_final
+def collect() -> list[dict[str, Any]]:
+    from memory_lifecycle.orchestration import review
+
+    return review.collect()
+
+
+@task
+@refusals_are_final
+def record(form: Any) -> None:
+    from memory_lifecycle.orchestration import review
+
+    review.record(form)
+
+
 @task_group
 def question(form: Any) -> None:
-    Ask(form=form, task_id="ask") >> PythonOperator(
-        task_id="record", python_callable=lazily("review.record"), op_args=[form]
-    )
+    Ask(form=form, task_id="ask") >> record(form)
 
 
 with DAG(
@@ -66,7 +79,4 @@ with DAG(
     default_args=default_args(load_config()),
     tags=TAGS,
 ) as dag:
-    collect = PythonOperator(
-        task_id="collect", python_callable=lazily("review.collect"), show_return_value_in_logs=False
-    )
-    question.expand(form=collect.output)
+    question.expand(form=collect())

@@ -15,16 +15,19 @@ import pyarrow as pa
 import yaml
 
 from memory_lifecycle import cli, clock
+from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.config import load_config
 from memory_lifecycle.config.fields import overlay
 from memory_lifecycle.config.settings import Quotas
 from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.rows import Action, Record, Score
+from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.table import Table
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import Action, Record
+from memory_lifecycle.model.run import Run
+from memory_lifecycle.nightly.night import night
 from memory_lifecycle.sandbox import trail
-from memory_lifecycle.steps.context.run import Run
-from memory_lifecycle.steps.context.workspace import Workspace
-from memory_lifecycle.steps.ingest import catch_up
-from memory_lifecycle.steps.night import night
+from memory_lifecycle.usage.ingest import catch_up
 
 START = datetime(2027, 3, 10, 2, tzinfo=UTC)
 
@@ -63,8 +66,17 @@ class Site:
     def config(self):
         return load_config(self.config_file)
 
-    def workspace(self, tenant="acme"):
-        return Workspace(self.config, tenant)
+    @property
+    def lake(self):
+        return Folder.at(self.config.lake)
+
+    def tables(self, tenant="acme"):
+        return Tables.open(self.config, tenant)
+
+    def opened(self, tenant="acme"):
+        """A tenant's tables and memory, afresh, as a task or a command gets them."""
+        tables = self.tables(tenant)
+        return tables, Memory.of(tables.settings, self.config.rates)
 
     def add(self, text, age=0, **details):
         """A record that is `age` days old."""
@@ -94,7 +106,7 @@ class Site:
         """Ingests and runs the nightly steps. `details` are fields of the `Run`."""
         run = self.run(**details)
         catch_up(self.config, run)
-        return night(self.workspace(tenant), run)
+        return night(*self.opened(tenant), run, self.config.trails)
 
     def next_night(self, days=1, **details):
         self.wait(days=days)
@@ -119,21 +131,24 @@ class Site:
 
     def scores(self, source="live", day=None, tenant="acme"):
         """The last scores of a day, by record id."""
-        table = self.workspace(tenant).lake.table("scores", tenant)
+        table = self.tables(tenant).scores
         paths = table.paths(f"date={day or clock.today()}/source={source}")
-        return {row.record_id: row for row in parquet.load(table, paths[-1], Score)}
+        return {row.record_id: row for row in table.rows(paths[-1])}
 
     def actions(self, tenant="acme", **wanted):
-        rows = sorted(parquet.to_rows(Action, self.workspace(tenant).actions.table()), key=lambda row: row.at)
+        rows = parquet.to_rows(Action, self.tables(tenant).actions.during())
         return [row for row in rows if all(getattr(row, name) == value for name, value in wanted.items())]
 
+    def runs(self, tenant="acme"):
+        return list(self.tables(tenant).runs.backwards())[::-1]
+
     def archived(self, tenant="acme"):
-        folder = self.workspace(tenant).archive.folder
-        return [record for path in folder.paths() for record in parquet.load(folder, path, Record)]
+        table = Table(Record, self.tables(tenant).archive.folder)
+        return [record for path in table.paths() for record in table.rows(path)]
 
     def files_holding(self, text):
         """The lake's files whose name or content, unpacked, has this text."""
-        root = self.workspace().lake.root
+        root = self.lake
         return [file.path for file in root._walk("") if text in file.path + self.readable(root.read(file.path))]
 
     @staticmethod

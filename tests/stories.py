@@ -1,7 +1,7 @@
 """The pieces that the steps' stories share."""
 
-from memory_lifecycle.steps.ingest import catch_up
-from memory_lifecycle.steps.night import STEPS
+from memory_lifecycle.nightly.night import steps
+from memory_lifecycle.usage.ingest import catch_up
 
 LIST, CREATE, DELETE = "ListMemoryRecords", "BatchCreateMemoryRecords", "BatchDeleteMemoryRecords"
 EXPIRED, UNUSED = 400, 30  # a fact's age in days: past its TTL, or old enough to be pruned if nobody read it
@@ -19,7 +19,7 @@ def add_many(site, count, age):
 def take_steps(site, run, *names):
     """As Airflow does: each step starts afresh, with only the lake to go on."""
     for name in names:
-        STEPS[name](site.workspace(), run)
+        steps(site.config.trails)[name](*site.opened(), run)
 
 
 def scored(site, **details):
@@ -31,7 +31,7 @@ def scored(site, **details):
 
 
 def catalog(site, tenant="acme"):
-    entries = site.workspace(tenant).catalog().batches()
+    entries = site.tables(tenant).catalog().batches()
     return {row["record_id"]: row for batch in entries for row in batch.to_pylist()}
 
 
@@ -47,11 +47,12 @@ def batch_sizes(site):
     return [len(call.params["records"]) for call in site.sandbox.changing_calls()]
 
 
-def kill_after(workspace, operation):
+def kill_after(site, operation):
     """The process dies when the service has answered, before it can note the answer."""
 
     def die(**_):
         raise Killed
 
-    workspace.aws.client("bedrock-agentcore").meta.events.register(f"after-call.*.{operation}", die)
-    return workspace
+    tables, memory = site.opened()
+    memory.aws.client("bedrock-agentcore").meta.events.register(f"after-call.*.{operation}", die)
+    return tables, memory

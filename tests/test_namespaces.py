@@ -1,6 +1,6 @@
 import pytest
 
-from memory_lifecycle.namespaces import Template, normal
+from memory_lifecycle.model.namespaces import Template, normal
 
 SUMMARIES = Template.of("/summaries/{actorId}/{sessionId}")
 

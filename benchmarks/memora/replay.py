@@ -8,13 +8,13 @@ from datetime import UTC, datetime, time, timedelta
 from itertools import groupby
 
 from benchmarks.memora.dataset import Line
-from memory_lifecycle.aws.strategies import Strategies
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.embeddings import Embeddings
 from memory_lifecycle.consolidation.groups import peers
 from memory_lifecycle.consolidation.judge import Budget, Judge
 from memory_lifecycle.lake.folder import Folder
-from memory_lifecycle.lake.rows import Planned, Verdict, record_key
+from memory_lifecycle.model.rows import Planned, Proposal, record_key
+from memory_lifecycle.model.strategies import Strategies
 
 Ask = Callable[[str], str | None]
 Embed = Callable[[Sequence[str]], list[list[float]]]
@@ -58,10 +58,10 @@ class Store:
             sensitive=False,
         )
 
-    def carry_out(self, verdict: Verdict) -> None:
-        if verdict.text:
-            self.add(verdict.text, [line for source in verdict.sources for line in self.lines[source]])
-        for source in verdict.sources:
+    def carry_out(self, proposal: Proposal) -> None:
+        if proposal.text:
+            self.add(proposal.text, [line for source in proposal.sources for line in self.lines[source]])
+        for source in proposal.sources:
             del self.records[source], self.lines[source]
 
 
@@ -85,12 +85,12 @@ def replay(lines: list[Line], ask: Ask, embed: Embed | None) -> Replay:
                 store.add(line.text, [line])
             budget = Budget(TENANT.limits.max_records, settings.max_calls, settings.max_tokens)
             judge = Judge(TENANT, budget, noting, embeddings.add_to if embeddings else lambda group: group, set())
-            findings = judge.compare(peers(store.records.values(), Strategies({}, TENANT)), store.fresh)
+            findings = judge.compare(peers(store.records.values(), Strategies({}, {}, ())), store.fresh)
             if findings.error:
                 raise findings.error
             store.fresh = set(findings.unfinished)
-            for verdict in findings.verdicts:
-                store.carry_out(verdict)
+            for proposal in findings.proposals:
+                store.carry_out(proposal)
     return Replay(list(store.lines.values()), prompts)
 
 

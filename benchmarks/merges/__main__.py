@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.merges.cases import load
 from benchmarks.merges.expenses import amounts_kept
 from benchmarks.merges.scores import Check, is_right, scores
-from memory_lifecycle.consolidation.fidelity import rewrite_flaw
+from memory_lifecycle.text.fidelity import rewrite_flaw
 
 CHECKS: dict[str, Check] = {
     "checks": rewrite_flaw,

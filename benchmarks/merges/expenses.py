@@ -12,7 +12,7 @@ from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.checks import objection
 from memory_lifecycle.consolidation.groups import Group, Target
 from memory_lifecycle.consolidation.prompt import Claim
-from memory_lifecycle.lake.rows import Planned
+from memory_lifecycle.model.rows import Planned
 
 WORDINGS = [
     "I just spent ${} on lunch.",

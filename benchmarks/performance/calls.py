@@ -12,9 +12,9 @@ import yaml
 from benchmarks.performance.measure import at_most, require
 from benchmarks.performance.scene import scene
 from memory_lifecycle import clock
+from memory_lifecycle.model.run import Run
+from memory_lifecycle.nightly.night import night
 from memory_lifecycle.project import ROOT
-from memory_lifecycle.steps.context.run import Run
-from memory_lifecycle.steps.night import night
 
 PARSE = """
 import runpy, sys, time
@@ -29,7 +29,7 @@ def removal(folder: Path) -> Iterator[str]:
     with scene(folder, mode="soft") as stage:
         for number in range(10_000):
             stage.memory.add(stage.text(300), created=clock.now() - (1 if number % 10 else 400) * clock.DAY)
-        night(stage.workspace, Run.by_hand("night", "benchmark"))
+        night(stage.tables, stage.store, Run.by_hand("night", "benchmark"), stage.config.trails)
         require(len(stage.memory.records) == 9000, "1,000 records are removed")
         yield at_most("AgentCore calls", len(stage.sandbox.calls), 135)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.performance.measure import Cost, at_most, require
 from benchmarks.performance.scene import Scene, scene
-from memory_lifecycle.steps.night import STEPS
+from memory_lifecycle.nightly.night import steps
 
 EMBEDDINGS = {"embedding_model_id": "cohere.embed-v4:0", "max_embeddings": 200_000}
 NO_CHANGE = '{"changes": []}'
@@ -46,14 +46,14 @@ def _tenant(folder: Path, records: int) -> Generator[str, None, Cost]:
         costs = {}
         for step, costs[step] in _night(stage, "night"):
             yield f"{records:,} records, {step}: {costs[step]}"
-        [row] = stage.workspace.runs.recent(1)
+        row = next(stage.tables.runs.backwards())
         require(row.records_before == records and row.records_after == len(stage.memory.records), "the counts agree")
         yield f"{row.expired:,} expired, {row.pruned:,} pruned, {row.model_calls:,} model calls, {row.waiting:,} wait"
         return _total(costs)
 
 
 def _night(stage: Scene, run_id: str) -> Iterator[tuple[str, Cost]]:
-    return ((step, stage.task(step, run_id, airflow=True)) for step in [*STEPS, "audit"])
+    return ((step, stage.task(step, run_id, airflow=True)) for step in [*steps([]), "audit"])
 
 
 def _total(costs: dict[str, Cost]) -> Cost:

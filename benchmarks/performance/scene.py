@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -17,20 +18,22 @@ from msgspec.structs import replace
 
 from benchmarks.performance.measure import Cost, measure
 from memory_lifecycle import clock
+from memory_lifecycle.aws import memory as aws
+from memory_lifecycle.aws.bedrock import Bedrock
 from memory_lifecycle.aws.memory import Stored
-from memory_lifecycle.config import load_config
+from memory_lifecycle.catalog.describe import describe_record
+from memory_lifecycle.catalog.screening import Screen
+from memory_lifecycle.config import Config, load_config
 from memory_lifecycle.config.settings import Quotas
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import Header
-from memory_lifecycle.lake.rows import Access, Entry
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import Access, Entry
+from memory_lifecycle.model.run import Run
 from memory_lifecycle.parallel import batched
 from memory_lifecycle.sandbox import Sandbox, trail
 from memory_lifecycle.sandbox.memory import Memory
-from memory_lifecycle.steps.context.run import Run
-from memory_lifecycle.steps.context.workspace import Workspace
-from memory_lifecycle.steps.ingest import ingest
-from memory_lifecycle.steps.records.describe import describe_record
-from memory_lifecycle.steps.records.screening import Screen
+from memory_lifecycle.usage.ingest import ingest
 
 NO_QUOTA = {"quotas": dict.fromkeys(Quotas.model_fields, 1_000_000)}
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "aiou"]
@@ -40,8 +43,16 @@ SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "ai
 class Scene:
     sandbox: Sandbox
     memory: Memory
-    workspace: Workspace
+    config: Config
     chance: random.Random
+
+    @cached_property
+    def tables(self) -> Tables:
+        return Tables.open(self.config, "acme")
+
+    @cached_property
+    def store(self) -> aws.Memory:
+        return aws.Memory.of(self.tables.settings, self.config.rates)
 
     def text(self, characters: int) -> str:
         """Made-up words, a few of them common and most of them rare, as in a language."""
@@ -57,29 +68,36 @@ class Scene:
 
     def catalogue(self) -> None:
         """The catalog that yesterday's inventory would have left, without the time that a listing takes."""
-        workspace, seen = self.workspace, clock.now() - clock.DAY
+        tables, seen = self.tables, clock.now() - clock.DAY
         stored = (
             Stored(r.id, r.text, r.namespace, r.strategy_id, "BASE", r.created, r.updated, "{}")
             for r in self.memory.records.values()
         )
-        with workspace.catalog().replacing(Header(seen, seen, Screen(workspace, False).version)) as append:
+        screen = Screen(Bedrock(self.store.aws, tables.settings.consolidation), tables.settings.screening, False)
+        with tables.catalog().replacing(Header(seen, seen, screen.version)) as append:
             for batch in batched(stored, parquet.BATCH_ROWS):
                 append(
-                    parquet.to_table(Entry, [replace(describe_record(workspace, s, seen), labels="") for s in batch])
+                    parquet.to_table(
+                        Entry,
+                        [
+                            replace(describe_record(tables.lake, self.store.strategies, s, seen), labels="")
+                            for s in batch
+                        ],
+                    )
                 )
 
     def history(self, days: int, events_a_day: int) -> None:
         """Covered days on which 70% of the events read a record, and 30% search the namespace of an active user."""
-        workspace, numbers = self.workspace, np.random.default_rng(self.chance.getrandbits(32))
+        tables, numbers = self.tables, np.random.default_rng(self.chance.getrandbits(32))
         dates = clock.days_between(clock.today() - days * clock.DAY, clock.today() - clock.DAY)
         for day in dates:
             ours = trail.event("ListMemoryRecords", self.memory.id, clock.midnight(day), user_agent="memory-lifecycle/")
-            trail.deliver(Path(workspace.config.trails[0]), [ours])
-        ingest(workspace.config, Run.by_hand("seed", "benchmark"), dates).raise_failures()
+            trail.deliver(Path(self.config.trails[0]), [ours])
+        ingest(self.config, Run.by_hand("seed", "benchmark"), dates).raise_failures()
 
-        catalog = pa.concat_tables(workspace.catalog().batches(["record_id", "key", "namespace"]))
+        catalog = pa.concat_tables(tables.catalog().batches(["record_id", "key", "namespace"]))
         namespaces = catalog["namespace"].unique().to_pylist()
-        scopes = pa.array([workspace.lake.keyed(name) for name in namespaces[len(namespaces) // 30 :]])
+        scopes = pa.array([tables.lake.keyed(name) for name in namespaces[len(namespaces) // 30 :]])
         for day in dates:
             is_read = numbers.random(events_a_day) < 0.7
             read = pa.array(numbers.integers(len(catalog), size=events_a_day), mask=~is_read)
@@ -96,9 +114,7 @@ class Scene:
                 "principal": pa.repeat("arn:aws:iam::111122223333:role/agent", events_a_day),
             }
             table = pa.table({name: columns.get(name, pa.nulls(events_a_day)) for name in parquet.schema(Access).names})
-            workspace.lake.root.write(
-                f"access/date={day}/trail-0.parquet", parquet.encode(parquet.conform(Access, table))
-            )
+            tables.lake.root.write(f"access/date={day}/trail-0.parquet", parquet.encode(parquet.conform(Access, table)))
 
     def task(self, step: str, run_id: str, days_ago: int = 0, airflow: bool = False) -> Cost:
         day = clock.today() - days_ago * clock.DAY
@@ -119,4 +135,4 @@ def scene(folder: Path, rates: dict[str, Any] = NO_QUOTA, **tenant: Any) -> Iter
         file.write_text(
             yaml.safe_dump({"lake": "lake", "trails": ["trail"], "rates": rates, "tenants": {"acme": settings}})
         )
-        yield Scene(sandbox, memory, Workspace(load_config(file), "acme"), random.Random(1))
+        yield Scene(sandbox, memory, load_config(file), random.Random(1))

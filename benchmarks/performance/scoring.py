@@ -11,9 +11,9 @@ import pyarrow.parquet as pq
 from benchmarks.performance.measure import Cost, at_least, at_most, measure, median, require
 from benchmarks.performance.scene import Scene, scene
 from memory_lifecycle import clock
-from memory_lifecycle.steps.context.run import Run
-from memory_lifecycle.steps.inventory import inventory
-from memory_lifecycle.usage.totals import Meter
+from memory_lifecycle.model.run import Run
+from memory_lifecycle.nightly.inventory import inventory
+from memory_lifecycle.usage.totals import UsageCounter
 
 
 def million(folder: Path) -> Iterator[str]:
@@ -62,7 +62,7 @@ def backfill(folder: Path) -> Iterator[str]:
         stage.catalogue()
         stage.history(days=140, events_a_day=20_000)
         stage.task("inventory", "night")
-        work = stage.workspace.private("work")
+        work = stage.tables.private("work")
 
         def night() -> Cost:
             _leave_yesterdays_totals(stage)
@@ -71,7 +71,11 @@ def backfill(folder: Path) -> Iterator[str]:
 
         one, listings, seconds = median(night, 5), stage.sandbox.count("ListMemoryRecords"), 0.0
         for days_ago in range(90, 0, -1):
-            inventory(stage.workspace, Run("backfill", clock.today() - days_ago * clock.DAY, clock.now(), "benchmark"))
+            inventory(
+                stage.tables,
+                stage.store,
+                Run("backfill", clock.today() - days_ago * clock.DAY, clock.now(), "benchmark"),
+            )
             seconds += stage.task("score", "backfill", days_ago).seconds
         require(len(list(folder.glob("lake/scores/*/*/source=replay/*.parquet"))) == 90, "90 dates are scored")
         yield f"one night's scoring of 50,000 records: {one}; 90 dates: {seconds:.0f} s"
@@ -96,6 +100,6 @@ def _night_after_another(stage: Scene) -> Cost:
 
 
 def _leave_yesterdays_totals(stage: Scene) -> None:
-    workspace = stage.workspace
-    workspace.private("totals").clear()
-    Meter(workspace.lake, workspace.name, workspace.tenant, workspace.catalog()).usage(clock.now() - clock.DAY, "live")
+    tables = stage.tables
+    tables.private("totals").clear()
+    UsageCounter(tables, tables.settings, tables.catalog()).usage(clock.now() - clock.DAY, "live")

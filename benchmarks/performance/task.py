@@ -10,23 +10,29 @@ from importlib import import_module
 
 from memory_lifecycle import clock
 from memory_lifecycle.config import load_config
+from memory_lifecycle.model.run import Run
+from memory_lifecycle.parallel import share_the_worker
 from memory_lifecycle.project import ROOT
-from memory_lifecycle.steps.audit import audit
-from memory_lifecycle.steps.context.run import Run
-from memory_lifecycle.steps.context.workspace import Workspace
-from memory_lifecycle.steps.ingest import catch_up
-from memory_lifecycle.steps.night import STEPS
 
-step, run_id, day, *flags = sys.argv[1:]
-if "--airflow" in flags:
-    import_module("airflow.sdk.execution_time.task_runner")
-    runpy.run_path(str(ROOT / "dags/memory_lifecycle_nightly.py"))
-    workspace = import_module("memory_lifecycle.orchestration.nightly").workspace_of("acme")
-else:
-    workspace = Workspace(load_config(), "acme")
 
-run = Run(run_id, date.fromisoformat(day), clock.now(), "benchmark")
-if step == "catch_up":
-    catch_up(workspace.config, run).raise_failures()
-else:
-    (STEPS | {"audit": audit})[step](workspace, run)
+def main(step: str, run_id: str, day: str, *flags: str) -> None:
+    share_the_worker()
+    from memory_lifecycle.aws.memory import Memory
+    from memory_lifecycle.lake.tables import Tables
+    from memory_lifecycle.nightly.audit import audit
+    from memory_lifecycle.nightly.night import steps
+    from memory_lifecycle.usage.ingest import catch_up
+
+    config, run = load_config(), Run(run_id, date.fromisoformat(day), clock.now(), "benchmark")
+    memory = Memory.of(config.tenant("acme"), config.rates)
+    if "--airflow" in flags:
+        import_module("airflow.sdk.execution_time.task_runner")
+        runpy.run_path(str(ROOT / "dags/memory_lifecycle_nightly.py"))
+        memory = import_module("memory_lifecycle.orchestration.context").memory_of(memory.settings)
+    if step == "catch_up":
+        catch_up(config, run).raise_failures()
+    else:
+        (steps(config.trails) | {"audit": audit})[step](Tables.open(config, "acme"), memory, run)
+
+
+main(*sys.argv[1:])

@@ -4,6 +4,8 @@ import time
 from datetime import UTC, date, datetime, timedelta
 
 DAY = timedelta(days=1)
+SKEW = timedelta(minutes=5)  # between a worker's clock and AWS's, which refuses requests that are further off
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def now() -> datetime:

@@ -17,8 +17,17 @@ class ConfigError(UsageError):
     """The config file is wrong; the message gives each key's path."""
 
 
+class DamagedError(RefusedError):
+    """A file of the lake cannot be read as what it should be."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__(f"{url} is damaged; restore it from a backup")
+
+
 class AwsError(LifecycleError):
     """A failed AWS call, without the service's own message, which may echo a user's id."""
+
+    may_have_worked = True  # only a first try that was refused is known to have changed nothing
 
     def __init__(self, operation: str, code: str, status: int | None = None) -> None:
         super().__init__(operation, code, status)
@@ -30,4 +39,6 @@ class AwsError(LifecycleError):
 
 def describe(error: BaseException) -> str:
     """What may be stored or sent about an error. A stranger's message could quote a record."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
     return str(error) if isinstance(error, LifecycleError) else f"unexpected {type(error).__name__}"

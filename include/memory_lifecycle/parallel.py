@@ -1,5 +1,6 @@
 """Threads for work that waits on the network, or that Arrow does without the GIL."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -9,6 +10,14 @@ from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+
+def share_the_worker() -> None:
+    """Call it before Arrow and NumPy are imported, which is when they read these."""
+    # Arrow's own allocator keeps what it has freed, which costs a task about 50 of its 400 MB.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Our matrices are small, and idle BLAS threads spin on the cores that other tasks need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:

@@ -4,7 +4,7 @@ from pathlib import Path
 from botocore.validate import validate_parameters
 
 from memory_lifecycle import agent, clock
-from memory_lifecycle.lake.queries import Queries
+from memory_lifecycle.usage.queries import Queries
 
 PAGE = (Path(__file__).parents[2] / "docs/agent.md").read_text()
 
@@ -18,7 +18,7 @@ def test_the_examples_run_and_do_what_the_page_says(site, session, logs, lines):
     agent.flush()
 
     assert lines()[0]["record_ids"] == [home]
-    assert "home town" in set(Queries(site.workspace().lake).recent(site.memory.id, clock.now()).text)
+    assert "home town" in set(Queries(site.tables().lake).recent(site.memory.id, clock.now()).text)
     assert [event.actor for event in site.memory.events] == ["ana", "ana", "everyone"]
     assert names["lessons"] == ["When mail bounces, use the app."]
     assert list(names["answer"]) == agent.REPLY_SCHEMA["required"]

@@ -5,15 +5,15 @@ import pytest
 
 from memory_lifecycle import clock
 from memory_lifecycle.agent import flush, track
-from memory_lifecycle.lake.queries import Queries
-from memory_lifecycle.steps.ingest import catch_up
+from memory_lifecycle.usage.ingest import catch_up
+from memory_lifecycle.usage.queries import Queries
 from tests.site import ago
 
 
 @pytest.fixture
 def queries(site, client, logs):
     track(client, logs, queries_to=site.config.lake)
-    return Queries(site.workspace().lake)
+    return Queries(site.tables().lake)
 
 
 def recent(site, queries, as_of=None):
@@ -80,7 +80,7 @@ def test_ingest_trims_to_fifty_a_scope_and_thirty_days(site, queries, search):
 
     site.wait(days=2)
     catch_up(site.config, site.run())
-    assert (site.workspace().lake.root / "private/queries").paths() == []
+    assert (site.tables().lake.root / "private/queries").paths() == []
 
 
 def test_erasure_takes_one_users_queries_from_every_file_and_version(s3_site, bucket, queries, search):
@@ -107,4 +107,4 @@ def test_what_cannot_be_parsed_costs_only_itself_and_does_not_outlive_an_erasure
     assert list(recent(site, queries).text) == ["kept"]
 
     assert queries.erase(site.memory.id, lambda scope: False) == 0
-    assert (site.workspace().lake.root / "private/queries").paths() == [f"memory={site.memory.id}/folded.parquet"]
+    assert (site.tables().lake.root / "private/queries").paths() == [f"memory={site.memory.id}/folded.parquet"]

@@ -12,7 +12,7 @@ from botocore.stub import Stubber
 from memory_lifecycle.agent import flush, spool, track
 from memory_lifecycle.aws.clients import CLIENT_CONFIG
 from memory_lifecycle.sandbox.identity import memory_arn
-from memory_lifecycle.steps.ingest import catch_up
+from memory_lifecycle.usage.ingest import catch_up
 
 
 def python(code, *arguments):

@@ -1,5 +1,5 @@
-from memory_lifecycle.steps.alert import alert
-from memory_lifecycle.steps.night import night
+from memory_lifecycle.nightly.alert import alert
+from memory_lifecycle.nightly.night import night
 from tests.site import ago
 from tests.stories import take_steps
 
@@ -71,13 +71,13 @@ def test_a_cleared_run_sends_only_what_is_new(site, inbox):
     site.sandbox.fail_item(stuck, code=403)
     site.sandbox.fail_item(flaky, code=403, times=1)
     run = site.run()
-    first = night(site.workspace(), run)
+    first = night(*site.opened(), run, site.config.trails)
     assert alert(site.config, run, {"acme": first}) == alert(site.config, run, {"acme": first}) == []
     assert len(inbox.new_messages()) == 1
     assert [letter["record_ids"] for letter in inbox.new_letters()] == [sorted([stuck, flaky])]
     assert inbox.metrics()["ExpiryCount"] == [1]
 
-    again = night(site.workspace(), run)
+    again = night(*site.opened(), run, site.config.trails)
     alert(site.config, run, {"acme": again})
 
     assert inbox.new_messages() == inbox.new_letters() == []
@@ -92,9 +92,9 @@ def test_a_record_that_a_retry_removed_is_no_dead_letter(site, inbox):
     site.sandbox.fail_item(stuck, code=403)
     site.sandbox.fail_item(flaky, code=403, times=1)
     run = site.run()
-    night(site.workspace(), run)
+    night(*site.opened(), run, site.config.trails)
 
-    alert(site.config, run, {"acme": night(site.workspace(), run)})
+    alert(site.config, run, {"acme": night(*site.opened(), run, site.config.trails)})
 
     assert [letter["record_ids"] for letter in inbox.new_letters()] == [[stuck]]
 
@@ -145,7 +145,7 @@ def test_a_run_that_cannot_use_its_lake_still_raises_the_alarm(site, inbox):
 def test_with_no_alerts_set_nothing_is_written_for_them(site):
     assert site.cli("run").status == 1
 
-    assert "alerts" not in site.workspace().lake.root.names()
+    assert "alerts" not in site.tables().lake.root.names()
 
 
 def test_a_topic_that_is_not_an_arn_is_refused_at_load(site):

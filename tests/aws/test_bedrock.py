@@ -1,5 +1,12 @@
 import pytest
 
+from memory_lifecycle.aws.bedrock import Bedrock
+
+
+def bedrock(site):
+    _, memory = site.opened()
+    return Bedrock(memory.aws, memory.settings.consolidation)
+
 
 def answer(stop_reason, *content):
     return {
@@ -15,10 +22,10 @@ def answer(stop_reason, *content):
 def test_only_a_complete_answer_is_returned_without_its_reasoning_but_all_are_paid_for(site, stop_reason, text):
     reasoning = {"reasoningContent": {"reasoningText": {"text": "Let me think."}}}
     site.sandbox.model = lambda prompt: answer(stop_reason, reasoning, {"text": "{}"})
-    workspace = site.workspace()
+    model = bedrock(site)
 
-    assert workspace.bedrock.converse("Rules.", "Question.", {}) == text
-    assert [workspace.aws.counts[name] for name in ("model_calls", "input_tokens", "output_tokens")] == [1, 7, 3]
+    assert model.converse("Rules.", "Question.", {}) == text
+    assert [model.aws.counts[name] for name in ("model_calls", "input_tokens", "output_tokens")] == [1, 7, 3]
 
 
 @pytest.mark.parametrize("structured", [False, True])
@@ -26,7 +33,7 @@ def test_schema_mode_is_a_setting_and_no_temperature_is_sent(site, structured):
     site.configure(consolidation={"structured_output": structured})
     site.sandbox.model = lambda prompt: "{}"
 
-    site.workspace().bedrock.converse("Rules.", "Question.", {"type": "object"})
+    bedrock(site).converse("Rules.", "Question.", {"type": "object"})
 
     [call] = site.sandbox.calls
     assert ("outputConfig" in call.params) == structured
@@ -38,6 +45,6 @@ def test_embeddings_come_back_in_order_in_as_few_calls_as_the_model_allows(site,
     site.configure(consolidation={"embedding_model_id": model_id})
     site.sandbox.embed = lambda texts, dimensions: [[float(text)] for text in texts]
 
-    vectors = site.workspace().bedrock.embed([str(number) for number in range(97)])
+    vectors = bedrock(site).embed([str(number) for number in range(97)])
 
     assert (vectors, site.sandbox.count("InvokeModel")) == ([[number] for number in range(97)], calls)

@@ -4,8 +4,8 @@ from itertools import pairwise
 import pytest
 
 from memory_lifecycle.aws import clients
+from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.errors import AwsError
-from memory_lifecycle.steps.context.workspace import Workspace
 
 LIST = "ListMemoryRecords"
 
@@ -37,7 +37,7 @@ def gaps(times):
 @pytest.mark.parametrize(("share", "tasks", "per_second"), [({}, 1, 10), ({}, 4, 2.5), ({"share": 0.5}, 3, 5)])
 def test_calls_keep_to_a_share_of_the_quota_divided_among_the_tasks(site, call_times, share, tasks, per_second):
     site.configure_all(rates={"quotas": {"list": 30}, **share})
-    memory = Workspace(site.config, "acme", tasks=tasks).memory
+    memory = Memory.of(site.config.tenant("acme"), site.config.rates, tasks=tasks)
 
     for _ in range(4):
         list(memory.records())
@@ -47,7 +47,7 @@ def test_calls_keep_to_a_share_of_the_quota_divided_among_the_tasks(site, call_t
 
 def test_record_calls_share_one_quota_and_listings_have_their_own(site, call_times):
     site.configure_all(rates={"quotas": {"list": 30, "records": 20}})
-    memory, record_id = site.workspace().memory, site.add("A fact.")
+    memory, record_id = site.opened()[1], site.add("A fact.")
 
     memory.get(record_id)
     list(memory.records())
@@ -58,15 +58,15 @@ def test_record_calls_share_one_quota_and_listings_have_their_own(site, call_tim
 
 def test_throttling_is_met_with_ever_longer_waits_and_at_last_fails(site, call_times):
     site.sandbox.fail(LIST, "ThrottledException")
-    workspace = site.workspace()
+    _, memory = site.opened()
 
     with pytest.raises(AwsError, match="ListMemoryRecords failed: ThrottledException"):
-        list(workspace.memory.records())
+        list(memory.records())
 
     waits = gaps(call_times)
     assert waits == sorted(waits)
     assert waits[-1] >= 4
-    assert workspace.aws.counts == {"calls": 6, "throttles": 6}
+    assert memory.aws.counts == {"calls": 6, "throttles": 6}
 
 
 def test_a_refusal_is_not_retried_and_its_message_is_dropped(site):
@@ -74,13 +74,13 @@ def test_a_refusal_is_not_retried_and_its_message_is_dropped(site):
     path = "/facts/zofia-4711/"
 
     with pytest.raises(AwsError) as failure:
-        list(site.workspace().memory.records(path))
+        list(site.opened()[1].records(path))
 
     assert (site.sandbox.count(LIST), failure.value.status, failure.value.__context__) == (1, 403, None)
     assert "zofia" not in "".join(traceback.format_exception(failure.value))
 
 
 def test_our_calls_are_marked_so_that_they_do_not_count_as_usage(site):
-    list(site.workspace().memory.records())
+    list(site.opened()[1].records())
 
     assert "memory-lifecycle/" in site.sandbox.calls[0].user_agent

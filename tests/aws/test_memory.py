@@ -1,13 +1,13 @@
 import pytest
 
-from memory_lifecycle.aws.memory import ItemResult
-from memory_lifecycle.aws.strategies import Strategies
+from memory_lifecycle.aws.writes import ItemResult, create_records, delete_records
+from memory_lifecycle.model.strategies import Strategies
 
 
 def test_a_listing_takes_full_pages_to_the_end(site):
     ids = [site.add(f"Fact {number}.") for number in range(201)]
 
-    assert [record.record_id for record in site.workspace().memory.records()] == ids
+    assert [record.record_id for record in site.opened()[1].records()] == ids
     assert site.sandbox.count("ListMemoryRecords") == 3
 
 
@@ -15,7 +15,7 @@ def test_a_tenant_reads_nothing_outside_its_path(site):
     site.configure(namespace="/north")
     ours = site.add("Ours.", namespace="north/ana")
     theirs = site.add("Theirs.", namespace="/northwest/ana/")
-    memory = site.workspace().memory
+    memory = site.opened()[1]
 
     assert [record.record_id for record in memory.records()] == [ours]
     assert list(memory.records("/northwest/")) == []
@@ -25,26 +25,28 @@ def test_a_tenant_reads_nothing_outside_its_path(site):
 def test_each_item_of_a_batch_has_its_own_result_in_order(site):
     stuck, gone, fine = (site.add(f"Fact {number}.") for number in range(3))
     site.sandbox.fail_item(stuck)
+    memory = site.opened()[1]
+    records = [memory.get(name) for name in (stuck, gone, fine)]
     site.memory.vanish(gone)
-    memory = site.workspace().memory
 
-    assert memory.delete([stuck, gone, fine]) == [ItemResult(None, 500), ItemResult(None, 404), ItemResult(fine)]
+    assert delete_records(memory, records) == [ItemResult(None, 500), ItemResult(None, 404), ItemResult(fine)]
     assert memory.get(gone) is None
 
 
-def test_a_record_can_be_written_back_as_it_was_read_and_a_token_makes_that_idempotent(site):
-    memory = site.workspace().memory
+def test_a_record_can_be_written_back_as_it_was_read(site):
+    memory = site.opened()[1]
     original = memory.get(site.add("A note.", kind="other", metadata={"tags": ["a", "b"], "rank": 2.5}))
 
-    [created] = memory.create([original], token="once")
+    [created] = create_records(memory, [original])
 
     copy = memory.get(created.record_id)
     assert (copy.text, copy.namespace, copy.metadata) == (original.text, original.namespace, original.metadata)
-    assert (memory.create([original], token="once"), len(site.texts())) == ([created], 2)
 
 
 def strategies(site, **described):
-    return Strategies({"strategies": [{"strategyId": "s-1", **described}]}, site.config.tenant("acme"))
+    return Strategies(
+        {"strategies": [{"strategyId": "s-1", **described}]}, site.config.tenant("acme").strategy_kinds, ()
+    )
 
 
 @pytest.mark.parametrize(

@@ -56,5 +56,5 @@ def test_the_demo_runs_and_the_bundle_runs_a_night_in_an_empty_airflow(installed
     airflow.command("dags", "test", "memory_lifecycle")
 
     assert site.texts() == ["The user is tall."]
-    [row] = site.workspace().runs.recent(1)
+    [row] = site.runs()
     assert (row.scorer, row.expired, row.pruned) == ("by_age:score", 1, 1)

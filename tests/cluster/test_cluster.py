@@ -86,10 +86,9 @@ def test_ten_tenants_outlive_a_lost_worker_and_a_backfill_changes_nothing(site, 
         archived = sorted(record.record_id for record in site.archived(name))
         assert archived == ([ids[name]["twin"]] if mode == "live" else gone), name
 
-        workspace = site.workspace(name)
-        [row] = workspace.runs.recent(5)
+        [row] = site.runs(name)
         assert (row.outcome, row.records_before, row.records_after) == ("success", 4, 4 - len(gone)), name
         assert (row.expired, row.pruned, row.consolidated) == (bool(gone),) * 3, name
-        assert not workspace.private("work").paths(), name
+        assert not site.tables(name).private("work").paths(), name
         replayed = site.scores("replay", day, name)
         assert (len(replayed), replayed[ids[name][EXPIRED]].decision) == (4, "expire"), name

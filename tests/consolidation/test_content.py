@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memory_lifecycle.consolidation.content import as_object, form, headings, prose
+from memory_lifecycle.text.content import as_object, form, headings, prose
 
 PREFERENCE = json.dumps({"context": "Lunch", "preference": "Likes crêpes", "categories": ["food", "France"]})
 TOPICS = '<topic name="Q&amp;A">Tom &amp; Ana asked.</topic>\n<topic name="Outcome">Solved.</topic>'

@@ -6,8 +6,8 @@ import pytest
 import benchmarks.merges
 from benchmarks.merges.cases import load
 from benchmarks.merges.scores import scores
-from memory_lifecycle.consolidation.facts import numbers
-from memory_lifecycle.consolidation.fidelity import duplicate_flaw, rewrite_flaw
+from memory_lifecycle.text.facts import numbers
+from memory_lifecycle.text.fidelity import duplicate_flaw, rewrite_flaw
 
 SOURCES = [
     "The user flies from Oslo to Rome on March 14 with 2 bags.",

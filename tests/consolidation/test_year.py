@@ -7,7 +7,7 @@ import re
 import pytest
 
 from memory_lifecycle import clock
-from memory_lifecycle.lake.rows import RunRow
+from memory_lifecycle.model.rows import RunRow
 
 TTL_DAYS, LAST_WRITE = 60, 340
 

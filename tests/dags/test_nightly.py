@@ -16,7 +16,7 @@ def test_tenants_fail_and_retry_alone(site, airflow):
     assert airflow.test("memory_lifecycle") == "failed"
 
     assert {name: len(memory.records) for name, memory in memories.items()} == {"acme": 1, "broken": 3, "flaky": 1}
-    rows = {name: site.workspace(name).runs.recent(1)[0] for name in memories}
+    rows = {name: site.runs(name)[-1] for name in memories}
     assert {name: row.outcome for name, row in rows.items()} == {
         "acme": "success",
         "broken": "failed",

@@ -7,8 +7,8 @@ import botocore.handlers
 import pytest
 
 from memory_lifecycle import agent
+from memory_lifecycle.nightly.alert import alert
 from memory_lifecycle.sandbox.identity import memory_arn
-from memory_lifecycle.steps.alert import alert
 from tests.deploy.stack import ACCOUNT, Stack, allows
 from tests.site import ago
 from tests.stories import ALIKE

@@ -8,7 +8,7 @@ import pytest
 
 from memory_lifecycle.config import Config
 from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.rows import Access, Action, RunRow, Score
+from memory_lifecycle.model.rows import Access, Action, RunRow, Score
 from memory_lifecycle.project import ROOT
 from tests.deploy.stack import TEMPLATE, Stack
 

@@ -32,7 +32,7 @@ def test_a_sound_installation_passes_every_check_and_is_left_as_it_was(any_site)
     site.configure(consolidation={"embedding_model_id": "amazon.titan-embed-text-v2:0"})
     site.watch(3)
     site.night()
-    files = site.workspace().lake.root.files()
+    files = site.tables().lake.root.files()
 
     status, findings = examine(site)
 
@@ -41,7 +41,7 @@ def test_a_sound_installation_passes_every_check_and_is_left_as_it_was(any_site)
         *("config", "credentials", "lake", "trail", "memory", "strategies", "native ttl", "templates", "ownership"),
         *("events", "history", "model", "model lifecycle", "embeddings", "embeddings lifecycle"),
     ]
-    assert (site.workspace().lake.root.files(), site.sandbox.changing_calls()) == (files, [])
+    assert (site.tables().lake.root.files(), site.sandbox.changing_calls()) == (files, [])
 
 
 def test_before_the_first_night_it_warns_and_makes_no_lake(site):

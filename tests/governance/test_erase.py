@@ -9,8 +9,8 @@ import pytest
 
 from memory_lifecycle import api, clock
 from memory_lifecycle.errors import RefusedError
-from memory_lifecycle.steps import erase as erasing
-from memory_lifecycle.steps import hold
+from memory_lifecycle.governance import erase as erasing
+from memory_lifecycle.governance import holds
 from tests.site import ago
 from tests.stories import ALIKE, DELETE, EXPIRED, scored, take_steps
 
@@ -34,7 +34,7 @@ def everywhere(site, actor, word):
         site.memory.add_event(actor, session, f"I love {word}.")
     site.log("RetrieveMemoryRecords", 1, namespace=f"/facts/{actor}/")
     query = {"request_id": actor, "at": ago(1).isoformat(), "scope": f"/facts/{actor}/", "is_path": False, "text": word}
-    folder = site.workspace().lake.root / f"private/queries/memory={site.memory.id}"
+    folder = site.tables().lake.root / f"private/queries/memory={site.memory.id}"
     folder.write(f"{word}-{len(actor)}.jsonl.gz".replace(CANARY, "q"), gzip.compress(json.dumps(query).encode()))
 
 
@@ -52,8 +52,8 @@ def test_nothing_of_an_erased_user_is_left(any_site, caplog, request):
     if is_s3 := site.config.lake.startswith("s3://"):
         bucket = request.getfixturevalue("bucket")
         s3.put_bucket_versioning(Bucket=bucket, VersioningConfiguration={"Status": "Enabled"})
-    ended = hold.add(site.workspace(), site.run(), f"The {CANARY} case", "legal", actor="canary-id")
-    hold.release(site.workspace(), site.run(), ended.id)
+    ended = holds.add(*site.opened(), site.run(), f"The {CANARY} case", "legal", actor="canary-id")
+    holds.release(site.tables(), site.run(), ended.id)
     lived_in(site, "canary-id", "bystander")
     assert site.files_holding(CANARY)
     caplog.set_level("INFO", "memory_lifecycle")
@@ -91,13 +91,13 @@ def test_users_whose_ids_begin_alike_are_untouched(site):
 
 def test_a_preview_changes_nothing(site):
     lived_in(site, USER)
-    files, calls = site.workspace().lake.root.files(), site.sandbox.changing_calls()
+    files, calls = site.tables().lake.root.files(), site.sandbox.changing_calls()
 
     done = site.cli("erase", "--tenant", "acme", "--actor", USER)
 
     assert "would be erased" in done.out
     assert site.sandbox.changing_calls() == calls
-    assert [f for f in site.workspace().lake.root.files() if f not in files and "leases/" not in f.path] == []
+    assert [f for f in site.tables().lake.root.files() if f not in files and "leases/" not in f.path] == []
 
 
 def test_erasure_works_in_shadow_mode_before_any_night_and_for_many(site):
@@ -126,8 +126,9 @@ def test_what_a_hold_keeps_is_named_and_erased_once_it_ends(site):
     held = site.add("Held.", 1, actor=USER)
     site.add("Free.", 1, actor=USER), site.add("All held.", 1, actor="user-2")
     site.memory.add_event("user-2", "s1", "Hello.")
-    workspace = site.workspace()
-    holds = [hold.add(workspace, site.run(), "x", "y", **on) for on in ({"record_id": held}, {"actor": "user-2"})]
+    placed = [
+        holds.add(*site.opened(), site.run(), "x", "y", **on) for on in ({"record_id": held}, {"actor": "user-2"})
+    ]
 
     receipts = erase(site, USER, "user-2")
 
@@ -137,8 +138,8 @@ def test_what_a_hold_keeps_is_named_and_erased_once_it_ends(site):
     assert (site.texts(), len(site.memory.events)) == (["All held.", "Held."], 1)
 
     site.add("Said afterwards.", actor="user-2")
-    for each in holds:
-        hold.release(workspace, site.run(), each.id)
+    for each in placed:
+        holds.release(site.tables(), site.run(), each.id)
     assert site.next_night().outcome == "success"
     assert (site.texts(), site.memory.events) == (["Said afterwards."], [])
 
@@ -147,7 +148,7 @@ def test_a_hold_follows_a_reissued_record_and_ends_with_its_metadata(site):
     registered = site.add("Held.", 1, actor=USER)
     flagged = site.add("Once held.", 1, actor="user-2", metadata={"legal_hold": "true"})
     site.night()
-    hold.add(site.workspace(), site.run(), "x", "y", record_id=registered)
+    holds.add(*site.opened(), site.run(), "x", "y", record_id=registered)
     site.memory.edit(site.memory.reissue(flagged), metadata={})
     site.next_night(), site.memory.reissue(registered)
 
@@ -157,8 +158,8 @@ def test_a_hold_follows_a_reissued_record_and_ends_with_its_metadata(site):
 
 def test_a_sweeps_preview_destroys_no_copy(site):
     site.add("Archived.", EXPIRED, actor=USER), site.night()
-    held = hold.add(site.workspace(), site.run(), "x", "y", actor=USER)
-    erase(site), hold.release(site.workspace(), site.run(), held.id)
+    held = holds.add(*site.opened(), site.run(), "x", "y", actor=USER)
+    erase(site), holds.release(site.tables(), site.run(), held.id)
 
     assert site.cli("erase", "--tenant", "acme", "--sweep", "--json").json()["receipts"][0]["counts"]["archive"] == 1
     assert len(site.archived()) == 1
@@ -174,7 +175,7 @@ def test_the_sweep_takes_late_extraction_and_leaves_what_the_user_says_afterward
     assert site.next_night().outcome == "success"
 
     assert (site.texts(), len(site.memory.events)) == (["From the new event."], 1)
-    assert [erasure.swept for erasure in site.workspace().erasures.all()] == [True]
+    assert [erasure.swept for erasure in site.tables().erasures.all()] == [True]
 
 
 def test_a_shadow_night_reports_late_extraction_and_leaves_it_to_the_sweep(site):
@@ -285,5 +286,5 @@ def test_an_old_run_that_is_cleared_erases_nothing(site):
     site.wait(days=2), site.add("Said afterwards.", actor=USER)
 
     with pytest.raises(RefusedError):
-        erasing.erase(site.workspace(), run, [USER], confirm=True)
+        erasing.erase(*site.opened(), run, [USER], confirm=True)
     assert len(site.memory.records) == 1

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from memory_lifecycle import api, clock
-from memory_lifecycle.steps import hold
+from memory_lifecycle.governance import holds
 from tests.stories import EXPIRED
 
 PERIOD = ("--from", "2027-03-10", "--to", "2027-03-31")
@@ -41,7 +41,7 @@ def test_the_forecast_comes_true(site):
 
 def test_a_held_record_is_due_only_when_its_hold_ends(site):
     record, forever = site.add("Held.", EXPIRED), site.add("Held for good.", EXPIRED, metadata={"legal_hold": "true"})
-    hold.add(site.workspace(), site.run(), "Case 7", "legal", record_id=record, expires=clock.now() + 9.5 * clock.DAY)
+    holds.add(*site.opened(), site.run(), "Case 7", "legal", record_id=record, expires=clock.now() + 9.5 * clock.DAY)
     site.night()
 
     assert "due for removal on 2027-03-20" in explain(site, record).out

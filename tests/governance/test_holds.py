@@ -69,5 +69,5 @@ def test_a_held_copy_outlasts_the_recovery_window(site):
 def test_a_hold_that_would_hold_nothing_is_refused(site, arguments, message):
     done = site.cli("hold", "add", "--tenant", "acme", "--reason", "x", "--owner", "y", *arguments)
 
-    assert (done.status, site.workspace().holds.all()) == (2, [])
+    assert (done.status, site.tables().holds.all()) == (2, [])
     assert message in done.err

@@ -78,7 +78,7 @@ def test_undoing_two_nights_oldest_first_makes_no_duplicate(site, merged):
     third = "The user drinks green tea every morning at home and on trains."
     site.add(third), site.next_night()
 
-    for row in site.workspace().runs.recent(2):
+    for row in site.runs():
         restore(site, "--run", row.run_id, "--yes")
 
     assert site.texts() == sorted([*ALIKE, third])
@@ -125,7 +125,7 @@ def test_a_copy_in_glacier_is_requested_and_pending(s3_site, bucket):
     site.configure(archive={"storage_class": "glacier", "kms_key_id": "alias/lake"})
     record = site.add("The user lived in Oslo.", EXPIRED)
     site.night()
-    [path] = site.workspace().archive.folder.paths()
+    [path] = site.tables().archive.folder.paths()
     head = boto3.client("s3").head_object(Bucket=bucket, Key=f"memory/private/archive/tenant=acme/{path}")
     assert (head["StorageClass"], head["SSEKMSKeyId"]) == ("GLACIER", "alias/lake")
 

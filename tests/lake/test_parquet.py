@@ -5,6 +5,7 @@ from msgspec import Struct
 
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.table import Table
 
 
 class Number(Struct):
@@ -16,7 +17,7 @@ def batch(start, end):
 
 
 def write(folder, batches):
-    with parquet.writing(folder, "numbers.parquet", Number) as append:
+    with Table(Number, folder).writing("numbers.parquet") as append:
         for table in batches:
             append(table)
 
@@ -24,7 +25,7 @@ def write(folder, batches):
 def test_batches_are_written_whole_and_in_order(tmp_path):
     folder = Folder.at(str(tmp_path))
     write(folder, [batch(start, start + 500) for start in range(0, 50_000, 500)])
-    assert parquet.read(folder, "numbers.parquet") == batch(0, 50_000)
+    assert Table(Number, folder).read("numbers.parquet") == batch(0, 50_000)
 
 
 @pytest.mark.parametrize("failing", [0, 2])

@@ -9,7 +9,7 @@ import pytest
 
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.layout import FORMAT_VERSION
-from memory_lifecycle.lake.rows import Access, Action, Entry, RunRow, Score
+from memory_lifecycle.model.rows import Access, Action, Entry, RunRow, Score
 from tests.site import ago
 
 PAGE = (Path(__file__).parents[2] / "docs/lake.md").read_text()

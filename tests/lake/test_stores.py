@@ -3,16 +3,17 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 from msgspec.structs import replace
 
-from memory_lifecycle.config.tenant import ArchiveStorage
-from memory_lifecycle.errors import LifecycleError, RefusedError
+from memory_lifecycle.changes import copies
+from memory_lifecycle.config import Config
+from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.archive import Archive
-from memory_lifecycle.lake.audit import Actions, Runs
-from memory_lifecycle.lake.catalog import Catalog, Header, among
+from memory_lifecycle.lake.catalog import Header
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.layout import FORMAT_VERSION, Lake
-from memory_lifecycle.lake.registers import Approval, Register
-from memory_lifecycle.lake.rows import Action, Entry, Record, RunRow, record_key
+from memory_lifecycle.lake.registers import Approval
+from memory_lifecycle.lake.table import among
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import Action, Entry, Record, RunRow, record_key
 
 NOW = datetime(2027, 3, 10, 2, 0, 0, 123456, tzinfo=UTC)
 DAY = NOW.date()
@@ -21,6 +22,16 @@ DAY = NOW.date()
 @pytest.fixture
 def lake(root):
     return Lake.open(root)
+
+
+def tables_of(root, name="acme", **settings):
+    tenants = {name: {"memory_id": f"{name}-0123456789", **settings}}
+    return Tables.open(Config.model_validate({"lake": root.url(), "trails": ["trail"], "tenants": tenants}), name)
+
+
+@pytest.fixture
+def tables(root):
+    return tables_of(root)
 
 
 def record(record_id, actor="ana"):
@@ -73,37 +84,28 @@ def test_a_lost_secret_is_not_replaced(lake):
         Lake.open(lake.root).keyed("ana")
 
 
-def test_an_archived_record_comes_back_whole(lake):
-    archive, records = Archive(lake, "acme", ArchiveStorage()), [record("a"), record("b")]
+def test_an_archived_record_comes_back_whole(tables):
+    archive, records = tables.archive, [record("a"), record("b")]
     path = archive.path(records[0], DAY, "batch")
-    archive.store(path, records)
+    copies.store(tables, path, records)
     assert archive.read(path) == records
-    archive.store(path, [])
+    copies.store(tables, path, [])
     assert archive.folder.paths() == []
 
 
-def test_each_owner_has_a_shelf_that_does_not_name_them(lake):
-    archive = Archive(lake, "acme", ArchiveStorage())
+def test_each_owner_has_a_shelf_that_does_not_name_them(tables):
+    archive, shelf = tables.archive, f"owner={tables.lake.keyed('ana')}/"
     ana, bo = (archive.path(record("a", actor), DAY, "batch") for actor in ("ana", "../bo"))
-    assert ana.startswith(archive.shelf("ana"))
-    assert not bo.startswith(archive.shelf("ana"))
+    assert ana.startswith(shelf)
+    assert not bo.startswith(shelf)
     assert "ana" not in ana
     assert ".." not in bo
 
 
-def test_a_copy_that_reads_back_differently_is_an_error(tmp_path):
-    class FailingDisk(Folder):
-        def write(self, path, data, **options):
-            super().write(path, data[:-1])
-
-    archive = Archive(Lake(FailingDisk(Folder.at(str(tmp_path)).fs, str(tmp_path))), "acme", ArchiveStorage())
-    with pytest.raises(LifecycleError, match="did not read back"):
-        archive.store("copy.parquet", [record("a")])
-
-
 def test_a_copy_in_glacier_is_encrypted_and_read_only_after_thawing(s3_root):
-    archive = Archive(Lake.open(s3_root), "acme", ArchiveStorage(storage_class="glacier", kms_key_id="key-1"))
-    archive.store("copy.parquet", [record("a")])
+    tables = tables_of(s3_root, archive={"storage_class": "glacier", "kms_key_id": "key-1"})
+    archive = tables.archive
+    copies.store(tables, "copy.parquet", [record("a")])
     head = archive.folder.call("head_object", "copy.parquet")
     assert (head["StorageClass"], head["SSEKMSKeyId"]) == ("GLACIER", "key-1")
     assert archive.read("copy.parquet") is None
@@ -112,11 +114,11 @@ def test_a_copy_in_glacier_is_encrypted_and_read_only_after_thawing(s3_root):
 
 
 @pytest.fixture
-def catalog(lake):
-    with Catalog(lake, "acme").replacing(Header(NOW, NOW)) as append:
+def catalog(root):
+    with tables_of(root).catalog().replacing(Header(NOW, NOW)) as append:
         for name in "ab":
             append(parquet.to_table(Entry, [record(name)]))
-    return lambda tenant="acme": Catalog(lake, tenant)
+    return lambda tenant="acme": tables_of(root, tenant).catalog()
 
 
 def test_a_catalog_is_one_tenants_and_holds_no_text(catalog, lake):
@@ -148,8 +150,8 @@ def test_a_replacement_that_fails_halfway_leaves_the_old_catalog(catalog):
     assert catalog().columns("record_id").record_id.tolist() == ["a", "b"]
 
 
-def test_a_retry_cannot_rewrite_or_repeat_an_action(lake):
-    actions = Actions(lake, "acme")
+def test_a_retry_cannot_rewrite_or_repeat_an_action(tables):
+    actions = tables.actions
     first = Action(
         record_id="a",
         action="archive",
@@ -162,23 +164,23 @@ def test_a_retry_cannot_rewrite_or_repeat_an_action(lake):
     )
     actions.append(DAY, "batch", [first])
     actions.append(DAY, "batch", [replace(first, status="failed")])
-    actions.append(date(2027, 3, 11), "batch", [replace(first, record_id="b")])
-    assert parquet.to_rows(Action, actions.table(DAY, DAY)) == [first]
-    assert actions.table()["record_id"].to_pylist() == ["a", "b"]
+    actions.append(date(2027, 3, 11), "batch", [replace(first, record_id="b", at=NOW + timedelta(days=1))])
+    assert parquet.to_rows(Action, actions.during(DAY, DAY)) == [first]
+    assert actions.during()["record_id"].to_pylist() == ["a", "b"]
 
 
-def test_recent_runs_are_the_last_live_ones(lake):
-    runs = Runs(lake, "acme")
+def test_the_live_runs_can_be_read_backwards(tables):
+    runs = tables.runs
     for days, source in enumerate(["live", "live", "live", "replay"]):
         at = NOW + timedelta(days=days)
         labels = dict.fromkeys(["outcome", "mode", "scorer", "policy_version"], "")
         row = RunRow(run_id=str(days), started_at=at, finished_at=at, decisions={"fact/keep/recent": days}, **labels)
         runs.write(at.date(), source, "run", row)
-    assert [row.decisions for row in runs.recent(2)] == [{"fact/keep/recent": 1}, {"fact/keep/recent": 2}]
+    assert [row.decisions for row in runs.backwards()] == [{"fact/keep/recent": n} for n in (2, 1, 0)]
 
 
-def test_a_register_sees_what_another_process_changed(lake):
-    ours, theirs = Register(lake, "acme", Approval), Register(lake, "acme", Approval)
+def test_a_register_sees_what_another_process_changed(root):
+    ours, theirs = tables_of(root).approvals, tables_of(root).approvals
     approval = Approval(id="1", at=NOW, operator="sam", ceiling=5, policy_version="p")
     theirs.put(approval)
     assert ours.all() == [approval]

@@ -4,9 +4,9 @@ import subprocess
 import sys
 from html import unescape
 
+from memory_lifecycle.nightly.report import report
 from memory_lifecycle.project import ROOT
 from memory_lifecycle.sandbox.local_airflow import LocalAirflow
-from memory_lifecycle.steps.report import report
 from memory_lifecycle_page.render import render_notice, render_report
 from tests.site import ago
 

@@ -8,9 +8,9 @@ import pytest
 
 from memory_lifecycle import clock
 from memory_lifecycle.errors import UsageError
-from memory_lifecycle.steps import hold
-from memory_lifecycle.steps.erase import erase
-from memory_lifecycle.steps.restore import Selection, restore
+from memory_lifecycle.governance import holds
+from memory_lifecycle.governance.erase import erase
+from memory_lifecycle.governance.restore import Selection, restore
 from tests.site import ago
 from tests.stories import DELETE
 
@@ -74,21 +74,21 @@ class Life:
     def toggle_hold(self):
         user = self.chance.choice(list(USERS))
         if user in self.holds:
-            hold.release(self.site.workspace(), self.site.run(), self.holds.pop(user))
+            holds.release(self.site.tables(), self.site.run(), self.holds.pop(user))
         else:
-            self.holds[user] = hold.add(self.site.workspace(), self.site.run(), "case", "legal", actor=user).id
+            self.holds[user] = holds.add(*self.site.opened(), self.site.run(), "case", "legal", actor=user).id
 
     def restore(self):
         user = self.chance.choice(list(USERS))
         try:
-            restore(self.site.workspace(), self.site.run(), Selection(actor=user), confirm=True)
+            restore(*self.site.opened(), self.site.run(), Selection(actor=user), confirm=True)
         except UsageError:
             assert not [record for record in self.site.archived() if record.actor == user]
         assert self.of(user) - self.doomed <= markers(self.site.texts())
 
     def erase(self):
         user = self.chance.choice(list(USERS))
-        [receipt] = erase(self.site.workspace(), self.site.run(), [user], confirm=True)
+        [receipt] = erase(*self.site.opened(), self.site.run(), [user], confirm=True)
         self.doomed |= self.of(user)
         self.erased.add(user)
         if user not in self.holds:

@@ -15,17 +15,17 @@ import pytest
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.clients import Aws
+from memory_lifecycle.governance.erase import erase
+from memory_lifecycle.governance.restore import Selection, restore
 from memory_lifecycle.lake.folder import Folder
-from memory_lifecycle.steps.erase import erase
-from memory_lifecycle.steps.ingest import catch_up
-from memory_lifecycle.steps.night import night
-from memory_lifecycle.steps.restore import Selection, restore
+from memory_lifecycle.nightly.night import night
+from memory_lifecycle.usage.ingest import catch_up
 from tests.stories import ALIKE, CREATE, DELETE, EXPIRED, UNUSED, Killed
 
 JOBS = {
-    "night": lambda site: night(site.workspace(), site.run()),
-    "restore": lambda site: restore(site.workspace(), site.run(), Selection(actor="ana"), confirm=True),
-    "erase": lambda site: erase(site.workspace(), site.run(), ["ana"], confirm=True),
+    "night": lambda site: night(*site.opened(), site.run(), site.config.trails),
+    "restore": lambda site: restore(*site.opened(), site.run(), Selection(actor="ana"), confirm=True),
+    "erase": lambda site: erase(*site.opened(), site.run(), ["ana"], confirm=True),
 }
 WRITES = [(Folder, "_place"), (Folder, "delete"), (Folder, "clear"), (Aws, "call")]
 
@@ -76,7 +76,7 @@ def state(site):
         "archive": sorted((record.namespace, record.text) for record in site.archived()),
         "audit": Counter((row.action, row.reason, row.content_hash) for row in site.actions(status="done")),
         "personal": bool(site.files_holding("/ana/")),
-        "intents": site.workspace().private("intents").paths(),
+        "intents": site.tables().private("intents").paths(),
     }
 
 

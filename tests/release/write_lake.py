@@ -13,10 +13,10 @@ from pathlib import Path
 
 import pytest
 import yaml
-
-from memory_lifecycle import clock
 from memory_lifecycle.steps import review
 from memory_lifecycle.steps.remove import expire
+
+from memory_lifecycle import clock
 from tests.stories import ALIKE, DELETE, EXPIRED, Killed, kill_after, scored
 
 

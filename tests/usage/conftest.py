@@ -1,9 +1,9 @@
 import pytest
 
 from memory_lifecycle import clock
-from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.rows import Access
-from memory_lifecycle.steps import ingest as step
+from memory_lifecycle.lake.table import Table
+from memory_lifecycle.model.rows import Access
+from memory_lifecycle.usage import ingest as step
 from memory_lifecycle.usage.coverage import measure
 from memory_lifecycle.usage.ledger import Ledger
 from tests.site import ago
@@ -24,8 +24,8 @@ def ingest(site):
 @pytest.fixture
 def stored(site):
     def stored():
-        table = site.workspace().lake.root / "access"
-        return [row for path in table.paths() for row in parquet.load(table, path, Access)]
+        table = Table(Access, site.lake / "access")
+        return [row for path in table.paths() for row in table.rows(path)]
 
     return stored
 
@@ -33,6 +33,6 @@ def stored(site):
 @pytest.fixture
 def coverage(site):
     def coverage(window=3):
-        return measure(Ledger(site.workspace().lake).days, site.config.trails, site.memory.id, clock.now(), window)
+        return measure(Ledger(site.tables().lake).days, site.config.trails, site.memory.id, clock.now(), window)
 
     return coverage

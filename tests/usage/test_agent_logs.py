@@ -8,7 +8,7 @@ import pytest
 
 from memory_lifecycle import clock
 from memory_lifecycle.sandbox import trail
-from memory_lifecycle.steps.ingest import catch_up
+from memory_lifecycle.usage.ingest import catch_up
 from tests.site import ago
 from tests.usage.test_counting import CALLERS, GET, IAM, RETRIEVE, counts
 

@@ -3,11 +3,11 @@ from datetime import timedelta
 import pytest
 
 from memory_lifecycle import clock
+from memory_lifecycle.nightly.inventory import inventory
 from memory_lifecycle.sandbox import trail
 from memory_lifecycle.sandbox.world import populate
-from memory_lifecycle.steps.ingest import catch_up
-from memory_lifecycle.steps.inventory import inventory
-from memory_lifecycle.usage.totals import Meter
+from memory_lifecycle.usage.ingest import catch_up
+from memory_lifecycle.usage.totals import UsageCounter
 from tests.site import ago
 
 GET, LIST, RETRIEVE = "GetMemoryRecord", "ListMemoryRecords", "RetrieveMemoryRecords"
@@ -15,14 +15,14 @@ STS, IAM = "arn:aws:sts::111122223333", "arn:aws:iam::111122223333"
 
 
 def meter(site, name="acme"):
-    workspace = site.workspace(name)
-    return Meter(workspace.lake, name, workspace.tenant, workspace.catalog())
+    tables = site.tables(name)
+    return UsageCounter(tables, tables.settings, tables.catalog())
 
 
 def usage(site, name="acme", as_of=None, checkpoint="live"):
     """By record id, after a fresh inventory."""
-    inventory(site.workspace(name), site.run())
-    records = site.workspace(name).catalog().columns("record_id", "key")
+    inventory(*site.opened(name), site.run())
+    records = site.tables(name).catalog().columns("record_id", "key")
     return meter(site, name).usage(as_of or clock.now(), checkpoint).join(records).set_index("record_id")
 
 

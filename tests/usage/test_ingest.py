@@ -10,7 +10,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.errors import LifecycleError, RefusedError
 from memory_lifecycle.lake.folder import default_s3
 from memory_lifecycle.sandbox import trail
-from memory_lifecycle.steps.ingest import catch_up
+from memory_lifecycle.usage.ingest import catch_up
 from memory_lifecycle.usage.logfile import MAX_BYTES
 from tests.site import ago
 
@@ -107,7 +107,7 @@ def test_late_files_are_found_and_stored_under_the_day_of_the_event(site):
 
     assert catch_up(site.config, site.run(), recent_days=1).events == 1
     assert catch_up(site.config, site.run()).events == 1
-    assert (site.workspace().lake.root / "access").names() == [f"date={ago(20).date()}"]
+    assert (site.tables().lake.root / "access").names() == [f"date={ago(20).date()}"]
 
 
 def test_a_first_run_loads_the_longest_window_of_any_tenant(site, coverage):

@@ -105,11 +105,11 @@ def test_it_calls_no_aws_and_leaves_the_lake_as_it_was(any_site):
     site.configure(mode="shadow", prune_days=7)
     site.watch(8)
     site.night()
-    files, calls = site.workspace().lake.root.files(), len(site.sandbox.calls)
+    files, calls = site.tables().lake.root.files(), len(site.sandbox.calls)
 
     assert outcomes(site, first=3, last=2, other={"scorer": "retention"})["other"]["removed"] == 3
 
-    assert (site.workspace().lake.root.files(), len(site.sandbox.calls)) == (files, calls)
+    assert (site.tables().lake.root.files(), len(site.sandbox.calls)) == (files, calls)
 
 
 def test_blind_searches_leave_it_unable_to_judge_until_their_caller_is_ignored(site):

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 DAY = 86_400
-lake, as_of, dark_until = Path(sys.argv[1]), int(sys.argv[3]), int(sys.argv[4])
+lake, as_of, last_gap_end = Path(sys.argv[1]), int(sys.argv[3]), int(sys.argv[4])
 secret, rate = (lake / "private/secret").read_bytes(), -math.log(0.3) / 45
 
 
@@ -52,7 +52,7 @@ for record_id, namespace, created, origin, held in rows(
         decision, reason = "keep", "recent"
     elif score >= 0.3:
         decision, reason = "keep", "useful"
-    elif origin / 1e6 <= dark_until and decay(age, min(idle, (as_of - dark_until) / DAY), len(accesses) + 1) >= 0.3:
+    elif origin / 1e6 <= last_gap_end and decay(age, min(idle, (as_of - last_gap_end) / DAY), len(accesses) + 1) >= 0.3:
         decision, reason = "keep", "usage_unknown"
     else:
         decision, reason = "prune", "low_score"

@@ -11,7 +11,7 @@ from memory_lifecycle.agent.calls import call
 from memory_lifecycle.agent.guardrail import Guardrail
 from memory_lifecycle.agent.recall import EXPERIENCE, FACTS, MAX_QUERY, Recall, best_first
 from memory_lifecycle.agent.turn import MAX_TEXT, Message, Turn, conversation, experience, note, refusal
-from memory_lifecycle.namespaces import ACTOR_ID
+from memory_lifecycle.model.namespaces import ACTOR_ID
 
 PLACEHOLDER = Message("OTHER", "[withheld: this turn could not be anonymised]")
 

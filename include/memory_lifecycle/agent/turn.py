@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple, get_args
 
 from memory_lifecycle.agent.redaction import MAX_VALUE, redact
-from memory_lifecycle.namespaces import ACTOR_ID
+from memory_lifecycle.model.namespaces import ACTOR_ID
 
 Outcome = Literal["reply", "handoff", "silence", "fallback"]
 

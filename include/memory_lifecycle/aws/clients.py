@@ -82,14 +82,16 @@ class Aws:
 
     def call(self, service: str, method: str, quota: str | None, **params: Any) -> dict[str, Any]:
         # botocore's few quick retries suit a glitch. Throttling means that live agents need the quota, so wait longer.
-        for attempt in range(THROTTLE_RETRIES):
+        attempt, may_have_worked = 0, False
+        while True:
             try:
                 return self._call(service, method, quota, params)
             except AwsError as error:
-                if error.status != 429:
+                error.may_have_worked = may_have_worked = may_have_worked or error.may_have_worked
+                if error.status != 429 or attempt == THROTTLE_RETRIES:
                     raise
-                time.sleep(random.uniform(0.25, 0.5) * 2**attempt)
-        return self._call(service, method, quota, params)
+            time.sleep(random.uniform(0.25, 0.5) * 2**attempt)
+            attempt += 1
 
     def pages(self, service: str, method: str, quota: str, **params: Any) -> Iterator[dict[str, Any]]:
         while True:
@@ -107,9 +109,9 @@ class Aws:
                 self._paces[quota].wait()
             return dict(send(**params))
         except ClientError as error:
-            failure = AwsError(
-                operation, error.response["Error"]["Code"], error.response["ResponseMetadata"]["HTTPStatusCode"]
-            )
+            reply = error.response["ResponseMetadata"]
+            failure = AwsError(operation, error.response["Error"]["Code"], reply["HTTPStatusCode"])
+            failure.may_have_worked = reply["HTTPStatusCode"] >= 500 or bool(reply.get("RetryAttempts"))
         except (NoCredentialsError, NoRegionError) as error:
             failure = AwsError(operation, str(error), 400)
         except BotoCoreError as error:

@@ -1,18 +1,18 @@
-"""One tenant's part of an AgentCore memory."""
+"""One tenant's part of an AgentCore memory, to read."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from memory_lifecycle import clock
-from memory_lifecycle.aws.clients import Aws
-from memory_lifecycle.aws.strategies import Strategies
-from memory_lifecycle.config import Tenant
-from memory_lifecycle.errors import AwsError
-from memory_lifecycle.namespaces import normal
+from memory_lifecycle.aws.clients import Aws, Connect, from_environment
+from memory_lifecycle.clock import SKEW
+from memory_lifecycle.config import Rates, Tenant
+from memory_lifecycle.errors import AwsError, RefusedError
+from memory_lifecycle.model.namespaces import normal
+from memory_lifecycle.model.strategies import Strategies
 
 BATCH_SIZE = 100
 SERVICE = "bedrock-agentcore"
@@ -33,6 +33,15 @@ class Stored(NamedTuple):
 
     @classmethod
     def parse(cls, found: dict[str, Any]) -> "Stored":
+        try:
+            record = cls._parse(found)
+            f"{record.text}{record.namespace}".encode()  # Parquet cannot hold half of a surrogate pair
+        except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
+            raise RefusedError(f"record {found.get('memoryRecordId')} has no text or time that can be read") from None
+        return record
+
+    @classmethod
+    def _parse(cls, found: dict[str, Any]) -> "Stored":
         metadata = found.get("metadata", {})
         own = {key: value for key, value in metadata.items() if not key.startswith(SYSTEM)}
         return cls(
@@ -49,14 +58,6 @@ class Stored(NamedTuple):
         )
 
 
-class ItemResult(NamedTuple):
-    record_id: str | None
-    error: int | None = None
-
-
-NO_ANSWER = ItemResult(None, 500)
-
-
 def when(field: str, operator: str, moment: datetime) -> dict[str, Any]:
     """A filter on `createdAt` or `updatedAt`: BEFORE or AFTER."""
     return {
@@ -69,73 +70,61 @@ def when(field: str, operator: str, moment: datetime) -> dict[str, Any]:
 @dataclass
 class Memory:
     aws: Aws
-    tenant: Tenant
+    settings: Tenant
+    exists: bool = True
+
+    @classmethod
+    def of(cls, settings: Tenant, rates: Rates, connect: Connect | None = None, tasks: int = 1) -> "Memory":
+        """Clients come from boto3's usual sources unless `connect` supplies others."""
+        return cls(Aws(connect or from_environment(settings.region_name), rates, tasks), settings)
+
+    def or_empty(self) -> "Memory":
+        """For the work that outlives a memory: one that has been deleted lists nothing."""
+        try:
+            self.description  # noqa: B018
+        except AwsError as error:
+            if error.status != 404:
+                raise
+            return replace(self, exists=False)
+        return self
 
     @cached_property
     def description(self) -> dict[str, Any]:
-        return dict(self.aws.call(f"{SERVICE}-control", "get_memory", None, memoryId=self.tenant.memory_id)["memory"])
+        if not self.exists:
+            return {}
+        return dict(self.aws.call(f"{SERVICE}-control", "get_memory", None, memoryId=self.settings.memory_id)["memory"])
 
     @cached_property
     def strategies(self) -> Strategies:
-        return Strategies(self.description, self.tenant)
+        return Strategies(self.description, self.settings.strategy_kinds, self.settings.namespace_templates)
 
     def records(self, path: str = "/", *filters: dict[str, Any]) -> Iterator[Stored]:
         """The tenant's records under a path. Whether the service respects path segments is unknown, so we check."""
-        outer, path = sorted([self.tenant.namespace, normal(path)], key=len)
-        if not path.startswith(outer):
+        outer, path = sorted([self.settings.namespace, normal(path)], key=len)
+        if not (self.exists and path.startswith(outer)):
             return
         params = {"metadataFilters": list(filters)} if filters else {}
-        for page in self._pages("list_memory_records", "list", namespacePath=path, **params):
+        for page in self.pages("list_memory_records", "list", namespacePath=path, **params):
             for record in map(Stored.parse, page["memoryRecordSummaries"]):
                 if normal(record.namespace).startswith(path):
                     yield record
 
+    def changed_since(self, moment: datetime) -> Iterator[Stored]:
+        """All that a listing at that moment, by a worker's clock, may not have shown as it is now."""
+        return self.records("/", when("updatedAt", "AFTER", moment - self.settings.list_lag - SKEW))
+
     def get(self, record_id: str) -> Stored | None:
         """None if there is no such record, or if it is another tenant's."""
         try:
-            record = Stored.parse(self._call("get_memory_record", "records", memoryRecordId=record_id)["memoryRecord"])
+            record = Stored.parse(self.call("get_memory_record", "records", memoryRecordId=record_id)["memoryRecord"])
         except AwsError as error:
             if error.status == 404:
                 return None
             raise
-        return record if normal(record.namespace).startswith(self.tenant.namespace) else None
+        return record if normal(record.namespace).startswith(self.settings.namespace) else None
 
-    def delete(self, record_ids: Sequence[str]) -> list[ItemResult]:
-        records = [{"memoryRecordId": record_id} for record_id in record_ids]
-        results = _results(self._call("batch_delete_memory_records", "records", records=records), "memoryRecordId")
-        return [results.get(record_id, NO_ANSWER) for record_id in record_ids]
+    def call(self, method: str, quota: str, **params: Any) -> dict[str, Any]:
+        return self.aws.call(SERVICE, method, quota, memoryId=self.settings.memory_id, **params)
 
-    def create(self, drafts: Sequence[Any], token: str) -> list[ItemResult]:
-        """Each draft has a `text`, `namespace`, `strategy_id` and `metadata`."""
-        records = [
-            {
-                "requestIdentifier": str(position),
-                "namespaces": [draft.namespace] if draft.namespace else [],
-                "content": {"text": draft.text},
-                "timestamp": clock.now(),
-                **({"memoryStrategyId": draft.strategy_id} if draft.strategy_id else {}),
-                **({"metadata": json.loads(draft.metadata)} if draft.metadata != "{}" else {}),
-            }
-            for position, draft in enumerate(drafts)
-        ]
-        reply = self._call("batch_create_memory_records", "records", records=records, clientToken=token)
-        results = _results(reply, "requestIdentifier")
-        if len(results) < len(drafts):
-            raise AwsError("BatchCreateMemoryRecords", "the reply leaves records out")
-        return [results[str(position)] for position in range(len(drafts))]
-
-    def _call(self, method: str, quota: str, **params: Any) -> dict[str, Any]:
-        return self.aws.call(SERVICE, method, quota, memoryId=self.tenant.memory_id, **params)
-
-    def _pages(self, method: str, quota: str, **params: Any) -> Iterator[dict[str, Any]]:
-        return self.aws.pages(SERVICE, method, quota, memoryId=self.tenant.memory_id, **params)
-
-
-def _results(reply: dict[str, Any], by: str) -> dict[str, ItemResult]:
-    succeeded = {
-        item[by]: ItemResult(item["memoryRecordId"]) for item in reply.get("successfulRecords", []) if by in item
-    }
-    failed = {
-        item[by]: ItemResult(None, item.get("errorCode", 500)) for item in reply.get("failedRecords", []) if by in item
-    }
-    return succeeded | failed
+    def pages(self, method: str, quota: str, **params: Any) -> Iterator[dict[str, Any]]:
+        return self.aws.pages(SERVICE, method, quota, memoryId=self.settings.memory_id, **params)

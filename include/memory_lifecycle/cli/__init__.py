@@ -4,9 +4,11 @@ import logging
 import sys
 
 from memory_lifecycle.errors import LifecycleError, UsageError
+from memory_lifecycle.parallel import share_the_worker
 
 
 def main() -> None:
+    share_the_worker()
     try:
         from memory_lifecycle.cli.app import app
     except ModuleNotFoundError as error:

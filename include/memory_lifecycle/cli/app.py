@@ -2,7 +2,20 @@
 
 import typer
 
-from memory_lifecycle.cli import audit, bundle, demo, doctor, erase, explain, hold, nightly, restore, review, whatif
+from memory_lifecycle.cli import (
+    audit,
+    bundle,
+    demo,
+    doctor,
+    erase,
+    explain,
+    hold,
+    nightly,
+    restore,
+    review,
+    tenant,
+    whatif,
+)
 
 # A traceback's local variables could show memory text.
 app = typer.Typer(
@@ -25,5 +38,5 @@ for command in (
     demo.sandbox,
 ):
     app.command()(command)
-for name, group in {"hold": hold, "review": review, "audit": audit}.items():
+for name, group in {"hold": hold, "review": review, "audit": audit, "tenant": tenant}.items():
     app.add_typer(group.app, name=name)

@@ -8,11 +8,12 @@ from typing import Annotated
 import msgspec
 import typer
 
+from memory_lifecycle.analysis import overdue as lateness
 from memory_lifecycle.cli import options
 from memory_lifecycle.cli.options import AnyTenant, AsJson, ConfigFile, day_option
 from memory_lifecycle.cli.output import print_json, print_table
-from memory_lifecycle.lake.rows import Action
-from memory_lifecycle.steps import overdue as lateness
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.model.rows import Action
 
 app = typer.Typer(help="Export actions, list overdue records, and check the books.", no_args_is_help=True)
 
@@ -27,26 +28,28 @@ def export(
 ) -> None:
     """Print a period's actions as CSV, or as JSON."""
     options.require_order(first, last)
-    rows = (
-        {"tenant": workspace.name, **msgspec.structs.asdict(action)}
-        for workspace in options.workspaces(config, tenant)
-        for action in workspace.actions.during(first, last)
-    )
-    if as_json:
-        return print_json(list(rows))
-    writer = csv.writer(sys.stdout)
-    writer.writerow(["tenant", *Action.__struct_fields__])
-    return writer.writerows(map(_cell, row.values()) for row in rows)
+    with options.each_tenant(config, tenant, lambda tables: tables.actions.during(first, last)) as actions:
+        rows = (
+            {"tenant": name, **msgspec.structs.asdict(action)}
+            for name, table in actions.items()
+            for action in parquet.to_rows(Action, table)
+        )
+        if as_json:
+            return print_json(list(rows))
+        writer = csv.writer(sys.stdout)
+        writer.writerow(["tenant", *Action.__struct_fields__])
+        return writer.writerows(map(_cell, row.values()) for row in rows)
 
 
 @app.command()
 def overdue(tenant: AnyTenant = None, config: ConfigFile = None, as_json: AsJson = False) -> None:
     """List the records that are past their TTL and still there."""
-    rows = [row for workspace in options.workspaces(config, tenant) for row in lateness.overdue(workspace)]
-    if as_json:
-        return print_json(rows)
-    headings = ["tenant", "record", "kind", "due", "days late", "why it stays"]
-    return print_table("Overdue records", headings, map(msgspec.structs.astuple, rows))
+    with options.each_tenant(config, tenant, lambda tables: list(lateness.overdue(tables))) as found:
+        rows = [row for own in found.values() for row in own]
+        if as_json:
+            return print_json(rows)
+        headings = ["tenant", "record", "kind", "due", "days late", "why it stays"]
+        return print_table("Overdue records", headings, map(msgspec.structs.astuple, rows))
 
 
 @app.command()
@@ -55,17 +58,16 @@ def reconcile(
 ) -> None:
     """Show each night's books: opening + added - removed - vanished = closing."""
     options.require_order(first, last)
-    nights = [
-        {"tenant": workspace.name, "run_id": row.run_id}
-        | {column: getattr(row, column) for column in BOOKS}
-        | {"balances": row.balances}
-        for workspace in options.workspaces(config, tenant)
-        for row in workspace.runs.between(first, last)
-    ]
-    if as_json:
-        print_json(nights)
-    else:
-        print_table("The books", ["tenant", "run", *BOOKS, "balances"], [list(night.values()) for night in nights])
+    with options.each_tenant(config, tenant, lambda tables: tables.runs.between(first, last)) as runs:
+        nights = [
+            {"tenant": name, "run_id": row.run_id} | {column: getattr(row, column) for column in [*BOOKS, "balances"]}
+            for name, rows in runs.items()
+            for row in rows
+        ]
+        if as_json:
+            print_json(nights)
+        else:
+            print_table("The books", ["tenant", "run", *BOOKS, "balances"], [[*night.values()] for night in nights])
     raise typer.Exit(int(not all(night["balances"] for night in nights)))
 
 

@@ -8,10 +8,11 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from memory_lifecycle.cli import options
 from memory_lifecycle.cli.night_table import print_night
 from memory_lifecycle.cli.options import AsJson
 from memory_lifecycle.cli.output import print_json, say
+from memory_lifecycle.config import load_config
+from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.sandbox import Sandbox
 from memory_lifecycle.sandbox.local_airflow import LocalAirflow
 from memory_lifecycle.sandbox.stage import environment, staged
@@ -37,7 +38,8 @@ def demo(
             print(f"{doing}...", file=sys.stderr)
             airflow.command(*command)
 
-        rows = {w.name: w.runs.recent(1)[0] for w in options.workspaces(folder / "config.yaml", None)}
+        config = load_config(folder / "config.yaml")
+        rows = {name: next(Tables.open(config, name).runs.backwards()) for name in config.tenants}
         if as_json:
             print_json({"lake": str(folder / "lake"), "tenants": rows})
         else:

@@ -4,12 +4,12 @@ from collections import Counter
 
 import typer
 
+from memory_lifecycle.analysis.doctor.checks import examine
+from memory_lifecycle.analysis.doctor.finding import Finding
 from memory_lifecycle.cli.options import AnyTenant, AsJson, ConfigFile
 from memory_lifecycle.cli.output import print_json, say
 from memory_lifecycle.config import config_path, load_config
 from memory_lifecycle.errors import ConfigError
-from memory_lifecycle.steps.doctor.checks import examine
-from memory_lifecycle.steps.doctor.finding import Finding
 
 STYLES = {"ok": "", "skipped": "dim", "warning": "yellow", "failed": "red"}
 

@@ -7,7 +7,7 @@ import typer
 from memory_lifecycle.cli import options
 from memory_lifecycle.cli.options import AsJson, ConfigFile, Operator, TenantName, Yes
 from memory_lifecycle.cli.output import print_json, say
-from memory_lifecycle.steps import erase as erasing
+from memory_lifecycle.governance import erase as erasing
 
 HEADLINES = {
     "preview": ("would be erased", "bold"),
@@ -31,9 +31,9 @@ def erase(
     """Erase users for good: their records, their events and all our copies."""
     if sweep == bool(actor):
         raise typer.BadParameter("give --actor or --sweep")
-    workspace, run = options.workspace(config, tenant), options.by_hand("erase", operator)
+    (tables, memory), run = options.opened(config, tenant), options.by_hand("erase", operator)
     actors = list(dict.fromkeys(name.strip() for name in actor or ()))
-    receipts = erasing.sweep(workspace, run, yes) if sweep else erasing.erase(workspace, run, actors, yes)
+    receipts = erasing.sweep(tables, memory, run, yes) if sweep else erasing.erase(tables, memory, run, actors, yes)
     if as_json:
         print_json({"preview": not yes, "receipts": receipts})
     else:

@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
+from memory_lifecycle.analysis import explain as explaining
+from memory_lifecycle.analysis.explain import Life
 from memory_lifecycle.cli import options
 from memory_lifecycle.cli.options import AsJson, ConfigFile, TenantName
 from memory_lifecycle.cli.output import print_json, say
-from memory_lifecycle.steps import explain as explaining
-from memory_lifecycle.steps.explain import Life
 
 REASONS = {
     "legal_hold": "it is under a legal hold",
@@ -31,6 +31,7 @@ REASONS = {
     "distilled": "it was distilled into a fact",
     "unmerged": "the records that it was made from were restored",
     "vanished": "it vanished from the store, and not by this pipeline",
+    "moved": "its memory or its path is no longer this tenant's",
     "erased": "its user was erased",
 }
 
@@ -39,7 +40,7 @@ def explain(
     record_id: Annotated[str, typer.Argument()], tenant: TenantName, config: ConfigFile = None, as_json: AsJson = False
 ) -> None:
     """Tell a record's life: origin, usage, score, decision, actions and what comes next."""
-    life = explaining.explain(options.workspace(config, tenant), record_id.strip())
+    life = explaining.explain(options.opened(config, tenant)[0], record_id.strip())
     if as_json:
         return print_json(life)
     say(f"{life.record.record_id} ({life.record.kind})", "bold")
@@ -106,7 +107,7 @@ def _present(life: Life) -> Iterator[str]:
     if record.restored_as:
         yield f"It was restored as {record.restored_as}."
     if record.erased:
-        yield f"All copies of it were erased on {_at(record.erased)}."
+        yield f"This tenant's copies of it were all erased on {_at(record.erased)}."
     elif life.archive:
         yield f"Its archive copy, kept until {life.recoverable_until}, is in {life.archive}"
     else:

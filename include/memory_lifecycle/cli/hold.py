@@ -9,7 +9,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.cli import options
 from memory_lifecycle.cli.options import AnyTenant, AsJson, ConfigFile, Operator, TenantName, day_option
 from memory_lifecycle.cli.output import print_json, print_table, say
-from memory_lifecycle.steps import hold as holding
+from memory_lifecycle.governance import holds as holding
 
 app = typer.Typer(help="Keep records from every kind of removal.", no_args_is_help=True)
 
@@ -29,10 +29,10 @@ def add(
     """Hold a record or a user; with neither, the whole tenant."""
     if actor is not None and record is not None:
         raise typer.BadParameter("give --actor or --record, not both")
-    workspace = options.workspace(config, tenant)
+    tables, memory = options.opened(config, tenant)
     expires = clock.midnight(min(until, date.max - clock.DAY) + clock.DAY) if until else None
-    hold = holding.add(workspace, options.by_hand("hold", operator), reason, owner, actor, record, expires)
-    covered = holding.covered(workspace, hold)
+    hold = holding.add(tables, memory, options.by_hand("hold", operator), reason, owner, actor, record, expires)
+    covered = holding.covered(tables, hold)
     if as_json:
         print_json({"hold": hold, "records": covered})
     else:
@@ -48,7 +48,7 @@ def release(
     as_json: AsJson = False,
 ) -> None:
     """End a hold. The next night treats its records like any others."""
-    hold = holding.release(options.workspace(config, tenant), options.by_hand("hold", operator), hold_id)
+    hold = holding.release(options.opened(config, tenant)[0], options.by_hand("hold", operator), hold_id)
     print_json(hold) if as_json else say(f"{hold.id} is released.")
 
 
@@ -60,15 +60,13 @@ def list_holds(
     as_json: AsJson = False,
 ) -> None:
     """List the holds in force."""
-    holds = {
-        workspace.name: [hold for hold in workspace.holds.all() if ended_too or hold.is_active(clock.now())]
-        for workspace in options.workspaces(config, tenant)
-    }
-    if as_json:
-        return print_json(holds)
-    rows = [
-        (name, h.id, f"{h.scope} {h.record_id or h.actor or ''}", h.reason, h.owner, h.at, h.released or h.expires)
-        for name, own in holds.items()
-        for h in own
-    ]
-    return print_table("Holds", ["tenant", "id", "on", "reason", "owner", "from", "until"], rows)
+    with options.each_tenant(config, tenant, lambda tables: tables.holds.all()) as found:
+        holds = {name: [h for h in own if ended_too or h.is_active(clock.now())] for name, own in found.items()}
+        if as_json:
+            return print_json(holds)
+        rows = [
+            (name, h.id, f"{h.scope} {h.record_id or h.actor or ''}", h.reason, h.owner, h.at, h.released or h.expires)
+            for name, own in holds.items()
+            for h in own
+        ]
+        return print_table("Holds", ["tenant", "id", "on", "reason", "owner", "from", "until"], rows)

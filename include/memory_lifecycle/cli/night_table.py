@@ -3,7 +3,7 @@
 from collections import Counter
 
 from memory_lifecycle.cli.output import print_table, say
-from memory_lifecycle.lake.rows import RunRow
+from memory_lifecycle.model.rows import RunRow
 
 
 def print_night(tenant: str, row: RunRow) -> None:

@@ -1,22 +1,31 @@
 """`ingest` and `run`: the two scheduled jobs, by hand."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from memory_lifecycle import clock
+from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.cli import options
 from memory_lifecycle.cli.night_table import print_night
 from memory_lifecycle.cli.options import AnyTenant, AsJson, ConfigFile, Operator, day_option
 from memory_lifecycle.cli.output import print_json, print_table, say
-from memory_lifecycle.config import load_config
-from memory_lifecycle.steps import ingest as ingesting
-from memory_lifecycle.steps.alert import alert, announcing_a_crash
-from memory_lifecycle.steps.consolidate import previewed
-from memory_lifecycle.steps.night import night
-from memory_lifecycle.steps.report import report
+from memory_lifecycle.config import Config, load_config
+from memory_lifecycle.errors import describe
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import RunRow
+from memory_lifecycle.model.run import Run
+from memory_lifecycle.nightly.alert import alert
+from memory_lifecycle.nightly.audit import failure
+from memory_lifecycle.nightly.consolidate import previewed
+from memory_lifecycle.nightly.night import night
+from memory_lifecycle.nightly.report import report
+from memory_lifecycle.nightly.sweep import sweep_departed
+from memory_lifecycle.usage import ingest as ingesting
 
 
 def ingest(
@@ -40,9 +49,11 @@ def ingest(
 
 def run(
     tenant: AnyTenant = None,
-    as_of: Annotated[date | None, day_option("--as-of", "A past date: only writes that date's scores.")] = None,
+    as_of: Annotated[
+        date | None, day_option("--as-of", "Only writes the scores of that date's start, today's too.")
+    ] = None,
     approve: Annotated[
-        int | None, typer.Option(min=0, help="Let a plan over its limit remove this many records.")
+        int | None, typer.Option(min=0, help="Let a plan remove this many records beyond its limit.")
     ] = None,
     preview_merges: Annotated[
         bool, typer.Option("--preview-merges", help="In shadow mode, show what would merge.")
@@ -52,24 +63,32 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run the nightly steps."""
-    workspaces = options.workspaces(config, tenant)
+    loaded = load_config(config)
+    names = list(loaded.tenants) if tenant is None else [tenant]
+    settings = {name: loaded.tenant(name) for name in names}
     if as_of and as_of > clock.today():
         raise typer.BadParameter(f"--as-of {as_of} is in the future")
-    if approve is not None and len(workspaces) > 1:
+    if approve is not None and len(names) > 1:
         raise typer.BadParameter("--approve is for one tenant; name it with --tenant")
     tonight = options.by_hand("cli", operator)
-    tonight = replace(tonight, date=as_of or tonight.date, approve=approve, preview_merges=preview_merges)
+    tonight = replace(
+        tonight, date=as_of or tonight.date, backfill=bool(as_of), approve=approve, preview_merges=preview_merges
+    )
 
-    settings = workspaces[0].config
-    with announcing_a_crash(settings, tonight):
-        problems = [f"could not read {failure}" for failure in ingesting.catch_up(settings, tonight).failures]
-        rows = {workspace.name: night(workspace, tonight) for workspace in workspaces}
-    problems += alert(settings, tonight, rows, ["catch_up"] if problems else [])
+    memory_of = partial(Memory.of, rates=loaded.rates)
+    failed = {
+        "catch_up": _problems(lambda: [f"could not read {f}" for f in ingesting.catch_up(loaded, tonight).failures])
+    }
+    rows = {name: _night(loaded, name, tonight) for name in names}
+    if tenant is None:
+        failed["departed"] = _problems(lambda: sweep_departed(loaded, memory_of, tonight))
+    problems = [problem for found in failed.values() for problem in found]
+    problems += alert(loaded, tonight, rows, [task for task, found in failed.items() if found])
     summary = report(tonight, rows, problems)
     previews = {
-        w.name: previewed(w)
-        for w in workspaces
-        if preview_merges and w.tenant.mode == "shadow" and rows[w.name].accepted
+        name: previewed(Tables.open(loaded, name))
+        for name in names
+        if preview_merges and settings[name].mode == "shadow" and rows[name].accepted
     }
     if as_json:
         print_json(summary | ({"previews": previews} if preview_merges else {}))
@@ -82,3 +101,19 @@ def run(
         for problem in problems:
             say(f"FAILED: {problem}", "red")
     raise typer.Exit(int(summary["outcome"] == "failed"))
+
+
+def _night(config: Config, name: str, run: Run) -> RunRow:
+    """Whatever goes wrong, it is this tenant's alone."""
+    settings = config.tenant(name)
+    try:
+        return night(Tables.open(config, name), Memory.of(settings, config.rates), run, config.trails)
+    except Exception as error:
+        return failure(settings, run, error)
+
+
+def _problems(task: Callable[[], list[str]]) -> list[str]:
+    try:
+        return task()
+    except Exception as error:
+        return [describe(error)]

@@ -1,16 +1,21 @@
 """The options that commands share."""
 
 import getpass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import typer
 
+from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.config import load_config
-from memory_lifecycle.steps.context.run import Run
-from memory_lifecycle.steps.context.workspace import Workspace
+from memory_lifecycle.errors import LifecycleError
+from memory_lifecycle.lake.tables import Tables, open_registry
+from memory_lifecycle.model.run import Run
 
+T = TypeVar("T")
 ConfigFile = Annotated[
     Path | None, typer.Option("--config", help="Default: $MEMORY_LIFECYCLE_CONFIG, then include/config.yaml.")
 ]
@@ -36,13 +41,25 @@ def require_order(first: date, last: date) -> None:
         raise typer.BadParameter(f"--from {first} is after --to {last}")
 
 
-def workspace(config: Path | None, tenant: str) -> Workspace:
-    return Workspace(load_config(config), tenant)
+def opened(config: Path | None, tenant: str) -> tuple[Tables, Memory]:
+    tables = Tables.open(loaded := load_config(config), tenant)
+    return tables, Memory.of(tables.settings, loaded.rates)
 
 
-def workspaces(config: Path | None, tenant: str | None) -> list[Workspace]:
-    settings = load_config(config)
-    return [Workspace(settings, name) for name in ([tenant] if tenant is not None else settings.tenants)]
+@contextmanager
+def each_tenant(config: Path | None, tenant: str | None, read: Callable[[Tables], T]) -> Iterator[dict[str, T]]:
+    """Reads one tenant, or all that the config or the lake has. One that fails costs no other, and is raised last."""
+    loaded, found, failures = load_config(config), dict[str, T](), list[str]()
+    for name in [*loaded.tenants, *open_registry(loaded).departed] if tenant is None else [tenant]:
+        try:
+            found[name] = read(Tables.open(loaded, name))
+        except (LifecycleError, OSError) as error:
+            if tenant is not None:
+                raise
+            failures.append(f"{name} is left out: {error}")
+    yield found
+    if failures:
+        raise LifecycleError("\n".join(failures))
 
 
 def by_hand(purpose: str, operator: str | None) -> Run:

@@ -7,7 +7,7 @@ import typer
 from memory_lifecycle.cli import options
 from memory_lifecycle.cli.options import AsJson, ConfigFile, Operator, TenantName, Yes
 from memory_lifecycle.cli.output import print_json, print_table, say
-from memory_lifecycle.steps import restore as restoring
+from memory_lifecycle.governance import restore as restoring
 
 
 def restore(
@@ -21,8 +21,8 @@ def restore(
     as_json: AsJson = False,
 ) -> None:
     """Bring archived records back. Restoring a merge's source undoes the merge."""
-    workspace, selection = options.workspace(config, tenant), restoring.Selection(record, actor, run)
-    outcomes = restoring.restore(workspace, options.by_hand("restore", operator), selection, yes)
+    (tables, memory), selection = options.opened(config, tenant), restoring.Selection(record, actor, run)
+    outcomes = restoring.restore(tables, memory, options.by_hand("restore", operator), selection, yes)
     if as_json:
         print_json({"preview": not yes, "records": outcomes})
     else:
@@ -31,5 +31,5 @@ def restore(
         if not yes:
             say("This is a preview. Add --yes to restore.", "yellow")
         elif any(outcome.status == "restored" for outcome in outcomes):
-            say(f"Restored records are safe for {workspace.tenant.grace_days} days; then the policy applies again.")
+            say(f"Restored records are safe for {tables.settings.grace_days} days; then the policy applies again.")
     raise typer.Exit(int(yes and any(outcome.is_failure for outcome in outcomes)))

@@ -7,7 +7,7 @@ import typer
 from memory_lifecycle.cli import options
 from memory_lifecycle.cli.options import AnyTenant, AsJson, ConfigFile, Operator, TenantName
 from memory_lifecycle.cli.output import print_json, print_table, say
-from memory_lifecycle.steps import review
+from memory_lifecycle.governance import review
 
 app = typer.Typer(help="Answer what waits for a person. No answer means keep.", no_args_is_help=True)
 
@@ -17,19 +17,19 @@ QuestionId = Annotated[str, typer.Argument(metavar="ID", help="The question's id
 @app.command("list")
 def list_questions(tenant: AnyTenant = None, config: ConfigFile = None, as_json: AsJson = False) -> None:
     """List the open questions."""
-    questions = {workspace.name: review.pending(workspace) for workspace in options.workspaces(config, tenant)}
-    if as_json:
-        return print_json(questions)
-    rows = [(name, q.id, q.topic, q.record_id, q.detail, q.queued_at) for name, own in questions.items() for q in own]
-    return print_table("Waiting for review", ["tenant", "id", "topic", "record", "why", "since"], rows)
+    with options.each_tenant(config, tenant, review.pending) as found:
+        if as_json:
+            return print_json(found)
+        rows = [(name, q.id, q.topic, q.record_id, q.detail, q.queued_at) for name, own in found.items() for q in own]
+        return print_table("Waiting for review", ["tenant", "id", "topic", "record", "why", "since"], rows)
 
 
 @app.command()
 def show(question_id: QuestionId, tenant: TenantName, config: ConfigFile = None, as_json: AsJson = False) -> None:
     """Show a question with the text of its records."""
-    workspace = options.workspace(config, tenant)
-    question = review.find(workspace, question_id)
-    texts, choices = review.texts(workspace, question), review.CHOICES[question.topic]
+    tables, memory = options.opened(config, tenant)
+    question = review.find(tables, question_id)
+    texts, choices = review.texts(tables, memory, question), review.CHOICES[question.topic]
     if as_json:
         return print_json({"question": question, "texts": texts, "choices": choices})
     say(f"{question.id}: {question.detail}", "bold")
@@ -49,9 +49,9 @@ def answer(
     as_json: AsJson = False,
 ) -> None:
     """Answer a question. It takes effect in the next run."""
-    workspace, run = options.workspace(config, tenant), options.by_hand("review", operator)
-    question = review.find(workspace, question_id)
-    review.answer(workspace, run, question, choice := choice.lower())
+    tables, run = options.opened(config, tenant)[0], options.by_hand("review", operator)
+    question = review.find(tables, question_id)
+    review.answer(tables, run, question, choice := choice.lower())
     if as_json:
         print_json({"question": question, "choice": choice, "operator": run.operator})
     else:

@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
+from memory_lifecycle.analysis.whatif.outcome import Replay
+from memory_lifecycle.analysis.whatif.page import page
+from memory_lifecycle.analysis.whatif.replay import replay
 from memory_lifecycle.cli import options
 from memory_lifecycle.cli.options import AsJson, ConfigFile, TenantName, day_option
 from memory_lifecycle.cli.output import print_json, print_table, say
-from memory_lifecycle.config.file import load_policies
-from memory_lifecycle.steps.whatif.outcome import Replay
-from memory_lifecycle.steps.whatif.page import page
-from memory_lifecycle.steps.whatif.replay import replay
+from memory_lifecycle.config.file import load_config, load_policies
+from memory_lifecycle.lake.tables import Tables
 
 
 def whatif(
@@ -26,9 +27,9 @@ def whatif(
 ) -> None:
     """Replay policies on the lake's history: what would each have removed, and was it read afterwards?"""
     options.require_order(first, last)
-    workspace = options.workspace(config, tenant)
-    candidates = load_policies(policies, workspace.tenant) if policies else {}
-    result = replay(workspace, {"current": workspace.tenant} | candidates, first, last)
+    tables = Tables.open(loaded := load_config(config), tenant)
+    candidates = load_policies(policies, tables.settings) if policies else {}
+    result = replay(tables, loaded, {"current": tables.settings} | candidates, first, last)
     print_json(result) if as_json else _print(result)
     if html:
         html.write_text(page(result), encoding="utf-8")

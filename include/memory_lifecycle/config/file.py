@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from memory_lifecycle.errors import ConfigError
 from memory_lifecycle.project import CONFIG
 
 MAX_BYTES = 1 << 20
+MAX_VALUES = 500_000
 CATALOGUED = {"memory_id", "namespace", "strategy_kinds", "namespace_templates", "screening"}
 SCORERS_OWN = {"weights", "threshold", "consolidate_below"}
 
@@ -65,9 +67,19 @@ def _read(path: Path, contents: str) -> dict[str, Any]:
     root = loader.get_single_node()
     if not isinstance(root, yaml.MappingNode):
         raise ConfigError(f"must be a mapping with {contents}")
+    if _expanded_size(root, {}) > MAX_VALUES:
+        raise ConfigError(f"its aliases and merge keys expand to more than {MAX_VALUES:,} values")
     _refuse_repeats(root, "", set())
     document: dict[str, Any] = loader.construct_document(root)
     return document
+
+
+def _expanded_size(node: yaml.Node, known: dict[int, int]) -> int:
+    """A few lines of aliases can stand for billions of values."""
+    if id(node) not in known:
+        inner = chain.from_iterable(node.value) if isinstance(node, yaml.MappingNode) else node.value
+        known[id(node)] = 1 if isinstance(node, yaml.ScalarNode) else 1 + sum(_expanded_size(n, known) for n in inner)
+    return known[id(node)]
 
 
 def _refuse_repeats(mapping: yaml.MappingNode, path: str, visited: set[int]) -> None:

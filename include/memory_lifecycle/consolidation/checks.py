@@ -1,4 +1,4 @@
-"""Code checks: a claim becomes a verdict only if nothing here objects."""
+"""Code checks: a claim becomes a proposal only if nothing here objects."""
 
 from collections import defaultdict
 from datetime import timedelta
@@ -6,15 +6,15 @@ from itertools import combinations
 
 from memory_lifecycle import clock
 from memory_lifecycle.config import Tenant
-from memory_lifecycle.consolidation import facts
-from memory_lifecycle.consolidation.amounts import amounts
 from memory_lifecycle.consolidation.candidates import MIN_COSINE
-from memory_lifecycle.consolidation.content import form, prose
-from memory_lifecycle.consolidation.fidelity import INTERCHANGEABLE, duplicate_flaw, rewrite_flaw
 from memory_lifecycle.consolidation.groups import Group
 from memory_lifecycle.consolidation.prompt import Claim
-from memory_lifecycle.consolidation.words import words
-from memory_lifecycle.lake.rows import Planned
+from memory_lifecycle.model.rows import Planned
+from memory_lifecycle.text import facts
+from memory_lifecycle.text.amounts import amounts
+from memory_lifecycle.text.content import form, prose
+from memory_lifecycle.text.fidelity import INTERCHANGEABLE, duplicate_flaw, rewrite_flaw
+from memory_lifecycle.text.words import words
 
 MAX_GROUP = 10
 MAX_SUPERSEDED = 3

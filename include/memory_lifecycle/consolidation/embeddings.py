@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 from msgspec import Struct
 
-from memory_lifecycle.consolidation.content import prose
 from memory_lifecycle.consolidation.groups import Group
 from memory_lifecycle.consolidation.similarity import Vectors, unit
-from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.table import Table
+from memory_lifecycle.text.content import prose
 
 CHUNK = 960
 ROW_GROUP = 200  # Parquet takes many times the size of a row group to write or read it
@@ -29,7 +29,7 @@ class Embeddings:
     def __init__(
         self, folder: Folder, model_id: str, embed: Callable[[Sequence[str]], list[list[float]]], allowance: int
     ) -> None:
-        self._folder = folder / re.sub(r"\W+", "-", model_id)
+        self._table = Table(Cached, folder / re.sub(r"\W+", "-", model_id))
         self._embed, self._allowance = embed, allowance
         self._path, self._is_stale = "", False
         self._vectors: dict[str, Vectors] = {}
@@ -40,13 +40,13 @@ class Embeddings:
         self._path = f"shard-{shard:02}.parquet"
         self._vectors = {}
         try:
-            file = parquet.open_large(self._folder, self._path)
+            file = self._table.open(self._path)
         except FileNotFoundError:
             return
-        for batch in parquet.batches(file):
+        for batch in file.batches():
             stored = zip(batch["content_hash"].to_pylist(), batch["vector"].to_numpy(), strict=True)
             self._vectors.update((key, vector.astype(np.float16)) for key, vector in stored if key in content_hashes)
-        self._is_stale = len(self._vectors) < file.metadata.num_rows
+        self._is_stale = len(self._vectors) < len(file)
         pa.default_memory_pool().release_unused()
 
     def add_to(self, group: Group) -> Group:
@@ -68,7 +68,7 @@ class Embeddings:
         if not self._is_stale:
             return
         hashes = list(self._vectors)
-        with parquet.writing(self._folder, self._path, Cached) as append:
+        with self._table.writing(self._path) as append:
             for start in range(0, len(hashes), ROW_GROUP):
                 chunk = hashes[start : start + ROW_GROUP]
                 append(pa.table({"content_hash": chunk, "vector": [self._vectors[key].astype(float) for key in chunk]}))

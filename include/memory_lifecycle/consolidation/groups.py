@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
-from memory_lifecycle.aws.strategies import Strategies
 from memory_lifecycle.config import Tenant
-from memory_lifecycle.consolidation.amounts import amounts
-from memory_lifecycle.consolidation.content import prose
 from memory_lifecycle.consolidation.similarity import Vectors
-from memory_lifecycle.consolidation.words import overlap, words
-from memory_lifecycle.lake.rows import Planned, Record, Verdict
-from memory_lifecycle.namespaces import normal
+from memory_lifecycle.model.namespaces import normal
+from memory_lifecycle.model.rows import Planned, Proposal, Record
+from memory_lifecycle.model.strategies import Strategies
+from memory_lifecycle.text.amounts import amounts
+from memory_lifecycle.text.content import prose
+from memory_lifecycle.text.words import overlap, words
 
 DISTILLED_KINDS = ("episode", "summary")
 LOW_VALUE = ("prune", "consolidate")
@@ -93,12 +93,12 @@ def target_of(record: Record, strategies: Strategies, tenant: Tenant) -> Target 
     return None
 
 
-def exact_duplicates(group: Group) -> Iterator[Verdict]:
+def exact_duplicates(group: Group) -> Iterator[Proposal]:
     """The same words about an amount, on two days, are two events."""
     for *older, newest in _grouped(group.records, lambda r: r.content_hash):
         same = [r for r in older if r.stated.date() == newest.stated.date() or not amounts(prose(r.text))]
         if same:
-            yield Verdict(outcome="duplicate", sources=[r.record_id for r in same], keep=newest.record_id)
+            yield Proposal(outcome="duplicate", sources=[r.record_id for r in same], keep=newest.record_id)
 
 
 def _grouped(records: Iterable[Planned], by: Callable[[Planned], Hashable]) -> list[list[Planned]]:

@@ -1,4 +1,4 @@
-"""The model judges: requests go out concurrently, within the night's budgets, and checked verdicts come back."""
+"""The model judges: requests go out concurrently, within the night's budgets, and checked proposals come back."""
 
 import logging
 from array import array
@@ -14,7 +14,7 @@ from memory_lifecycle.consolidation.candidates import Request, requests
 from memory_lifecycle.consolidation.checks import DOUBTFUL, objection, overreaching
 from memory_lifecycle.consolidation.groups import GIVES_ORDERS, Group, exact_duplicates
 from memory_lifecycle.errors import AwsError
-from memory_lifecycle.lake.rows import Planned, Verdict, record_key
+from memory_lifecycle.model.rows import Planned, Proposal, record_key
 from memory_lifecycle.parallel import in_parallel
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ class Budget:
 
 @dataclass
 class Findings:
-    verdicts: list[Verdict] = field(default_factory=list)
+    proposals: list[Proposal] = field(default_factory=list)
     conflicts: list[tuple[Planned, str]] = field(default_factory=list)  # an older record, and the newer one's id
     refusals: list[tuple[str, list[str]]] = field(default_factory=list)  # the check that failed, and the record ids
     # Keys, some repeated, of records that wait for another night. There can be millions, too many for a set.
@@ -59,7 +59,7 @@ class Judge:
         taken: set[str],
     ) -> None:
         self._tenant, self._budget, self._ask, self._embed = tenant, budget, ask, embed
-        self._taken = taken  # records that a verdict removes already
+        self._taken = taken  # records that a proposal removes already
         self._out_of_removals = False
         self.findings = Findings()
 
@@ -73,7 +73,7 @@ class Judge:
             else:
                 self._weigh(request, reply)
             if done % 200 == 0:
-                log.info("%d model calls made, %d verdicts so far", done, len(self.findings.verdicts))
+                log.info("%d model calls made, %d proposals so far", done, len(self.findings.proposals))
         return self.findings
 
     def _propose(self, group: Group, fresh: Container[int]) -> Iterator[Request]:
@@ -81,8 +81,8 @@ class Judge:
             return
         if not group.target:
             by_id = {record.record_id: record for record in group.records}
-            for verdict in exact_duplicates(group):
-                self._accept(verdict, [by_id[source] for source in verdict.sources])
+            for proposal in exact_duplicates(group):
+                self._accept(proposal, [by_id[source] for source in proposal.sources])
         left = [r for r in group.records if r.record_id not in self._taken and not GIVES_ORDERS.search(r.text)]
         if len(left) < 2:
             return
@@ -147,15 +147,15 @@ class Judge:
                 )
             ids = [record.record_id for record in sources]
             self._accept(
-                Verdict(outcome=claim.outcome, sources=ids, keep=kept, text=text, confidence=claim.confidence), sources
+                Proposal(outcome=claim.outcome, sources=ids, keep=kept, text=text, confidence=claim.confidence), sources
             )
 
-    def _accept(self, verdict: Verdict, sources: list[Planned]) -> None:
+    def _accept(self, proposal: Proposal, sources: list[Planned]) -> None:
         cost = sum(record.decision != "prune" for record in sources)  # pruning has paid for its records already
         self._out_of_removals |= cost > 0 and self._budget.removals <= 0
-        if cost > self._budget.removals or self._taken.intersection(verdict.sources):
-            self.findings.unfinished.extend(map(record_key, verdict.sources))
+        if cost > self._budget.removals or self._taken.intersection(proposal.sources):
+            self.findings.unfinished.extend(map(record_key, proposal.sources))
         elif sources:
             self._budget.removals -= cost
-            self._taken.update(verdict.sources)
-            self.findings.verdicts.append(verdict)
+            self._taken.update(proposal.sources)
+            self.findings.proposals.append(proposal)

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from memory_lifecycle.consolidation.candidates import Request
-from memory_lifecycle.consolidation.content import form
+from memory_lifecycle.text.content import form
 
 SYSTEM = """\
 You tidy one user's long-term memory for an AI agent. The user message is a JSON document of records, oldest first.

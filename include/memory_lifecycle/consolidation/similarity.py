@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from memory_lifecycle.consolidation.content import prose
-from memory_lifecycle.consolidation.words import words
+from memory_lifecycle.text.content import prose
+from memory_lifecycle.text.words import words
 
 Floats = NDArray[np.float32]
 Vectors = NDArray[np.float16]  # of unit length; half precision halves the memory, and moves a cosine by under 0.001

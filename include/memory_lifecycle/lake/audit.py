@@ -1,88 +1,92 @@
-"""The tables that say what happened: `actions`, `runs` and `scores`."""
+"""The tables that say what happened: `actions` and `runs`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import date
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from memory_lifecycle.clock import midnight
+from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import Folder
-from memory_lifecycle.lake.layout import Lake
-from memory_lifecycle.lake.rows import Action, RunRow
+from memory_lifecycle.lake.table import Table
+from memory_lifecycle.model.rows import Action, RunRow
 from memory_lifecycle.parallel import in_parallel
 
-REMOVALS = ("archive", "delete", "erase")
+INDEXED = "indexed"
+DAY_OF_ACTION = pc.field("at").cast(pa.date32())
 
 
 def partition(day: date, source: str) -> str:
     return f"date={day}/source={source}"
 
 
-def day_of(path: str) -> date:
-    return date.fromisoformat(path.partition("date=")[2][:10])
-
-
-def dated(table: Folder, first: date = date.min, last: date = date.max) -> list[str]:
-    """The files of a table's partitions from `first` to `last`, oldest first."""
-    days = [name for name in table.names() if name.startswith("date=") and first <= day_of(name) <= last]
-    return [path for paths in in_parallel(table.paths, days) for path in paths]
-
-
 class Actions:
-    """Append-only: a file is written once, under a name that a retry would choose again."""
+    """Append-only: a file is written once, under a name that a retry would choose again.
 
-    def __init__(self, lake: Lake, tenant: str) -> None:
-        self._table = lake.table("actions", tenant)
+    A row lies in the partition of its run or its erasure, which can be days before it. `late` has an empty file
+    `DAY_PARTITION` for each such pair, so that a period can be read without the rest.
+    """
+
+    def __init__(self, table: Table[Action], late: Folder) -> None:
+        self.table, self._late = table, late
 
     def append(self, day: date, name: str, actions: Sequence[Action]) -> None:
         if actions:
-            self._table.create(f"date={day}/{name}.parquet", parquet.encode(parquet.to_table(Action, actions)))
+            self._note_late(day, (action.at.date() for action in actions))
+            self.table.create(f"date={day}/{name}.parquet", actions)
+
+    def index(self) -> None:
+        """Once, for the files that were written without `late`. Until then every period reads them all."""
+        if not self._late.exists(INDEXED):
+            with suppress(DamagedError):
+                for day in self.table.days():
+                    self._note_late(day, pc.unique(self._read([day])["at"].cast(pa.date32())).to_pylist())
+                self._late.write(INDEXED, b"")
 
     def named(self, day: date, name: str) -> list[Action]:
-        return parquet.load(self._table, f"date={day}/{name}.parquet", Action)
+        return self.table.rows(f"date={day}/{name}.parquet")
 
-    def between(self, first: date = date.min, last: date = date.max) -> Iterator[pa.Table]:
-        return in_parallel(lambda path: parquet.read(self._table, path), dated(self._table, first, last))
+    def of_run(self, run_id: str, day: date) -> pa.Table:
+        return self._read([day], pc.field("run_id") == run_id)
 
-    def where(self, wanted: pc.Expression, first: date = date.min) -> list[Action]:
-        """Oldest first."""
-        rows = parquet.concat(Action, (table.filter(wanted) for table in self.between(first)))
-        return parquet.to_rows(Action, rows.sort_by("at"))
+    def during(self, first: date = date.min, last: date = date.max, where: pc.Expression = True) -> pa.Table:
+        """By the time of the action, oldest first."""
+        notes = self._late.paths()
+        late = {note[11:] for note in notes if str(first) <= note[:10] <= str(last)}
+        days = [day for day in self.table.days() if first <= day <= last or str(day) in late or INDEXED not in notes]
+        return self._read(days, (first <= DAY_OF_ACTION) & (last >= DAY_OF_ACTION) & where).sort_by("at")
 
-    def during(self, first: date, last: date) -> list[Action]:
-        """By the time of the action. Its partition is that of its run, or of the erasure that it belongs to."""
-        return self.where((pc.field("at") >= midnight(first)) & (pc.field("at").cast(pa.date32()) <= last))
+    def where(self, wanted: pc.Expression, first: date = date.min, last: date = date.max) -> list[Action]:
+        return parquet.to_rows(Action, self.during(first, last, wanted))
 
-    def table(self, first: date = date.min, last: date = date.max) -> pa.Table:
-        return parquet.concat(Action, self.between(first, last))
+    def _read(self, days: list[date], where: pc.Expression | None = None) -> pa.Table:
+        tables = in_parallel(self.table.read, self.table.dated(days))
+        return parquet.concat(Action, (table if where is None else table.filter(where) for table in tables))
+
+    def _note_late(self, partition: date, days: Iterable[date]) -> None:
+        for day in set(days) - {partition}:
+            self._late.create(f"{day}_{partition}", b"")
 
 
 class Runs:
-    def __init__(self, lake: Lake, tenant: str) -> None:
-        self._table = lake.table("runs", tenant)
+    def __init__(self, table: Table[RunRow]) -> None:
+        self.table = table
 
     def write(self, day: date, source: str, name: str, row: RunRow) -> None:
-        parquet.save(self._table, f"{partition(day, source)}/{name}.parquet", RunRow, [row])
+        self.table.save(f"{partition(day, source)}/{name}.parquet", [row])
 
     def read(self, day: date, source: str, name: str) -> RunRow | None:
-        return next(iter(parquet.load(self._table, f"{partition(day, source)}/{name}.parquet", RunRow)), None)
+        return next(iter(self.table.rows(f"{partition(day, source)}/{name}.parquet")), None)
 
     def between(self, first: date, last: date) -> list[RunRow]:
         """A period's live runs, oldest first."""
-        paths = [path for path in dated(self._table, first, last) if "/source=live/" in path]
-        rows = [
-            row for rows in in_parallel(lambda path: parquet.load(self._table, path, RunRow), paths) for row in rows
-        ]
+        paths = [path for path in self.table.dated(self.table.days(first, last)) if "/source=live/" in path]
+        rows = (row for rows in in_parallel(self.table.rows, paths) for row in rows)
         return sorted(rows, key=lambda row: row.finished_at)
 
-    def recent(self, count: int) -> list[RunRow]:
-        """The last live runs, oldest first."""
-        rows: list[RunRow] = []
-        for day in reversed(self._table.names()):
-            for path in self._table.paths(f"{day}/source=live"):
-                rows += parquet.load(self._table, path, RunRow)
-            if len(rows) >= count:
-                break
-        return sorted(rows, key=lambda row: row.finished_at)[-count:]
+    def backwards(self) -> Iterator[RunRow]:
+        """The live runs, the last first. A day is read only when it is reached."""
+        for day in reversed(self.table.days()):
+            yield from reversed(self.between(day, day))

@@ -1,7 +1,7 @@
 """The catalog: every record that a tenant has ever been seen to have, in one file that is replaced whole."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
 from datetime import datetime
 from typing import Any
 
@@ -12,12 +12,10 @@ import pyarrow.compute as pc
 
 from memory_lifecycle import clock
 from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.layout import Lake
-from memory_lifecycle.lake.rows import Entry
+from memory_lifecycle.lake.table import ParquetFile, Table, among
+from memory_lifecycle.model.rows import Entry
 
 FILE = "catalog.parquet"
-VANISHED = "vanished"
-ERASED = "erased"
 
 
 class Header(msgspec.Struct, frozen=True):
@@ -29,19 +27,19 @@ class Header(msgspec.Struct, frozen=True):
 class Catalog:
     """One version of the catalog. Open it again to see a later one."""
 
-    def __init__(self, lake: Lake, tenant: str) -> None:
-        self._folder = lake.private("catalog", tenant)
-        try:
-            self._file = parquet.open_large(self._folder, FILE)
-            self.header = msgspec.json.decode(self._file.schema_arrow.metadata[b"header"], type=Header)
-        except FileNotFoundError:
-            self._file, self.header = None, Header()
+    def __init__(self, table: Table[Entry]) -> None:
+        self._table = table
+        self._file: ParquetFile[Entry] | None = None
+        self.header, self.version = Header(), ""
+        with suppress(FileNotFoundError):
+            self._file = file = table.open(FILE)
+            self.header, self.version = msgspec.json.decode(file.metadata[b"header"], type=Header), file.version
 
     def __len__(self) -> int:
-        return int(self._file.metadata.num_rows) if self._file else 0
+        return len(self._file or ())
 
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-        return parquet.batches(self._file, columns) if self._file else iter(())
+        return self._file.batches(columns) if self._file else iter(())
 
     def columns(self, *names: str, where: pc.Expression | None = None) -> pd.DataFrame:
         """Some columns of all rows. `where` can name only those columns."""
@@ -51,11 +49,17 @@ class Catalog:
     def entries(self, where: pc.Expression) -> list[Entry]:
         return [entry for batch in self.batches() for entry in parquet.to_rows(Entry, batch.filter(where))]
 
+    def by_id(self, record_ids: Iterable[str]) -> dict[str, Entry]:
+        return {entry.record_id: entry for entry in self.entries(among("record_id", record_ids))}
+
     def replacing(self, header: Header) -> AbstractContextManager[Callable[[Any], None]]:
-        return parquet.writing(self._folder, FILE, Entry, {"header": msgspec.json.encode(header).decode()})
+        """It fails if another writer has replaced this version meanwhile."""
+        return self._table.writing(FILE, self.version, header=msgspec.json.encode(header).decode())
 
     def amend(self, changes: dict[str, dict[str, Any]], new: Sequence[Entry] = ()) -> None:
         """Sets fields by record id, and adds those of `new` that the catalog lacks."""
+        if not (changes or new):
+            return
         missing = {entry.record_id: entry for entry in new}
         concerned = among("record_id", [*changes, *missing])
 
@@ -71,10 +75,6 @@ class Catalog:
                 for entry in entries:
                     missing.pop(entry.record_id, None)
             append(changed(list(missing.values())))
-
-
-def among(column: str, values: Any) -> pc.Expression:
-    return pc.field(column).isin(pa.array(list(values), pa.string()))
 
 
 def tombstone() -> dict[str, Any]:

@@ -1,19 +1,29 @@
 """A folder on disk or on S3, with the few operations that the lake needs to be atomic."""
 
+import errno
 import os
 import shutil
+import tempfile
 import uuid
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
 from io import BytesIO
+from itertools import chain
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, Self, TypeVar
 
 import fsspec
+import msgspec
+from botocore.exceptions import BotoCoreError, NoCredentialsError
+from fsspec.asyn import sync
 
+from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.parallel import in_parallel
 
+T = TypeVar("T")
+PART_BYTES = 8 << 20
 OpenS3 = Callable[[], Any]
 
 
@@ -33,6 +43,8 @@ class Folder:
 
     fs: Any
     root: str
+    # The checks of the leases taken on this folder's tree. Every write asks them first.
+    fences: list[Callable[[], None]] = field(default_factory=list, compare=False)
 
     @staticmethod
     def at(location: str, open_s3: OpenS3 = default_s3) -> "Folder":
@@ -40,8 +52,12 @@ class Folder:
             return S3Folder(open_s3(), location.removeprefix("s3://"))
         return Folder(fsspec.filesystem("file"), location)
 
-    def __truediv__(self, path: str) -> "Folder":
-        return type(self)(self.fs, self.full(path))
+    def __truediv__(self, path: str) -> Self:
+        return replace(self, root=self.full(path))
+
+    def check_leases(self) -> None:
+        for check in tuple(self.fences):
+            check()
 
     def full(self, path: str = "") -> str:
         return f"{self.root}/{path}".rstrip("/")
@@ -65,21 +81,41 @@ class Folder:
         return [file.path for file in self.files(path)]
 
     def exists(self, path: str) -> bool:
-        self.fs.invalidate_cache()
-        return bool(self.fs.isfile(self.full(path)))
+        return bool(self.version(path))
+
+    def version(self, path: str) -> str:
+        """It changes whenever the file is replaced. A missing file's is empty."""
+        try:
+            return _version(Path(self.full(path)).stat())
+        except FileNotFoundError:
+            return ""
 
     def read(self, path: str) -> bytes:
         return bytes(self.fs.cat_file(self.full(path)))
 
-    def open(self, path: str) -> IO[bytes]:
-        return Path(self.full(path)).open("rb")
+    def load(self, path: str, kind: type[T]) -> T | None:
+        """A JSON file; None if it is missing."""
+        try:
+            return msgspec.json.decode(self.read(path), type=kind)
+        except FileNotFoundError:
+            return None
+        except (msgspec.DecodeError, UnicodeError):
+            raise DamagedError(self.url(path)) from None
+
+    def save(self, path: str, value: object) -> None:
+        self.write(path, msgspec.json.encode(value))
+
+    def open(self, path: str) -> tuple[IO[bytes], str]:
+        """The file and its version, which it stays whatever is written later."""
+        stream = Path(self.full(path)).open("rb")  # noqa: SIM115
+        return stream, _version(os.fstat(stream.fileno()))
 
     def write(self, path: str, data: bytes, **s3_options: str) -> None:
         self._place(path, BytesIO(data), os.replace)
 
-    def upload(self, path: str, source: Path) -> None:
-        with source.open("rb") as stream:
-            self._place(path, stream, os.replace)
+    def upload(self, path: str, source: IO[bytes], replacing: str | None = None) -> None:
+        """With `replacing`, only over that version. On a disk the lease sees to that: it cannot lapse."""
+        self._place(path, source, os.replace)
 
     def create(self, path: str, data: bytes) -> None:
         """Writes the file unless it exists; of two racing writers, one wins."""
@@ -87,11 +123,13 @@ class Folder:
             self._place(path, BytesIO(data), os.link)
 
     def delete(self, paths: Iterable[str]) -> None:
+        self.check_leases()
         for path in paths:
             Path(self.full(path)).unlink(missing_ok=True)
 
     def clear(self, path: str = "") -> None:
         """Deletes a folder with all that it holds."""
+        self.check_leases()
         with suppress(FileNotFoundError):
             shutil.rmtree(self.full(path))
 
@@ -116,6 +154,7 @@ class Folder:
         return files
 
     def _place(self, path: str, content: IO[bytes], publish: Callable[[Path, Path], None]) -> None:
+        self.check_leases()
         target = Path(self.full(path))
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".{uuid.uuid4().hex}.draft")
@@ -129,33 +168,77 @@ class Folder:
             draft.unlink(missing_ok=True)
 
 
+def _version(status: os.stat_result) -> str:
+    return f"{status.st_ino}-{status.st_mtime_ns}"
+
+
+@contextmanager
+def _as_os_errors() -> Iterator[None]:
+    """s3fs translates S3's answers, but not the failure to get one."""
+    try:
+        yield
+    except NoCredentialsError as error:
+        raise PermissionError(errno.EACCES, str(error)) from None
+    except BotoCoreError as error:
+        raise ConnectionError(errno.EIO, str(error)) from None
+
+
 class S3Folder(Folder):
     def url(self, path: str = "") -> str:
         return f"s3://{self.full(path)}"
 
+    @_as_os_errors()
     def call(self, operation: str, path: str, **params: Any) -> Any:
-        """An S3 call on one object, for what s3fs has no method."""
+        """An S3 call on one object."""
         bucket, _, key = self.full(path).partition("/")
+        if not operation.startswith(("get_", "head_", "abort_")):
+            self.check_leases()
         return self.fs.call_s3(operation, Bucket=bucket, Key=key, **params)
 
-    def read(self, path: str) -> bytes:
-        # With any concurrency, s3fs first spends a request on asking for the size.
-        return bytes(self.fs.cat_file(self.full(path), max_concurrency=1))
+    def names(self, path: str = "") -> list[str]:
+        with _as_os_errors():
+            return super().names(path)
 
-    def open(self, path: str) -> IO[bytes]:
-        self.fs.invalidate_cache()
-        stream: IO[bytes] = self.fs.open(self.full(path), "rb", block_size=1 << 20)
-        return stream
+    def version(self, path: str) -> str:
+        try:
+            return str(self.call("head_object", path)["ETag"])
+        except FileNotFoundError:
+            return ""
+
+    def read(self, path: str) -> bytes:
+        with _as_os_errors():  # with any concurrency, s3fs first spends a request on asking for the size
+            return bytes(self.fs.cat_file(self.full(path), max_concurrency=1))
+
+    def open(self, path: str) -> tuple[IO[bytes], str]:
+        """Fetched whole, in one request: read by ranges, an object that is overwritten changes under its reader."""
+        reply, spool = self.call("get_object", path), tempfile.TemporaryFile()  # noqa: SIM115
+        with _as_os_errors():
+            spool.writelines(iter(partial(sync, self.fs.loop, reply["Body"].read, PART_BYTES), b""))
+        spool.seek(0)
+        return spool, reply["ETag"]
 
     def write(self, path: str, data: bytes, **s3_options: str) -> None:
-        self.fs.pipe_file(self.full(path), data, **s3_options)
+        self.call("put_object", path, Body=data, **s3_options)
 
-    def upload(self, path: str, source: Path) -> None:
-        self.fs.put_file(str(source), self.full(path), chunksize=8 << 20, max_concurrency=2)
+    def upload(self, path: str, source: IO[bytes], replacing: str | None = None) -> None:
+        condition = {} if replacing is None else {"IfMatch": replacing} if replacing else {"IfNoneMatch": "*"}
+        chunks = iter(partial(source.read, PART_BYTES), b"")
+        if len(first := next(chunks, b"")) < PART_BYTES:
+            return self.write(path, first, **condition)
+        call = partial(self.call, path=path, UploadId=self.call("create_multipart_upload", path)["UploadId"])
+        try:
+            parts = [
+                {"PartNumber": number, "ETag": call("upload_part", PartNumber=number, Body=chunk)["ETag"]}
+                for number, chunk in enumerate(chain([first], chunks), 1)
+            ]
+            call("complete_multipart_upload", MultipartUpload={"Parts": parts}, **condition)
+        except BaseException:
+            call("abort_multipart_upload")
+            raise
 
     def create(self, path: str, data: bytes) -> None:
         with suppress(FileExistsError):
-            self.fs.pipe_file(self.full(path), data, mode="create")
+            self.write(path, data, IfNoneMatch="*")
 
     def delete(self, paths: Iterable[str]) -> None:
         list(in_parallel(lambda path: self.call("delete_object", path), paths))
@@ -173,7 +256,7 @@ class S3Folder(Folder):
             for entry in page.get("Versions", [])
             if not entry["IsLatest"]
         ]
-        bucket = S3Folder(self.fs, self.root.partition("/")[0])
+        bucket = replace(self, root=self.root.partition("/")[0])
         return len(
             list(in_parallel(lambda version: bucket.call("delete_object", version[0], VersionId=version[1]), old))
         )
@@ -191,5 +274,6 @@ class S3Folder(Folder):
         page = {"IsTruncated": True}
         while page["IsTruncated"]:
             position = {parameter: page[field] for parameter, field in markers.items() if field in page}
-            page = self.fs.call_s3(operation, Bucket=bucket, Prefix=prefix, **position)
+            with _as_os_errors():
+                page = self.fs.call_s3(operation, Bucket=bucket, Prefix=prefix, **position)
             yield page

@@ -5,9 +5,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
+NEVER, FOREVER = 0, 2**32 - 1
 
 
 class Keys:
@@ -41,6 +44,12 @@ class Keys:
         marks = np.ones(len(self), bool)
         marks[self._rows[1:]] = self._sorted[1:] != self._sorted[:-1]
         return marks
+
+
+def seconds(column: Any) -> Ints:
+    """Whole seconds since 1970; a null is `FOREVER`."""
+    whole: Ints = pc.fill_null(pc.divide(column.cast(pa.int64()), 1_000_000), FOREVER).to_numpy()
+    return whole.clip(NEVER, FOREVER)
 
 
 def digests(hashes: pd.Series) -> Ints:

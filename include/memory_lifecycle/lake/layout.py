@@ -6,11 +6,13 @@ import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NoReturn
 
-from memory_lifecycle.errors import RefusedError
+from memory_lifecycle.errors import DamagedError, RefusedError
 from memory_lifecycle.lake.folder import Folder
 
 FORMAT_VERSION = 1
+SECRET, SEAL = "private/secret", "secret.check"
 
 
 @dataclass(frozen=True)
@@ -24,18 +26,15 @@ class Lake:
         except FileNotFoundError:
             version = FORMAT_VERSION
         except (ValueError, KeyError, TypeError):
-            raise RefusedError(f"{root.url('format.json')} is damaged; restore it from a backup") from None
+            raise DamagedError(root.url("format.json")) from None
         if version > FORMAT_VERSION:
             raise RefusedError(
                 f"{root.url()} has format {version}; this release reads up to {FORMAT_VERSION}. Upgrade."
             )
         return cls(root)
 
-    def table(self, name: str, tenant: str) -> Folder:
-        return self.root / f"{name}/tenant={tenant}"
-
     def private(self, name: str, tenant: str) -> Folder:
-        return self.table(f"private/{name}", tenant)
+        return self.root / f"private/{name}/tenant={tenant}"
 
     @cached_property
     def keyed(self) -> Callable[[str], str]:
@@ -43,12 +42,32 @@ class Lake:
         key = self._secret()
         return lambda text: hashlib.blake2b(text.encode(errors="surrogatepass"), key=key, digest_size=16).hexdigest()
 
+    @property
+    def is_sealed(self) -> bool:
+        """From then on, a secret that has changed is refused."""
+        return self.root.exists(SEAL)
+
+    def seal(self) -> None:
+        self.root.create(SEAL, _digest(self.root.read(SECRET)))
+
+    def refuse_secret(self, why: str) -> NoReturn:
+        """With another secret no search would match a namespace, and used records would look unused."""
+        raise RefusedError(f"{self.root.url(SECRET)} {why}; restore it from a backup") from None
+
     def _secret(self) -> bytes:
         if not self.root.exists("format.json"):
-            self.root.create("private/secret", secrets.token_bytes(32))
+            if not self.is_sealed:
+                self.root.create(SECRET, secrets.token_bytes(32))
+                self.seal()
             self.root.create("format.json", json.dumps({"version": FORMAT_VERSION}).encode())
         try:
-            return self.root.read("private/secret")
+            key = self.root.read(SECRET)
         except FileNotFoundError:
-            # With a new secret no search would match a namespace, and used records would look unused.
-            raise RefusedError(f"{self.root.url('private/secret')} is missing; restore it from a backup") from None
+            self.refuse_secret("is missing")
+        if len(key) != 32 or (self.is_sealed and self.root.read(SEAL) != _digest(key)):
+            self.refuse_secret(f"is not the one that {SEAL} was made from")
+        return key
+
+
+def _digest(secret: bytes) -> bytes:
+    return hashlib.sha256(secret).hexdigest().encode()

@@ -5,10 +5,12 @@ import logging
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from email.utils import parsedate_to_datetime
 from pathlib import Path
-from typing import Protocol
+from typing import Any
 
 from memory_lifecycle.errors import LifecycleError, RefusedError
 from memory_lifecycle.lake.folder import Folder, S3Folder
@@ -19,17 +21,11 @@ TERM_SECONDS = 90.0
 PATIENCE_SECONDS = 3 * 3600.0
 
 
-class Lease(Protocol):
-    def acquire(self) -> bool: ...
-    def is_held(self) -> bool: ...
-    def release(self) -> None: ...
-
-
 @contextmanager
-def leased(root: Folder, name: str, patience: float = PATIENCE_SECONDS) -> Iterator[Callable[[], None]]:
-    """Waits for the lease, and yields a check to call before each change: it raises once the lease is lost."""
+def leased(root: Folder, name: str, patience: float = PATIENCE_SECONDS) -> Iterator[None]:
+    """Waits for the lease. Once it is lost, every write through `root` raises, after the block as well."""
     path = f"leases/{name}"
-    lease: Lease = S3Lease(root, path) if isinstance(root, S3Folder) else FileLease(Path(root.full(path)))
+    lease = S3Lease(root, path) if isinstance(root, S3Folder) else FileLease(Path(root.full(path)))
     deadline, pause = time.monotonic() + patience, 0.05
     if not lease.acquire():
         log.info("Waiting for another run to release %s", path)
@@ -42,9 +38,12 @@ def leased(root: Folder, name: str, patience: float = PATIENCE_SECONDS) -> Itera
         if not lease.is_held():
             raise LifecycleError(f"lost {path}: it could not be renewed in time")
 
+    root.fences.append(check)
     try:
-        yield check
+        yield
     finally:
+        if lease.is_held():
+            root.fences.remove(check)
         lease.release()
 
 
@@ -71,53 +70,75 @@ class FileLease:
 
 
 class S3Lease:
-    """An object that holds its own expiry, renewed in the background. Every write is conditional on the last."""
+    """An object that names its holder, renewed in the background. Every write is conditional on the last.
+
+    Only S3 knows whether a write took effect, so each renewal starts by asking it. Only S3's clock says when a lease
+    has lapsed, so a worker whose own is ahead takes nobody's.
+    """
 
     def __init__(self, root: S3Folder, path: str) -> None:
-        self._root, self._path = root, path
-        self._expires = 0.0
-        self._released = threading.Event()
-        self._renewer = threading.Thread(target=self._renew, daemon=True)
+        self._root, self._path = replace(root, fences=[]), path
+        self._holder, self._renewed = uuid.uuid4().hex, 0.0
+        self._lock, self._released = threading.Lock(), threading.Event()
 
     def acquire(self) -> bool:
+        began = time.time()
+        found = self._look()
+        if found and not (self._is_ours(found) or _has_lapsed(found)):
+            return False
         try:
-            found = self._root.call("head_object", self._path)
-        except FileNotFoundError:
-            condition = {"IfNoneMatch": "*"}
-        else:
-            if float(found["Metadata"]["expires"]) > time.time():
-                return False
-            condition = {"IfMatch": found["ETag"]}
-        try:
-            self._write(time.time() + TERM_SECONDS, condition)
+            self._write(began + TERM_SECONDS, found)
         except PermissionError:
             raise
         except OSError as error:  # s3fs reports a lost race as one of several kinds
-            if isinstance(error, FileNotFoundError) and "IfNoneMatch" in condition:
+            if isinstance(error, FileNotFoundError) and not found:
                 raise RefusedError(f"the bucket of {self._root.url()} does not exist") from None
             return False
-        self._renewer.start()
+        self._renewed = began
+        threading.Thread(target=self._keep_renewing, daemon=True).start()
         return True
 
     def is_held(self) -> bool:
-        # The margin lets a call that starts now end before anyone else may begin.
-        return time.time() < self._expires - TERM_SECONDS / 3
+        """The margin lets a call that starts now end before anyone else may begin."""
+        if time.time() > self._renewed + TERM_SECONDS * 2 / 3:
+            self._renew()  # after a pause it is still ours, unless someone has taken it
+        return time.time() < self._renewed + TERM_SECONDS * 2 / 3
 
     def release(self) -> None:
         self._released.set()
-        self._renewer.join()
-        with suppress(OSError):  # it expires by itself
-            self._write(0, {"IfMatch": self._etag})
+        with self._lock, suppress(OSError):  # it lapses by itself
+            self._renewed = 0.0
+            if self._is_ours(found := self._look()):
+                self._write(0, found)
+
+    def _keep_renewing(self) -> None:
+        while not self._released.wait(TERM_SECONDS / 6):
+            self._renew()
 
     def _renew(self) -> None:
-        while not self._released.wait(TERM_SECONDS / 6):
-            with suppress(OSError):
-                self._write(time.time() + TERM_SECONDS, {"IfMatch": self._etag})
+        with self._lock:
+            for _ in range(2):
+                with suppress(Exception):  # whatever went wrong, the next try may work
+                    began = time.time()
+                    if not self._released.is_set() and self._is_ours(found := self._look()):
+                        self._write(began + TERM_SECONDS, found)
+                        self._renewed = began
+                    return
 
-    def _write(self, expires: float, condition: dict[str, str]) -> None:
+    def _is_ours(self, found: Any) -> bool:
+        return bool(found and found["Metadata"].get("holder") == self._holder)
+
+    def _look(self) -> Any:
+        with suppress(FileNotFoundError):
+            return self._root.call("head_object", self._path)
+
+    def _write(self, expires: float, over: Any) -> None:
+        condition = {"IfMatch": over["ETag"]} if over else {"IfNoneMatch": "*"}
+        metadata = {"holder": self._holder, "expires": str(expires)}
         # The ETag is a digest of the body, so each write needs a body of its own.
-        reply = self._root.call(
-            "put_object", self._path, Body=uuid.uuid4().bytes, Metadata={"expires": str(expires)}, **condition
-        )
-        self._etag: str = reply["ETag"]
-        self._expires = expires
+        self._root.call("put_object", self._path, Body=uuid.uuid4().bytes, Metadata=metadata, **condition)
+
+
+def _has_lapsed(found: Any) -> bool:
+    age = parsedate_to_datetime(found["ResponseMetadata"]["HTTPHeaders"]["date"]) - found["LastModified"]
+    return bool(found["Metadata"].get("expires") == "0" or age.total_seconds() > TERM_SECONDS)

@@ -1,21 +1,15 @@
-"""Rows to Parquet and back."""
+"""Rows to Arrow and Parquet, and back."""
 
-import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from functools import cache, partial
+from functools import cache
 from operator import attrgetter
-from pathlib import Path
 from types import UnionType
 from typing import Any, Generic, TypeVar, get_args, get_origin
 
 import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
-
-from memory_lifecycle.lake.folder import Folder
-from memory_lifecycle.parallel import behind
 
 Row = TypeVar("Row", bound=msgspec.Struct)
 
@@ -64,6 +58,23 @@ def conform(row: type[msgspec.Struct], data: Any) -> pa.Table:
     return pa.Table.from_pandas(data, schema(row), preserve_index=False).replace_schema_metadata()
 
 
+def with_defaults(row: type[msgspec.Struct], table: pa.Table, rows: int, columns: Sequence[str] | None) -> pa.Table:
+    """A file's columns as the row type has them today. A missing one that has no default is a KeyError."""
+
+    def column(name: str) -> Any:
+        if name in table.schema.names:
+            return table[name]
+        return pa.repeat(pa.scalar(_defaults(row)[name], schema(row).field(name).type), rows)
+
+    return pa.table({name: column(name) for name in columns or schema(row).names}, metadata=table.schema.metadata)
+
+
+@cache
+def _defaults(row: type[msgspec.Struct]) -> dict[str, Any]:
+    optional = [field for field in msgspec.structs.fields(row) if not field.required]
+    return {f.name: f.default_factory() if callable(f.default_factory) else f.default for f in optional}
+
+
 def to_rows(row: type[Row], data: Any) -> list[Row]:
     parts = conform(row, data).to_batches(1000)  # on their way to objects, rows take twice the memory
     return [row(**values) for part in parts for values in part.to_pylist(maps_as_pydicts="strict")]
@@ -73,21 +84,6 @@ def encode(table: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
     pq.write_table(table, sink, **OPTIONS)
     return bytes(sink.getvalue())
-
-
-def read(folder: Folder, path: str, columns: Sequence[str] | None = None, coded: Sequence[str] = ()) -> pa.Table:
-    """A small file, in one request. The `coded` columns come as dictionaries."""
-    return pq.ParquetFile(pa.BufferReader(folder.read(path)), read_dictionary=coded).read(columns, use_threads=False)
-
-
-def open_large(folder: Folder, path: str) -> pq.ParquetFile:
-    """A file that is read by column or by batch. It stays the version that was opened."""
-    return pq.ParquetFile(folder.open(path), pre_buffer=False)
-
-
-def batches(file: pq.ParquetFile, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-    for group in range(file.num_row_groups):
-        yield file.read_row_group(group, columns, use_threads=False)
 
 
 def joined(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
@@ -102,32 +98,8 @@ def joined(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
         yield pa.concat_tables(pending).combine_chunks()
 
 
-@contextmanager
-def writing(
-    folder: Folder, path: str, row: type[msgspec.Struct], metadata: dict[str, str] | None = None
-) -> Iterator[Callable[[Any], None]]:
-    """Yields a function that appends a batch. The file is published only if the block ends well."""
-    with tempfile.NamedTemporaryFile() as draft:
-        writer = pq.ParquetWriter(draft.name, schema(row).with_metadata(metadata or {}), **OPTIONS)
-        with writer, behind(partial(writer.write_table, row_group_size=BATCH_ROWS)) as write:
-            yield lambda batch: write(conform(row, batch)) if len(batch) else None
-        folder.upload(path, Path(draft.name))
-
-
 def concat(row: type[msgspec.Struct], tables: Iterable[pa.Table]) -> pa.Table:
     return pa.concat_tables([schema(row).empty_table(), *tables])
-
-
-def load(folder: Folder, path: str, row: type[Row]) -> list[Row]:
-    """The rows of a small file; none if it is missing."""
-    try:
-        return to_rows(row, read(folder, path))
-    except FileNotFoundError:
-        return []
-
-
-def save(folder: Folder, path: str, row: type[Row], rows: Sequence[Row]) -> None:
-    folder.write(path, encode(to_table(row, rows)))
 
 
 class Collector(Generic[Row]):

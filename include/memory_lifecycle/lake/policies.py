@@ -1,16 +1,23 @@
 """The settings behind each `policy_version`, so that an old decision can be explained by its own rules."""
 
 from memory_lifecycle.config import Tenant
-from memory_lifecycle.lake.layout import Lake
+from memory_lifecycle.errors import DamagedError
+from memory_lifecycle.lake.folder import Folder
 
 
 class Policies:
-    def __init__(self, lake: Lake, tenant: str) -> None:
-        self._folder = lake.private("policies", tenant)
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
 
     def keep(self, settings: Tenant) -> None:
-        if not self._folder.exists(path := f"{settings.policy_version}.json"):
-            self._folder.create(path, settings.model_dump_json().encode())
+        self._folder.create(f"{settings.policy_version}.json", settings.model_dump_json().encode())
 
     def get(self, version: str) -> Tenant:
-        return Tenant.model_validate_json(self._folder.read(f"{version}.json"))
+        try:
+            return Tenant.model_validate_json(self._folder.read(f"{version}.json"))
+        except ValueError:
+            raise DamagedError(self._folder.url(f"{version}.json")) from None
+
+    def all(self) -> dict[str, Tenant]:
+        versions = [path.removesuffix(".json") for path in self._folder.paths() if path.endswith(".json")]
+        return {version: self.get(version) for version in versions}

@@ -4,11 +4,9 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Generic, TypeVar
 
-import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
-from memory_lifecycle.lake.folder import File
-from memory_lifecycle.lake.layout import Lake
+from memory_lifecycle.lake.folder import File, Folder
 from memory_lifecycle.parallel import in_parallel
 
 
@@ -58,28 +56,27 @@ class Erasure(Item, frozen=True, kw_only=True):
     matched: bool = False
     finished: bool = False  # nothing that it covers was left, by a hold or a failure
     swept: bool = False  # and nothing more can appear
+    in_doubt: list[str] = field(default_factory=list)  # content hashes of records that a lost call may yet create
 
 
 T = TypeVar("T", bound=Item)
 
 
 class Register(Generic[T]):
-    def __init__(self, lake: Lake, tenant: str, kind: type[T]) -> None:
-        self._folder, self._kind = lake.private(f"{kind.__name__.lower()}s", tenant), kind
-        self._known: dict[File, T] = {}
+    def __init__(self, folder: Folder, kind: type[T]) -> None:
+        self._folder, self._kind = folder, kind
+        self._known: dict[File, T | None] = {}
 
     def all(self) -> list[T]:
         """As they stand now, oldest first. Only the files that changed are read again."""
         files = self._folder.files()
         fresh = [file for file in files if file not in self._known]
-        self._known.update(zip(fresh, in_parallel(self._read, fresh), strict=True))
-        return sorted((self._known[file] for file in files), key=lambda item: item.at)
+        loaded = in_parallel(lambda file: self._folder.load(file.path, self._kind), fresh)
+        self._known.update(zip(fresh, loaded, strict=True))
+        return sorted(filter(None, map(self._known.get, files)), key=lambda item: item.at)
 
     def put(self, item: T) -> None:
-        self._folder.write(f"{item.id}.json", msgspec.json.encode(item))
+        self._folder.save(f"{item.id}.json", item)
 
     def discard(self, items: Iterable[T]) -> None:
         self._folder.delete([f"{item.id}.json" for item in items])
-
-    def _read(self, file: File) -> T:
-        return msgspec.json.decode(self._folder.read(file.path), type=self._kind)

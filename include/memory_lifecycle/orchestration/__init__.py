@@ -1,1 +1,5 @@
-"""Airflow glue. DAG files import only `wiring`; pandas and boto3 load when a task runs."""
+"""Airflow glue. DAG files import `wiring` when they are parsed; pandas and boto3 load when a task runs."""
+
+from memory_lifecycle.parallel import share_the_worker
+
+share_the_worker()

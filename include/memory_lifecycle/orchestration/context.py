@@ -1,4 +1,4 @@
-"""From Airflow's run context and connections to a `Run` and a `Workspace`."""
+"""From Airflow's run context and connections to a tenant's tables, its memory and the run."""
 
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -15,10 +15,11 @@ from airflow.providers.amazon.aws.hooks.bedrock import (
 from airflow.sdk import get_current_context
 
 from memory_lifecycle.aws.clients import Connect
-from memory_lifecycle.config import Config, load_config
+from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.config import Config, Tenant, load_config
 from memory_lifecycle.lake.folder import OpenS3
-from memory_lifecycle.steps.context.run import Run
-from memory_lifecycle.steps.context.workspace import Workspace
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.run import Run
 
 HOOKS: dict[str, Callable[..., Any]] = {
     "bedrock-agentcore": BedrockAgentCoreHook,
@@ -54,13 +55,19 @@ def open_s3(config: Config) -> OpenS3:
     return lambda: get_fs(config.aws_conn_id)
 
 
-def workspace_of(name: str) -> Workspace:
-    config = load_config()
-    tenant = config.tenant(name)
-    connect = connect_through(tenant.aws_conn_id, tenant.region_name)
-    return Workspace(
-        config, name, connect, open_s3(config), tasks=min(config.rates.max_active_tasks, len(config.tenants))
-    )
+def tables_of(tenant: str) -> Tables:
+    return Tables.open(config := load_config(), tenant, open_s3(config))
+
+
+def memory_of(settings: Tenant) -> Memory:
+    config, connect = load_config(), connect_through(settings.aws_conn_id, settings.region_name)
+    return Memory.of(settings, config.rates, connect, tasks=min(config.rates.max_active_tasks, len(config.tenants)))
+
+
+def opened(tenant: str) -> tuple[Tables, Memory, Run]:
+    """What a step of a tenant takes."""
+    tables = tables_of(tenant)
+    return tables, memory_of(tables.settings), current_run(tenant)
 
 
 def failed_tasks() -> list[str]:

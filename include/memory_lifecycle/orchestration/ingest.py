@@ -5,7 +5,7 @@ from typing import Any
 
 from memory_lifecycle.config import load_config
 from memory_lifecycle.orchestration.context import current_run, open_s3
-from memory_lifecycle.steps import ingest
+from memory_lifecycle.usage import ingest
 
 
 def hourly() -> dict[str, Any]:

@@ -1,6 +1,7 @@
-"""The tasks of `memory_lifecycle`."""
+"""What the tasks of `memory_lifecycle` do with Airflow itself: states, XComs and the run's colour."""
 
 import logging
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -9,32 +10,47 @@ from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from memory_lifecycle.config import Config, load_config
 from memory_lifecycle.errors import LifecycleError
-from memory_lifecycle.lake.rows import RunRow
-from memory_lifecycle.orchestration.context import connect_through, current_run, failed_tasks, open_s3, workspace_of
-from memory_lifecycle.steps import audit as auditing
-from memory_lifecycle.steps import choose as choosing
-from memory_lifecycle.steps import report as reporting
-from memory_lifecycle.steps.alert import alert
-from memory_lifecycle.steps.night import STEPS
+from memory_lifecycle.model.rows import RunRow
+from memory_lifecycle.nightly import audit as auditing
+from memory_lifecycle.nightly import report as reporting
+from memory_lifecycle.nightly.alert import alert
+from memory_lifecycle.nightly.run_folder import Summary
+from memory_lifecycle.nightly.sweep import sweep_departed
+from memory_lifecycle.orchestration.context import (
+    connect_through,
+    current_run,
+    failed_tasks,
+    memory_of,
+    open_s3,
+    opened,
+)
 
 log = logging.getLogger(__name__)
 
 
-def step(tenant: str, name: str) -> str:
-    summary = STEPS[name](workspace_of(tenant), current_run(tenant))
+def shown(summary: Summary | None) -> str:
+    """A step's line for its XCom. One without work shows as skipped."""
     if summary is None:
         raise AirflowSkipException("nothing to do in this run")
-    return str(summary.line)
+    return summary.line
 
 
-def choose(tenant: str) -> str:
-    return f"{tenant}.{choosing.choose(workspace_of(tenant), current_run(tenant))}"
+def departed() -> None:
+    config = load_config()
+    if problems := sweep_departed(config, memory_of, current_run(), open_s3(config)):
+        raise LifecycleError("; ".join(problems))
 
 
 def audit(tenant: str) -> None:
     failed = [task.removeprefix(f"{tenant}.") for task in failed_tasks() if task.startswith(f"{tenant}.")]
-    if row := auditing.audit(workspace_of(tenant), current_run(tenant), failed):
-        get_current_context()["ti"].xcom_push("row", msgspec.to_builtins(row))
+    publish = partial(get_current_context()["ti"].xcom_push, "row")
+    try:
+        row = auditing.audit(*opened(tenant), dict.fromkeys(failed, ""))
+    except Exception as error:
+        publish(msgspec.to_builtins(auditing.failure(load_config().tenant(tenant), current_run(), error)))
+        raise
+    if row:
+        publish(msgspec.to_builtins(row))
         if row.outcome == "failed" and not failed:  # so that the tenant shows red in the grid
             raise AirflowFailException("; ".join(row.problems))
 

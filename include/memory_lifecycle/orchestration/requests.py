@@ -10,9 +10,9 @@ from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from memory_lifecycle import clock
 from memory_lifecycle.errors import LifecycleError
-from memory_lifecycle.orchestration.context import current_run, workspace_of
-from memory_lifecycle.steps import erase as erasing
-from memory_lifecycle.steps import restore as restoring
+from memory_lifecycle.governance import erase as erasing
+from memory_lifecycle.governance import restore as restoring
+from memory_lifecycle.orchestration.context import opened
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 def restore() -> dict[str, int]:
     params = get_current_context()["params"]
     selection = restoring.Selection(*(params[name] or None for name in ("record", "actor", "run")))
-    outcomes = restoring.restore(workspace_of(params["tenant"]), current_run(), selection, params["confirm"])
+    outcomes = restoring.restore(*opened(params["tenant"]), selection, params["confirm"])
     for outcome in outcomes:
         log.info("%s: %s", outcome.record_id, ", ".join(filter(None, (outcome.status, outcome.new_id, outcome.note))))
     counts, line = Counter(outcome.status for outcome in outcomes), restoring.tally(outcomes)
@@ -34,7 +34,7 @@ def restore() -> dict[str, int]:
 
 def erase() -> None:
     params = get_current_context()["params"]
-    receipts = erasing.erase(workspace_of(params["tenant"]), current_run(), params["actors"], params["confirm"])
+    receipts = erasing.erase(*opened(params["tenant"]), params["actors"], params["confirm"])
     _publish(receipts)
     if params["confirm"] and not all(receipt.ok for receipt in receipts):
         raise AirflowFailException(_summary(receipts))
@@ -47,7 +47,7 @@ def sweep() -> bool:
     if not context["params"]["confirm"]:
         raise AirflowSkipException("a preview needs no sweep")
     began, ours = clock.now(), {receipt["erasure"] for receipt in asked}
-    receipts = [r for r in erasing.sweep(workspace_of(context["params"]["tenant"]), current_run()) if r.erasure in ours]
+    receipts = [r for r in erasing.sweep(*opened(context["params"]["tenant"])) if r.erasure in ours]
     _publish(receipts)
     return all(receipt.sweep_after is None or receipt.sweep_after <= began for receipt in receipts)
 

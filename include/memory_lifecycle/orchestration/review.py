@@ -8,9 +8,10 @@ from airflow.sdk import get_current_context
 from airflow.sdk.exceptions import AirflowSkipException
 
 from memory_lifecycle.config import load_config
-from memory_lifecycle.lake.rows import Question
-from memory_lifecycle.orchestration.context import current_run, workspace_of
-from memory_lifecycle.steps import review
+from memory_lifecycle.errors import RefusedError
+from memory_lifecycle.governance import review
+from memory_lifecycle.model.rows import Question
+from memory_lifecycle.orchestration.context import current_run, tables_of
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +22,7 @@ def request() -> None:
     """The nightly task whose asset starts `memory_review`. Skipped, it starts nothing."""
     rows = (get_current_context()["ti"].xcom_pull("report") or {}).get("tenants", {})
     waiting = [name for name, row in rows.items() if row["pending_reviews"]] if current_run().is_live else []
-    if not any(review.unasked(workspace_of(name), current_run()) for name in waiting):
+    if not any(review.unasked(tables_of(name), current_run()) for name in waiting):
         raise AirflowSkipException("no new question")
     log.info("request_review: there are new questions")
 
@@ -29,26 +30,31 @@ def request() -> None:
 def collect() -> list[dict[str, Any]]:
     """Plans first, since they hold up a tenant's nights."""
     run = current_run()
-    workspaces = [workspace_of(name) for name in load_config().tenants]
-    waiting = [(w, question) for w in workspaces for question in review.unasked(w, run)]
+    waiting = []
+    for name in load_config().tenants:
+        try:
+            tables = tables_of(name)
+            waiting += [(tables, question) for question in review.unasked(tables, run)]
+        except RefusedError as error:  # its night is red for the same reason
+            log.error("collect: %s is left out: %s", name, error)
     chosen = sorted(waiting, key=lambda pair: (pair[1].topic != "plan", pair[1].queued_at))[:QUESTIONS_A_RUN]
-    for workspace, question in chosen:
-        review.mark_asked(workspace, run, question)
+    for tables, question in chosen:
+        review.mark_asked(tables, run, question)
     log.info("collect: %d questions asked, %d left for the next run", len(chosen), len(waiting) - len(chosen))
-    return [_form(workspace.name, question) for workspace, question in chosen]
+    return [_form(tables.name, question) for tables, question in chosen]
 
 
 def record(form: dict[str, Any]) -> None:
     ti = get_current_context()["ti"]
     reply = ti.xcom_pull("question.ask", map_indexes=ti.map_index)
-    workspace = workspace_of(form["tenant"])
-    question = next((question for question in review.pending(workspace) if question.id == form["id"]), None)
+    tables = tables_of(form["tenant"])
+    question = next((question for question in review.pending(tables) if question.id == form["id"]), None)
     if not reply["responded_by_user"]:
         raise AirflowSkipException("nobody answered, so nothing changes; the CLI can still answer")
     if not question:
         raise AirflowSkipException("the question was answered elsewhere, or what it was about has changed")
     run, choice = replace(current_run(), operator=reply["responded_by_user"]["name"]), reply["chosen_options"][0]
-    review.answer(workspace, run, question, choice)
+    review.answer(tables, run, question, choice)
     log.info("record: %s answered %s to %s", run.operator, choice, question.id)
 
 
@@ -57,7 +63,7 @@ def _form(tenant: str, question: Question) -> dict[str, Any]:
     if question.topic == "plan":
         subject, advice = (
             "Approve a plan over its limit?",
-            f"The next run may then remove up to {question.ceiling} records.",
+            f"The next run may then remove {question.ceiling} records beyond its limit.",
         )
     else:
         subject = f"Keep or remove {question.record_id}?"

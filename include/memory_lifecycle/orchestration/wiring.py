@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from datetime import timedelta
-from importlib import import_module
-from typing import Any
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 from airflow.sdk import Asset, Param
 from airflow.sdk.exceptions import AirflowFailException
@@ -11,16 +11,21 @@ from airflow.sdk.exceptions import AirflowFailException
 from memory_lifecycle.config import Config
 from memory_lifecycle.errors import RefusedError
 
+P = ParamSpec("P")
+R = TypeVar("R")
+
 TAGS = ["memory-lifecycle", "agentcore"]
 ACCESS_HISTORY = Asset("memory_access_history")
 AUDIT_TABLES = Asset("memory_audit_tables")
 REVIEW_QUEUE = Asset("memory_review_queue")
 
 
-def tenant_param(config: Config) -> Param:
+def tenant_param(config: Config, departed_too: bool = False) -> Param:
     names = list(config.tenants)
     # With several tenants there is no default: a request must not fall on one by oversight.
     default = names[0] if len(names) == 1 else None
+    if departed_too:
+        return Param(default, type=["string", "null"], examples=names, description="The tenant, even a former one.")
     return Param(default, type=["string", "null"], enum=[None, *names], description="The tenant.")
 
 
@@ -35,15 +40,14 @@ def default_args(config: Config) -> dict[str, Any]:
     }
 
 
-def lazily(target: str) -> Callable[..., Any]:
-    """A task's callable, `module.function` in this package, imported only when the task runs."""
-    module, _, function = target.partition(".")
+def refusals_are_final(task: Callable[P, R]) -> Callable[P, R]:
+    """A retry would be refused too."""
 
-    def call(*args: Any) -> Any:
+    @wraps(task)
+    def call(*args: P.args, **kwargs: P.kwargs) -> R:
         try:
-            return getattr(import_module(f"{__package__}.{module}"), function)(*args)
+            return task(*args, **kwargs)
         except RefusedError as refusal:
-            raise AirflowFailException(str(refusal)) from None  # a retry would be refused too
+            raise AirflowFailException(str(refusal)) from None
 
-    call.__name__ = function
     return call

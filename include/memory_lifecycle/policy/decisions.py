@@ -14,14 +14,16 @@ PRUNE_BAND, CONSOLIDATE_BAND, KEEP_BAND = range(3)
 
 
 def decide(
-    records: pd.DataFrame, tenant: Tenant, as_of: datetime, coverage: float, dark_until: datetime
+    records: pd.DataFrame, tenant: Tenant, as_of: datetime, coverage: float, last_gap_end: datetime
 ) -> pd.DataFrame:
     """Adds `score`, `decision`, `reason` and `disposal` to catalog entries that carry their usage and standing."""
     records = with_ages(records, as_of)
     scores = score(records, tenant)
     band = _band(records, scores, tenant)
     age = records.age_days
-    unknown = _kept_by_an_unseen_access(records, band, tenant, as_of, dark_until) | (round(coverage, 9) < MIN_COVERAGE)
+    unknown = _kept_by_an_unseen_access(records, band, tenant, as_of, last_gap_end) | (
+        round(coverage, 9) < MIN_COVERAGE
+    )
 
     rules = [
         ("keep", "legal_hold", records.held),
@@ -73,17 +75,17 @@ def _band(records: pd.DataFrame, scores: pd.Series, tenant: Tenant) -> pd.Series
 
 
 def _kept_by_an_unseen_access(
-    records: pd.DataFrame, band: pd.Series, tenant: Tenant, as_of: datetime, dark_until: datetime
+    records: pd.DataFrame, band: pd.Series, tenant: Tenant, as_of: datetime, last_gap_end: datetime
 ) -> pd.Series:
     """Would one access at the end of the last uncovered day have lifted a low-value record out of its band?"""
-    days_ago = (as_of - dark_until) / pd.Timedelta(days=1)
+    days_ago = (as_of - last_gap_end) / pd.Timedelta(days=1)
     imagined = records.assign(
         idle_days=records.idle_days.clip(upper=days_ago),
         access_count=records.access_count + 1,
         recent_accesses=records.recent_accesses + (days_ago <= 30),
     )
     lifted = (_band(imagined, score(imagined, tenant), tenant) > band) | (days_ago < tenant.min_idle_days)
-    return (band < KEEP_BAND) & (records.origin <= dark_until) & lifted
+    return (band < KEEP_BAND) & (records.origin <= last_gap_end) & lifted
 
 
 def _disposal(records: pd.DataFrame, tenant: Tenant) -> pd.Series:

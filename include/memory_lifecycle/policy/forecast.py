@@ -29,6 +29,6 @@ def forecast(
     days = record.iloc[np.zeros(horizon, int)].reset_index(drop=True)
     days = days.assign(held=held(now + ahead), **{name: days[name] - ahead for name in MOMENTS})
     days.loc[days.last_accessed_at < now - pd.Timedelta(days=30), "recent_accesses"] = 0
-    decided = decide(days, tenant, now, coverage=1.0, dark_until=LONG_AGO)
+    decided = decide(days, tenant, now, coverage=1.0, last_gap_end=LONG_AGO)
     firsts = decided[decided.decision.isin(["prune", "expire"])].drop_duplicates("decision")
     return [Removal((now + ahead[day]).date(), reason) for day, reason in firsts.reason.items()]

@@ -2,11 +2,16 @@
 
 from memory_lifecycle.config import Tenant
 
-SMALL_TENANT = 100
+SMALL_TENANT, A_FEW = 100, 10
 
 
-def ceiling(tenant: Tenant, records: int) -> int:
-    """`max_share` spares small tenants, where a few records are a large share, unless it is 0."""
+def ceiling(tenant: Tenant, records: int, new_settings: bool = False) -> int:
+    """`max_share` spares small tenants, where a few records are a large share, unless it is 0.
+
+    Under new settings it spares them only those few: a mistyped TTL would take everything.
+    """
     limits = tenant.limits
-    by_share = int(round(limits.max_share * records, 6)) if records > SMALL_TENANT or not limits.max_share else records
+    by_share = int(round(limits.max_share * records, 6))
+    if records <= SMALL_TENANT and limits.max_share:
+        by_share = max(by_share, A_FEW) if new_settings else records
     return min(limits.max_records, by_share)

@@ -3,6 +3,7 @@
 import itertools
 import random
 import threading
+import time
 import uuid
 from array import array
 from collections.abc import Mapping
@@ -43,6 +44,7 @@ class Memory:
         self.strategies = dict(strategies)
         self.created = datetime.now(UTC)
         self.records: dict[str, Record] = {}
+        self.before_edits: dict[str, list[tuple[float, Record]]] = {}  # by id: when each version was replaced
         self.events: list[Event] = []
         self.sessions: dict[str, dict[str, datetime]] = {}
         self.lock = threading.RLock()
@@ -93,6 +95,7 @@ class Memory:
         """Change a record in place. Given metadata replaces all that it had."""
         with self.lock:
             old = self.records[record_id]
+            self.before_edits.setdefault(record_id, []).append((time.time(), old))
             self.records[record_id] = replace(
                 old,
                 text=old.text if text is None else text,

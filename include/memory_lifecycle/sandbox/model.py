@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from memory_lifecycle.consolidation.content import as_object, prose
-from memory_lifecycle.consolidation.words import overlap, words
+from memory_lifecycle.text.content import as_object, prose
+from memory_lifecycle.text.words import overlap, words
 
 RETRACTS = re.compile(r"\b(no longer|not any ?more|stopped)\b", re.IGNORECASE)
 CLOSE = 0.6

@@ -30,6 +30,7 @@ class RecordCalls:
     faults: Faults
     lag_seconds: float
     token_seconds: float
+    edits_lag: bool
 
     def list(self, params: Json) -> Json:
         found = self._select(params, paging.start(params))
@@ -95,6 +96,9 @@ class RecordCalls:
         positions = range(first, len(ids)) if "namespace" in params else in_time(params, self.memory.times, first)
         for position in positions:
             record = self._settled(ids[position]) or self._lingering(ids[position])
+            if record and self.edits_lag:
+                earlier = self.memory.before_edits.get(record.id, ())
+                record = next((version for at, version in earlier if _within(self.lag_seconds, at)), record)
             if record and wanted(record):
                 yield position, record
 

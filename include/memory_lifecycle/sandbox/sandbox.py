@@ -33,6 +33,7 @@ class Sandbox:
         self.memories: dict[str, Memory] = {}
         self.calls: list[Call] = []
         self.lag_seconds: float = 0
+        self.edits_lag = False
         self.token_seconds: float = 600
         self.before: Callable[[Call], object] | None = None
         self.model: bedrock.Model = model.reply
@@ -153,7 +154,8 @@ class Sandbox:
             return self._memory_calls(memory)[call.operation](call.params)
 
     def _memory_calls(self, memory: Memory) -> dict[str, Callable[[Json], Json]]:
-        records = RecordCalls(memory, self._writes[memory.id], self._faults, self.lag_seconds, self.token_seconds)
+        switches = self.lag_seconds, self.token_seconds, self.edits_lag
+        records = RecordCalls(memory, self._writes[memory.id], self._faults, *switches)
         return {
             "GetMemory": lambda _: {"memory": memory.describe()},
             "ListMemoryRecords": records.list,

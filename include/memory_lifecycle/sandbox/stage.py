@@ -14,6 +14,7 @@ from memory_lifecycle.sandbox import Sandbox
 from memory_lifecycle.sandbox.world import populate
 
 MARKER = ".memory-lifecycle-demo"
+LAG_SECONDS = 2  # AWS's is about two minutes, which the demo would have to wait out
 POLICIES: dict[str, dict[str, object]] = {
     "acme": {"mode": "live", "kinds": {"episode": {"disposal": "delete"}}},
     "globex": {"mode": "soft"},
@@ -27,11 +28,12 @@ def staged(folder: Path, host: str = "127.0.0.1", port: int = 0) -> Iterator[San
     _empty(folder)
     with Sandbox(trail=folder / "trail", host=host, port=port) as sandbox:
         world = populate(sandbox, folder / "trail", clock.now())
+        sandbox.lag_seconds, sandbox.edits_lag = LAG_SECONDS, True
         config = {
             "lake": "lake",
             "trails": ["trail"],
             "schedule": {"retry_delay_seconds": 5},
-            "defaults": {"list_lag_seconds": 0},
+            "defaults": {"list_lag_seconds": LAG_SECONDS + 1},
             "tenants": {name: {"memory_id": world.tenants[name], **policy} for name, policy in POLICIES.items()},
         }
         (folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from memory_lifecycle.lake.rows import Access, record_key
+from memory_lifecycle.model.rows import Access, record_key
 from memory_lifecycle.usage.logfile import MAX_EVENTS, Parsed, check_count
 
 Id = Annotated[str, Meta(min_length=1)]

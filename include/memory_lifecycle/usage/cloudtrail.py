@@ -10,8 +10,8 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from memory_lifecycle.aws.clients import USER_AGENT
-from memory_lifecycle.lake.rows import Access, record_key
-from memory_lifecycle.namespaces import normal
+from memory_lifecycle.model.namespaces import normal
+from memory_lifecycle.model.rows import Access, record_key
 from memory_lifecycle.usage.logfile import MAX_EVENTS, Parsed, UnreadableError, check_count
 
 SOURCE = "bedrock-agentcore.amazonaws.com"
@@ -171,8 +171,8 @@ class TrailReader:
 
 
 def _events(data: bytes, parsed: Parsed) -> list[Event]:
-    if not data or data.isspace():
-        return []
+    if not data or data.isspace():  # CloudTrail writes no such file, so its events were lost on the way
+        raise UnreadableError("empty")
     if len(data) > 2 * MAX_VALUES:
         check_count(data.count(b","), MAX_VALUES, "values")
         check_count(data.count(b'"eventSource"'), MAX_EVENTS, "events")

@@ -14,7 +14,7 @@ DELIVERY_ALLOWANCE = timedelta(hours=1)
 @dataclass(frozen=True)
 class Coverage:
     share: float  # of the last `prune_days` complete days
-    dark_until: datetime  # the end of the last uncovered day: until then, an access could have gone unseen
+    last_gap_end: datetime  # the end of the last uncovered day: until then, an access could have gone unseen
     last_day: date
     lost: tuple[date, ...]  # the window's uncovered days that come after a covered one
 
@@ -42,7 +42,7 @@ def measure(days: Mapping[date, Day], trails: Sequence[str], memory_id: str, as_
 
     return Coverage(
         share=1 - len(uncovered) / window,
-        dark_until=min(as_of, clock.midnight(dark + DAY)),
+        last_gap_end=min(as_of, clock.midnight(dark + DAY)),
         last_day=last_day,
         lost=tuple(day for day in uncovered if day > began),
     )

@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 
 from memory_lifecycle.clock import DAY
 from memory_lifecycle.config import Tenant
+from memory_lifecycle.lake.keys import seconds
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.usage.cloudtrail import principal_of
 from memory_lifecycle.usage.history import History
-from memory_lifecycle.usage.tally import seconds
 
 SCOPE = ["scope", "scope_length", "strategy_id", "principal"]
 CHUNK_ROWS = 500_000
@@ -31,9 +31,9 @@ class Chunk(NamedTuple):
 
 
 class Evidence:
-    def __init__(self, lake: Lake, tenant: Tenant) -> None:
-        self._history, self._tenant = History(lake), tenant
-        self.files = self._history.files()
+    def __init__(self, lake: Lake, history: History, tenant: Tenant) -> None:
+        self._history, self._tenant = history, tenant
+        self.files = {day: paths for day, paths in history.files.items() if day not in history.damaged}
         self._ours = pc.field("memory_id") == tenant.memory_id
         self._ignored_callers = pa.array([lake.keyed(arn) for arn in tenant.ignore_principals], pa.string())
         # A pattern that names one session matches by its hash alone; cut down to a role it would match them all.

@@ -1,6 +1,7 @@
 """The `access` table. Its files never change, and no event is in two of them."""
 
 import uuid
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import lru_cache
@@ -10,17 +11,29 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.audit import day_of
 from memory_lifecycle.lake.keys import Ints
 from memory_lifecycle.lake.layout import Lake
+from memory_lifecycle.lake.table import Table, day_of
+from memory_lifecycle.model.rows import Access
 from memory_lifecycle.parallel import in_parallel
+from memory_lifecycle.usage.ledger import Ledger
 
 REPETITIVE = ("memory_id", "evidence", "scope", "strategy_id", "principal")
 
 
 class History:
-    def __init__(self, lake: Lake) -> None:
-        self._table = lake.root / "access"
+    """As it was when opened. The ledger must be read before that: an ingest writes a file first, and notes it after."""
+
+    def __init__(self, lake: Lake, ledger: Ledger) -> None:
+        self._table, self._ledger = Table(Access, lake.root / "access"), ledger
+        self.files: dict[date, list[str]] = {}
+        self._bytes = Counter[date]()
+        for file in self._table.folder.files():
+            if (day := day_of(file.path)) and file.path.endswith(".parquet"):
+                self.files.setdefault(day, []).append(file.path)
+                self._bytes[day] += file.size
+        # The ledger says that these days were read, but a file of theirs has gone or been cut short.
+        self.damaged = sorted(day for day, known in ledger.days.items() if self._bytes[day] < known.stored_bytes)
         self._seen = lru_cache(2)(self._read_seen)  # by day: the hashes of each file's event ids
 
     def append(self, accesses: pa.Table) -> int:
@@ -28,14 +41,13 @@ class History:
         days = pc.cast(accesses["at"], pa.date32())
         return sum(self._append_day(day.as_py(), _where(accesses, pc.equal(days, day))) for day in pc.unique(days))
 
-    def files(self) -> dict[date, list[str]]:
-        by_day: dict[date, list[str]] = {}
-        for path in self._table.paths():
-            by_day.setdefault(day_of(path), []).append(path)
-        return by_day
+    def note_sizes(self) -> None:
+        """Also of the files that a killed run, or the first release, wrote without noting them."""
+        for day, size in self._bytes.items():
+            self._ledger.day(day).stored_bytes = max(size, self._ledger.day(day).stored_bytes)
 
     def read(self, paths: Sequence[str], columns: Sequence[str]) -> Iterator[pa.Table]:
-        return in_parallel(lambda path: parquet.read(self._table, path, columns, REPETITIVE), paths, 1)
+        return in_parallel(lambda path: self._table.read(path, columns, REPETITIVE), paths, 1)
 
     def _append_day(self, day: date, accesses: pa.Table) -> int:
         seen, hashes = self._seen(day), np.sort(_hashes(accesses))
@@ -44,7 +56,8 @@ class History:
             accesses = self._without_repeats(day, accesses)
         for evidence in pc.unique(accesses["evidence"]).to_pylist():
             rows = _where(accesses, pc.equal(accesses["evidence"], evidence))
-            self._table.write(f"date={day}/{evidence}-{uuid.uuid4().hex}.parquet", parquet.encode(rows))
+            self._table.folder.write(f"date={day}/{evidence}-{uuid.uuid4().hex}.parquet", data := parquet.encode(rows))
+            self._ledger.day(day).stored_bytes += len(data)
         seen.append(hashes)
         return len(accesses)
 

@@ -1,16 +1,15 @@
 """What ingest has read: each delivery day's files, and a summary of all days from which coverage is judged."""
 
+from collections.abc import Collection
 from datetime import date, datetime
-from typing import TypeVar
 
-import msgspec
 from msgspec import Struct, field
 
+from memory_lifecycle import clock
 from memory_lifecycle.lake.layout import Lake
 
-T = TypeVar("T")
-
 SET_ASIDE_AFTER = 3
+REDELIVERY_DAYS = 30
 
 
 class Flaw(Struct):
@@ -35,28 +34,31 @@ class Day(Struct):
     listed: dict[str, datetime] = field(default_factory=dict)  # by trail or usage log
     unread: int = 0  # trail files seen but not read whole
     searched: set[str] = field(default_factory=set)  # memories with a List or Retrieve event on this day
+    stored_bytes: int = 0  # of its partition of `access`, which only ever grows
 
 
 class Ledger:
     def __init__(self, lake: Lake) -> None:
         self._folder = lake.root / "ingest"
-        self.days = self._load("days.json", dict[date, Day])
+        self.days = self._folder.load("days.json", dict[date, Day]) or {}
 
     def day(self, day: date) -> Day:
         return self.days.setdefault(day, Day())
 
     def files(self, day: date) -> DayFiles:
-        return self._load(f"files/{day}.json", DayFiles)
+        return self._folder.load(f"files/{day}.json", DayFiles) or DayFiles()
 
     def save_days(self) -> None:
-        self._folder.write("days.json", msgspec.json.encode(self.days))
+        self._folder.save("days.json", self.days)
 
     def save_files(self, day: date, files: DayFiles) -> None:
-        self._folder.write(f"files/{day}.json", msgspec.json.encode(files))
+        self._folder.save(f"files/{day}.json", files)
 
-    def _load(self, path: str, kind: type[T]) -> T:
-        try:
-            data = self._folder.read(path)
-        except FileNotFoundError:
-            data = b"{}"
-        return msgspec.json.decode(data, type=kind)
+    def forget(self, days: Collection[date]) -> None:
+        """Makes these days unknown, and every file that could have held their events unread."""
+        for delivered in {day + later * clock.DAY for day in days for later in range(REDELIVERY_DAYS + 1)}:
+            if delivered in self.days:
+                self.save_files(delivered, DayFiles())
+                self.days[delivered].listed = {}
+        self.days |= {day: Day() for day in days}
+        self.save_days()

@@ -7,13 +7,17 @@ from datetime import date
 import pyarrow as pa
 
 from memory_lifecycle.errors import LifecycleError
-from memory_lifecycle.lake.rows import Access
+from memory_lifecycle.model.rows import Access
 
 MAX_BYTES = 64 << 20  # CloudTrail's own limit is 50 MB
 MAX_EVENTS = 250_000
 
 
 class UnreadableError(LifecycleError):
+    pass
+
+
+class TooLargeError(UnreadableError):
     pass
 
 
@@ -27,13 +31,13 @@ class Parsed:
 
 def check_size(size: int) -> None:
     if size > MAX_BYTES:
-        raise UnreadableError(f"larger than {MAX_BYTES >> 20} MiB unpacked")
+        raise TooLargeError(f"larger than {MAX_BYTES >> 20} MiB unpacked")
 
 
 def check_count(count: int, limit: int, what: str) -> None:
     """Tiny items take many times their size in memory, so a limit on bytes is not enough."""
     if count > limit:
-        raise UnreadableError(f"more than {limit:,} {what}")
+        raise TooLargeError(f"more than {limit:,} {what}")
 
 
 def unpack(data: bytes) -> bytes:

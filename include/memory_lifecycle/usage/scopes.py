@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from memory_lifecycle.lake.keys import Ints
-from memory_lifecycle.namespaces import normal
+from memory_lifecycle.model.namespaces import normal
 
 EXACT, WHOLE_MEMORY = -1, 0
 
 
-class Places:
+class ScopeIndex:
     """The distinct (namespace, strategy) pairs of a tenant's records. Searches are matched to these, not to records."""
 
     def __init__(self, namespaces: Any, strategies: Any, keyed: Callable[[str], str]) -> None:

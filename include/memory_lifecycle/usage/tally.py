@@ -9,19 +9,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from memory_lifecycle.catalog.lineage import walk
 from memory_lifecycle.lake.catalog import Catalog
-from memory_lifecycle.lake.keys import Ints
-from memory_lifecycle.lake.rows import record_key
+from memory_lifecycle.lake.keys import FOREVER, Ints, seconds
+from memory_lifecycle.model.rows import record_key
 from memory_lifecycle.parallel import ahead
-from memory_lifecycle.usage.scopes import Places
+from memory_lifecycle.usage.scopes import ScopeIndex
 
-NEVER, FOREVER = 0, 2**32 - 1
 SLICE = 50_000  # records at a time, so that the temporary arrays stay small
-
-
-def seconds(column: Any, missing: int = FOREVER) -> Ints:
-    whole: Ints = pc.fill_null(pc.divide(column.cast(pa.int64()), 1_000_000), missing).to_numpy()
-    return whole.clip(NEVER, FOREVER)
 
 
 @dataclass
@@ -38,7 +33,7 @@ class Tally:
         np.maximum.at(self.last, rows, last)
 
 
-class Population:
+class RecordIndex:
     """Every record in the catalog, gone ones too, cut down to the few integers that counting needs."""
 
     def __init__(self, catalog: Catalog, keyed: Callable[[str], str]) -> None:
@@ -61,7 +56,9 @@ class Population:
         self.heir = np.full(size, -1, np.int32)
         self.heir[list(heirs)] = self.keys.get_indexer(np.array(list(heirs.values()), np.int64))
         parts = [name.partition(" ") for name in places]
-        self.places = Places([namespace for _, _, namespace in parts], [strategy for strategy, _, _ in parts], keyed)
+        self.places = ScopeIndex(
+            [namespace for _, _, namespace in parts], [strategy for strategy, _, _ in parts], keyed
+        )
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -103,12 +100,8 @@ class Population:
 
     def pass_on(self, tallies: Iterable[Tally], as_of: int) -> None:
         """Gives the usage of each record that is gone by `as_of` to the end of its line of heirs."""
-        heir = np.where(self.gone <= as_of, self.heir, -1)
-        sources = np.flatnonzero(heir >= 0)
-        ends = heir[sources]
-        for _ in sources:  # no line is longer
-            if not (further := heir[ends] >= 0).any():
-                break
-            ends[further] = heir[ends[further]]
+        sources = np.flatnonzero((self.gone <= as_of) & (self.heir >= 0))
+        heirs = dict(zip(sources.tolist(), self.heir[sources].tolist(), strict=True))
+        ends = np.array([walk(source, heirs.get)[-1] for source in heirs], np.int64)
         for tally in tallies:
             tally.add(ends, tally.count[sources], tally.last[sources])

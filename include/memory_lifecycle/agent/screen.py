@@ -1,0 +1,5 @@
+"""The rules that label sensitive and volatile text, under their public name."""
+
+from memory_lifecycle.text.screen import SENSITIVE, VERSION, VOLATILE, labels
+
+__all__ = ["SENSITIVE", "VERSION", "VOLATILE", "labels"]

@@ -1,0 +1,1 @@
+"""Questions about a tenant. Nothing here writes."""

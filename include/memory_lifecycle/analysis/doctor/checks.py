@@ -1,0 +1,87 @@
+"""Every check, in the order in which to fix them."""
+
+import pkgutil
+from collections.abc import Iterator
+from functools import partial
+
+import botocore.session
+
+from memory_lifecycle.analysis.doctor import memory as memories
+from memory_lifecycle.analysis.doctor import models, storage
+from memory_lifecycle.analysis.doctor.finding import Finding, Result, attempt
+from memory_lifecycle.aws.bedrock import Bedrock
+from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.config import Config, Tenant
+from memory_lifecycle.policy.scorers import BUILT_IN
+
+SIGN_IN = "Set AWS_PROFILE or the key variables, or sign in again."
+FIX_LAKE = "Check `lake`, and allow s3:ListBucket, s3:GetObject and kms:Decrypt; restore what is missing or damaged."
+FIX_TRAIL = "Point `trails` at the folder that holds AWSLogs/, and allow s3:ListBucket on it."
+FIX_MEMORY = "Check `memory_id`, the region and the account, and allow bedrock-agentcore:GetMemory."
+FIX_LISTING = "Allow bedrock-agentcore:ListMemoryRecords on the whole memory."
+FIX_MODEL = "Check the id, the region and the account's access, and allow bedrock:InvokeModel on profile and model."
+FIX_LIFECYCLE = "Check that the model still exists in this region, and allow bedrock:GetFoundationModel."
+
+
+def examine(config: Config, names: list[str]) -> Iterator[Finding]:
+    yield attempt("credentials", "boto3", _credentials, SIGN_IN)
+    yield attempt("lake", config.lake, partial(storage.lake, config), FIX_LAKE)
+    memory_ids = {config.tenant(name).memory_id for name in names}
+    trails = {location: storage.RecentTrail(location, memory_ids) for location in config.trails}
+    for location, trail in trails.items():
+        yield attempt("trail", location, trail.read, FIX_TRAIL)
+
+    seen = set[str]()
+    for name in names:
+        tenant = config.tenant(name)
+        memory = Memory.of(tenant, config.rates)
+        if tenant.scorer not in BUILT_IN:
+            yield attempt("scorer", name, partial(_scorer, tenant), "Put its module on the Python path, beside dags/.")
+        yield from _memory(config, name, memory, is_first=tenant.memory_id not in seen)
+        seen.add(tenant.memory_id)
+        yield Finding("events", name, *storage.events(list(trails.values()), tenant.memory_id))
+        yield attempt("history", name, partial(storage.history, config, name), FIX_LAKE)
+        if tenant.consolidation.enabled:
+            yield from _models(name, Bedrock(memory.aws, tenant.consolidation))
+
+
+def _credentials() -> Result:
+    """That AWS accepts them shows in the checks that follow."""
+    if not (credentials := botocore.session.get_session().get_credentials()):
+        return Result("failed", "none were found", SIGN_IN)
+    credentials.get_frozen_credentials()  # an expired sign-in fails here
+    return Result("ok", f"from {credentials.method}")
+
+
+def _scorer(tenant: Tenant) -> Result:
+    if not callable(pkgutil.resolve_name(tenant.scorer)):
+        return Result("failed", f"{tenant.scorer} is not a function", "Name one that takes a DataFrame.")
+    return Result("ok", f"{tenant.scorer} can be imported")
+
+
+def _memory(config: Config, name: str, memory: Memory, is_first: bool) -> Iterator[Finding]:
+    """`is_first` among the tenants of that memory."""
+    described = attempt("memory", name, partial(memories.status, memory), FIX_MEMORY)
+    yield described
+    checks = [
+        ("strategies", partial(memories.strategies, memory), FIX_MEMORY),
+        ("native ttl", partial(memories.native_ttl, memory), FIX_MEMORY),
+        ("templates", partial(memories.templates, memory), FIX_LISTING),
+        *[("ownership", partial(memories.ownership, memory, config), FIX_LISTING)] * is_first,
+    ]
+    for check, look, fix in checks:
+        if described.status == "ok":
+            yield attempt(check, name, look, fix)
+        else:
+            yield Finding(check, name, "skipped", "needs the memory", None)
+
+
+def _models(name: str, bedrock: Bedrock) -> Iterator[Finding]:
+    settings = bedrock.settings
+    for check, model_id, call in (
+        ("model", settings.model_id, models.answers),
+        ("embeddings", settings.embedding_model_id, models.embeds),
+    ):
+        if model_id:
+            yield attempt(check, name, partial(call, bedrock), FIX_MODEL)
+            yield attempt(f"{check} lifecycle", name, partial(models.lifecycle, bedrock.aws, model_id), FIX_LIFECYCLE)

@@ -1,0 +1,100 @@
+"""Checks of a tenant's memory: its strategies, their own TTL, and its namespaces."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+from memory_lifecycle.analysis.doctor.finding import Result
+from memory_lifecycle.aws.memory import SERVICE, Memory
+from memory_lifecycle.config import Config
+from memory_lifecycle.model.namespaces import normal
+
+SAMPLE = 20_000
+
+
+def status(memory: Memory) -> Result:
+    state = memory.description["status"]
+    if state != "ACTIVE":
+        return Result("failed", f"{memory.settings.memory_id} is {state}", "Wait until it is ACTIVE, or name another.")
+    return Result("ok", f"{memory.settings.memory_id} is ACTIVE")
+
+
+def strategies(memory: Memory) -> Result:
+    ids = [strategy.id for strategy in memory.strategies]
+    if unknown := sorted(memory.settings.strategy_kinds.keys() - ids):
+        fix = f"Use the memory's strategy ids: {', '.join(ids)}."
+        return Result("failed", f"`strategy_kinds` names no strategy with {', '.join(unknown)}", fix)
+    described = memory.description.get("strategies", [])
+    if idle := [s["strategyId"] for s in described if s.get("status", "ACTIVE") != "ACTIVE"]:
+        return Result("warning", f"not active: {', '.join(idle)}", "Look at the strategy in the AgentCore console.")
+    if unmapped := [i for i in ids if memory.strategies.kind(i) == "other" and i not in memory.settings.strategy_kinds]:
+        detail = f"records of {', '.join(unmapped)} are of kind `other`, which by default is never removed"
+        return Result("warning", detail, "Give each a kind in `strategy_kinds`.")
+    return Result("ok", ", ".join(map(memory.strategies.kind, ids)) or "none, so every record is of kind `other`")
+
+
+def native_ttl(memory: Memory) -> Result:
+    # MWAA's botocore is older than the field and drops it, so this reads the reply as it was sent.
+    replies: list[bytes] = []
+
+    def keep(http_response: Any, **_: Any) -> None:
+        replies.append(http_response.content)
+
+    memory.aws.client(f"{SERVICE}-control").meta.events.register("after-call.*.GetMemory", keep)
+    memory.aws.call(f"{SERVICE}-control", "get_memory", None, memoryId=memory.settings.memory_id)
+    expiring = [
+        f"{strategy['strategyId']} after {days} days"
+        for strategy in json.loads(replies[-1])["memory"].get("strategies", [])
+        if (days := strategy.get("recordExpiryDurationDays"))
+    ]
+    if expiring:
+        return Result(
+            "failed",
+            f"the service expires records of {', '.join(expiring)}, held or not, and with no archive copy",
+            "Call UpdateMemory with `recordExpirySpecification: {action: REMOVE}` on each, and set `ttl_days` instead. "
+            "Records that exist keep their expiry.",
+        )
+    return Result("ok", "no strategy has a TTL of its own")
+
+
+def templates(memory: Memory) -> Result:
+    records = list(islice(memory.records(), SAMPLE))
+    unread = [r.namespace for r in records if not memory.strategies.readings(r.namespace, r.strategy_id, r.record_type)]
+    if unread:
+        return Result(
+            "warning",
+            f"{len(unread):,} of {_counted(len(records))} fit no template: {_shapes(unread, memory, [])}",
+            "If they belong to users, add their form to `namespace_templates`, so that erasure finds them.",
+        )
+    if not records:
+        return Result("warning", "the tenant has no records", "Check its `namespace` and `memory_id`.")
+    return Result("ok", f"each of {_counted(len(records))} fits a template")
+
+
+def ownership(memory: Memory, config: Config) -> Result:
+    paths = tuple(t.namespace for t in config.tenants.values() if t.memory_id == memory.settings.memory_id)
+    if paths == ("/",):
+        return Result("ok", "one tenant has the whole memory")
+    whole = Memory(memory.aws, memory.settings.model_copy(update={"namespace": "/"}))
+    namespaces = [normal(record.namespace) for record in islice(whole.records(), SAMPLE)]
+    if stray := [namespace for namespace in namespaces if not namespace.startswith(paths)]:
+        return Result(
+            "warning",
+            f"{len(stray):,} of {_counted(len(namespaces))} belong to no tenant: {_shapes(stray, memory, paths)}",
+            "Add a tenant for their path, or they are never scored, expired or erased.",
+        )
+    return Result("ok", f"each of {_counted(len(namespaces))} belongs to a tenant")
+
+
+def _counted(records: int) -> str:
+    return f"{'the first ' * (records == SAMPLE)}{records:,} records"
+
+
+def _shapes(namespaces: Iterable[str], memory: Memory, paths: Iterable[str]) -> str:
+    """Any segment could be a user's id, so only those that the config or a template spells out are shown."""
+    known = [memory.settings.namespace, *paths, *(template.text for template in memory.strategies.templates)]
+    words = {word for path in known for word in path.split("/")}
+    shapes = Counter("/".join(word if word in words else "*" for word in normal(n).split("/")) for n in namespaces)
+    return ", ".join(f"{shape} ({count:,})" for shape, count in shapes.most_common(5))

@@ -1,0 +1,111 @@
+"""Checks of the lake and the trails."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from memory_lifecycle import clock
+from memory_lifecycle.analysis.doctor.finding import Result
+from memory_lifecycle.config import Config
+from memory_lifecycle.errors import LifecycleError
+from memory_lifecycle.lake.folder import Folder, S3Folder
+from memory_lifecycle.lake.layout import Lake
+from memory_lifecycle.lake.tables import Tables, open_registry
+from memory_lifecycle.parallel import in_parallel
+from memory_lifecycle.policy.decisions import MIN_COVERAGE
+from memory_lifecycle.usage.cloudtrail import TrailReader
+from memory_lifecycle.usage.coverage import measure
+from memory_lifecycle.usage.history import History
+from memory_lifecycle.usage.ledger import Ledger
+from memory_lifecycle.usage.logfile import Parsed, check_size, unpack
+from memory_lifecycle.usage.sources import Trail
+
+TRAIL_DAYS = 3
+TRAIL_FILES = 2000
+SELECTOR = (
+    "Give the trail an advanced event selector with eventCategory = Data and resources.type = "
+    "AWS::BedrockAgentCore::Memory, for read events too, in the memory's account and region."
+)
+
+
+def lake(config: Config) -> Result:
+    root = Folder.at(config.lake)
+    if isinstance(root, S3Folder):
+        root.fs.call_s3("head_bucket", Bucket=root.root.partition("/")[0])
+    else:
+        nearest = next(path for path in (Path(root.root), *Path(root.root).parents) if path.exists())
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            return Result("failed", f"{nearest} is not a folder that can be written to", "Fix it, or change `lake`.")
+    opened = Lake.open(root)
+    if not root.exists("format.json"):
+        return Result("ok", "new; the first run sets it up")
+    opened.keyed("")  # needs the secret
+    return Result("ok", "its format and its secret are readable")
+
+
+def history(config: Config, name: str) -> Result:
+    registry, tenant = open_registry(config), config.tenant(name)
+    if problem := registry.disagreement(name):
+        return Result("failed", problem, "Run that command, or undo the change to the config.")
+    inventory, ledger = Tables(registry, name).catalog().header.last_inventory, Ledger(registry.lake)
+    if damaged := History(registry.lake, ledger).damaged:
+        fix = f"Restore them, or run `memory-lifecycle ingest --from {damaged[0]} --to {clock.today()}`."
+        return Result("failed", f"`access` has lost files of {len(damaged)} days", fix)
+    if not inventory:
+        return Result("warning", "no night has run", f"Run `memory-lifecycle run --tenant {name}` in shadow mode.")
+    share = measure(ledger.days, config.trails, tenant.memory_id, clock.now(), tenant.prune_days).share
+    detail = f"last inventory on {inventory.date()}; {share:.0%} of the last {tenant.prune_days} days are covered"
+    if round(share, 9) < MIN_COVERAGE:
+        return Result("warning", detail, "Nothing is pruned by score below 90%. Wait, or look at the ingest DAG's log.")
+    return Result("ok", detail)
+
+
+class RecentTrail:
+    """The newest files of one trail, read until every one of `memory_ids` has shown a search."""
+
+    def __init__(self, location: str, memory_ids: set[str]) -> None:
+        self._location, self._wanted = location, memory_ids
+        self.searched, self.accessed = set[str](), set[str]()
+        self.is_partial = False
+
+    @cached_property
+    def _trail(self) -> Trail:
+        return Trail(Folder.at(self._location), TrailReader(keyed=lambda _: "").read)
+
+    def read(self) -> Result:
+        days = [clock.today() - age * clock.DAY for age in range(TRAIL_DAYS)]
+        files = [file for day in days for file in reversed(self._trail.files(day))]
+        if not files:
+            return Result("failed", f"no file was delivered in {TRAIL_DAYS} days", "Check that the trail is logging.")
+        read = unreadable = 0
+        for parsed in in_parallel(lambda file: self._parse(file.path, file.size), files[:TRAIL_FILES], 4):
+            read, unreadable = read + 1, unreadable + (parsed is None or parsed.malformed_memory_events > 0)
+            if parsed:
+                self.searched |= {memory_id for _, memory_id in parsed.searched}
+                self.accessed |= {access.memory_id for access in parsed.accesses}
+            if self._wanted <= self.searched:
+                break
+        self.is_partial = read == TRAIL_FILES < len(files)
+        if unreadable:
+            fix = "Allow s3:GetObject, and kms:Decrypt on the trail's key. `memory-lifecycle ingest` names each file."
+            return Result("failed", f"{unreadable} of {read} files tried are unreadable", fix)
+        return Result("ok", f"{len(files):,} files in {TRAIL_DAYS} days; read {read:,}")
+
+    def _parse(self, path: str, size: int) -> Parsed | None:
+        with suppress(OSError, LifecycleError):
+            check_size(size)
+            return self._trail.parse(unpack(self._trail.folder.read(path)))
+        return None
+
+
+def events(trails: Sequence[RecentTrail], memory_id: str) -> Result:
+    if any(memory_id in trail.searched for trail in trails):
+        return Result("ok", "the trail shows this memory's searches")
+    if any(trail.is_partial for trail in trails):
+        return Result("warning", f"no search of this memory is in a trail's newest {TRAIL_FILES:,} files", SELECTOR)
+    if any(memory_id in trail.accessed for trail in trails):
+        return Result("failed", "the trail shows this memory's Gets, but no List or Retrieve", SELECTOR)
+    wait = " If it has one, run this again in 15 minutes: its own listing should then show."
+    return Result("failed", f"the trail shows no event of this memory in {TRAIL_DAYS} days", SELECTOR + wait)

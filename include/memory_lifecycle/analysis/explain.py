@@ -1,0 +1,97 @@
+"""One record's life, gathered from the lake alone."""
+
+from datetime import date, datetime, timedelta
+
+import pandas as pd
+import pyarrow.compute as pc
+from msgspec import Struct
+
+from memory_lifecycle import clock
+from memory_lifecycle.catalog.overrides import Answers, Holds
+from memory_lifecycle.errors import UsageError
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.audit import partition
+from memory_lifecycle.lake.registers import Hold
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import Action, Entry, Score
+from memory_lifecycle.policy import scorers
+from memory_lifecycle.policy.forecast import Removal, forecast
+from memory_lifecycle.policy.scoring import with_traits
+
+
+class Life(Struct, frozen=True, kw_only=True):
+    record: Entry
+    mode: str
+    score: Score | None  # the last one
+    scorer: str | None
+    threshold: float | None
+    terms: dict[str, float]
+    actions: list[Action]
+    holds: list[Hold]
+    replaces: list[Entry]
+    archive: str | None
+    recoverable_until: date | None
+    forecast: list[Removal]
+
+
+def explain(tables: Tables, record_id: str) -> Life:
+    tenant, catalog = tables.settings, tables.catalog()
+    if not (found := catalog.entries(pc.field("record_id") == record_id)):
+        raise UsageError(f"tenant {tables.name} has no record {record_id!r}; a new one is known after the next night")
+    entry, frame = found[0], parquet.to_table(Entry, found).to_pandas()
+    score = _last_score(tables, entry)
+    policy = score and tables.policies.get(score.policy_version)
+    signals = parquet.to_table(Score, [score] if score else []).to_pandas()
+    terms = (
+        scorers.terms(scorers.with_ages(signals, score.as_of), policy) if score and policy and policy.weights else {}
+    )
+    holds = [h for h in tables.holds.all() if Holds(tables, clock.now(), h.id).cover_by_register(frame).any()]
+    replaces = catalog.entries((pc.field("heir") == record_id) | (pc.field("restored_as") == record_id))
+    copy = entry.archive and entry.gone
+    return Life(
+        record=entry,
+        mode=tenant.mode,
+        score=score,
+        scorer=policy.scorer if policy else None,
+        threshold=policy.threshold if policy else None,
+        terms={name: float(term.iloc[0]) for name, term in terms.items()},
+        actions=tables.actions.where(pc.field("record_id") == record_id),
+        holds=holds,
+        replaces=replaces,
+        archive=entry.archive and tables.archive.folder.url(entry.archive),
+        recoverable_until=(copy + timedelta(days=tables.copy_days)).date() if copy else None,
+        forecast=[] if entry.gone else _forecast(tables, frame, signals, holds),
+    )
+
+
+def _last_score(tables: Tables, entry: Entry) -> Score | None:
+    """A live night's if there is one. Only the days of the record's life are read, the last first."""
+    table = tables.scores
+    first, last = entry.created.date() - clock.DAY, (entry.gone or clock.now()).date()
+    days = table.days(first, last)[::-1]
+    for source in ("live", "replay"):
+        for path in (path for day in days for path in reversed(table.paths(partition(day, source)))):
+            for batch in table.open(path).batches():
+                if rows := parquet.to_rows(Score, batch.filter(pc.field("record_id") == entry.record_id)):
+                    return rows[0]
+    return None
+
+
+def _forecast(tables: Tables, entry: pd.DataFrame, signals: pd.DataFrame, holds: list[Hold]) -> list[Removal]:
+    now, tenant = clock.now(), tables.settings
+    unread = {
+        "access_count": 0,
+        "recent_accesses": 0,
+        "last_accessed_at": entry.gone,
+        "density": 0.0,
+        "redundancy": 0.0,
+    }
+    usage = {name: signals[name] for name in unread} if len(signals) else unread
+    record = Answers(tables, now).join(with_traits(entry, tenant).assign(**usage))
+    ends: list[datetime | None] = [hold.expires for hold in holds]
+
+    def held(moments: pd.Series) -> pd.Series:
+        return (moments < max(filter(None, ends), default=now)) | (None in ends) | bool(entry.legal_hold.iloc[0])
+
+    # Until it is scored, the usage that it has inherited is not known.
+    return [removal for removal in forecast(record, tenant, now, held) if len(signals) or removal.reason != "low_score"]

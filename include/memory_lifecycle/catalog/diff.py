@@ -1,0 +1,173 @@
+"""Joins a fresh listing to the catalog, so that each record keeps its history.
+
+Both are read a batch at a time. What stays in memory is a few integers a record, and the whole rows of the few records
+that have more to pass on.
+"""
+
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from memory_lifecycle.catalog.describe import FROM_METADATA
+from memory_lifecycle.clock import SKEW
+from memory_lifecycle.config import Tenant
+from memory_lifecycle.lake.catalog import Catalog
+from memory_lifecycle.lake.keys import Ints, Keys, digests
+from memory_lifecycle.lake.table import ParquetFile
+from memory_lifecycle.model.rows import MOVED, UNSCREENED, VANISHED, Record, record_key
+
+TIMES = ["origin", "stated", "first_seen"]
+RARE = ["restored", "inherits_delete", "heir", "labels", "record_type", "actor"]
+
+
+class CatalogDiff:
+    """Without `same_screen`, every record's labels are outdated."""
+
+    def __init__(
+        self, catalog: Catalog, listing: ParquetFile[Record], as_of: datetime, tenant: Tenant, same_screen: bool
+    ) -> None:
+        self._catalog, self._listing, self._as_of, self._same_screen = catalog, listing, as_of, same_screen
+        # While listings lag, our own deletes and creates outrank them.
+        lagging, last_inventory = as_of - tenant.list_lag, catalog.header.last_inventory or as_of
+        gone, by_itself = pc.field("gone"), pc.field("gone_reason") == VANISHED
+        flags = {
+            "alive": gone.is_null(),
+            "just_removed": (gone > lagging - SKEW) & ~pc.field("gone_reason").isin([VANISHED, MOVED]),
+            "should_show": gone.is_null() & (pc.field("created") <= lagging),
+            # An inventory that is tried again at once is not the next one.
+            "just_vanished": by_itself & (gone >= last_inventory - tenant.list_lag),
+            "inherits_metadata": pc.field("inherits_metadata"),
+            "just_moved": (pc.field("gone_reason") == MOVED) & (gone > last_inventory),
+            "heirless": pc.field("heir").is_null(),
+        }
+        self._known = known = _arrays(catalog, flags)
+        self._keys = Keys(known_keys := known.pop("key"))
+        has_more = pc.field("restored").is_valid() | pc.field("inherits_delete") | pc.field("heir").is_valid()
+        rare = catalog.columns("key", *RARE, where=has_more | (pc.field("labels") != ""))
+        self._rare = self._by_row(rare)
+
+        keys = listing.read(["key"])["key"].to_numpy()
+        rows = self._keys.find(keys)
+        self._counts = Keys(keys).are_first() & ~np.isin(rows, np.flatnonzero(known["just_removed"]))
+        self._is_listed = np.zeros(len(self._keys), bool)
+        self._is_listed[rows[self._counts & (rows >= 0)]] = True
+        self._is_vanishing = ~self._is_listed & known["should_show"]
+
+        self._orphans: dict[int, list[int]] = {}  # by content; the last to vanish comes last
+        for lost in (known["just_vanished"] & ~self._is_listed, self._is_vanishing):
+            for row in np.flatnonzero(lost & known["heirless"]).tolist():
+                self._orphans.setdefault(int(known["content"][row]), []).append(row)
+        self._twins: dict[int, str] = {}
+        passing_on = [*np.flatnonzero(known["inherits_metadata"]), *chain.from_iterable(self._orphans.values())]
+        wanted = pc.field("key").isin(pa.array(known_keys[passing_on], pa.int64()))
+        protections = catalog.columns("key", *FROM_METADATA, where=wanted) if passing_on else None
+        self._protections = protections if protections is None else self._by_row(protections)
+        self.same_hashes = self.other_hashes = 0  # among the records that the service says have not changed
+
+        self.present, self.vanished = int(self._counts.sum()), int(self._is_vanishing.sum())
+        self.new = int((rows[self._counts] < 0).sum())
+
+    def listed(self) -> Iterator[pd.DataFrame]:
+        start = 0
+        for batch in self._listing.batches():
+            counts, start = self._counts[start : start + len(batch)], start + len(batch)
+            yield self._with_history(batch.filter(counts).to_pandas())
+
+    def unlisted(self) -> Iterator[pd.DataFrame]:
+        """The rest of the catalog. Call it after `listed`, which finds the heirs of vanished records."""
+        start = 0
+        for batch in self._catalog.batches():
+            rows, start = np.arange(start, start + len(batch)), start + len(batch)
+            unlisted = ~self._is_listed[rows]
+            entries, rows = batch.filter(unlisted).to_pandas(), rows[unlisted]
+            yield entries.assign(
+                gone=entries.gone.mask(self._is_vanishing[rows], self._as_of),
+                gone_reason=entries.gone_reason.mask(self._is_vanishing[rows], VANISHED),
+                heir=entries.heir.fillna(pd.Series([self._twins.get(row) for row in rows.tolist()], dtype="str")),
+            )
+
+    def _with_history(self, records: pd.DataFrame) -> pd.DataFrame:
+        if not len(self._keys) or records.empty:
+            return records
+        own, contents = self._keys.find(records.key), digests(records.content_hash)
+        rows = self._with_twins(records, own, contents)
+        known = {name: values[rows] for name, values in self._known.items()}
+        times = {name: pd.Series(known[name]).dt.tz_localize("UTC") for name in TIMES}
+        rare = self._rare.reindex(rows).reset_index(drop=True)
+
+        has_history, is_same_id = rows >= 0, (own >= 0) & (known["alive"] | known["just_moved"])
+        same_text, was_restored = has_history & (known["content"] == contents), rare.restored.notna()
+        # A restored reflection comes back from the service as a BASE record, which its template does not fit.
+        record_type = records.record_type.mask(was_restored, rare.record_type)
+        heir = rare.heir.where(is_same_id & same_text)
+        is_updated = records.stated > times["stated"]
+        self.same_hashes += int((is_same_id & same_text).sum())
+        self.other_hashes += int((is_same_id & ~same_text & ~is_updated).sum())
+        # A twin that someone has edited has the metadata that they meant it to have.
+        inherits = has_history & np.where(own < 0, records.stated <= records.created, known["inherits_metadata"])
+        return self._with_protections(records, rows, inherits).assign(
+            # New text is new content, whatever its id.
+            origin=records.origin.mask(has_history & ~is_updated, self._as_of).mask(same_text, times["origin"]),
+            stated=records.stated.mask(same_text, times["stated"]),
+            first_seen=records.first_seen.mask(is_same_id, times["first_seen"]),
+            restored=rare.restored,
+            inherits_delete=rare.inherits_delete.eq(True),
+            record_type=record_type,
+            kind=records.kind.mask(record_type == "REFLECTION", "reflection"),
+            actor=records.actor.mask(was_restored & same_text, rare.actor),
+            labels=rare.labels.fillna("").where(same_text & self._same_screen, UNSCREENED),
+            heir=heir.where(heir.isin([name for name in heir.dropna() if self._is_alive(name)])),
+        )
+
+    def _with_protections(self, records: pd.DataFrame, rows: Ints, inherits: NDArray[np.bool_]) -> pd.DataFrame:
+        """The service can drop metadata when it reissues a record. A key that the record has itself outranks ours."""
+        if self._protections is None or not inherits.any():
+            return records
+        was = self._protections.reindex(rows).reset_index(drop=True)
+        for column, key in FROM_METADATA.items():
+            silent = inherits & ~records.metadata.str.contains(f'"{key}":', case=False, regex=False)
+            records[column] = records[column].astype(object).mask(silent, was[column]).astype(records[column].dtype)
+        return records.assign(inherits_metadata=inherits & was.astype(object).fillna(False).astype(bool).any(axis=1))
+
+    def _by_row(self, entries: pd.DataFrame) -> pd.DataFrame:
+        return entries.set_axis(pd.Index(self._keys.find(entries.pop("key"))))
+
+    def _with_twins(self, records: pd.DataFrame, own: Ints, contents: Ints) -> Ints:
+        """A new id with the namespace and content of a record that has just vanished is that record, issued again."""
+        rows = own.copy()
+        for position in np.flatnonzero(own < 0) if self._orphans else ():
+            if orphans := self._orphans.get(int(contents[position])):
+                rows[position] = orphan = orphans.pop()
+                self._twins[orphan] = records.record_id.iat[position]
+        return rows
+
+    def _is_alive(self, record_id: str) -> bool:
+        [row] = self._keys.find([record_key(record_id)])
+        return bool(row >= 0 and self._known["alive"][row] and not self._is_vanishing[row])
+
+
+def _arrays(catalog: Catalog, flags: dict[str, pc.Expression]) -> dict[str, NDArray[Any]]:
+    """In the catalog's order."""
+    size = len(catalog)
+    arrays: dict[str, NDArray[Any]] = {name: np.zeros(size, bool) for name in flags}
+    arrays |= {name: np.empty(size, "M8[us]") for name in TIMES}
+    arrays |= {name: np.empty(size, np.int64) for name in ("key", "content")}
+    start = 0
+    for batch in catalog.batches(
+        ["key", "content_hash", "created", "gone", "gone_reason", "heir", "inherits_metadata", *TIMES]
+    ):
+        rows, start = np.arange(start, start + len(batch)), start + len(batch)
+        for name in ("key", *TIMES):
+            arrays[name][rows] = batch[name].to_numpy()
+        arrays["content"][rows] = digests(batch["content_hash"].to_pandas())
+        numbered = batch.append_column("row", pa.array(rows))
+        for name, condition in flags.items():
+            arrays[name][numbered.filter(condition)["row"].to_numpy()] = True
+    return arrays

@@ -1,0 +1,94 @@
+"""Which records became which, and what it takes to undo a merge."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+import pyarrow.compute as pc
+
+from memory_lifecycle.lake.catalog import Catalog
+from memory_lifecycle.model.rows import VANISHED, Entry
+
+Node = TypeVar("Node")
+REWRITTEN = ("merged", "distilled")
+
+
+def walk(start: Node, *links: Callable[[Node], Node | None]) -> list[Node]:
+    """The start and all that the links lead to from it, nearest first. With one link, the last is the line's end."""
+    reached = [start]
+    for node in reached:
+        for link in links:
+            if (later := link(node)) is not None and later not in reached:
+                reached.append(later)
+    return reached
+
+
+class Link(NamedTuple):
+    heir: str | None = None
+    restored_as: str | None = None
+    gone_reason: str | None = None
+
+
+@dataclass
+class Undo:
+    originals: dict[str, Entry] = field(default_factory=dict)  # records to bring back
+    merges: dict[str, set[str]] = field(default_factory=dict)  # live records, each with the originals that it replaced
+
+
+class Lineage:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog, self._links = catalog, dict[str, Link]()
+        for batch in catalog.batches(["record_id", *Link._fields]):
+            linked = batch.filter(pc.field("heir").is_valid() | pc.field("restored_as").is_valid())
+            names, *columns = linked.to_pydict().values()
+            self._links.update(zip(names, map(Link, *columns), strict=True))
+
+    def carriers(self, record_ids: Iterable[str]) -> set[str]:
+        """These records, and each that their content has passed to."""
+
+        def heir(name: str) -> str | None:
+            return None if (link := self._link(name)).gone_reason == "superseded" else link.heir
+
+        return {name for start in record_ids for name in walk(start, heir, lambda name: self._link(name).restored_as)}
+
+    def latest(self, record_id: str) -> str:
+        """The last id of the same content: it gets a new one when restored, or when the service reissues it."""
+
+        def renamed(name: str) -> str | None:
+            link = self._link(name)
+            return link.restored_as or (link.heir if link.gone_reason == VANISHED else None)
+
+        return walk(record_id, renamed)[-1]
+
+    def undo(self, record_ids: Iterable[str]) -> Undo:
+        """A merged record cannot give up one source: all of them come back, and it is retired."""
+        merged_into = {
+            name: self.latest(link.heir)
+            for name, link in self._links.items()
+            if link.heir and link.gone_reason in REWRITTEN
+        }
+        sources: dict[str, set[str]] = defaultdict(set)
+        for name, merged in merged_into.items():
+            sources[merged].add(name)
+        lines = {name: walk(name, merged_into.get) for name in record_ids}
+        related = {name for line in lines.values() for step in line for name in (step, *sources.get(step, ()))}
+        entries = {name: entry for name, entry in self._catalog.by_id(related).items() if not entry.erased}
+
+        replaced = {name for name, own in sources.items() if all(self._link(source).restored_as for source in own)}
+        originals, merges = set(lines), dict[str, set[str]]()
+        for line in lines.values():
+            merged_records = [name for name in line[1:] if name in entries]
+            replaced.update(merged_records)
+            if merged_records and not entries[merged_records[-1]].gone:
+                siblings = {source for name in merged_records for source in sources[name]} & entries.keys()
+                originals |= siblings
+                merges.setdefault(merged_records[-1], set()).update(siblings)
+        # A record that was made from originals which come back, or are back, does not come back itself.
+        kept = {
+            name: entry for name, entry in entries.items() if name in originals and self.latest(name) not in replaced
+        }
+        return Undo(kept, {name: own & kept.keys() for name, own in merges.items()})
+
+    def _link(self, record_id: str) -> Link:
+        return self._links.get(record_id, Link())

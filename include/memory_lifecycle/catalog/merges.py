@@ -1,0 +1,35 @@
+"""Merged records that may have to go again: their sources come back, or the merge was never finished."""
+
+from collections.abc import Iterable
+
+import pyarrow.compute as pc
+from msgspec.structs import replace
+
+from memory_lifecycle import clock
+from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.describe import describe_record
+from memory_lifecycle.lake.table import among
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import Action, Entry, Record
+
+
+def creations(tables: Tables, entries: Iterable[Entry]) -> dict[str, Action]:
+    """By content hash, the audit rows of the merges that made these records. One that was edited since has none."""
+    if not (entries := list(entries)):
+        return {}
+    made = (pc.field("action") == "create") & (pc.field("status") == "done")
+    first = min(entry.origin for entry in entries).date()
+    rows = tables.actions.where(made & among("content_hash", [entry.content_hash for entry in entries]), first)
+    return {str(row.content_hash): row for row in rows}
+
+
+def unedited(tables: Tables, memory: Memory, record_ids: Iterable[str]) -> dict[str, Record]:
+    """The merged records that still say what the merge made them say. An edited one holds more than its sources."""
+    current = []
+    for entry in tables.catalog().by_id(record_ids).values():
+        clock.sleep_until(entry.created + tables.settings.list_lag)
+        if not entry.gone and (stored := memory.get(entry.record_id)):
+            record = describe_record(tables.lake, memory.strategies, stored, entry.first_seen)
+            current.append(replace(record, origin=entry.origin, inherits_delete=entry.inherits_delete))
+    made = creations(tables, current)
+    return {record.record_id: record for record in current if record.content_hash in made}

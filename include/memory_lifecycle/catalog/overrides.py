@@ -1,0 +1,77 @@
+"""What people's decisions mean for a record: is it held, spared, condemned or erased?"""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import pandas as pd
+
+from memory_lifecycle.catalog.lineage import Lineage
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import Entry
+
+
+class Holds:
+    """The holds in force at one moment, or `only` the one with that id."""
+
+    def __init__(self, tables: Tables, moment: datetime, only: str | None = None) -> None:
+        holds = [hold for hold in tables.holds.all() if hold.is_active(moment) and only in (None, hold.id)]
+        self._tenant = any(not hold.actor and not hold.record_id for hold in holds)
+        self._actors = {hold.actor for hold in holds if hold.actor}
+        self._records: set[str] = {hold.record_id for hold in holds if hold.record_id}
+        if self._records:
+            self._records = Lineage(tables.catalog()).carriers(self._records)
+
+    def cover_user(self, actor: str) -> bool:
+        return self._tenant or actor in self._actors
+
+    def cover(self, entries: pd.DataFrame) -> pd.Series:
+        return entries.legal_hold | self.cover_by_register(entries)
+
+    def cover_by_register(self, entries: pd.DataFrame) -> pd.Series:
+        held = pd.Series(self._tenant, entries.index)
+        if self._records:
+            held |= entries.record_id.isin(self._records)
+        for actor in self._actors:
+            # Where the templates prove no owner, a namespace that mentions the user is held too.
+            mentioned = ("/" + entries.namespace + "/").str.contains(f"/{actor}/", regex=False)
+            held |= (entries.actor == actor) | (entries.actor.isna() & mentioned)
+        return held
+
+    def held_ids(self, entries: Sequence[Entry]) -> set[str]:
+        frame = parquet.to_table(Entry, entries).to_pandas()
+        return set(frame.record_id[self.cover(frame)])
+
+
+class Answers:
+    """The reviewers' latest word on each content, as of one moment."""
+
+    def __init__(self, tables: Tables, moment: datetime) -> None:
+        latest = {a.content_hash: a for a in tables.answers.all() if a.content_hash and a.at <= moment}
+        self._moment = moment
+        self.by_content = latest
+
+    def join(self, entries: pd.DataFrame) -> pd.DataFrame:
+        """Adds `spared_at` and `condemned`. An answer says nothing about the same words stated or restored later."""
+        restored = entries.restored.where(entries.restored <= self._moment)
+        if not self.by_content:
+            return entries.assign(spared_at=restored, condemned=False)
+        answers = entries.content_hash.map(self.by_content).dropna()
+        at = pd.Series([answer.at for answer in answers], answers.index, restored.dtype).reindex(entries.index)
+        binds = (at >= entries.origin) & ~(restored > at)
+        remove = entries.index.isin(answers.index[[answer.choice == "remove" for answer in answers]])
+        spared_at = restored.mask(binds, at.mask(remove))
+        return entries.assign(spared_at=spared_at, condemned=binds & remove)
+
+
+class Erased:
+    """The erasure register: what it covers must not be written anywhere again."""
+
+    def __init__(self, tables: Tables) -> None:
+        self._keyed = tables.lake.keyed
+        self._latest = {erasure.subject: erasure for erasure in tables.erasures.all()}
+
+    def covers(self, entry: Entry) -> bool:
+        erasure = self._latest.get(self._keyed(entry.actor)) if entry.actor and self._latest else None
+        # No sweep is left for a backdated record that arrives later, so the policy must be free to remove it.
+        return erasure is not None and (entry.first_seen if erasure.swept else entry.began) <= erasure.at

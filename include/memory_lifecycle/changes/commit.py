@@ -1,0 +1,171 @@
+"""The one way to change the store or to destroy a copy: limit, lease, fresh check, intent, copy, act, outcome."""
+
+import logging
+import uuid
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
+
+import pyarrow.compute as pc
+
+from memory_lifecycle import clock
+from memory_lifecycle.aws import writes
+from memory_lifecycle.aws.memory import BATCH_SIZE, Memory
+from memory_lifecycle.catalog.overrides import Holds
+from memory_lifecycle.changes import copies, send
+from memory_lifecycle.changes.intents import Intent, Step, not_done
+from memory_lifecycle.changes.journal import Journal, writing
+from memory_lifecycle.changes.preconditions import Preconditions
+from memory_lifecycle.errors import AwsError, LifecycleError, RefusedError, describe
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.changes import Authority, Change, DeleteEvents, DestroyCopy, Remove
+from memory_lifecycle.model.rows import Action, Record
+from memory_lifecycle.parallel import batched
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Outcomes:
+    statuses: Counter[str] = field(default_factory=Counter)
+    errors: Counter[str] = field(default_factory=Counter)
+    undone: list[Action] = field(default_factory=list)  # skipped or failed
+
+    def __add__(self, other: "Outcomes") -> "Outcomes":
+        return Outcomes(self.statuses + other.statuses, self.errors + other.errors, self.undone + other.undone)
+
+    def __str__(self) -> str:
+        return ", ".join(f"{count} {status}" for status, count in self.statuses.items()) or "nothing to do"
+
+    def raise_failures(self) -> None:
+        if self.errors:
+            causes = ", ".join(f"{cause} ({count})" for cause, count in self.errors.most_common(3))
+            raise LifecycleError(f"{self.errors.total()} records failed: {causes}")
+
+
+def commit(tables: Tables, memory: Memory, changes: Iterable[Change] | DeleteEvents, authority: Authority) -> Outcomes:
+    """Changes of one type, a batch at a time. A failed batch does not stop the next.
+
+    They are read under the lease, so a generator that consults the catalog sees it up to date.
+    """
+    authority.run.require_live()
+    writer = _Writer(tables, memory, authority)
+    # An erasure does not wait for a night. The catalog hears of it from the next holder of the tenant's lease.
+    is_urgent = authority.asker == "erasure" and not tables.is_leased
+    turn = tables.erasing if is_urgent else nullcontext
+    with nullcontext() if is_urgent else writing(tables, memory):
+        if isinstance(changes, DeleteEvents):
+            for events in batched(changes.events, BATCH_SIZE):
+                with turn():
+                    writer.delete_events(DeleteEvents(changes.actor, events))
+            return writer.outcomes
+        for number, batch in enumerate(_batches(changes), 1):
+            writer.spend(batch)
+            with turn():
+                writer.write(batch)
+            if number % 20 == 0:
+                log.info("%s so far", writer.outcomes)
+        if not is_urgent:
+            writer.recover()
+    return writer.outcomes
+
+
+def copy_in(tables: Tables, path: str, records: Sequence[Record]) -> None:
+    """Adds a verified archive file. It replaces nothing but an earlier attempt at the same one."""
+    if records:
+        copies.store(tables, path, records)
+
+
+def _batches(changes: Iterable[Change]) -> Iterator[list[Change]]:
+    """The sources of one merge, or the copies of one file, go together. Partners count too: each takes a call."""
+
+    def unit(change: Change) -> object:
+        return change.record.archive if isinstance(change, DestroyCopy) else change.action.consolidated_into or object()
+
+    batch, partners = list[Change](), set[str]()
+    for part in (part for _, members in groupby(changes, unit) for part in batched(members, BATCH_SIZE)):
+        own = {partner.record_id for change in part for partner in change.partners}
+        if batch and max(len(batch) + len(part), len(partners) + len(own)) > BATCH_SIZE:
+            yield batch
+            batch, partners = [], set()
+        batch += part
+        partners |= own
+    if batch:
+        yield batch
+
+
+class _Writer:
+    def __init__(self, tables: Tables, memory: Memory, authority: Authority) -> None:
+        self._tables, self._memory, self._authority = tables, memory, authority
+        self._journal, self._preconditions = Journal(tables, memory), Preconditions(tables, memory, authority)
+        self._unanswered: list[Intent] = []
+        self._removals = 0
+        self.outcomes = Outcomes()
+
+    def spend(self, batch: Sequence[Change]) -> None:
+        self._removals += sum(isinstance(change, Remove) for change in batch)
+        if (limit := self._authority.removals) is not None and self._removals > limit:
+            raise RefusedError(f"this step may remove {limit} records, and was about to remove more")
+
+    def write(self, batch: Sequence[Change]) -> None:
+        run = self._authority.run
+        try:
+            status, objections = "skipped", self._preconditions.objections(batch)
+        except AwsError as error:
+            status, objections = "failed", [str(error)] * len(batch)
+        checked = list(zip(batch, objections, strict=True))
+        undone = [not_done(change.action, status, objection) for change, objection in checked if objection]
+        self._tables.actions.append(run.date, uuid.uuid4().hex, undone)
+        self._count(undone)
+        run.require_live()
+        if steps := [Step.of(change) for change, objection in checked if not objection]:
+            self._carry_out(self._journal.begin(run.date, steps))
+
+    def delete_events(self, change: DeleteEvents) -> None:
+        """They have no copy and no row of their own; the erasure's receipt counts them."""
+        if Holds(self._tables, clock.now()).cover_user(change.actor):
+            self.outcomes.statuses["skipped"] += len(change.events)
+            return
+        self._tables.lake.root.check_leases()
+        errors = writes.delete_events(self._memory, change.actor, change.events)
+        self.outcomes.statuses.update(done=len(change.events) - len(errors))
+        self.outcomes.errors.update(map(str, errors))
+
+    def recover(self) -> None:
+        """Only now is it known what became of a batch whose call failed."""
+        if self._unanswered or self.outcomes.statuses:
+            self._journal.recover()
+        for intent in self._unanswered:
+            self._count(self._tables.actions.named(intent.date, intent.id))
+
+    def _carry_out(self, intent: Intent) -> None:
+        steps, known, is_sent = intent.steps, dict[int, Action](), False
+        try:
+            self._journal.store_copies(steps)
+            is_sent = True
+            if steps[0].action.action == "lapse":
+                known.update(send.to_archive(self._tables, steps, self._sharers))
+            else:
+                known.update(send.to_store(self._tables, self._memory, steps))
+        except (LifecycleError, OSError) as error:
+            if is_sent and not (isinstance(error, AwsError) and not error.may_have_worked):
+                self._unanswered.append(self._journal.leave_open(intent, describe(error)))
+                return
+            known = {n: not_done(step.action, "failed", describe(error)) for n, step in enumerate(steps)} | known
+        self._journal.finish(intent, outcomes := [known[position] for position in range(len(steps))])
+        self._count(outcomes)
+
+    @cached_property
+    def _sharers(self) -> dict[str, int]:
+        paths = self._tables.catalog().columns("archive", where=pc.field("archive").is_valid()).archive
+        return dict(paths.value_counts().to_dict())
+
+    def _count(self, outcomes: Sequence[Action]) -> None:
+        failures = [outcome.detail or "" for outcome in outcomes if outcome.status == "failed"]
+        self.outcomes.statuses.update(outcome.status for outcome in outcomes)
+        self.outcomes.errors.update(failures)
+        self.outcomes.undone += [outcome for outcome in outcomes if outcome.status != "done"]
+        self._memory.aws.count(failed_batches=int(bool(failures)))

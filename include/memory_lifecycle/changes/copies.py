@@ -1,0 +1,38 @@
+"""Writes archive copies, and destroys them."""
+
+import base64
+import hashlib
+from collections.abc import Collection, Sequence
+
+from memory_lifecycle.errors import LifecycleError
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.archive import FROZEN_CLASSES
+from memory_lifecycle.lake.folder import S3Folder
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import Record
+
+
+def store(tables: Tables, path: str, records: Sequence[Record]) -> None:
+    """Makes the file hold exactly these records, and verifies it."""
+    folder, storage = tables.archive.folder, tables.settings.archive
+    if not records:
+        folder.delete([path])
+        return
+    data = parquet.encode(parquet.to_table(Record, records))
+    options = {"ServerSideEncryption": "aws:kms", "SSEKMSKeyId": storage.kms_key_id} if storage.kms_key_id else {}
+    digest = base64.b64encode(hashlib.md5(data, usedforsecurity=False).digest()).decode()
+    folder.write(path, data, ContentMD5=digest, StorageClass=storage.storage_class.upper(), **options)
+    # A frozen object cannot be read back; S3 has checked the digest.
+    frozen = isinstance(folder, S3Folder) and storage.storage_class.upper() in FROZEN_CLASSES
+    if not (folder.exists(path) if frozen else folder.read(path) == data):
+        raise LifecycleError(f"the archive copy {path} did not read back as it was written")
+
+
+def destroy(tables: Tables, path: str, record_ids: Collection[str], sharers: int) -> bool:
+    """Old versions too. False if the file is frozen and others of its `sharers` stay: it is thawed for a later try."""
+    records = [] if len(record_ids) >= sharers else tables.archive.read(path, thaw=True)
+    if records is None:
+        return False
+    store(tables, path, [record for record in records if record.record_id not in record_ids])
+    tables.archive.folder.purge(path.rpartition("/")[0])
+    return True

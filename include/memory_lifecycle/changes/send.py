@@ -1,0 +1,53 @@
+"""Carries out one batch of an intent, and says what became of each step."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from memory_lifecycle import clock
+from memory_lifecycle.aws import writes
+from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.changes import copies
+from memory_lifecycle.changes.intents import Step, not_done
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import FROZEN, Action
+from memory_lifecycle.parallel import in_parallel
+
+ITEM_ATTEMPTS = 3
+
+
+def to_store(tables: Tables, memory: Memory, steps: Sequence[Step]) -> Iterator[tuple[int, Action]]:
+    """All removals or all creations. botocore never retries an item that failed in a call that succeeded."""
+    pending, lag, began = dict(enumerate(steps)), memory.settings.list_lag, clock.now()
+    call = writes.delete_records if steps[0].removes else writes.create_records
+    for attempt in range(1, ITEM_ATTEMPTS + 1):
+        sent_at, retries, must_wait = clock.now(), {}, False
+        tables.lake.root.check_leases()
+        results = call(memory, [step.record for step in pending.values()])
+        for (position, step), result in zip(pending.items(), results, strict=True):
+            missing = step.removes and result.error == 404
+            # A young record can answer not-found although it is there.
+            too_young = missing and sent_at < min(step.record.created + clock.SKEW, began) + lag
+            if result.error is None or (missing and not too_young):
+                yield position, step.done(result.record_id)
+            elif attempt == ITEM_ATTEMPTS or not (too_young or result.error == 429 or result.error >= 500):
+                yield position, not_done(step.action, "failed", f"error {result.error}")
+            else:
+                retries[position], must_wait = step, must_wait or too_young
+        if not (pending := retries):
+            return
+        time.sleep(0.1 * 2**attempt)
+        if must_wait:
+            clock.sleep_until(began + lag)
+
+
+def to_archive(tables: Tables, steps: Sequence[Step], sharers: Mapping[str, int]) -> Iterator[tuple[int, Action]]:
+    """`sharers` says how many copies each file holds."""
+    files: dict[str, dict[str, int]] = defaultdict(dict)
+    for position, step in enumerate(steps):
+        files[str(step.archive)][step.record.record_id] = position
+    results = in_parallel(lambda path: copies.destroy(tables, path, files[path], sharers.get(path, 0)), files, 16)
+    for positions, is_destroyed in zip(files.values(), results, strict=True):
+        for position in positions.values():
+            step = steps[position]
+            yield position, step.done() if is_destroyed else not_done(step.action, "skipped", FROZEN)

@@ -1,0 +1,81 @@
+"""`tenant`: the lake's registry of tenants, and the changes to a config that it must be told of."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.cli import options
+from memory_lifecycle.cli.options import AsJson, ConfigFile, Operator, Yes
+from memory_lifecycle.cli.output import print_json, print_table, say
+from memory_lifecycle.config import load_config
+from memory_lifecycle.governance import tenants
+from memory_lifecycle.lake.tables import open_registry
+
+app = typer.Typer(help="List tenants, and tell the lake of a new name, memory or path.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_tenants(config: ConfigFile = None, as_json: AsJson = False) -> None:
+    """List the tenants of the config and of the lake, and where the two disagree."""
+    found = tenants.listed(open_registry(load_config(config)))
+    if as_json:
+        return print_json(found)
+    rows = [(t.tenant, t.status, t.memory_id, t.namespace, ", ".join(t.former_names)) for t in found]
+    print_table("Tenants", ["tenant", "status", "memory", "path", "formerly"], rows)
+    for problem in dict.fromkeys(filter(None, (tenant.problem for tenant in found))):
+        say(problem, "yellow")
+    return None
+
+
+@app.command()
+def rename(
+    old: Annotated[str, typer.Argument(help="Its name in the lake.")],
+    new: Annotated[str, typer.Argument(help="Its name in the config, which you have edited.")],
+    yes: Yes = False,
+    operator: Operator = None,
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Give a tenant's holds, copies, erasures and history its new name."""
+    registry = open_registry(load_config(config))
+    is_due = tenants.rename(registry, options.by_hand("tenant", operator), old, new, yes)
+    problem = registry.disagreement(new) if yes or not is_due else None
+    if as_json:
+        print_json({"preview": not yes, "old": old, "new": new, "changed": is_due and yes, "problem": problem})
+    elif not is_due:
+        say(f"{old} is {new} already.")
+    else:
+        say(f"{old} {'is now' if yes else 'would become'} {new}, with its holds, copies, erasures and history.")
+        if not yes:
+            say("This is a preview. Add --yes to rename.", "yellow")
+    if problem and not as_json:
+        say(f"It cannot run yet: {problem}", "yellow")
+
+
+@app.command()
+def move(
+    tenant: Annotated[str, typer.Argument(help="As in the config, which you have edited.")],
+    yes: Yes = False,
+    operator: Operator = None,
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Accept a tenant's new memory or path. Whoever takes a path over gets its history, copies and holds."""
+    loaded, run = load_config(config), options.by_hand("tenant", operator)
+    moves = tenants.move(open_registry(loaded), partial(Memory.of, rates=loaded.rates), run, tenant, yes)
+    if as_json:
+        return print_json({"preview": not yes, "tenants": moves})
+    for moved in moves:
+        say(f"{moved.tenant}: from {moved.before or 'nowhere'} to {moved.after or 'nowhere'}", "bold")
+        if moved.records_left:
+            say(f"  {moved.records_left:,} records stay in the store, but are no longer this tenant's to keep or erase")
+        for share in moved.receives:
+            say(
+                f"  gets from {share.giver}: {share.records:,} records, {share.copies:,} archive copies, "
+                f"{share.holds} holds and {share.erasures} open erasures"
+            )
+    if not moves:
+        return say(f"The lake agrees with the config about {tenant}. There is nothing to move.")
+    return say("Moved.") if yes else say("This is a preview. Add --yes to move.", "yellow")

@@ -1,0 +1,138 @@
+"""Takes a user out of every place under the lake's `private/`, old object versions included."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from msgspec.structs import replace
+
+from memory_lifecycle import clock
+from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.overrides import Erased, Holds
+from memory_lifecycle.changes.commit import commit
+from memory_lifecycle.changes.journal import Journal
+from memory_lifecycle.consolidation.embeddings import Cached
+from memory_lifecycle.governance.erase.store import row
+from memory_lifecycle.governance.erase.survey import Subject
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.catalog import tombstone
+from memory_lifecycle.lake.table import Table, among
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.changes import Authority, DestroyCopy
+from memory_lifecycle.model.namespaces import mentions
+from memory_lifecycle.model.rows import FROZEN, VANISHED
+from memory_lifecycle.model.run import Run
+from memory_lifecycle.usage.queries import Queries
+
+
+def scrub(tables: Tables, memory: Memory, subjects: Sequence[Subject], run: Run | None = None) -> None:
+    """Adds to each subject's counts. Without a run it only counts; with one, it needs the tenant's lease."""
+    places = _Places(tables, memory, subjects, run)
+    places.tables()
+    places.embeddings()
+    places.queries()
+    places.holds()
+    places.intents()
+    places.archive_and_catalog()  # last: a second attempt finds everything else through the catalog
+    if run:
+        tables.purge()
+        for subject in subjects:
+            tables.archive.folder.purge(f"owner={subject.erasure.subject}")
+
+
+def forget_embeddings(tables: Tables, record_ids: Collection[str], confirm: bool = True) -> list[str]:
+    """Keeps only the vectors of other live records, since the catalog has forgotten a record's earlier texts."""
+    table, dropped = Table(Cached, tables.private("embeddings")), list[str]()
+    if paths := table.paths():
+        staying = pc.field("gone").is_null() & ~among("record_id", record_ids)
+        live = tables.catalog().columns("record_id", "content_hash", "gone", where=staying).content_hash
+        wanted = pa.array(live, pa.string())
+    for path in paths:
+        stored = (file := table.open(path)).read(["content_hash"])["content_hash"]
+        keep = pc.is_in(stored, wanted)
+        dropped += stored.filter(pc.invert(keep)).to_pylist()
+        if confirm and pc.all(keep).as_py() is False:
+            table.folder.write(path, parquet.encode(file.read().filter(keep)))
+    return dropped
+
+
+class _Places:
+    def __init__(self, tables: Tables, memory: Memory, subjects: Sequence[Subject], run: Run | None) -> None:
+        self._tables, self._memory, self._subjects, self._run = tables, memory, subjects, run
+        self._by_actor = {subject.actor: subject for subject in subjects if subject.actor}
+        self._owners = {entry.record_id: s for s in subjects for entry in s.former + ([] if run else s.records)}
+        self._entries = [entry for entry in tables.catalog().by_id(self._owners).values() if not entry.erased]
+
+    def tables(self) -> None:
+        for table in self._tables.personal():
+            place = "queue" if table is self._tables.queue else "working_copies"
+            self._count(place, table.scrub(self._owners, confirm=bool(self._run)))
+
+    def embeddings(self) -> None:
+        if self._entries:
+            record_of = {entry.content_hash: entry.record_id for entry in self._entries}
+            self._count(
+                "embeddings", map(record_of.get, forget_embeddings(self._tables, self._owners, bool(self._run)))
+            )
+
+    def queries(self) -> None:
+        """A query only feeds a score, so one that may be the user's goes too."""
+        tables, queries = self._tables, Queries(self._tables.lake)
+        holds = Holds(tables, clock.now())
+        actors = {actor for actor in self._by_actor if not holds.cover_user(actor)}
+        for had in filter(None, [tables.scope, *(f.scope for f in tables.registration.former if not f.taken_by)]):
+            theirs = set()
+            for scope, count in queries.scopes(had.memory_id).items():
+                proven = self._memory.strategies.owner(scope, None, "BASE")
+                if scope.startswith(had.namespace):
+                    for actor in actors & ({proven} if proven else mentions(scope)):
+                        self._by_actor[actor].counts["queries"] += count
+                        theirs.add(scope)
+            if self._run:
+                queries.erase(had.memory_id, theirs.__contains__)
+
+    def holds(self) -> None:
+        """A hold that has ended still names its user, and its reason may."""
+        register, now = self._tables.holds, clock.now()
+        for hold in register.all():
+            subject = self._by_actor.get(hold.actor or "") or self._owners.get(hold.record_id or "")
+            if subject and not hold.is_active(now):
+                subject.counts["holds"] += 1
+                register.discard([hold] * bool(self._run))
+
+    def intents(self) -> None:
+        """A record whose creation is in doubt may yet appear. The erasure remembers it by its hash, and stays open."""
+        journal, erased = Journal(self._tables, self._memory), Erased(self._tables)
+        drafts = (
+            [step for step in journal.in_doubt() if step.creates and erased.covers(step.record)] if self._run else []
+        )
+        for subject in self._subjects:
+            if theirs := [step for step in drafts if step.record.actor == subject.actor]:
+                hashes = {*subject.erasure.in_doubt, *(step.record.content_hash for step in theirs)}
+                subject.erasure = replace(subject.erasure, in_doubt=sorted(hashes))
+                self._tables.erasures.put(subject.erasure)
+                journal.withdraw(theirs)
+
+    def archive_and_catalog(self) -> None:
+        tables, entries, run = self._tables, self._entries, self._run
+        archived = sorted((entry for entry in entries if entry.archive), key=lambda entry: str(entry.archive))
+        if run:
+            changes = (  # nobody can clear the metadata of a record that is gone
+                DestroyCopy(
+                    row(tables, run, self._owners[e.record_id], "lapse", e.record_id), replace(e, legal_hold=False)
+                )
+                for e in archived
+            )
+            undone = commit(tables, self._memory, changes, Authority("erasure", run, clock.now())).undone
+            for name, why in (left := {str(action.record_id): action.detail for action in undone}).items():
+                why = "its file in Glacier holds records that stay, and is being fetched" if why == FROZEN else why
+                self._owners[name].failures.append(f"the copy of {name} is still there: {why}")
+            archived, entries = ([e for e in group if e.record_id not in left] for group in (archived, entries))
+            out_of_reach = {"gone": clock.now(), "gone_reason": VANISHED}
+            tables.catalog().amend({e.record_id: tombstone() | ({} if e.gone else out_of_reach) for e in entries})
+        self._count("archive", [entry.record_id for entry in archived])
+        self._count("catalog", [entry.record_id for entry in entries])
+
+    def _count(self, place: str, record_ids: Iterable[str | None]) -> None:
+        for record_id in filter(None, record_ids):
+            self._owners[record_id].counts[place] += 1

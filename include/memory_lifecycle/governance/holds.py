@@ -1,0 +1,74 @@
+"""Legal holds: on a record, on a user, or on the whole tenant."""
+
+import uuid
+from datetime import datetime
+
+import pyarrow.compute as pc
+from msgspec.structs import replace
+
+from memory_lifecycle import clock
+from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.overrides import Holds
+from memory_lifecycle.errors import UsageError
+from memory_lifecycle.lake.registers import Hold
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.namespaces import checked_actor
+from memory_lifecycle.model.run import Run
+
+
+def add(
+    tables: Tables,
+    memory: Memory,
+    run: Run,
+    reason: str,
+    owner: str,
+    actor: str | None = None,
+    record_id: str | None = None,
+    expires: datetime | None = None,
+) -> Hold:
+    """In force at once: a night that is running sees it before its next batch."""
+    if not reason.strip() or not owner.strip():
+        raise UsageError("a hold needs a reason and an owner")
+    if expires and expires <= clock.now():
+        raise UsageError("the hold would have expired already")
+    if record_id is not None and not (tables.catalog().by_id([record_id]) or memory.get(record_id)):
+        raise UsageError(f"tenant {tables.name} has no record {record_id!r}")
+    hold = Hold(
+        id=f"hold-{uuid.uuid4().hex[:8]}",
+        at=clock.now(),
+        operator=run.operator,
+        reason=reason,
+        owner=owner,
+        actor=None if actor is None else checked_actor(actor),
+        record_id=record_id,
+        expires=expires,
+    )
+    tables.enrol()
+    tables.holds.put(hold)
+    _audit(tables, run, "hold", hold)
+    return hold
+
+
+def release(tables: Tables, run: Run, hold_id: str) -> Hold:
+    hold = next((hold for hold in tables.holds.all() if hold.id == hold_id), None)
+    if not hold:
+        raise UsageError(f"tenant {tables.name} has no hold {hold_id!r}; `hold list` shows those that it has")
+    if not hold.released:
+        _audit(tables, run, "release", hold)  # first, so that no hold ends unrecorded
+        tables.holds.put(hold := replace(hold, released=clock.now()))
+    return hold
+
+
+def covered(tables: Tables, hold: Hold) -> int:
+    """How many catalogued records, live or archived, it holds: none can mean a mistyped id."""
+    holds = Holds(tables, clock.now(), hold.id)
+    batches = tables.catalog().batches(["record_id", "namespace", "actor", "gone", "archive"])
+    kept = pc.field("gone").is_null() | pc.field("archive").is_valid()
+    return sum(int(holds.cover_by_register(batch.filter(kept).to_pandas()).sum()) for batch in batches)
+
+
+def _audit(tables: Tables, run: Run, action: str, hold: Hold) -> None:
+    """The hold's reason stays under `private/`: it can name a person."""
+    subject = hold.actor and tables.lake.keyed(hold.actor)
+    row = tables.action(run, action, hold.scope, hold.record_id, subject=subject, detail=hold.id)
+    tables.actions.append(run.date, f"{action}-{hold.id}", [row])

@@ -1,0 +1,165 @@
+"""Brings the lake into line with a config in which a tenant has a new name, memory or path."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from datetime import datetime
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from memory_lifecycle import clock
+from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.changes.journal import DOUBT, Journal
+from memory_lifecycle.config import Tenant
+from memory_lifecycle.errors import RefusedError, UsageError
+from memory_lifecycle.governance.handover import Handover, Share, leave
+from memory_lifecycle.lake.registry import Former, Registration, Registry, Scope
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.run import Run
+
+
+class Listed(Struct, frozen=True):
+    tenant: str
+    status: str  # ok, new, departed or refused
+    memory_id: str | None
+    namespace: str | None
+    former_names: list[str]
+    problem: str | None
+
+
+class Moved(Struct, frozen=True):
+    tenant: str
+    before: Scope | None
+    after: Scope | None
+    records_left: int  # in the store, and no longer this tenant's
+    receives: list[Share]
+
+
+def listed(registry: Registry) -> list[Listed]:
+    """Each tenant of the config or the lake, as the lake has it."""
+
+    def describe(name: str) -> Listed:
+        found, settings = registry.tenants.get(name), registry.config.tenants.get(name)
+        scope = found.scope if found else settings and Scope.of(settings)
+        problem = registry.disagreement(name)
+        status = "refused" if problem else "departed" if not settings else "ok" if found else "new"
+        former_names = found.names[:-1] if found else []
+        return Listed(
+            name, status, scope.memory_id if scope else None, scope.namespace if scope else None, former_names, problem
+        )
+
+    return [describe(name) for name in [*registry.config.tenants, *registry.departed]]
+
+
+def rename(registry: Registry, run: Run, old: str, new: str, confirm: bool) -> bool:
+    """False if it has been done already. No file moves: the registry says under which names a tenant's files lie."""
+    registry.config.tenant(new)
+    if old in registry.config.tenants:
+        raise UsageError(f"the config still has {old}; rename it there first")
+    if old not in registry.tenants:
+        if new in registry.tenants and old in registry.tenants[new].names:
+            return False
+        raise UsageError(f"the lake has no tenant {old!r}; `tenant list` shows those that it has")
+
+    def renamed() -> dict[str, Registration | None]:
+        if any(new in found.names for name, found in registry.tenants.items() if name != old):
+            raise UsageError(f"the lake has a history under {new} already; `tenant move {new}` takes over a path")
+        return {old: None, new: replace(registry.tenants[old], names=[*registry.tenants[old].names, new])}
+
+    renamed()
+    if confirm:
+        tables = Tables(registry, old)
+        with tables.lease(), tables.erasing():
+            tables.enrol(check=False)
+            row = tables.action(run, "rename", "requested", detail=f"{old} to {new}")
+            tables.actions.append(run.date, f"rename-{len(tables.registration.names)}", [row])
+            registry.update(renamed)
+    return True
+
+
+def move(registry: Registry, memory_of: Callable[[Tenant], Memory], run: Run, name: str, confirm: bool) -> list[Moved]:
+    """Settles this tenant together with all that give it a path or take one from it. Safe to repeat."""
+    wanted, pairs, names = Scope.of(registry.config.tenant(name)), set[tuple[str, str]](), [name]
+    for other in names:
+        if any(other in found.names[:-1] for owner, found in registry.tenants.items() if owner != other):
+            registry.require_agreement(other)
+        pairs.update(registry.handovers(other))
+        names += sorted({member for pair in pairs for member in pair} - set(names))
+    if not any(map(registry.disagreement, names)):
+        return []
+    tables = {member: Tables(registry, member) for member in sorted(names)}
+    after = {member: _scope_after(tables[member], pairs) for member in tables} | {name: wanted}
+
+    with ExitStack() as leases:
+        for member, own in tables.items() if confirm else ():
+            leases.enter_context(own.lease())
+            leases.enter_context(own.erasing())
+            if member in registry.tenants:
+                own.enrol(check=False)
+                _close_journal(own, memory_of, after[member])
+        now = clock.now()
+        handovers = [Handover(tables[giver], tables[taker], now) for giver, taker in sorted(pairs)]
+        moves = [
+            Moved(
+                member,
+                own.scope if member in registry.tenants else None,
+                after[member],
+                len(leave(own, after[member])),
+                [handover.share for handover in handovers if handover.taker is own],
+            )
+            for member, own in tables.items()
+        ]
+        if confirm:
+            run.require_live()
+            for member, own in tables.items():
+                leave(own, after[member], now)
+            for handover in handovers:
+                handover.carry_out(memory_of(handover.giver.settings), run)
+            for moved in moves:
+                own = tables[moved.tenant]
+                own.policies.keep(own.settings)
+                row = own.action(run, "move", "requested", detail=f"{moved.records_left} records left its scope")
+                own.actions.append(run.date, f"move-{run.slug}", [row])
+            registry.update(lambda: {m: _moved(own, after[m], handovers, now) for m, own in tables.items()})
+    return moves
+
+
+def _scope_after(tables: Tables, pairs: set[tuple[str, str]]) -> Scope | None:
+    """A tenant that has left the config keeps its path until another is given any of it."""
+    configured = tables.registry.config.tenants
+    if tables.name in configured:
+        return Scope.of(tables.settings)
+    is_taken = any(Scope.of(configured[taker]).overlaps(tables.scope) for _, taker in pairs)
+    return None if is_taken else tables.scope
+
+
+def _close_journal(tables: Tables, memory_of: Callable[[Tenant], Memory], after: Scope | None) -> None:
+    """Once a record is out of scope, nobody could learn what became of a change to it."""
+    if tables.scope:
+        before = {"memory_id": tables.scope.memory_id, "namespace": tables.scope.namespace}
+        journal = Journal(tables, memory_of(tables.settings.model_copy(update=before)))
+        journal.recover()
+        stays = after and after.memory_id == tables.scope.memory_id
+        if any(not (stays and after and after.holds(step.record)) for step in journal.in_doubt()):
+            raise RefusedError(
+                f"a change of {tables.name} went unanswered and may still take effect. Move it when that is known, "
+                f"at most {DOUBT.days} days after the change"
+            )
+
+
+def _moved(tables: Tables, after: Scope | None, handovers: list[Handover], now: datetime) -> Registration:
+    was = tables.registration
+    former = [*was.former, *([Former(was.scope, now)] if was.scope and was.scope != after else [])]
+    takers = {h.taker.registration.id: h.scope for h in handovers if h.giver is tables}
+    former = [
+        replace(f, taken_by=sorted({*f.taken_by, *(name for name, scope in takers.items() if scope.overlaps(f.scope))}))
+        for f in former
+    ]
+    givers = [h.giver.registration for h in handovers if h.taker is tables]
+    # What it receives has passed the limits under other settings, and was promised the giver's recovery window.
+    accepted = was.accepted_version or next((g.accepted_version for g in givers if g.accepted_version), None)
+    days = max(registration.archive_days for registration in (was, *givers))
+    version = tables.settings.policy_version
+    return replace(
+        was, scope=after, former=former, policy_version=version, accepted_version=accepted, archive_days=days
+    )

@@ -1,0 +1,182 @@
+"""One tenant's part of the lake, opened under its settings."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import Any
+
+import pyarrow.compute as pc
+from msgspec.structs import replace
+
+from memory_lifecycle import clock
+from memory_lifecycle.config import Config
+from memory_lifecycle.errors import RefusedError
+from memory_lifecycle.lake import catalog
+from memory_lifecycle.lake.archive import Archive
+from memory_lifecycle.lake.audit import Actions, Runs
+from memory_lifecycle.lake.folder import Folder, OpenS3, default_s3
+from memory_lifecycle.lake.layout import Lake
+from memory_lifecycle.lake.lease import leased
+from memory_lifecycle.lake.parquet import Row
+from memory_lifecycle.lake.policies import Policies
+from memory_lifecycle.lake.registers import Answer, Approval, Erasure, Hold, Register
+from memory_lifecycle.lake.registry import Registration, Registry
+from memory_lifecycle.lake.table import Table
+from memory_lifecycle.model.rows import Action, Entry, Planned, Proposal, Question, Record, RunRow, Score
+from memory_lifecycle.model.run import Run
+
+# Every folder of a tenant under `private/`, and whether it can hold a user's data. Erasure purges those that can.
+PRIVATE = {
+    **dict.fromkeys(["archive", "catalog", "embeddings", "holds", "intents", "previews", "queue", "work"], True),
+    **dict.fromkeys(["answers", "approvals", "asked", "erasures", "late", "marks", "policies", "totals"], False),
+}
+
+
+def open_registry(config: Config, open_s3: OpenS3 = default_s3) -> Registry:
+    return Registry(Lake.open(Folder.at(config.lake, open_s3)), config)
+
+
+class Tables:
+    def __init__(self, registry: Registry, name: str) -> None:
+        self.registry, self.lake, self.name = registry, registry.lake, name
+        self.settings = registry.settings(name)
+        self._opened = self.registration
+        self.scope = self._opened.scope
+        self._leases: list[str] = []
+        self._catalog: catalog.Catalog | None = None
+
+        self.actions = Actions(self._public("actions", Action), self.private("late"))
+        self.runs = Runs(self._public("runs", RunRow))
+        self.scores = self._public("scores", Score)
+        self.archive = Archive(self.lake, self.private("archive"))
+        self.policies = Policies(self.private("policies"))
+        self.holds = Register(self.private("holds"), Hold)
+        self.answers = Register(self.private("answers"), Answer)
+        self.approvals = Register(self.private("approvals"), Approval)
+        self.erasures = Register(self.private("erasures"), Erasure)
+        self.listings = Table(Record, self.private("work"), suffix="records.parquet")
+        self.plans = Table(Planned, self.private("work"), suffix="plan.parquet")
+        self.proposals = Table(Proposal, self.private("work"), suffix="verdicts.parquet", about="sources")
+        self.previews = Table(Proposal, self.private("previews"), about="sources")
+        self.queue = Table(Question, self.private("queue"))
+
+    @classmethod
+    def open(cls, config: Config, name: str, open_s3: OpenS3 = default_s3) -> "Tables":
+        """Refuses a config that disagrees with the lake. It writes nothing."""
+        registry = open_registry(config, open_s3)
+        registry.require_agreement(name)
+        return cls(registry, name)
+
+    @property
+    def registration(self) -> Registration:
+        return self.registry.tenants.get(self.name) or Registration.first(self.name, self.settings)
+
+    @property
+    def copy_days(self) -> int:
+        """The recovery window. A shorter one in the settings counts only once it is accepted."""
+        return max(self.settings.archive_days, self.registration.archive_days)
+
+    def personal(self) -> list[Table[Any]]:
+        """Each table above whose folder can hold a user's data."""
+        folders = [self.private(name) for name, is_personal in PRIVATE.items() if is_personal]
+        return [table for table in vars(self).values() if isinstance(table, Table) and table.folder in folders]
+
+    def purge(self) -> None:
+        """Destroys the old versions of all that can hold a user's data. The archive's go with each copy."""
+        with self.erasing():
+            for name in (name for name, is_personal in PRIVATE.items() if is_personal and name != "archive"):
+                self.private(name).purge()
+
+    def private(self, name: str) -> Folder:
+        assert name in PRIVATE
+        return self.lake.private(name, self._opened.id)
+
+    def catalog(self) -> catalog.Catalog:
+        """As it is now."""
+        folder = self.private("catalog")
+        if self._catalog is None or self._catalog.version != folder.version(catalog.FILE):
+            self._catalog = catalog.Catalog(Table(Entry, folder))
+        return self._catalog
+
+    def neighbours(self) -> list["Tables"]:
+        """The other tenants of the same memory."""
+        others = [name for name in [*self.registry.config.tenants, *self.registry.departed] if name != self.name]
+        tenants = self.registry.tenants
+        scopes = {name: tenants[name].scope if name in tenants else self.registry.settings(name) for name in others}
+        sharing = [name for name, scope in scopes.items() if scope and scope.memory_id == self.settings.memory_id]
+        return [Tables(self.registry, name) for name in sharing]
+
+    def enrol(self, check: bool = True, **accepted: Any) -> None:
+        """Before anything is written for the tenant: from now on the config is held to this name and scope."""
+
+        def wanted() -> Registration:
+            now = {"policy_version": self.settings.policy_version, "archive_days": self.copy_days}
+            return replace(self.registration, **now | accepted)
+
+        def checked() -> dict[str, Registration | None]:
+            if check:
+                self.registry.require_agreement(self.name)
+            self._require_unmoved()
+            return {self.name: wanted()}
+
+        if self.registry.stored.get(self.name) != wanted():
+            if self.name not in self.registry.stored:
+                self._note_former_memories()
+                self.actions.index()
+            self.policies.keep(self.settings)
+            self.registry.update(checked)
+
+    def lease(self) -> AbstractContextManager[None]:
+        return self.leased("tenant")
+
+    @property
+    def is_leased(self) -> bool:
+        return "tenant" in self._leases
+
+    def erasing(self) -> AbstractContextManager[None]:
+        """Lets an erasure delete without waiting for the tenant's lease. Whoever needs both takes that one first."""
+        return self.leased("erasing-tenant")
+
+    @contextmanager
+    def leased(self, name: str) -> Iterator[None]:
+        """Taking it again inside the block is free."""
+        with ExitStack() as stack:
+            if name not in self._leases:
+                stack.enter_context(leased(self.lake.root, f"{name}={self._opened.id}"))
+                self.registry.reload()
+                self._require_unmoved()
+                self._leases.append(name)
+                stack.callback(self._leases.remove, name)
+            yield
+
+    def action(
+        self, run: Run, action: str, reason: str, record_id: str | None = None, status: str = "done", **more: Any
+    ) -> Action:
+        """An audit row, not yet written."""
+        given: dict[str, Any] = {
+            "run_id": run.id,
+            "policy_version": self.settings.policy_version,
+            "operator": run.operator,
+        }
+        return Action(record_id=record_id, action=action, status=status, reason=reason, at=clock.now(), **given | more)
+
+    def _public(self, name: str, row: type[Row]) -> Table[Row]:
+        """These files never move, so a row keeps the name that its tenant had when it was written."""
+        names = dict.fromkeys(reversed(self._opened.names))
+        present, *earlier = (self.lake.root / f"{name}/tenant={tenant}" for tenant in names)
+        return Table(row, present, earlier)
+
+    def _require_unmoved(self) -> None:
+        now = next((found for found in self.registry.tenants.values() if found.id == self._opened.id), self._opened)
+        if (now.names, now.scope) != (self._opened.names, self._opened.scope):
+            raise RefusedError(f"tenant {self.name} was renamed or moved after this run began")
+
+    def _note_former_memories(self) -> None:
+        """The first release did not say which memory a copy came from, but the policy of its removal does."""
+        memories = {former.scope.memory_id for former in self._opened.former}
+        if memories - {self.scope and self.scope.memory_id}:
+            with self.lease():
+                policies, removals = self.policies.all(), self.actions.where(pc.field("action") == "archive")
+                known = (removal for removal in removals if removal.policy_version in policies)
+                self.catalog().amend(
+                    {str(row.record_id): {"memory_id": policies[row.policy_version].memory_id} for row in known}
+                )

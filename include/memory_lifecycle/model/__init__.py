@@ -1,0 +1,1 @@
+"""The product's nouns as plain data: rows, changes, runs, namespaces and strategies."""

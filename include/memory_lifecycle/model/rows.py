@@ -1,0 +1,210 @@
+"""The rows of every table. Each Parquet schema is derived from its class here, field by field.
+
+A column that is added needs a default, which is what older files read as.
+Partition columns (`tenant`, `date`, `source`) live in the path alone, as Hive readers expect.
+"""
+
+import hashlib
+from datetime import datetime
+
+from msgspec import Struct, field
+
+UNSCREENED = "unscreened"
+REMOVALS = ("archive", "delete", "erase")  # the actions that take a record out of the store
+# Why a record is gone, where no rule of the policy says so.
+VANISHED, MOVED, ERASED, UNMERGED = "vanished", "moved", "erased", "unmerged"
+FROZEN = "frozen"  # why a copy was not destroyed: its file must first come back from Glacier
+
+
+def record_key(record_id: str) -> int:
+    """A record id as an integer, which joins in a tenth of the time and memory."""
+    return int.from_bytes(hashlib.blake2b(record_id.encode(), digest_size=8).digest(), signed=True)
+
+
+class Access(Struct, gc=False):
+    """A read of one record, or a search of a scope."""
+
+    event_id: str
+    at: datetime
+    memory_id: str
+    operation: str  # get, list or retrieve
+    evidence: str  # trail or log
+    request_id: str | None = None
+    record_id: str | None = None
+    record_key: int | None = None
+    scope: str | None = None  # keyed hash of a namespace, or of its first `scope_length` characters
+    scope_length: int | None = None
+    strategy_id: str | None = None
+    principal: str | None = None
+    caller: str | None = None  # keyed hash of the caller's whole ARN, whose session name can be a user's id
+
+
+class Entry(Struct, kw_only=True, frozen=True):
+    """A record as the catalog knows it."""
+
+    record_id: str
+    key: int
+    namespace: str
+    strategy_id: str | None
+    record_type: str
+    kind: str
+    actor: str | None  # set where the templates prove one owner
+    created: datetime
+    origin: datetime  # when the content first entered memory; TTLs count from here
+    stated: datetime  # when the content was last asserted; says which of two records is newer
+    first_seen: datetime
+    content_hash: str  # keyed, of namespace and text
+    fingerprint: str  # keyed, of all that a writer can change
+    size: int
+    legal_hold: bool = False
+    flagged: bool = False
+    risky: bool = False
+    confidence: float | None = None
+    labels: str = UNSCREENED  # what screening found, comma-separated
+    retention_policy: str | None = None
+    inherits_delete: bool = False
+    restored: datetime | None = None
+    gone: datetime | None = None
+    gone_reason: str | None = None
+    heir: str | None = None  # the record that replaces this one
+    restored_as: str | None = None
+    archive: str | None = None
+    erased: datetime | None = None  # from then on the row says only that there was a record
+    inherits_metadata: bool = False  # the service reissued it, and what its metadata leaves out is as it was before
+    memory_id: str | None = None  # set once its tenant has moved to another memory
+    handed_over: bool = False  # it was gone when this tenant got it from another, so it is not in this one's books
+
+    @property
+    def began(self) -> datetime:
+        """A rewrite restarts `origin`, but the new text may keep what the old one said."""
+        return min(self.origin, self.created)
+
+
+class Record(Entry, kw_only=True, frozen=True):
+    """A record whole, as working copies, intents and the archive hold it."""
+
+    text: str
+    metadata: str  # JSON, in the API's own form
+
+
+class Planned(Record, kw_only=True, frozen=True):
+    """A record with tonight's decision."""
+
+    decision: str
+    reason: str
+    disposal: str
+    sensitive: bool
+
+
+class Score(Struct):
+    record_id: str
+    kind: str
+    score: float
+    access_count: int
+    last_accessed_at: datetime | None
+    decision: str
+    reason: str
+    origin: datetime
+    recent_accesses: int
+    confidence: float
+    flagged: bool
+    density: float
+    redundancy: float
+    labels: str
+    disposal: str
+    size: int
+    content_hash: str
+    as_of: datetime
+    reconstructed: bool
+    run_id: str
+    policy_version: str
+
+
+class Action(Struct, kw_only=True, frozen=True):
+    record_id: str | None
+    action: str
+    status: str  # done, failed or skipped
+    reason: str
+    run_id: str
+    policy_version: str
+    content_hash: str | None = None
+    operator: str
+    at: datetime
+    consolidated_from: list[str] = field(default_factory=list)
+    consolidated_into: str | None = None
+    subject: str | None = None  # keyed hash of a user's id
+    detail: str | None = None
+
+
+class RunRow(Struct, kw_only=True):
+    run_id: str
+    outcome: str  # success or failed
+    mode: str
+    scorer: str
+    policy_version: str
+    started_at: datetime
+    finished_at: datetime
+    failed_steps: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    reconstructed: bool = False
+    records_before: int = 0
+    records_after: int = 0
+    expired: int = 0
+    pruned: int = 0
+    consolidated: int = 0
+    created: int = 0
+    failed_records: int = 0
+    failed_batches: int = 0
+    overdue: int = 0
+    waiting: int = 0
+    pending_reviews: int = 0
+    coverage: float = 0.0
+    blind_share: float = 0.0
+    threshold: float = 0.0
+    consolidate_below: float = 0.0
+    calls: int = 0
+    throttles: int = 0
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    embedding_tokens: int = 0
+    opening: int = 0
+    added: int = 0
+    removed: int = 0
+    vanished: int = 0
+    closing: int = 0
+    histogram: list[int] = field(default_factory=list)
+    decisions: dict[str, int] = field(default_factory=dict)  # by kind/decision/reason
+    accepted: dict[str, int] = field(default_factory=dict)  # consolidations, by outcome
+    refused: dict[str, int] = field(default_factory=dict)  # consolidations, by the check that failed
+    shielding: dict[str, int] = field(default_factory=dict)  # records in reach of blind searches, by principal
+    seconds: dict[str, float] = field(default_factory=dict)  # by step
+
+    @property
+    def balances(self) -> bool:
+        return self.opening + self.added - self.removed - self.vanished == self.closing
+
+
+class Proposal(Struct, kw_only=True, frozen=True):
+    """A consolidation that passed every check: `sources` give way to the record `keep`, or to a new one with `text`."""
+
+    outcome: str
+    sources: list[str]
+    keep: str | None = None
+    text: str | None = None
+    confidence: float = 1.0
+
+
+class Question(Struct, kw_only=True, frozen=True):
+    """Something that waits for a person. It holds no text."""
+
+    id: str
+    topic: str  # sensitive, conflict or plan
+    queued_at: datetime
+    detail: str
+    record_id: str | None = None
+    content_hash: str | None = None
+    newer_id: str | None = None
+    ceiling: int | None = None
+    policy_version: str | None = None

@@ -1,0 +1,93 @@
+"""What a memory's strategies say about a record: its kind, its owner, and what it may be merged with."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from memory_lifecycle.model.namespaces import Template
+
+KINDS = {
+    "SEMANTIC": "fact",
+    "SEMANTIC_OVERRIDE": "fact",
+    "SUMMARIZATION": "summary",
+    "SUMMARY_OVERRIDE": "summary",
+    "USER_PREFERENCE": "preference",
+    "USER_PREFERENCE_OVERRIDE": "preference",
+    "EPISODIC": "episode",
+    "EPISODIC_OVERRIDE": "episode",
+}
+
+
+@dataclass(frozen=True)
+class Strategy:
+    id: str
+    kind: str
+    templates: tuple[Template, ...]
+    reflection_templates: tuple[Template, ...]
+    metadata_keys: frozenset[str]
+    strict_keys: frozenset[str]
+
+    @classmethod
+    def parse(cls, described: dict[str, Any]) -> "Strategy":
+        configuration = described.get("configuration", {})
+        reflections = configuration.get("reflection", {})
+        reflection = reflections.get("episodicReflectionConfiguration") or reflections.get(
+            "customReflectionConfiguration", {}
+        ).get("episodicReflectionOverride", {})
+        fields = [
+            f for part in (described, reflection) for f in part.get("memoryRecordSchema", {}).get("metadataSchema", [])
+        ]
+
+        def templates(part: dict[str, Any]) -> tuple[Template, ...]:
+            texts = part.get("namespaceTemplates") or part.get("namespaces", [])
+            return tuple(Template.of(text, described["strategyId"]) for text in texts)
+
+        return cls(
+            id=described["strategyId"],
+            kind=KINDS.get(described["type"]) or KINDS.get(configuration.get("type"), "other"),
+            templates=templates(described),
+            reflection_templates=templates(reflection),
+            metadata_keys=frozenset(f["key"] for f in fields),
+            strict_keys=frozenset(f["key"] for f in fields if f.get("extractionType") == "STRICTLY_CONSISTENT"),
+        )
+
+
+class Strategies:
+    """A memory's strategies, with the tenant's own kinds and templates added."""
+
+    def __init__(self, memory: dict[str, Any], kinds: Mapping[str, str], templates: Iterable[str]) -> None:
+        self._by_id = {s.id: s for s in map(Strategy.parse, memory.get("strategies", []))}
+        self._kinds = kinds
+        self.templates = [t for s in self for t in s.templates + s.reflection_templates] + [
+            *map(Template.of, templates)
+        ]
+
+    def __iter__(self) -> Iterator[Strategy]:
+        return iter(self._by_id.values())
+
+    def kind(self, strategy_id: str | None, record_type: str = "BASE") -> str:
+        if record_type == "REFLECTION":
+            return "reflection"
+        strategy = self._by_id.get(strategy_id or "")
+        return self._kinds.get(strategy_id or "") or (strategy.kind if strategy else "other")
+
+    def strict_keys(self, strategy_id: str | None) -> frozenset[str]:
+        """A record without a strategy is held to every strategy's keys."""
+        strategy = self._by_id.get(strategy_id or "")
+        return strategy.strict_keys if strategy else frozenset(key for s in self for key in s.strict_keys)
+
+    def readings(self, namespace: str, strategy_id: str | None, record_type: str) -> list[dict[str, str]]:
+        """Each way to read a namespace: by the record's own template if that fits, else by all that do."""
+        strategy = self._by_id.get(strategy_id or "")
+        own = (
+            () if not strategy else strategy.reflection_templates if record_type == "REFLECTION" else strategy.templates
+        )
+        for templates in (own, self.templates):
+            if found := [values for template in templates for values in template.readings(namespace)]:
+                return found
+        return []
+
+    def owner(self, namespace: str, strategy_id: str | None, record_type: str) -> str | None:
+        """The one actor that the templates prove; None for a shared, unknown or ambiguous namespace."""
+        actors = {values.get("actorId") for values in self.readings(namespace, strategy_id, record_type)}
+        return actors.pop() if len(actors) == 1 else None

@@ -1,0 +1,127 @@
+"""A night's working folder: what its steps hand to each other, and what each has to tell the audit."""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any, TypeVar
+
+from msgspec import Struct, field
+
+from memory_lifecycle import clock
+from memory_lifecycle.aws.clients import Aws
+from memory_lifecycle.errors import LifecycleError, describe
+from memory_lifecycle.lake.table import day_of
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.run import Run
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+RECORDS, PLAN, PROPOSALS = "records.parquet", "plan.parquet", "verdicts.parquet"
+
+
+class UnexpectedError(LifecycleError):
+    """Has the traceback of a library's error but not its message, which can quote a record."""
+
+
+class Snapshot(Struct, frozen=True):
+    """What `inventory` found the run to be."""
+
+    run_id: str
+    source: str
+    as_of: datetime
+    policy_version: str
+    previous: datetime | None = None  # the inventory before this one
+
+
+class PlanCounts(Struct, frozen=True):
+    """What `score` left to do."""
+
+    records: int
+    expire: dict[str, int]  # by reason
+    compare: int
+    archive: int
+    delete: int
+    early_copies: int = 0  # that only a shortened `archive_days` destroys
+    new_settings: bool = False
+    removed_before: int = 0  # by this run, before it was cleared
+
+    @property
+    def removals(self) -> int:
+        return sum(self.expire.values()) + self.archive + self.delete
+
+
+class Summary(Struct):
+    """`figures` and `spent` are named as the columns of `runs`; `spent` adds up over a step's attempts."""
+
+    started_at: datetime = field(default_factory=clock.now)
+    seconds: float = 0.0
+    spent: dict[str, int] = field(default_factory=dict)
+    figures: dict[str, Any] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)  # these make the run red without stopping it
+    notes: list[str] = field(default_factory=list)
+    error: str | None = None
+    line: str = "nothing to do"
+
+
+FILES: dict[type, str] = {Snapshot: "snapshot.json", PlanCounts: "workload.json"}
+
+
+class RunFolder:
+    def __init__(self, tables: Tables, run: Run) -> None:
+        self._tenant, path = tables.name, f"date={run.date}/{run.slug}"
+        self.folder = tables.private("work") / path
+        self.listing, self.plan, self.proposals = tables.listings / path, tables.plans / path, tables.proposals / path
+        self._summaries = self.folder / "summaries"
+
+    def get(self, kind: type[T]) -> T | None:
+        return self.folder.load(FILES[kind], kind)
+
+    def put(self, value: Snapshot | PlanCounts) -> None:
+        self.folder.save(FILES[type(value)], value)
+
+    def clear(self, keeping: str = "") -> None:
+        """The snapshot goes first: without it, no step takes the rest for whole."""
+        self.folder.delete([FILES[Snapshot]] * self.folder.exists(FILES[Snapshot]))
+        if keeping:
+            self.folder.delete([path for path in self.folder.paths() if path != f"summaries/{keeping}"])
+        else:
+            self.folder.clear()
+
+    def summary(self, step: str) -> Summary | None:
+        return self._summaries.load(step, Summary)
+
+    def summaries(self) -> dict[str, Summary]:
+        """By step, in the order that they began."""
+        found = [(step, summary) for step in self._summaries.paths() if (summary := self.summary(step))]
+        return dict(sorted(found, key=lambda pair: pair[1].started_at))
+
+    @contextmanager
+    def step(self, name: str, aws: Aws) -> Iterator[Summary]:
+        """Keeps the step's summary however it ends, a timeout included."""
+        earlier = self.summary(name) or Summary()
+        summary = Summary(earlier.started_at, earlier.seconds, earlier.spent)
+        counts, began = aws.counts.copy(), time.monotonic()
+        try:
+            yield summary
+        except BaseException as error:
+            summary.error = describe(error)
+            if isinstance(error, Exception) and not isinstance(error, LifecycleError | OSError):
+                raise UnexpectedError(summary.error).with_traceback(error.__traceback__) from None
+            raise
+        finally:
+            summary.seconds += time.monotonic() - began
+            summary.spent = dict(Counter(summary.spent) + (aws.counts - counts))
+            self._summaries.save(name, summary)
+            log.info("%s %s: %s", self._tenant, name, summary.error or summary.line)
+
+
+def drop_old_folders(tables: Tables, run: Run) -> None:
+    """Working copies that failed runs left, once those runs can no longer act."""
+    folder = tables.private("work")
+    stale = [p for p in folder.paths() if p.endswith(".parquet") and (day_of(p) or run.date) < run.date - clock.DAY]
+    for finished in {path.rpartition("/")[0] for path in stale}:
+        folder.clear(finished)

@@ -1,0 +1,66 @@
+"""What is owed whether or not the memory can be listed: open erasures, and archive copies past their time."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable
+
+from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.changes.commit import Outcomes
+from memory_lifecycle.config import Config, Tenant
+from memory_lifecycle.errors import describe
+from memory_lifecycle.governance import erase
+from memory_lifecycle.governance.lapse import lapse, older_copies
+from memory_lifecycle.lake.folder import OpenS3, default_s3
+from memory_lifecycle.lake.tables import Tables, open_registry
+from memory_lifecycle.model.run import Run
+from memory_lifecycle.nightly.run_folder import RunFolder, Summary, drop_old_folders
+
+log = logging.getLogger(__name__)
+
+
+def sweep(tables: Tables, memory: Memory, run: Run) -> Summary | None:
+    """Before the inventory, so that what came late is not copied. Its failure does not stop the night."""
+    folder, lapses = RunFolder(tables, run), tables.settings.mode != "shadow"
+    if not run.is_live:
+        return None
+    is_owed = any(not e.swept for e in tables.erasures.all()) or (lapses and older_copies(tables, tables.copy_days))
+    if not (is_owed or folder.summary("sweep")):
+        return None
+    with folder.step("sweep", memory.aws) as summary:
+        _sweep(tables, memory, run, lapses, summary)
+    return summary
+
+
+def sweep_departed(
+    config: Config, memory_of: Callable[[Tenant], Memory], run: Run, open_s3: OpenS3 = default_s3
+) -> list[str]:
+    """The same for the tenants that have left the config, under their last settings. Returns what went wrong."""
+    problems = []
+    for name in open_registry(config, open_s3).departed if run.is_live else ():
+        summary = Summary()
+        try:
+            tables = Tables.open(config, name, open_s3)
+            _sweep(tables, memory_of(tables.settings), run, True, summary)
+            with tables.lease():
+                drop_old_folders(tables, run)
+            log.info("%s, which has left the config: %s", name, summary.line)
+        except Exception as error:
+            summary.problems.append(describe(error))
+        problems += [f"{name}, which has left the config: {problem}" for problem in summary.problems]
+    return problems
+
+
+def _sweep(tables: Tables, memory: Memory, run: Run, lapses: bool, summary: Summary) -> None:
+    """The copies come first, since they need nothing of the store. A failure of theirs waits for the erasures."""
+    lapsed = lapse(tables, memory, run) if lapses else Outcomes()
+    receipts = erase.sweep(tables, memory, run, confirm=tables.settings.mode != "shadow")
+    command = f"`memory-lifecycle erase --tenant {tables.name} --sweep --yes`"
+    statuses = Counter(receipt.status for receipt in receipts)
+    if statuses["preview"] and any(r.counts[place] for r in receipts for place in ("records", "events", "catalog")):
+        summary.problems.append(f"an erased user has data left, and a shadow night deletes nothing: run {command}")
+    if statuses["failed"]:
+        summary.problems.append(f"{statuses['failed']} erasures are incomplete: {command} says why")
+    if statuses["held"]:
+        summary.notes.append(f"{statuses['held']} erasures wait for a legal hold to end")
+    summary.line = f"{len(receipts)} erasures swept, {lapsed.statuses['done']} archive copies lapsed"
+    lapsed.raise_failures()

@@ -1,1 +1,0 @@
-"""How the store and the archive are changed, safely and repeatably."""

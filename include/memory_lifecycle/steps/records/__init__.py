@@ -1,1 +1,0 @@
-"""What is known about records: their history, their standing and their signals."""

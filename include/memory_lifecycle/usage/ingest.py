@@ -1,0 +1,198 @@
+"""New log files -> the `access` table."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+import pyarrow as pa
+
+from memory_lifecycle import clock
+from memory_lifecycle.clock import DAY
+from memory_lifecycle.config import Config
+from memory_lifecycle.errors import LifecycleError, describe
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.folder import Folder, OpenS3, default_s3
+from memory_lifecycle.lake.layout import Lake
+from memory_lifecycle.lake.lease import leased
+from memory_lifecycle.model.rows import Access
+from memory_lifecycle.model.run import Run
+from memory_lifecycle.usage.cloudtrail import TrailReader
+from memory_lifecycle.usage.coverage import is_listed
+from memory_lifecycle.usage.history import History
+from memory_lifecycle.usage.ledger import REDELIVERY_DAYS, DayFiles, Flaw, Ledger
+from memory_lifecycle.usage.logfile import Parsed
+from memory_lifecycle.usage.queries import Queries
+from memory_lifecycle.usage.reading import Job, read_files
+from memory_lifecycle.usage.sources import Source, Trail, UsageLog, log_name
+
+log = logging.getLogger(__name__)
+
+COMMIT_ROWS = 50_000
+
+
+@dataclass
+class Ingested:
+    files: int = 0
+    events: int = 0
+    duplicates: int = 0
+    malformed: int = 0
+    set_aside: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return (
+            f"{self.files} files read, {self.events} events stored, {self.duplicates} repeats dropped, "
+            f"{self.malformed} malformed, {len(self.set_aside)} files set aside, {len(self.failures)} failures"
+        )
+
+    def raise_failures(self) -> None:
+        if self.failures:
+            more = f" and {len(self.failures) - 20} more" if self.failures[20:] else ""
+            raise LifecycleError(f"could not read {'; '.join(self.failures[:20])}{more}")
+
+
+def ingest(
+    config: Config,
+    run: Run,
+    days: Sequence[date],
+    open_s3: OpenS3 = default_s3,
+    retry_set_aside: bool = False,
+    rebuild: bool = True,
+) -> Ingested:
+    """Reads the files of some delivery days that no run has read yet. Failures are in the result.
+
+    With `rebuild`, those of the days that `access` has lost are read again, as far as the logs still have them.
+    """
+    lake = Lake.open(Folder.at(config.lake, open_s3))
+    with leased(lake.root, "ingest"):
+        ledger = Ledger(lake)
+        if rebuild and (lost := set(days).intersection(History(lake, ledger).damaged)):
+            ledger.forget(lost)
+        session = _Session(lake, ledger, run, retry_set_aside)
+        for location in config.trails:
+            session.add_trail(location, Folder.at(location, open_s3))
+        for location in config.usage_logs:
+            session.add_usage_log(location, Folder.at(location, open_s3))
+        for day in days:
+            if day <= clock.today():
+                session.read_day(day)
+        if run.is_live:
+            session.trim(Queries(lake))
+    log.info("ingest: %s", session.result)
+    return session.result
+
+
+def catch_up(config: Config, run: Run, open_s3: OpenS3 = default_s3, recent_days: int = REDELIVERY_DAYS) -> Ingested:
+    """The days that scoring needs and nobody has read whole; for a live run, also the recent ones, for late files."""
+    longest = max(tenant.prune_days for tenant in config.tenants.values())
+    known = Ledger(Lake.open(Folder.at(config.lake, open_s3))).days
+    needed = clock.days_between(run.date - (longest + 1) * DAY, run.date - DAY)
+    sources = [*config.trails, *map(log_name, config.usage_logs)]
+    days = {day for day in needed if not is_listed(known, day, sources) or known[day].unread}
+    if run.is_live:
+        days.update(clock.days_between(clock.today() - recent_days * DAY, clock.today()))
+    return ingest(config, run, sorted(days), open_s3, rebuild=False)
+
+
+class _Session:
+    """Events are stored before their file is noted as read, so a kill only costs a second fetch."""
+
+    def __init__(self, lake: Lake, ledger: Ledger, run: Run, retry_set_aside: bool) -> None:
+        self._run, self._retry_set_aside = run, retry_set_aside
+        self._ledger, self._history, self._reader = ledger, History(lake, ledger), TrailReader(lake.keyed)
+        self._history.note_sizes()
+        self._trails: set[str] = set()
+        self._sources: dict[str, Source] = {}
+        self.result = Ingested()
+
+    def add_trail(self, location: str, folder: Folder) -> None:
+        self._trails.add(location)
+        try:
+            self._sources[location] = Trail(folder, self._reader.read)
+        except (OSError, LifecycleError) as error:
+            self._fail(location, error)
+
+    def add_usage_log(self, location: str, folder: Folder) -> None:
+        self._sources[log_name(location)] = UsageLog(folder)
+
+    def trim(self, queries: Queries) -> None:
+        try:
+            for url, error in queries.trim():
+                self._fail(url, error)
+        except OSError as error:
+            self._fail("private/queries to trim it", error)
+
+    def read_day(self, day: date) -> None:
+        files, began = self._ledger.files(day), clock.now()
+        listed, jobs = self._list(day, files)
+        summary = self._ledger.day(day)
+        # A killed run may have left files unread in a trail that this one cannot list.
+        out_of_sight = summary.unread if self._trails.difference(listed) else 0
+        if jobs:
+            summary.unread += sum(job.source.costs_coverage for job in jobs)
+            self._ledger.save_days()
+            self._read(day, jobs, files)
+        summary.unread = max(out_of_sight, sum(flaw.costs_coverage for flaw in files.flawed.values()))
+        summary.listed |= dict.fromkeys(listed, began)
+        self._ledger.save_days()
+
+    def _list(self, day: date, files: DayFiles) -> tuple[list[str], list[Job]]:
+        listed, jobs = [], []
+        for location, source in self._sources.items():
+            try:
+                jobs += [job for file in source.files(day) if self._is_due(job := Job(source, file), files)]
+                listed.append(location)
+            except OSError as error:
+                self._fail(f"{location} for {day}", error)
+        return listed, jobs
+
+    def _is_due(self, job: Job, files: DayFiles) -> bool:
+        flaw = files.flawed.get(job.url)
+        if flaw and flaw.is_settled and flaw.version == job.file.version and not self._retry_set_aside:
+            self.result.set_aside.append(job.url)
+            return False
+        return job.url not in files.read
+
+    def _read(self, day: date, jobs: list[Job], files: DayFiles) -> None:
+        pending = parquet.Collector(Access)
+        for number, (job, parsed) in enumerate(zip(jobs, read_files(jobs), strict=True), 1):
+            if isinstance(parsed, Parsed):
+                pending.extend(parsed.accesses)
+                self._note(job, parsed, files)
+            else:
+                flaw = files.flawed.get(job.url)
+                failed_in = flaw.failed_in if flaw and flaw.version == job.file.version else []
+                runs = sorted({*failed_in, self._run.id})
+                files.flawed[job.url] = Flaw(job.file.version, runs, job.source.costs_coverage)
+                self._fail(job.url, parsed)
+            if len(pending) >= COMMIT_ROWS or number == len(jobs):
+                self._commit(day, pending.take(), files)
+                if len(jobs) >= 100:
+                    log.info("%s: %d of %d files", day, number, len(jobs))
+
+    def _note(self, job: Job, parsed: Parsed, files: DayFiles) -> None:
+        self.result.files += 1
+        self.result.malformed += parsed.malformed
+        for day, memory_id in parsed.searched:
+            self._ledger.day(day).searched.add(memory_id)
+        if parsed.malformed_memory_events:
+            log.warning(
+                "%s has %d malformed memory events, so its day is uncovered", job.url, parsed.malformed_memory_events
+            )
+            files.flawed[job.url] = Flaw(job.file.version)
+        else:
+            files.flawed.pop(job.url, None)
+            files.read.add(job.url)
+
+    def _commit(self, day: date, accesses: pa.Table, files: DayFiles) -> None:
+        stored = self._history.append(accesses)
+        self.result.events += stored
+        self.result.duplicates += len(accesses) - stored
+        self._ledger.save_days()
+        self._ledger.save_files(day, files)
+
+    def _fail(self, what: str, error: Exception) -> None:
+        cause = (error.strerror or type(error).__name__) if isinstance(error, OSError) else describe(error)
+        self.result.failures.append(f"{what} ({cause})")
+        log.error("Could not read %s (%s)", what, cause)
