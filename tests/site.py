@@ -58,6 +58,12 @@ class Site:
     def configure(self, tenant="acme", **settings):
         self.configure_all(tenants={tenant: settings})
 
+    def drop_tenant(self, name):
+        """Takes it out of the config, and returns its settings."""
+        settings = self.settings["tenants"].pop(name)
+        self.configure_all()
+        return settings
+
     def configure_all(self, **settings):
         self.settings = overlay(self.settings, settings)
         self.config_file.write_text(yaml.safe_dump(self.settings, sort_keys=False))

@@ -5,6 +5,7 @@ import pytest
 
 from memory_lifecycle import clock
 from memory_lifecycle.agent import flush, track
+from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.usage.ingest import catch_up
 from memory_lifecycle.usage.queries import Queries
 from tests.site import ago
@@ -108,3 +109,18 @@ def test_what_cannot_be_parsed_costs_only_itself_and_does_not_outlive_an_erasure
 
     assert queries.erase(site.memory.id, lambda scope: False) == 0
     assert (site.tables().lake.root / "private/queries").paths() == [f"memory={site.memory.id}/folded.parquet"]
+
+
+@pytest.mark.parametrize(
+    ("line", "megabytes", "why"), [(b" ", 500, "larger than 64 MiB"), (b"\n", 1, "more than 250,000 lines")]
+)
+def test_a_log_past_the_limits_is_refused_by_name_and_still_erased(site, queries, line, megabytes, why):
+    path = f"private/queries/memory={site.memory.id}/huge.jsonl.gz"
+    site.lake.write(path, gzip.compress(line * (1 << 20)) * megabytes)
+    site.watch(1)
+
+    assert f"{path} ({why}" in site.cli("ingest", "--from", clock.today(), "--to", clock.today()).err
+    with pytest.raises(RefusedError, match=why):
+        queries.recent(site.memory.id, clock.now())
+    queries.erase(site.memory.id, lambda scope: False)
+    assert not site.lake.exists(path)

@@ -5,6 +5,7 @@ import pytest
 
 from memory_lifecycle.aws import clients
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.aws.writes import delete_records
 from memory_lifecycle.errors import AwsError
 
 LIST = "ListMemoryRecords"
@@ -49,9 +50,9 @@ def test_record_calls_share_one_quota_and_listings_have_their_own(site, call_tim
     site.configure_all(rates={"quotas": {"list": 30, "records": 20}})
     memory, record_id = site.opened()[1], site.add("A fact.")
 
-    memory.get(record_id)
+    record = memory.get(record_id)
     list(memory.records())
-    memory.delete([record_id])
+    delete_records(memory, [record])
 
     assert gaps(call_times) == pytest.approx([0, 3 / 20])
 

@@ -216,3 +216,12 @@ def test_the_page_gives_each_kinds_and_scorers_defaults():
 
 def test_the_pages_example_loads(load):
     assert list(load(re.search(r"```yaml\n(.*?)```", PAGE, re.DOTALL)[1]).tenants) == ["acme", "globex"]
+
+
+@pytest.mark.parametrize("doubling", ["{{<<: [*a{0}, *a{0}]}}", "[*a{0}, *a{0}]"], ids=["merge keys", "aliases"])
+def test_a_few_lines_that_expand_without_end_are_refused(tmp_path, doubling):
+    lines = ["a0: &a0 {mode: shadow}", *(f"a{n + 1}: &a{n + 1} {doubling.format(n)}" for n in range(60))]
+    (tmp_path / "config.yaml").write_text("\n".join(lines))
+
+    with pytest.raises(ConfigError, match="expand to more than 500,000 values"):
+        load_config(tmp_path / "config.yaml")

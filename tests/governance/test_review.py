@@ -43,7 +43,7 @@ def test_an_answer_binds_to_the_text_that_was_seen(site):
     answer(site, record, "remove")
     site.memory.edit(record, "The user has no asthma.")
 
-    site.next_night()
+    site.next_night(days=31)  # new text is asked about once it is `sensitive_days` old
 
     assert (len(site.memory.records), len(questions(site))) == (1, 1)
 
@@ -73,15 +73,15 @@ def test_a_person_settles_a_doubtful_conflict(site):
     assert site.texts() == [NEW_JOB]
 
 
-def test_an_approved_plan_may_not_grow(site):
+def test_an_approved_plan_may_grow_by_no_more_than_the_limit(site):
     site.configure(limits={"max_records": 1})
     add_many(site, 3, EXPIRED)
     site.night()
     assert answer(site, questions(site)[0]["id"], "keep").status == 2
     answer(site, questions(site)[0]["id"], "approve")
 
-    extra = site.add("One more.", EXPIRED)
+    extra, _ = add_many(site, 2, EXPIRED + 1)
     assert site.next_night().expired == 0
     site.memory.vanish(extra)
-    assert site.next_night().expired == 3
+    assert site.next_night().expired == 4
     assert {row.detail for row in site.actions(action="archive")} == {"approved by kim"}

@@ -37,7 +37,7 @@ def test_another_clients_writes_are_seen_at_once(root):
     other = Folder.at(root.url())
     other.write("a", b"longer")
     other.write("b", b"2")
-    with root.open("a") as stream:
+    with root.open("a")[0] as stream:
         assert (stream.read(), root.names(), root.exists("b")) == (b"longer", ["a", "b"], True)
 
 

@@ -1,11 +1,16 @@
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from datetime import timedelta
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 import time_machine
+from botocore.exceptions import EndpointConnectionError
 
 from memory_lifecycle import clock
 from memory_lifecycle.errors import LifecycleError
@@ -80,3 +85,55 @@ def test_a_stalled_holder_loses_its_lease_on_s3_and_cannot_free_the_next_holders
 def test_a_missing_bucket_is_not_taken_for_a_busy_lease(moto):
     with pytest.raises(LifecycleError, match="the bucket of s3://mistyped/memory does not exist"):
         is_free(Folder.at("s3://mistyped/memory"))
+
+
+def test_a_holder_that_was_paused_goes_on_if_nobody_took_its_lease(s3_root):
+    with time_machine.travel(clock.now()) as now, leased(s3_root, "acme"):
+        now.shift(timedelta(hours=1))
+        s3_root.write("file", b"")
+        assert not is_free(s3_root)
+
+
+def test_a_writer_whose_lease_was_taken_writes_nothing_then_or_later(s3_root):
+    s3_root.write("kept", b"")
+    writes = [
+        lambda: s3_root.write("a", b""),
+        lambda: s3_root.create("a", b""),
+        lambda: (s3_root / "kept").delete([""]),
+    ]
+    with time_machine.travel(clock.now()) as now, ExitStack() as holding:
+        holding.enter_context(leased(s3_root, "acme"))
+        now.shift(timedelta(seconds=lease.TERM_SECONDS + 2))
+        assert is_free(Folder.at(s3_root.url()))
+        for write in [*writes, lambda: (holding.close(), writes[0]())]:
+            with pytest.raises(LifecycleError, match="lost leases/acme"):
+                write()
+    assert s3_root.paths() == ["kept", "leases/acme"]
+
+
+def test_a_worker_whose_clock_is_ahead_takes_nobodys_lease(s3_root, monkeypatch):
+    with leased(s3_root, "acme"), monkeypatch.context() as patch:
+        patch.setattr(lease, "time", SimpleNamespace(time=lambda: time.time() + 240, monotonic=time.monotonic))
+        assert not is_free(Folder.at(s3_root.url()))
+
+
+@pytest.mark.parametrize("mishap", ["none", "applied, but answered 500", "connection dropped"])
+def test_a_living_holder_goes_on_renewing(s3_root, monkeypatch, mishap):
+    call, writes, renewed = s3_root.fs.call_s3, count(), threading.Semaphore(0)
+
+    def unreliable(operation, **params):
+        is_hit = operation == "put_object" and next(writes) in (1, 2)
+        if is_hit and mishap == "connection dropped":
+            raise EndpointConnectionError(endpoint_url="s3")
+        reply = call(operation, **params)
+        if is_hit and mishap != "none":
+            raise OSError("InternalError")
+        if operation == "put_object":
+            renewed.release()
+        return reply
+
+    monkeypatch.setattr(s3_root.fs, "call_s3", unreliable)
+    monkeypatch.setattr(lease, "TERM_SECONDS", 0.6)
+    with time_machine.travel(clock.now(), tick=False), leased(s3_root, "acme"):
+        assert all(renewed.acquire(timeout=30) for _ in range(3))
+        s3_root.write("file", b"")

@@ -181,3 +181,57 @@ def test_a_large_listing_runs_in_windows_and_misses_nothing(site, monkeypatch):
         site.sandbox.calls.clear()
         assert night().records_before == 300
         assert sum("metadataFilters" in call.params for call in site.sandbox.calls) >= listing.WINDOWS
+
+
+@pytest.mark.parametrize("seen_before", [True, False])
+def test_a_fact_that_the_service_rewrites_in_place_starts_its_ttl_again(site, seen_before):
+    record = site.add("The user lives in Porto.", 364, kind="preference")
+    if seen_before:
+        site.night()
+    site.wait(days=2), site.watch(3)
+    site.memory.edit(record, "The user lives in Faro.")
+
+    assert (site.night().expired, site.next_night(days=364).expired, site.next_night(days=2).expired) == (0, 0, 1)
+
+
+def test_a_change_of_metadata_alone_does_not(site):
+    record = site.add("The user lives in Porto.", 364.5, kind="preference")
+    site.night()
+    site.memory.edit(record, metadata={"topic": "home"})
+
+    assert site.next_night().expired == 1
+
+
+@pytest.mark.parametrize(("nights_missing", "expired"), [(0, 1), (1, 1), (2, 0)])
+def test_only_a_twin_seen_by_the_same_or_the_next_inventory_is_a_reissue(site, nights_missing, expired):
+    old = site.add("The user lives in Porto.", 364.5, kind="preference")
+    site.night()
+    site.memory.vanish(old)
+    for _ in range(nights_missing):
+        site.next_night()
+    site.add("The user lives in Porto.", kind="preference")
+
+    assert site.next_night().expired == expired
+
+
+def test_a_twin_keeps_the_protections_that_its_metadata_has_lost_until_it_says_otherwise(site):
+    site.configure(mode="live", kinds={"fact": {"disposal": "delete"}})
+    old = site.add("Evidence.", EXPIRED, metadata={"legal_hold": "case 7", "retention_policy": "archive"})
+    site.night()
+    site.memory.vanish(old)
+    twin = site.add("Evidence.")
+
+    assert [(site.next_night().problems, site.texts()) for _ in range(2)] == [([], ["Evidence."])] * 2
+    site.memory.edit(twin, metadata={"legal_hold": False})
+    site.next_night()
+    assert (site.texts(), [copy.text for copy in site.archived()]) == ([], ["Evidence."])
+
+
+def test_a_held_record_that_is_rewritten_is_still_erased_when_its_hold_ends(site):
+    record = site.add("Evidence.", 1, metadata={"legal_hold": True})
+    site.night(), site.cli("erase", "--tenant", "acme", "--actor", "ana", "--yes"), site.wait(hours=2)
+    site.memory.edit(record, "Evidence, and more."), site.next_night()
+
+    site.memory.edit(record, metadata={}), site.next_night()
+
+    assert site.texts() == []

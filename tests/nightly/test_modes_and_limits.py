@@ -106,7 +106,7 @@ def test_an_approval_is_a_ceiling_on_top_of_the_limit_and_is_used_once(over_limi
     assert over_limit.night(approve=3, operator="kim").outcome == "success"
     assert [action.detail for action in over_limit.actions(action="archive")] == ["approved by kim"] * 7
 
-    add_many(over_limit, 5, EXPIRED)
+    add_many(over_limit, 7, EXPIRED)
     assert over_limit.night().failed_steps == ["choose"]
 
 
@@ -149,3 +149,55 @@ def test_a_limit_of_zero_lets_nothing_go(site, limit):
 
     assert (waiting.outcome, waiting.waiting > 0, stopped.failed_steps) == ("success", True, ["choose"])
     assert site.sandbox.changing_calls() == []
+
+
+@pytest.mark.parametrize(("due", "left"), [(16, 64), (17, 80)])
+def test_under_changed_settings_the_share_binds_a_small_tenant_until_a_plan_has_passed(site, due, left):
+    site.configure(kinds={"fact": {"prune": False}})
+    add_many(site, due, 20), add_many(site, 80 - due, 0)
+    site.night()
+    site.configure(kinds={"fact": {"ttl_days": 3}})
+
+    assert [site.next_night().records_after for _ in range(2)] == [left, left]
+
+
+def test_it_spares_ten_records_and_ends_with_that_night(site):
+    site.night(), site.configure(grace_days=5), add_many(site, 10, EXPIRED)
+    assert site.next_night().expired == 10
+
+    add_many(site, 50, EXPIRED)
+    assert site.next_night().expired == 50
+
+
+def test_a_shorter_recovery_window_destroys_no_copy_until_it_is_approved(site):
+    add_many(site, 3, EXPIRED), site.night()
+    site.configure(archive_days=3)
+    assert site.next_night().outcome == "success"
+
+    for row in (site.next_night(days=3), site.next_night()):
+        assert "destroys 3 archive copies early (`archive_days` is 3, down from 365)" in row.problems[0]
+    assert (site.night(approve=2).outcome, len(site.archived())) == ("failed", 3)
+    assert (site.night(approve=3).problems, site.archived()) == ([], [])
+
+    site.add("Old.", EXPIRED), site.next_night()
+    assert (site.next_night(days=4).problems, site.archived()) == ([], [])
+
+
+def test_an_approval_covers_the_backlog_although_more_has_come_due_since(site):
+    site.configure(limits={"max_records": 20})
+    add_many(site, 60, EXPIRED), site.night()
+    [question] = review.pending(site.tables())
+    for _ in range(2):
+        site.add("One more.", EXPIRED), site.next_night()
+    assert review.pending(site.tables()) == [question]
+
+    review.answer(site.tables(), site.run(), question, "approve")
+    site.add("One more.", EXPIRED)
+
+    assert site.next_night().expired == 63
+
+
+def test_a_plan_that_no_longer_needs_approval_leaves_the_queue(over_limit):
+    over_limit.night(), over_limit.configure(limits={"max_records": 5})
+
+    assert over_limit.next_night().pending_reviews == 0

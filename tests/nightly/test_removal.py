@@ -152,19 +152,20 @@ def test_not_found_on_a_young_record_means_try_again(site):
     assert (site.texts(), batch_sizes(site), outcomes(site)) == ([], [1, 1], expired([young]))
 
 
-@pytest.mark.parametrize("code", ["ServiceException", "AccessDeniedException"])
-def test_a_failed_batch_does_not_stop_the_next_and_a_retry_sends_only_what_is_left(site, code):
+@pytest.mark.parametrize(("code", "copies"), [("ServiceException", 130), ("AccessDeniedException", 30)])
+def test_a_failed_batch_does_not_stop_the_next_and_a_retry_sends_only_what_is_left(site, code, copies):
     ids = add_many(site, 130, EXPIRED)
     site.sandbox.fail(DELETE, code, times=1)
     run = scored(site)
 
     with pytest.raises(LifecycleError, match=f"100 records failed: {DELETE} failed: {code}"):
         take_steps(site, run, "expire")
-    assert (len(site.texts()), len(site.archived()), len(site.actions(status="failed"))) == (100, 30, 100)
+    assert (len(site.texts()), len(site.archived()), len(site.actions(status="failed"))) == (100, copies, 100)
     take_steps(site, run, "expire")
 
     row = audit(*site.opened(), run)
     assert (batch_sizes(site), outcomes(site, status="done")) == ([100, 30, 100], expired(ids))
+    assert archived_ids(site) == sorted(ids)
     assert (row.outcome, row.expired, row.failed_records, row.failed_batches) == ("success", 130, 0, 1)
 
 

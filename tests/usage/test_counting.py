@@ -159,7 +159,8 @@ class TestStoredTotals:
 
     def test_spare_the_next_night_the_old_files(self, site, record):
         site.wait(days=3)
-        next(site.folder.glob(f"lake/access/date={ago(53).date()}/*")).write_bytes(b"would fail if it were read")
+        [old] = site.folder.glob(f"lake/access/date={ago(53).date()}/*")
+        old.write_bytes(bytes(old.stat().st_size))  # it would fail if it were read
         assert counts(site) == {record: 6}
 
     def test_equal_a_count_from_scratch_after_a_late_file(self, site, ingest, record):

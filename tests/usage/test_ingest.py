@@ -2,9 +2,11 @@ import codecs
 import gzip
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import boto3
 import pytest
+from fsspec.asyn import sync
 
 from memory_lifecycle import clock
 from memory_lifecycle.errors import LifecycleError, RefusedError
@@ -41,7 +43,7 @@ def watching_s3(notice):
         notice(method, params.get("Key", ""))
         return await call(method, *args, **params)
 
-    fs._call_s3 = watched
+    fs._call_s3, fs.call_s3 = watched, partial(sync, fs.loop, watched)
     return lambda: fs
 
 
@@ -193,10 +195,17 @@ def test_an_unreadable_file_is_named_and_tried_again(site, ingest, stored, cover
     assert (result.files, result.events, result.failures, coverage().share) == (1, 1, [], 1)
 
 
-@pytest.mark.parametrize("content", [b"", gzip.compress(b"", mtime=0), b"\xef\xbb\xbf\r\n", b'{"Records": []}'])
-def test_an_empty_file_does_no_harm(site, ingest, coverage, content):
+@pytest.mark.parametrize("content", [b"", gzip.compress(b"", mtime=0), b"\xef\xbb\xbf\r\n"], ids=["0", "gzip", "blank"])
+def test_a_file_that_has_lost_its_content_costs_its_day(site, ingest, coverage, content):
     site.watch(3)
-    site.log(GET, 2).write_bytes(content)
+    (file := site.log(GET, 2)).write_bytes(content)
+
+    assert (ingest().failures, coverage().lost) == ([f"{file} (empty)"], (ago(2).date(),))
+
+
+def test_a_file_without_events_does_no_harm(site, ingest, coverage):
+    site.watch(3)
+    site.log(GET, 2).write_bytes(b'{"Records": []}')
 
     assert (ingest().failures, coverage().lost) == ([], ())
 

@@ -81,7 +81,7 @@ class Folder:
         return [file.path for file in self.files(path)]
 
     def exists(self, path: str) -> bool:
-        return bool(self.version(path))
+        return Path(self.full(path)).is_file()
 
     def version(self, path: str) -> str:
         """It changes whenever the file is replaced. A missing file's is empty."""
@@ -194,6 +194,9 @@ class S3Folder(Folder):
         if not operation.startswith(("get_", "head_", "abort_")):
             self.check_leases()
         return self.fs.call_s3(operation, Bucket=bucket, Key=key, **params)
+
+    def exists(self, path: str) -> bool:
+        return bool(self.version(path))
 
     def names(self, path: str = "") -> list[str]:
         with _as_os_errors():

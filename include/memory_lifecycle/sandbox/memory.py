@@ -84,12 +84,15 @@ class Memory:
         at = created or datetime.now(UTC)
         with self.lock:
             record_id = f"mem-{uuid.UUID(int=self._random.getrandbits(128), version=4)}"
-            self.records[record_id] = Record(record_id, text, namespace, strategy_id, at, at, metadata, record_type)
-            self.ids.append(record_id)
-            for column in self.times.values():
-                column.append(at.timestamp())
-            self.ids_by_namespace.setdefault(namespace, []).append(record_id)
+            self.insert(Record(record_id, text, namespace, strategy_id, at, at, metadata, record_type))
         return record_id
+
+    def insert(self, record: Record) -> None:
+        self.records[record.id] = record
+        self.ids.append(record.id)
+        self.times["createdAt"].append(record.created.timestamp())
+        self.times["updatedAt"].append(record.updated.timestamp())
+        self.ids_by_namespace.setdefault(record.namespace, []).append(record.id)
 
     def edit(self, record_id: str, text: str | None = None, metadata: Mapping[str, object] | None = None) -> None:
         """Change a record in place. Given metadata replaces all that it had."""

@@ -50,11 +50,11 @@ def history(config: Config, name: str) -> Result:
     if problem := registry.disagreement(name):
         return Result("failed", problem, "Run that command, or undo the change to the config.")
     inventory, ledger = Tables(registry, name).catalog().header.last_inventory, Ledger(registry.lake)
+    if not inventory:
+        return Result("warning", "no night has run", f"Run `memory-lifecycle run --tenant {name}` in shadow mode.")
     if damaged := History(registry.lake, ledger).damaged:
         fix = f"Restore them, or run `memory-lifecycle ingest --from {damaged[0]} --to {clock.today()}`."
         return Result("failed", f"`access` has lost files of {len(damaged)} days", fix)
-    if not inventory:
-        return Result("warning", "no night has run", f"Run `memory-lifecycle run --tenant {name}` in shadow mode.")
     share = measure(ledger.days, config.trails, tenant.memory_id, clock.now(), tenant.prune_days).share
     detail = f"last inventory on {inventory.date()}; {share:.0%} of the last {tenant.prune_days} days are covered"
     if round(share, 9) < MIN_COVERAGE:

@@ -1,0 +1,154 @@
+"""What the first release stored, and what it named, still works."""
+
+import json
+import shutil
+import subprocess
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+import yaml
+
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.model.rows import Access, Action, RunRow, Score
+from memory_lifecycle.project import ROOT
+from memory_lifecycle.sandbox.local_airflow import LocalAirflow
+from memory_lifecycle.sandbox.memory import Record
+from tests.stories import ALIKE, catalog
+
+HERE = Path(__file__).parent
+RELEASE = HERE / "format-1"
+WORLD = json.loads((RELEASE / "world.json").read_text())
+IDS = WORLD["ids"]
+
+
+@pytest.fixture(params=["folder", "s3"])
+def released(request, site):
+    """The site as the release left it: `write_lake.py` tells the story."""
+    site.settings = yaml.safe_load((RELEASE / "config.yaml").read_text())
+    site.configure_all(**{"lake": f"s3://{request.getfixturevalue('bucket')}/memory"} if request.param == "s3" else {})
+    site.clock.move_to(datetime.fromisoformat(WORLD["now"]))
+    lake = site.lake
+    for file in filter(Path.is_file, (RELEASE / "lake").rglob("*")):
+        content = file.read_bytes()
+        content = content.replace(b"SITE", bytes(site.folder)) if "ingest" in file.parts else content
+        lake.write(str(file.relative_to(RELEASE / "lake")), content)
+    site.memory._random.seed("ids that the release has not used")
+    for fields in WORLD["records"]:
+        times = {name: datetime.fromisoformat(fields[name]) for name in ("created", "updated")}
+        site.memory.insert(Record(**fields | times))
+    site.watch(2)
+    return site
+
+
+on_a_folder = pytest.mark.parametrize("released", ["folder"], indirect=True)
+
+
+def succeeds(site, *arguments):
+    done = site.cli(*arguments, "--json")
+    assert done.status == 0, done.out + done.err
+    return done.json()
+
+
+def test_the_lake_runs_a_night_restores_and_erases(released):
+    site, acme = released, ("--tenant", "acme")
+    backlog = [site.add(f"Hal owned car {number}.", 400, actor="hal") for number in range(9)]
+
+    row = site.next_night()
+
+    assert (row.problems, row.policy_version, row.pending_reviews) == ([], WORLD["policy_version"], 1)
+    assert {IDS[name] for name in ("held", "of_a_held_user", "sensitive")} < site.memory.records.keys()
+    assert site.scores()[IDS["read"]].access_count == 1
+    assert {site.actions(record_id=name)[0].detail for name in backlog} == {"approved by kim"}
+    assert [(action.action, action.status) for action in site.actions(record_id=IDS["in_flight"])] == [
+        ("archive", "done")
+    ]
+    assert ("Fay sells honey." in site.texts(), site.files_holding("/fay/")) == (False, [])
+
+    for name in ("archived", "in_flight", "source"):
+        succeeds(site, "restore", *acme, "--record", IDS[name], "--yes")
+    assert {"Ana lived in Oslo.", "Gil sold his boat.", *ALIKE} < set(site.texts())
+    assert " ".join(ALIKE) not in site.texts()
+
+    [receipt] = succeeds(site, "erase", *acme, "--actor", "ana", "--yes")["receipts"]
+    assert (receipt["status"], receipt["counts"]["records"], receipt["counts"]["archive"]) == ("erased", 1, 2)
+    assert site.files_holding("/ana/") == []
+    assert site.next_night().problems == []
+
+
+@on_a_folder
+def test_the_run_that_the_release_left_unfinished_is_finished(released):
+    row = released.night()
+
+    assert (row.run_id[:22], row.problems, row.expired) == ("cli__2027-03-11T020002", [], 1)
+
+
+@on_a_folder
+def test_reading_changes_nothing_and_finds_everything(released):
+    site, files = released, released.lake.files()
+
+    assert len(succeeds(site, "hold", "list")["acme"]) == 2
+    assert [question["record_id"] for question in succeeds(site, "review", "list")["acme"]] == [IDS["sensitive"]]
+    assert len(succeeds(site, "audit", "export", "--from", "2027-03-10", "--to", "2027-03-10")) == 6
+    assert succeeds(site, "explain", "--tenant", "acme", IDS["source"])["record"]["gone_reason"] == "merged"
+    assert [tenant["status"] for tenant in succeeds(site, "tenant", "list")] == ["ok"]
+    assert site.lake.files() == files
+
+
+@on_a_folder
+def test_a_tenant_that_is_renamed_along_with_the_upgrade_is_recognised(released):
+    released.configure("acme-corp", **released.drop_tenant("acme"))
+
+    assert "tenant rename acme acme-corp" in released.cli("run").out
+    succeeds(released, "tenant", "rename", "acme", "acme-corp", "--yes")
+    assert released.next_night(tenant="acme-corp").problems == []
+    assert IDS["held"] in released.memory.records
+
+
+@on_a_folder
+def test_a_secret_that_was_altered_before_the_upgrade_is_refused(released):
+    released.lake.write("private/secret", bytes(32))
+    shutil.rmtree(released.folder / "lake/private/erasures")
+    before = catalog(released)[IDS["read"]]
+
+    assert "private/secret is not the one" in released.next_night().problems[0]
+    assert (catalog(released)[IDS["read"]], released.sandbox.changing_calls()) == (before, [])
+
+
+@on_a_folder
+def test_a_copy_from_a_memory_that_the_tenant_left_under_the_release_is_not_restored(released):
+    site, other = released, released.sandbox.add_memory("other")
+    site.configure(memory_id=other.id)
+    settings = site.config.tenant("acme")
+    # What a night of the release would have added: its policy, and its row.
+    site.lake.write(f"private/policies/tenant=acme/{settings.policy_version}.json", settings.model_dump_json().encode())
+    [night] = (site.folder / "lake/runs").rglob("*.parquet")
+    rows = pq.ParquetFile(night).read()
+    column = rows.schema.get_field_index("policy_version")
+    pq.write_table(rows.set_column(column, "policy_version", [[settings.policy_version]]), night)
+
+    assert site.cli("restore", "--tenant", "acme", "--record", IDS["archived"], "--yes").status == 1
+    assert other.records == {}
+
+
+@pytest.mark.parametrize(
+    ("table", "row"), {"access": Access, "actions": Action, "runs": RunRow, "scores": Score}.items()
+)
+def test_the_public_tables_keep_their_columns_and_types(table, row):
+    released = pq.read_schema(next((RELEASE / "lake" / table).rglob("*.parquet")))
+
+    assert [field for field in released if field.type != parquet.schema(row).field(field.name).type] == []
+
+
+def test_every_released_name_is_still_there(tmp_path):
+    command, environment = [sys.executable, "-m", "tests.release.surface"], LocalAirflow(tmp_path, {}).environment
+    today = subprocess.check_output(command, env=environment, cwd=ROOT, text=True).splitlines()
+    released = (HERE / "surface.txt").read_text().splitlines()
+
+    assert [line for line in released if line not in today and line.removesuffix(" required") not in today] == []
+    known = tuple(f"{line.rpartition(' -')[0]} -" for line in released if line.startswith("command") and " -" in line)
+    assert [
+        line for line in today if line.endswith(" required") and line.startswith(known) and line not in released
+    ] == []
