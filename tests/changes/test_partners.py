@@ -3,6 +3,7 @@
 import pytest
 
 from memory_lifecycle.nightly.consolidate import consolidate
+from tests.consolidation.scripts import claiming
 from tests.stories import ALIKE, CREATE, Killed, kill_after, scored, take_steps
 
 TWICE = "The user lives in Porto."
@@ -109,3 +110,21 @@ def test_undoing_a_merge_keeps_it_when_a_source_that_came_back_has_gone_again(si
 
     assert "stays" in [row["status"] for row in site.cli(*restore).json()["records"]]
     assert " ".join(ALIKE) in site.texts()
+
+
+def test_sources_do_not_give_way_to_a_merged_record_that_has_been_rewritten(site, half_merged):
+    site.wait(hours=1), scored(site)
+    site.memory.edit(*site.memory.records.keys() - half_merged, "Bo likes figs.")
+
+    assert (site.next_night().problems, site.texts()) == ([], ["Bo likes figs.", " ".join(ALIKE)])
+
+
+def test_a_source_that_was_rewritten_is_no_part_of_the_merge_that_took_its_sibling(site):
+    stuck, other, _ = site.add(ALIKE[0], 3), site.add(ALIKE[1], 2), site.add(ALIKE[0].replace("home", "sea"), 1)
+    site.sandbox.model = claiming("merge", summary="The user drinks green tea every morning at home, work and sea.")
+    site.sandbox.fail_item(stuck, code=403), site.sandbox.fail_item(other, code=403)
+    assert site.night().consolidated == 1
+    site.sandbox.heal(), site.memory.edit(stuck, "Bo likes figs.")
+
+    assert site.next_night().consolidated == 1
+    assert (stuck in site.memory.records, len(site.texts())) == (True, 2)

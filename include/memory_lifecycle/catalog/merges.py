@@ -1,6 +1,8 @@
 """Merged records that may have to go again: their sources come back, or the merge was never finished."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import date
 
 import pyarrow.compute as pc
 from msgspec.structs import replace
@@ -13,14 +15,17 @@ from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Action, Entry, Record
 
 
-def creations(tables: Tables, entries: Iterable[Entry]) -> dict[str, Action]:
+def creations(
+    tables: Tables, entries: Sequence[Entry], since: date | None = None
+) -> defaultdict[str | None, list[Action]]:
     """By content hash, the audit rows of the merges that made these records. One that was edited since has none."""
-    if not (entries := list(entries)):
-        return {}
-    made = (pc.field("action") == "create") & (pc.field("status") == "done")
-    first = min(entry.origin for entry in entries).date()
-    rows = tables.actions.where(made & among("content_hash", [entry.content_hash for entry in entries]), first)
-    return {str(row.content_hash): row for row in rows}
+    found: defaultdict[str | None, list[Action]] = defaultdict(list)
+    if entries:
+        made = (pc.field("action") == "create") & (pc.field("status") == "done")
+        first = since or min(entry.origin for entry in entries).date()  # a restore or a reissue changes `created`
+        for row in tables.actions.where(made & among("content_hash", [e.content_hash for e in entries]), first):
+            found[row.content_hash].append(row)
+    return found
 
 
 def unedited(tables: Tables, memory: Memory, record_ids: Iterable[str]) -> dict[str, Record]:
@@ -32,4 +37,4 @@ def unedited(tables: Tables, memory: Memory, record_ids: Iterable[str]) -> dict[
             record = describe_record(tables.lake, memory.strategies, stored, entry.first_seen)
             current.append(replace(record, origin=entry.origin, inherits_delete=entry.inherits_delete))
     made = creations(tables, current)
-    return {record.record_id: record for record in current if record.content_hash in made}
+    return {record.record_id: record for record in current if made[record.content_hash]}

@@ -127,13 +127,14 @@ class _Comparison:
     def _resume(self, unfinished: dict[str, list[str]], left: int) -> int:
         """An earlier night created these records' heirs, and was stopped before it removed them."""
         heirs = self._tables.catalog().by_id(unfinished) if unfinished else {}
-        made = creations(self._tables, heirs.values())
+        made = creations(self._tables, list(heirs.values()))
         for heir, sources in unfinished.items():
-            if creation := made.get(heirs[heir].content_hash):  # one that was edited since is compared like any other
+            # If the heir was edited since, all of them are compared like any others.
+            if rows := [row for row in made[heirs[heir].content_hash] if set(sources) <= set(row.consolidated_from)]:
                 self._taken.update([heir, *sources])
                 if len(sources) <= left:
                     left -= len(sources)
-                    self.saved.append(Proposal(outcome="merge", sources=creation.consolidated_from, keep=heir))
+                    self.saved.append(Proposal(outcome="merge", sources=rows[-1].consolidated_from, keep=heir))
         return left
 
     def _groups(self) -> Iterator[Group]:

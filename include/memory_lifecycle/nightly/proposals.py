@@ -2,18 +2,20 @@
 
 import json
 from collections.abc import Iterator
+from datetime import date
 
 from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.catalog.describe import describe_record
-from memory_lifecycle.catalog.merges import unedited
+from memory_lifecycle.catalog.merges import creations, unedited
 from memory_lifecycle.changes.commit import Outcomes, commit
 from memory_lifecycle.changes.preconditions import PARTNER_CHANGED, PARTNER_GONE
 from memory_lifecycle.consolidation.groups import target_of
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.table import among
+from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Authority, Create, Remove
 from memory_lifecycle.model.rows import UNMERGED, VANISHED, Entry, Planned, Proposal
 from memory_lifecycle.nightly.plan import Plan
@@ -29,18 +31,20 @@ def carry_out(plan: Plan, memory: Memory, proposals: list[Proposal]) -> Outcomes
     sources = [name for proposal in proposals for name in proposal.sources]
     wanted = among("record_id", sources)
     records = {r.record_id: r for batch in plan.batches() for r in parquet.to_rows(Planned, batch.filter(wanted))}
-    entries = tables.catalog().by_id(sources)
-    creations = (
+    made = _heirs(tables, proposals, plan.run.date)
+    drafts = (
         _creation(plan, memory, proposal, [records[name] for name in proposal.sources])
-        for proposal in proposals
-        if proposal.text and all(n in records and n not in settled and not entries[n].heir for n in proposal.sources)
+        for proposal, heir in zip(proposals, made, strict=True)
+        if proposal.text and not heir and all(name in records and name not in settled for name in proposal.sources)
     )
-    outcomes = commit(tables, memory, creations, plan.authority())
+    outcomes = commit(tables, memory, drafts, plan.authority())
 
     entries = tables.catalog().by_id(sources)
-    heir_ids = [proposal.keep or entries[proposal.sources[0]].heir for proposal in proposals]
-    heirs = tables.catalog().by_id(filter(None, heir_ids))
-    ready = [(p, heirs[name]) for p, name in zip(proposals, heir_ids, strict=True) if name in heirs]
+    ready = [
+        (proposal, heir)
+        for proposal, heir in zip(proposals, _heirs(tables, proposals, plan.run.date), strict=True)
+        if heir
+    ]
     # A keeper can be the source of another proposal. That one's keeper is newer, and so comes later.
     ready.sort(key=lambda pair: (_is_rewrite(pair[0]), pair[1].stated, pair[1].created))
     broken = {heir.record_id for proposal, heir in ready if _is_broken(proposal, heir, entries)}
@@ -55,6 +59,7 @@ def carry_out(plan: Plan, memory: Memory, proposals: list[Proposal]) -> Outcomes
     def removals() -> Iterator[Remove]:
         for proposal, heir in ready:
             left = [records[name] for name in proposal.sources if name in records and not entries[name].gone]
+            left = [r for r in left if not _is_rewrite(proposal) or entries[r.record_id].heir == heir.record_id]
             partners = [heir, *(left if _is_rewrite(proposal) else ())]
             if heir.record_id not in broken and not heir.gone:
                 yield from (_removal(plan, proposal, r, partners) for r in left if r.record_id in due)
@@ -71,6 +76,22 @@ def carry_out(plan: Plan, memory: Memory, proposals: list[Proposal]) -> Outcomes
         for name, record in unedited(tables, memory, dropped).items()
     )
     return outcomes + commit(tables, memory, retirements, Authority("night", plan.run, plan.snapshot.as_of))
+
+
+def _heirs(tables: Tables, proposals: list[Proposal], since: date) -> list[Entry | None]:
+    """What stands for each proposal's sources: its keeper, or what this run has made from them."""
+    catalog = tables.catalog()
+    firsts = catalog.by_id(proposal.sources[0] for proposal in proposals if not proposal.keep)
+    names = [proposal.keep or firsts[proposal.sources[0]].heir or "" for proposal in proposals]
+    heirs = catalog.by_id(names)
+    made = creations(tables, [heirs[entry.heir] for entry in firsts.values() if entry.heir in heirs], since)
+
+    def stands_for(proposal: Proposal, heir: Entry) -> bool:
+        return bool(proposal.keep) or any(row.consolidated_from == proposal.sources for row in made[heir.content_hash])
+
+    return [
+        h if (h := heirs.get(name)) and stands_for(p, h) else None for p, name in zip(proposals, names, strict=True)
+    ]
 
 
 def _is_rewrite(proposal: Proposal) -> bool:

@@ -77,6 +77,7 @@ def ingest(
         for day in days:
             if day <= clock.today():
                 session.read_day(day)
+        ledger.save_days()
         if run.is_live:
             session.trim(Queries(lake))
     log.info("ingest: %s", session.result)
@@ -124,9 +125,10 @@ class _Session:
             self._fail("private/queries to trim it", error)
 
     def read_day(self, day: date) -> None:
-        files, began = self._ledger.files(day), clock.now()
-        listed, jobs = self._list(day, files)
-        summary = self._ledger.day(day)
+        began, summary = clock.now(), self._ledger.day(day)
+        listed, found = self._list(day)
+        files = self._ledger.files(day) if found or summary.unread else DayFiles()
+        jobs = [job for job in found if self._is_due(job, files)]
         # A killed run may have left files unread in a trail that this one cannot list.
         out_of_sight = summary.unread if self._trails.difference(listed) else 0
         if jobs:
@@ -135,13 +137,12 @@ class _Session:
             self._read(day, jobs, files)
         summary.unread = max(out_of_sight, sum(flaw.costs_coverage for flaw in files.flawed.values()))
         summary.listed |= dict.fromkeys(listed, began)
-        self._ledger.save_days()
 
-    def _list(self, day: date, files: DayFiles) -> tuple[list[str], list[Job]]:
+    def _list(self, day: date) -> tuple[list[str], list[Job]]:
         listed, jobs = [], []
         for location, source in self._sources.items():
             try:
-                jobs += [job for file in source.files(day) if self._is_due(job := Job(source, file), files)]
+                jobs += [Job(source, file) for file in source.files(day)]
                 listed.append(location)
             except OSError as error:
                 self._fail(f"{location} for {day}", error)
