@@ -1,3 +1,3 @@
 """Keeps Amazon Bedrock AgentCore Memory healthy. `docs/reference.md` names the public surface."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -24,6 +24,7 @@ REMOVAL = Concern(
 )
 AUDIT = Concern("failed", "The audit found a problem", "Read the log of the tenant's `audit` task.")
 BY_STEP = {
+    "sweep": Concern("failed", "An erasure or a lapse was not followed up", "Fix the cause, then clear `sweep`."),
     "inventory": Concern(
         "failed",
         "The memory could not be listed",

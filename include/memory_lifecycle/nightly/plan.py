@@ -105,7 +105,7 @@ class Plan:
 
     def require_fresh(self) -> None:
         if self.snapshot.policy_version != self.tables.settings.policy_version:
-            raise RefusedError("the tenant's settings changed after scoring; clear the run from `sweep`")
+            raise RefusedError("the tenant's settings changed after scoring; clear the run from `inventory`")
         if self.tables.catalog().header.last_inventory != self.snapshot.as_of:
             raise RefusedError("this plan is stale: a later run has listed the store since, and has its own")
 

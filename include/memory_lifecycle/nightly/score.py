@@ -39,7 +39,7 @@ def score(tables: Tables, memory: Memory, run: Run, trails: Sequence[str]) -> Su
         return None
     with folder.step("score", memory.aws) as summary:
         if snapshot.policy_version != tables.settings.policy_version:
-            raise RefusedError("the tenant's settings changed after the inventory; clear the run from `sweep`")
+            raise RefusedError("the tenant's settings changed after the inventory; clear the run from `inventory`")
         tables.enrol()
         if snapshot.source == "replay":
             _replay(tables, _Scoresheet(tables, trails, run, snapshot, text_signals.stored(tables, run.date)), summary)
