@@ -1,25 +1,28 @@
 """Kills a job at each of its writes, to the lake or to the store, and runs it again.
 
 Only reads lie between two writes, so a kill before one is also a kill after the one before. From the kill on every
-write fails, those of `finally` blocks too, as in a process that is dead.
+write fails, those of `finally` blocks too, as in a process that is dead. The store lags, in its edits as well.
 """
 
-import copy
-import shutil
 import time
 from collections import Counter
 from contextlib import suppress
-from itertools import count
+from math import inf
 
+import fsspec
 import pytest
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.clients import Aws
+from memory_lifecycle.changes.intents import Intent
+from memory_lifecycle.changes.journal import DOUBT, writing
 from memory_lifecycle.governance.erase import erase
 from memory_lifecycle.governance.restore import Selection, restore
-from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.folder import Folder, S3Folder
+from memory_lifecycle.lake.lease import TERM_SECONDS, S3Lease
 from memory_lifecycle.nightly.night import night
 from memory_lifecycle.usage.ingest import catch_up
+from tests.promises.saved import SavedLake, SavedStore
 from tests.stories import ALIKE, CREATE, DELETE, EXPIRED, UNUSED, Killed
 
 JOBS = {
@@ -27,99 +30,134 @@ JOBS = {
     "restore": lambda site: restore(*site.opened(), site.run(), Selection(actor="ana"), confirm=True),
     "erase": lambda site: erase(*site.opened(), site.run(), ["ana"], confirm=True),
 }
-WRITES = [(Folder, "_place"), (Folder, "delete"), (Folder, "clear"), (Aws, "call")]
+IS_WRITE = {
+    (Folder, "_place"): lambda *_: True,
+    (Folder, "clear"): lambda *_: True,
+    (Folder, "delete"): lambda paths: paths != [],
+    (S3Folder, "call"): lambda operation, path: operation.startswith(("put_", "delete_")),
+    (Aws, "call"): lambda service, method, quota: method.startswith(("batch_", "delete_")),
+}
 
 
 class Fuse:
     """Lets `left` more writes through."""
 
     def __init__(self, monkeypatch):
-        self.left = float("inf")
-        for owner, name in WRITES:
-            monkeypatch.setattr(owner, name, self._guarded(getattr(owner, name), is_call=owner is Aws))
+        self.left, self.passed = inf, 0
+        for (owner, name), is_write in IS_WRITE.items():
+            monkeypatch.setattr(owner, name, self._guarded(getattr(owner, name), is_write))
+        # A renewer would outlive the process that is played dead. A holder renews by itself before it writes.
+        monkeypatch.setattr(S3Lease, "_keep_renewing", lambda _: None)
 
-    def _guarded(self, write, is_call):
-        def guarded(target, *args, **kwargs):
-            is_write = args[1].startswith(("batch_", "delete_")) if is_call else args != ([],)
-            self.left -= is_write
+    def blows(self, writes, job):
+        self.left, self.passed = writes, 0
+        with suppress(Killed):
+            job()
+        is_blown, self.left = self.left < 0, inf
+        return is_blown
+
+    def _guarded(self, call, is_write):
+        def guarded(target, *arguments, **params):
+            self.left -= (counts := is_write(*arguments))
             if self.left < 0:
                 raise Killed
-            return write(target, *args, **kwargs)
+            self.passed += counts
+            return call(target, *arguments, **params)
 
         return guarded
 
 
-class Saved:
-    """The whole world, to return to."""
+class Trial:
+    """A site with work for a job, to return to before each attempt.
 
-    def __init__(self, site):
-        self._site, self._moment = site, clock.now()
-        self._memory = copy.deepcopy(
-            {name: value for name, value in vars(site.memory).items() if name not in ("lock", "_event_numbers")}
-        )
-        self._writes = copy.deepcopy(site.sandbox._writes)
-        shutil.copytree(site.folder / "lake", site.folder / "saved")
+    In rough weather calls are throttled, items fail and tokens expire.
+    """
 
-    def load(self):
+    def __init__(self, site, monkeypatch, job, is_rough):
+        self._site, self._job, self._is_rough = site, JOBS[job], is_rough
+        monkeypatch.setattr(time, "sleep", lambda _: None)
+        site.configure(mode="live", consolidation={"enabled": True}, list_lag_seconds=150)
+        site.sandbox.lag_seconds, site.sandbox.edits_lag = 120, True
+        site.sandbox.token_seconds = 0 if is_rough else 600
+        site.add("The user lived in Oslo.", EXPIRED), site.add("Bo owns a canoe.", UNUSED, actor="bo")
+        site.add("Cy plays chess.", UNUSED, actor="cy", metadata={"retention_policy": "delete"})
+        site.add(ALIKE[0], 2), site.add(ALIKE[1], 1), site.memory.add_event("ana", "s1", "Hello.")
+        catch_up(site.config, site.run())
+        if job != "night":
+            JOBS["night"](site)
+        self._moment, self._store, self._lake = clock.now(), SavedStore(site.sandbox, site.memory), SavedLake(site.lake)
+        self.fuse = Fuse(monkeypatch)
+
+    def is_killed_after(self, writes):
         site = self._site
         site.clock.move_to(self._moment)
-        vars(site.memory).update(copy.deepcopy(self._memory))
-        site.sandbox._writes = copy.deepcopy(self._writes)
-        shutil.rmtree(site.folder / "lake")
-        shutil.copytree(site.folder / "saved", site.folder / "lake")
+        self._store.load(site.sandbox, site.memory)
+        self._lake.load()
+        for operation in (CREATE, DELETE) * self._is_rough:
+            site.sandbox.fail(operation, "ThrottledException", times=1)
+            site.sandbox.fail_item(None, operation, times=1)
+        return self.fuse.blows(writes, lambda: self._job(site))
+
+    def run_again(self):
+        self._site.wait(seconds=TERM_SECONDS + 2)
+        return self._job(self._site)
+
+    def state(self):
+        """A creation that was never answered stays in doubt, so the journal is looked at again once that has passed."""
+        site, tables = self._site, self._site.tables()
+        intents = tables.private("intents")
+        doubtful = [step for path in intents.paths() for step in intents.load(path, Intent).steps]
+        state = {
+            "store": sorted((record.namespace, record.text) for record in site.memory.records.values()),
+            "events": [event.id for event in site.memory.events],
+            "archive": sorted((record.namespace, record.text) for record in site.archived()),
+            "audit": Counter((row.action, row.reason, row.content_hash) for row in site.actions(status="done")),
+            "personal": self._lake.holds("/ana/", site.readable),
+            "removals in doubt": [step for step in doubtful if not step.creates],
+        }
+        if doubtful:
+            site.clock.shift(DOUBT)
+            with writing(*site.opened()):
+                pass
+        return state | {"intents": intents.paths()}
 
 
-def state(site):
-    return {
-        "store": sorted((record.namespace, record.text) for record in site.memory.records.values()),
-        "events": [event.id for event in site.memory.events],
-        "archive": sorted((record.namespace, record.text) for record in site.archived()),
-        "audit": Counter((row.action, row.reason, row.content_hash) for row in site.actions(status="done")),
-        "personal": bool(site.files_holding("/ana/")),
-        "intents": site.tables().private("intents").paths(),
-    }
-
-
-def roughen(site):
-    site.sandbox.heal()
-    for operation in (CREATE, DELETE):
-        site.sandbox.fail(operation, "ThrottledException", times=1)
-        site.sandbox.fail_item(None, operation, times=1)
-
-
-@pytest.mark.parametrize("rough", [False, True], ids=["calm", "lag, throttling, failed items, expired tokens"])
-@pytest.mark.parametrize("job", JOBS)
-def test_a_job_that_is_killed_anywhere_ends_as_an_undisturbed_one(quick_site, monkeypatch, job, rough):
-    site = quick_site
-    monkeypatch.setattr(time, "sleep", lambda _: None)
-    site.configure(mode="live", consolidation={"enabled": True}, list_lag_seconds=150 * rough)
-    site.sandbox.lag_seconds, site.sandbox.token_seconds = 120 * rough, 0 if rough else 600
-    site.add("The user lived in Oslo.", EXPIRED), site.add("Bo owns a canoe.", UNUSED, actor="bo")
-    site.add("Cy plays chess.", UNUSED, actor="cy", metadata={"retention_policy": "delete"})
-    site.add(ALIKE[0], 2), site.add(ALIKE[1], 1), site.memory.add_event("ana", "s1", "Hello.")
-    catch_up(site.config, site.run())
-    if job != "night":
-        JOBS["night"](site)
-    saved, before, fuse = Saved(site), state(site), Fuse(monkeypatch)
-
-    def attempt(writes):
-        saved.load()
-        if rough:
-            roughen(site)
-        fuse.left = writes
-        with suppress(Killed):
-            JOBS[job](site)
-        was_killed, fuse.left = fuse.left < 0, float("inf")
-        return was_killed
-
-    attempt(float("inf"))
-    undisturbed = state(site)
+def check(site, monkeypatch, job, is_rough, sample=None):
+    trial = Trial(site, monkeypatch, job, is_rough)
+    before = trial.state()
+    trial.is_killed_after(inf)
+    total, undisturbed = trial.fuse.passed, trial.state()
     assert undisturbed != before
+    assert total > 10
 
-    for writes in count():
-        if not attempt(writes):
-            break
-        result = JOBS[job](site)
-        assert state(site) == undisturbed, f"killed after {writes} writes"
+    for writes in [total * part // (sample + 1) for part in range(1, sample + 1)] if sample else range(total):
+        assert trial.is_killed_after(writes)
+        result = trial.run_again()
+        assert trial.state() == undisturbed, f"killed after {writes} writes"
         assert job != "night" or result.problems == [], f"killed after {writes} writes"
-    assert writes > 10
+
+
+@pytest.fixture
+def lake_site(request, quick_site, frugal, monkeypatch):
+    """One connection to moto serves every job, since making one is slow."""
+    connect, made = fsspec.filesystem, {}
+    monkeypatch.setattr(
+        fsspec, "filesystem", lambda kind, **options: made.get(kind) or made.setdefault(kind, connect(kind, **options))
+    )
+    return request.getfixturevalue("s3_site") if request.param == "s3" else quick_site
+
+
+@pytest.mark.parametrize(
+    ("lake_site", "job", "sample"), [*(("folder", job, 6) for job in JOBS), ("s3", "night", 2)], indirect=["lake_site"]
+)
+def test_a_job_that_is_killed_here_and_there_ends_as_an_undisturbed_one(lake_site, monkeypatch, job, sample):
+    check(lake_site, monkeypatch, job, is_rough=True, sample=sample)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("job", JOBS)
+@pytest.mark.parametrize(
+    ("lake_site", "weather"), [("folder", "calm"), ("folder", "rough"), ("s3", "rough")], indirect=["lake_site"]
+)
+def test_a_job_that_is_killed_anywhere_ends_as_an_undisturbed_one(lake_site, monkeypatch, job, weather):
+    check(lake_site, monkeypatch, job, is_rough=weather == "rough")

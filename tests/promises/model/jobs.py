@@ -1,0 +1,101 @@
+"""The library's jobs, each as a process of its own would run it."""
+
+from dataclasses import replace
+from functools import partial
+
+from memory_lifecycle import clock
+from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.errors import LifecycleError, UsageError
+from memory_lifecycle.governance import erase, holds, restore, tenants
+from memory_lifecycle.lake.tables import Tables, open_registry
+from memory_lifecycle.model.run import Run
+from memory_lifecycle.nightly.night import night
+from memory_lifecycle.usage.ingest import catch_up
+from tests.promises.model import claims
+from tests.promises.model.facts import Hold
+from tests.promises.model.statements import SIDES, namespace
+
+
+class Job:
+    def __init__(self, world, writer, record=None):
+        self._world, self._oracle, self._facts = world, world.oracle, world.facts
+        self._writer, self._record, self._config = writer, record, world.config
+        self._run = replace(Run.by_hand("cli", "sam"), approve=1000 if writer.approves else None)
+        self._memory_of = partial(Memory.of, rates=self._config.rates, connect=world.wiring.connect)
+        self.result = "stopped"
+
+    def __call__(self):
+        try:
+            self.result = getattr(self, self._writer.job)()
+        except (LifecycleError, OSError) as error:
+            self.result = error
+            self._oracle.sees_public(f"the error of {self._writer}", str(error))
+        except Exception as error:
+            self.result = error
+            self._oracle.crashes.append(error)
+
+    def ingest(self):
+        return catch_up(self._config, self._run, self._world.open_s3)
+
+    def night(self):
+        self.ingest()
+        row = night(*self._opened(), self._run, self._config.trails)
+        claims.judge_night(self._oracle, self._writer, row)
+        return row
+
+    def backfill(self):
+        self._run = replace(self._run, date=clock.today() - 2 * clock.DAY)
+        return self.night()
+
+    def restore(self):
+        opened, selection = self._opened(), restore.Selection(actor=self._writer.user)
+        try:
+            outcomes = restore.restore(*opened, self._run, selection, confirm=True)
+        except UsageError:
+            outcomes = []
+        claims.judge_restore(self._oracle, self._writer, outcomes)
+        return restore.tally(outcomes)
+
+    def erase(self):
+        [receipt] = erase.erase(*self._opened(), self._run, [self._writer.user], confirm=True)
+        claims.judge_erasure(self._oracle, self._writer, receipt)
+        return receipt.status
+
+    def sweep(self):
+        return [receipt.status for receipt in erase.sweep(*self._opened(), self._run)]
+
+    def hold(self):
+        """On the record if there is one, else on the user."""
+        record, user = self._record, self._writer.user
+        if record and record.namespace.startswith(self._writer.settings["namespace"]):
+            hold = holds.add(*self._opened(), self._run, "case", "legal", record_id=record.id)
+            self._facts.holds.append(Hold(record.namespace, {record.id}, clock.now(), hold.id))
+        else:
+            hold = holds.add(*self._opened(), self._run, "case", "legal", actor=user)
+            paths = filter(self._is_ours, (namespace(side, user) for side in SIDES))
+            self._facts.holds += [Hold(path, None, clock.now(), hold.id) for path in paths]
+        return hold.scope
+
+    def release(self):
+        tables, _ = self._opened()
+        for hold in self._facts.holds:
+            if hold.id and not hold.until and self._is_ours(hold.namespace):
+                hold.until = clock.now()
+                holds.release(tables, self._run, hold.id)
+
+    def settle(self):
+        """Tells the lake of a rename and a split, if the config has them."""
+        name, path = self._writer.tenant, self._writer.settings["namespace"]
+        if name != "acme":
+            tenants.rename(open_registry(self._config, self._world.open_s3), self._run, "acme", name, confirm=True)
+        if path != "/":
+            registry = open_registry(self._config, self._world.open_s3)
+            tenants.move(registry, self._memory_of, self._run, name, confirm=True)
+            self._facts.paths.append((clock.now(), path))
+
+    def _opened(self):
+        tables = Tables.open(self._config, self._writer.tenant, self._world.open_s3)
+        return tables, self._memory_of(tables.settings)
+
+    def _is_ours(self, path):
+        return path.startswith(self._writer.settings["namespace"])

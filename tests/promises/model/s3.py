@@ -1,0 +1,74 @@
+"""What the lake uses of s3fs, in memory. Leases lapse only on S3, and moto is too slow for thousands of schedules."""
+
+import errno
+import hashlib
+from datetime import UTC, datetime
+from email.utils import format_datetime
+from io import BytesIO
+
+from fsspec.asyn import get_loop
+
+
+class Body(BytesIO):
+    async def read(self, size):
+        return super().read(size)
+
+
+class MemoryS3:
+    """One bucket, without versions."""
+
+    def __init__(self, objects=()):
+        self.objects, self.loop = dict(objects), get_loop()
+
+    def invalidate_cache(self):
+        pass
+
+    def ls(self, path, detail):
+        prefix = f"{path.partition('/')[2]}/"
+        return list({key.removeprefix(prefix).partition("/")[0] for key in self.objects if key.startswith(prefix)})
+
+    def cat_file(self, path, max_concurrency):
+        return self._find(path.partition("/")[2])["Body"]
+
+    def call_s3(self, operation, **params):
+        return getattr(self, f"_{operation}")(params.get("Key"), params)
+
+    def _head_object(self, key, _):
+        return self._find(key) | {"ResponseMetadata": {"HTTPHeaders": {"date": format_datetime(_second(), True)}}}
+
+    def _get_object(self, key, _):
+        return self._find(key) | {"Body": Body(self._find(key)["Body"])}
+
+    def _put_object(self, key, params):
+        if "IfNoneMatch" in params and key in self.objects:
+            raise FileExistsError(errno.EEXIST, "At least one of the pre-conditions you specified did not hold")
+        if "IfMatch" in params and params["IfMatch"] != self._find(key)["ETag"]:
+            raise OSError(errno.EINVAL, "At least one of the pre-conditions you specified did not hold")
+        body = params["Body"]
+        self.objects[key] = {
+            "Key": key,
+            "Body": body,
+            "Size": len(body),
+            "ETag": hashlib.md5(body).hexdigest(),
+            "LastModified": _second(),
+            "Metadata": params.get("Metadata", {}),
+        }
+
+    def _delete_object(self, key, _):
+        self.objects.pop(key, None)
+
+    def _list_objects_v2(self, _, params):
+        found = [self.objects[key] for key in sorted(key for key in self.objects if key.startswith(params["Prefix"]))]
+        return {"Name": params["Bucket"], "IsTruncated": False, "Contents": found}
+
+    def _list_object_versions(self, *_):
+        return {"IsTruncated": False}
+
+    def _find(self, key):
+        if key not in self.objects:
+            raise FileNotFoundError(errno.ENOENT, "The specified key does not exist.")
+        return self.objects[key]
+
+
+def _second():
+    return datetime.now(UTC).replace(microsecond=0)
