@@ -21,6 +21,7 @@ class Change(NamedTuple):
     at: datetime
     job: str
     grounds: frozenset = frozenset()  # the reasons that an audit row could truthfully give
+    is_overtaken: bool = False  # its call was in flight while its writer lost a lease
 
 
 @dataclass

@@ -134,7 +134,7 @@ class Oracle:
         self.require(6, not found & erased, f"{what}, which was erased")
         if writer.job == "night":
             self.require(2, not found & facts.taken_back(look.at_store), f"{what}, which had been taken back")
-        facts.created[record.id] = Change(record, now(), writer.job)
+        facts.created[record.id] = Change(record, now(), writer.job, is_overtaken=writer in self._deposed)
 
     def _judge_removal(self, writer, record, look):
         facts, what = self.facts, f"{writer} removed {sorted(markers(record.text))} ({record.id})"
