@@ -8,6 +8,7 @@ import pytest
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.nightly.remove import expire
+from tests.site import ago
 from tests.stories import DELETE, EXPIRED, Killed, scored
 
 CASE = ("--reason", "case 7", "--owner", "legal")
@@ -181,7 +182,8 @@ def test_one_memorys_text_is_never_restored_into_another_but_is_still_erased(sit
 
     assert ("no longer has" in site.cli(*restore).out, other.records) == (True, {})
     assert site.next_night().problems == []
-    succeeds(site, "erase", "--tenant", "acme", "--actor", "ana", "--yes")
+    [receipt] = succeeds(site, "erase", "--tenant", "acme", "--actor", "ana", "--yes")["receipts"]
+    assert "1 records were left in a memory" in receipt["not_erased"][0]
     assert (site.files_holding("/ana/"), site.texts()) == ([], ["Stays behind."])
 
 
@@ -249,3 +251,69 @@ def test_such_a_tenant_is_still_erased_lapsed_and_audited(orphaned):
     assert archived_texts(site) == ["Cy lived in Cork."]
     exported = [(row["tenant"], row["action"], row["reason"]) for row in succeeds(site, "audit", "export", *PERIOD)]
     assert exported[-1] == ("acme", "lapse", "archive_days")
+
+
+def test_an_open_erasure_that_comes_with_a_path_spares_a_namesake_outside_it(whole):
+    site = whole
+    split(site), succeeds(site, "tenant", "move", "acme", "--yes")
+    site.cli("erase", "--tenant", "globex", "--actor", "ana", "--yes")  # it stays open for the held record
+    site.memory.add_event("ana", "s1", "Said at acme.", ago(1))
+    site.drop_tenant("globex"), site.configure(namespace="/")
+    succeeds(site, "tenant", "move", "acme", "--yes")
+
+    [hold] = succeeds(site, "hold", "list", "--tenant", "acme")["acme"]
+    succeeds(site, "hold", "release", hold["id"], "--tenant", "acme")
+    site.next_night()
+
+    assert (site.texts(), archived_texts(site), len(site.memory.events)) == (
+        ["Live at acme."],
+        ["Archived at acme."],
+        1,
+    )
+
+
+def test_an_open_erasure_follows_its_path_when_two_tenants_swap(whole):
+    site = whole
+    split(site), succeeds(site, "tenant", "move", "acme", "--yes")
+    site.cli("erase", "--tenant", "globex", "--actor", "ana", "--yes")
+    site.configure_all(tenants={"acme": {"namespace": "/globex/"}, "globex": {"namespace": "/acme/"}})
+
+    succeeds(site, "tenant", "move", "acme", "--yes")
+
+    assert [site.next_night(tenant=name).problems for name in ("acme", "globex")] == [[], []]
+    assert (site.texts(), archived_texts(site, "globex")) == (
+        ["Held at globex.", "Live at acme."],
+        ["Archived at acme."],
+    )
+
+
+def test_a_hold_comes_back_with_its_path_although_the_taker_has_released_its_own_copy(whole):
+    site = whole
+    split(site), succeeds(site, "tenant", "move", "acme", "--yes")
+    [hold] = succeeds(site, "hold", "list")["acme"]
+    succeeds(site, "hold", "release", hold["id"], "--tenant", "acme")
+    site.drop_tenant("globex"), site.configure(namespace="/")
+
+    succeeds(site, "tenant", "move", "acme", "--yes")
+
+    assert (site.next_night().problems, site.held in site.memory.records) == ([], True)
+
+
+def test_a_records_hold_goes_where_the_record_goes_and_nowhere_else(whole):
+    site = whole
+    copies = {copy.text: copy.record_id for copy in site.archived()}
+    succeeds(site, "hold", "add", "--tenant", "acme", "--record", copies["Archived at acme."], *CASE)
+    site.configure(namespace="/acme/"), succeeds(site, "tenant", "move", "acme", "--yes")
+    succeeds(site, "hold", "add", "--tenant", "acme", "--record", copies["Archived at globex."], *CASE)
+
+    split(site), succeeds(site, "tenant", "move", "globex", "--yes")
+
+    held = [hold["record_id"] for hold in succeeds(site, "hold", "list")["globex"]]
+    assert held == [site.held, copies["Archived at globex."]]
+    assert "has no record" in site.cli("hold", "add", "--tenant", "acme", "--record", site.held, *CASE).err
+
+
+def test_a_move_to_a_memory_that_does_not_exist_is_refused(site):
+    site.night(), site.configure(memory_id="mistyped-0123456789")
+
+    assert "there is no memory mistyped" in site.cli("tenant", "move", "acme", "--yes").err

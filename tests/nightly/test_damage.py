@@ -122,3 +122,53 @@ def test_a_record_that_cannot_be_stored_is_named_and_stops_no_other_tenant(site)
     done = site.cli("run")
 
     assert (done.status, f"record {odd} has no text" in done.out, other.records) == (1, True, {})
+
+
+def test_without_its_catalog_a_tenant_with_copies_is_refused_and_no_erasure_claims_success(site):
+    site.add("Old.", EXPIRED), site.night()
+    site.tables().private("catalog").clear()
+
+    erasure = site.cli("erase", "--tenant", "acme", "--actor", "ana", "--yes")
+
+    assert (erasure.status, "catalog.parquet is missing" in erasure.err) == (1, True)
+    assert "catalog.parquet is missing" in site.cli("run").out
+
+
+def test_a_hold_whose_file_is_lost_stops_its_tenant_until_a_person_releases_it(site):
+    site.add("Held.", EXPIRED)
+    hold = site.cli("hold", "add", "--tenant", "acme", "--reason", "x", "--owner", "y", "--json").json()["hold"]["id"]
+    site.tables().private("holds").clear()
+
+    assert (f"{hold}.json is missing" in site.night().problems[0], site.texts()) == (True, ["Held."])
+    assert site.cli("hold", "release", hold, "--tenant", "acme").status == 0
+    assert (site.night().problems, site.texts()) == ([], [])
+
+
+def test_a_lost_registry_does_not_accept_settings_that_were_refused(site):
+    site.add("Old.", EXPIRED), site.night(), site.configure(archive_days=1), site.next_night(days=2)
+    site.lake.delete(["private/registry.json"])
+
+    assert (site.next_night().failed_steps, len(site.archived())) == (["choose"], 1)
+
+
+def test_a_damaged_copy_that_cannot_lapse_stops_nothing_else(site):
+    held, _ = site.add("Held.", EXPIRED), site.add("Old.", EXPIRED)
+    site.night(), site.cli("hold", "add", "--tenant", "acme", "--record", held, "--reason", "x", "--owner", "y")
+    [file] = (site.folder / "lake/private/archive").rglob("*.parquet")
+    file.write_bytes(b"PAR1")
+    site.wait(days=366), site.watch(8), site.add("Bo's.", EXPIRED, actor="bo")
+
+    row = site.night()
+
+    assert (row.failed_steps, f"{file} is damaged" in row.problems[0], site.texts()) == (["sweep"], True, [])
+
+
+def test_an_erasure_fails_on_a_copy_that_an_older_catalog_does_not_know(site):
+    site.add("Old tomorrow.", 364.5, kind="preference"), site.night()
+    folder = site.tables().private("catalog")
+    backup = folder.read("catalog.parquet")
+    site.next_night(), folder.write("catalog.parquet", backup)
+
+    done = site.cli("erase", "--tenant", "acme", "--actor", "ana", "--yes")
+
+    assert (done.status, "the catalog does not know" in done.out) == (1, True)

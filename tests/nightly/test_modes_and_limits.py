@@ -201,3 +201,14 @@ def test_a_plan_that_no_longer_needs_approval_leaves_the_queue(over_limit):
     over_limit.night(), over_limit.configure(limits={"max_records": 5})
 
     assert over_limit.next_night().pending_reviews == 0
+
+
+def test_an_approval_of_removals_does_not_cover_copies_that_nobody_was_shown(site):
+    site.add("Old.", EXPIRED), site.night()
+    site.configure(archive_days=3, limits={"max_records": 4}), add_many(site, 6, EXPIRED), site.next_night()
+    review.answer(site.tables(), site.run(), *review.pending(site.tables()), "approve")
+
+    assert (site.next_night(days=3).failed_steps, len(site.archived())) == (["choose"], 1)
+
+    review.answer(site.tables(), site.run(), *review.pending(site.tables()), "approve")
+    assert (site.night().problems, len(site.archived())) == ([], 6)

@@ -152,3 +152,15 @@ def test_every_released_name_is_still_there(tmp_path):
     assert [
         line for line in today if line.endswith(" required") and line.startswith(known) and line not in released
     ] == []
+
+
+@on_a_folder
+def test_usage_that_was_lost_before_the_upgrade_is_read_again(released):
+    shutil.rmtree(released.folder / "lake/access")
+    released.log("GetMemoryRecord", 2, record_id=IDS["read"])
+    ledger = released.folder / "lake/ingest/files/2027-03-09.json"
+    ledger.write_text(json.dumps({"read": [str(file) for file in released.trail.rglob("*.gz")]}))
+
+    released.next_night()
+
+    assert released.scores()[IDS["read"]].access_count == 1

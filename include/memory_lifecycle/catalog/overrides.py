@@ -7,6 +7,7 @@ import pandas as pd
 
 from memory_lifecycle.catalog.lineage import Lineage
 from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.registers import Erasure
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Entry
 
@@ -15,7 +16,7 @@ class Holds:
     """The holds in force at one moment, or `only` the one with that id."""
 
     def __init__(self, tables: Tables, moment: datetime, only: str | None = None) -> None:
-        holds = [hold for hold in tables.holds.all() if hold.is_active(moment) and only in (None, hold.id)]
+        holds = [hold for hold in tables.all_holds() if hold.is_active(moment) and only in (None, hold.id)]
         self._tenant = any(not hold.actor and not hold.record_id for hold in holds)
         self._actors = {hold.actor for hold in holds if hold.actor}
         self._records: set[str] = {hold.record_id for hold in holds if hold.record_id}
@@ -68,10 +69,14 @@ class Erased:
     """The erasure register: what it covers must not be written anywhere again."""
 
     def __init__(self, tables: Tables) -> None:
-        self._keyed = tables.lake.keyed
-        self._latest = {erasure.subject: erasure for erasure in tables.erasures.all()}
+        self._keyed, self._memory_id = tables.lake.keyed, tables.settings.memory_id
+        self._by_subject: dict[str, list[Erasure]] = {}
+        for erasure in tables.erasures.all():
+            self._by_subject.setdefault(erasure.subject, []).append(erasure)
 
     def covers(self, entry: Entry) -> bool:
-        erasure = self._latest.get(self._keyed(entry.actor)) if entry.actor and self._latest else None
+        theirs = self._by_subject.get(self._keyed(entry.actor), []) if entry.actor and self._by_subject else []
         # No sweep is left for a backdated record that arrives later, so the policy must be free to remove it.
-        return erasure is not None and (entry.first_seen if erasure.swept else entry.began) <= erasure.at
+        return any(
+            e.reaches(entry, self._memory_id) and (entry.first_seen if e.swept else entry.began) <= e.at for e in theirs
+        )

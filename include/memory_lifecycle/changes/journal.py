@@ -20,6 +20,7 @@ from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.describe import content_hash
 from memory_lifecycle.changes import copies
 from memory_lifecycle.changes.intents import Amendments, Intent, Step, not_done
+from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import VANISHED, Action, Record
 from memory_lifecycle.parallel import in_parallel
@@ -145,7 +146,10 @@ class Journal:
         return present, twins
 
     def _is_destroyed(self, step: Step) -> bool:
-        left = self._tables.archive.read(path := str(step.archive))
+        try:
+            left = self._tables.archive.read(path := str(step.archive))
+        except DamagedError:
+            return False
         if left is None or step.record.record_id in {record.record_id for record in left}:
             return False
         self._tables.archive.folder.purge(path.rpartition("/")[0])

@@ -3,12 +3,14 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws import writes
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.changes import copies
 from memory_lifecycle.changes.intents import Step, not_done
+from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import FROZEN, Action
 from memory_lifecycle.parallel import in_parallel
@@ -46,8 +48,14 @@ def to_archive(tables: Tables, steps: Sequence[Step], sharers: Mapping[str, int]
     files: dict[str, dict[str, int]] = defaultdict(dict)
     for position, step in enumerate(steps):
         files[str(step.archive)][step.record.record_id] = position
-    results = in_parallel(lambda path: copies.destroy(tables, path, files[path], sharers.get(path, 0)), files, 16)
-    for positions, is_destroyed in zip(files.values(), results, strict=True):
-        for position in positions.values():
-            step = steps[position]
-            yield position, step.done() if is_destroyed else not_done(step.action, "skipped", FROZEN)
+
+    def destroy(path: str) -> list[tuple[int, Action]]:
+        try:
+            objection = None if copies.destroy(tables, path, files[path], sharers.get(path, 0)) else ("skipped", FROZEN)
+        except DamagedError as error:
+            objection = "failed", str(error)
+        return [
+            (n, not_done(steps[n].action, *objection) if objection else steps[n].done()) for n in files[path].values()
+        ]
+
+    return chain.from_iterable(in_parallel(destroy, files, 16))

@@ -60,7 +60,7 @@ def list_holds(
     as_json: AsJson = False,
 ) -> None:
     """List the holds in force."""
-    with options.each_tenant(config, tenant, lambda tables: tables.holds.all()) as found:
+    with options.each_tenant(config, tenant, lambda tables: tables.all_holds()) as found:
         holds = {name: [h for h in own if ended_too or h.is_active(clock.now())] for name, own in found.items()}
         if as_json:
             return print_json(holds)

@@ -71,6 +71,8 @@ def move(
         say(f"{moved.tenant}: from {moved.before or 'nowhere'} to {moved.after or 'nowhere'}", "bold")
         if moved.records_left:
             say(f"  {moved.records_left:,} records stay in the store, but are no longer this tenant's to keep or erase")
+            if moved.open_erasures:
+                say(f"  {moved.open_erasures} open erasures reach them only if another tenant takes the path", "yellow")
         for share in moved.receives:
             say(
                 f"  gets from {share.giver}: {share.records:,} records, {share.copies:,} archive copies, "

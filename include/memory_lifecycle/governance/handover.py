@@ -1,5 +1,7 @@
 """What a tenant knows of a path passes to the tenant that takes the path over: history, copies and decisions."""
 
+import logging
+from collections import defaultdict
 from datetime import datetime
 from itertools import groupby
 from typing import Any
@@ -10,18 +12,22 @@ from msgspec.structs import asdict, replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.changes.commit import commit, copy_in
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.governance.erase.scrub import forget_embeddings
+from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import tombstone
-from memory_lifecycle.lake.registers import Register
+from memory_lifecycle.lake.registers import Hold
 from memory_lifecycle.lake.registry import Former, Scope
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Authority, DestroyCopy
 from memory_lifecycle.model.namespaces import normal
-from memory_lifecycle.model.rows import MOVED, Entry
+from memory_lifecycle.model.rows import ERASED, MOVED, Entry
 from memory_lifecycle.model.run import Run
+
+log = logging.getLogger(__name__)
 
 
 class Share(Struct, frozen=True):
@@ -33,9 +39,13 @@ class Share(Struct, frozen=True):
 
 
 def leave(tables: Tables, after: Scope | None, now: datetime | None = None) -> set[str]:
-    """The records in the store that fall outside the new scope. With `now`, the catalog says that they have gone."""
+    """The records in the store that fall outside the new scope. With `now`, the catalog and the erasures note it."""
     before, catalog = tables.scope, tables.catalog()
-    if not (before and len(catalog)):
+    if not before or before == after:
+        return set()
+    for erasure in (erasure for erasure in tables.erasures.all() if now and not erasure.within):
+        tables.erasures.put(replace(erasure, within=[before, *(former.scope for former in tables.registration.former)]))
+    if not len(catalog):
         return set()
     same_memory = bool(after and after.memory_id == before.memory_id)
     rows = catalog.columns("record_id", "namespace", "gone", "memory_id")
@@ -53,31 +63,52 @@ def leave(tables: Tables, after: Scope | None, now: datetime | None = None) -> s
 class Handover:
     def __init__(self, giver: Tables, taker: Tables, now: datetime) -> None:
         self.giver, self.taker, self.scope = giver, taker, Scope.of(taker.settings)
-        # What was decided after the giver had left the path was not about it.
-        had = [Former(giver.scope, now)] if giver.scope else []
-        until = max(former.until for former in had + giver.registration.former if self.scope.overlaps(former.scope))
-        catalog, self._entries = giver.catalog(), list[Entry]()
-        paths = [
-            p for p in catalog.columns("namespace").namespace.unique() if normal(p).startswith(self.scope.namespace)
+        had = [*giver.registration.former, *([Former(giver.scope, now)] if giver.scope else [])]
+        owed = [former for former in had if former.owes(self.scope)]
+        until = max(former.until for former in owed)  # what was decided after the giver had left is not about the path
+        self._entries = self._in_scope()
+        self._holds = [hold for hold in giver.all_holds() if hold.is_active(now) and self._concerns(hold, until)]
+        self._erasures = [
+            replace(erasure, at=min(erasure.at, until), within=erasure.within or [former.scope for former in owed])
+            for erasure in giver.erasures.all()
+            if not erasure.swept and erasure.first_requested <= until
+            if not erasure.within or any(map(self.scope.overlaps, erasure.within))
         ]
-        present = giver.scope.memory_id if giver.scope else None
-        for entry in catalog.entries(among("namespace", paths) & pc.field("erased").is_null()):
-            if (entry.memory_id or present) == self.scope.memory_id:
-                self._entries.append(replace(entry, memory_id=self.scope.memory_id))
-        self._holds = [hold for hold in giver.holds.all() if hold.is_active(now) and hold.at <= until]
-        self._erasures = [e for e in giver.erasures.all() if not e.swept and e.first_requested <= until]
-        self._until, copies = until, sum(bool(entry.archive) for entry in self._entries)
+        copies = sum(bool(entry.archive) for entry in self._entries)
         live = sum(entry.gone_reason in (None, MOVED) for entry in self._entries)
         self.share = Share(giver.name, live, copies, len(self._holds), len(self._erasures))
+
+    def _in_scope(self) -> list[Entry]:
+        catalog, scope, present = self.giver.catalog(), self.scope, self.giver.scope and self.giver.scope.memory_id
+        paths = [p for p in catalog.columns("namespace").namespace.unique() if normal(p).startswith(scope.namespace)]
+        entries = catalog.entries(among("namespace", paths) & pc.field("erased").is_null())
+        return [replace(e, memory_id=scope.memory_id) for e in entries if (e.memory_id or present) == scope.memory_id]
+
+    def _concerns(self, hold: Hold, until: datetime) -> bool:
+        """It covers a record that is handed over, or may cover one that no inventory has seen."""
+        if hold.at <= until and not (hold.record_id and self.giver.catalog().by_id([hold.record_id])):
+            return True
+        entries = parquet.to_table(Entry, self._entries).to_pandas()
+        return bool(Holds(self.giver, clock.now(), hold.id).cover_by_register(entries).any())
 
     def carry_out(self, memory: Memory, run: Run) -> None:
         """Needs both tenants' leases. The taker has everything before the giver loses anything."""
         giver, taker = self.giver, self.taker
         contents = {entry.content_hash for entry in self._entries}
-        _add(taker.holds, self._holds)
-        _add(taker.erasures, [replace(erasure, at=min(erasure.at, self._until)) for erasure in self._erasures])
-        _add(taker.answers, [answer for answer in giver.answers.all() if answer.content_hash in contents])
+        for hold in self._holds:  # even over the taker's own copy of it, which may have been released
+            taker.holds.put(hold)
+        theirs = {erasure.id: erasure.within for erasure in taker.erasures.all() if not erasure.swept}
+        for erasure in self._erasures:
+            taker.erasures.put(
+                replace(erasure, within=list(dict.fromkeys(theirs.get(erasure.id, []) + erasure.within)))
+            )
+        for answer in (answer for answer in giver.answers.all() if answer.content_hash in contents):
+            taker.answers.put(answer)
+        if not (catalog := taker.catalog()).version:
+            with catalog.replacing(catalog.header):
+                pass  # copies without a catalog would look like damage
         archived = sorted((entry for entry in self._entries if entry.archive), key=lambda entry: str(entry.archive))
+        self._reopen_erasures()
         self._catalogue(self._copy(archived))
 
         changes = (DestroyCopy(giver.action(run, "lapse", MOVED, entry.record_id), entry) for entry in archived)
@@ -89,12 +120,23 @@ class Handover:
         giver.catalog().amend(dict.fromkeys(record_ids, tombstone()))
         giver.purge()
 
+    def _reopen_erasures(self) -> None:
+        """Under the first release a tenant could take a path without its history, and then erase a user of it."""
+        theirs = defaultdict(list)
+        for entry in (entry for entry in self._entries if entry.actor):
+            theirs[self.taker.lake.keyed(str(entry.actor))].append(entry)
+        for erasure in (erasure for erasure in self.taker.erasures.all() if erasure.swept):
+            if any(e.began <= erasure.at and erasure.reaches(e, self.scope.memory_id) for e in theirs[erasure.subject]):
+                self.taker.erasures.put(replace(erasure, swept=False))
+
     def _copy(self, archived: list[Entry]) -> dict[str, str]:
         """Returns where each record's copy lies in the taker's archive."""
         places, frozen = dict[str, str](), 0
         for path, entries in groupby(archived, lambda entry: str(entry.archive)):
             wanted, records = {entry.record_id for entry in entries}, self.giver.archive.read(path, thaw=True)
             frozen += records is None
+            if records == []:
+                log.error("The archive file %s is missing, so its copies cannot be handed over", path)
             if theirs := [record for record in records or () if record.record_id in wanted]:
                 place = f"{path.rpartition('/')[0]}/{self.taker.lake.keyed(' '.join(sorted(wanted)))}.parquet"
                 copy_in(self.taker, place, theirs)
@@ -118,13 +160,8 @@ class Handover:
             else:
                 entry = replace(entry, handed_over=True)
             arriving.append(entry)
-            if was and was.erased:  # a path that comes back finds only the blank rows that it left
+            if (
+                was and was.erased and was.gone_reason != ERASED
+            ):  # a path that comes back finds only the blank rows that it left
                 changes[entry.record_id] = asdict(entry)
         catalog.amend(changes, arriving)
-
-
-def _add(register: Register[Any], items: list[Any]) -> None:
-    known = {item.id for item in register.all()}
-    for item in items:
-        if item.id not in known:
-            register.put(item)

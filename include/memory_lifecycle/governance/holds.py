@@ -31,7 +31,7 @@ def add(
         raise UsageError("a hold needs a reason and an owner")
     if expires and expires <= clock.now():
         raise UsageError("the hold would have expired already")
-    if record_id is not None and not (tables.catalog().by_id([record_id]) or memory.get(record_id)):
+    if record_id is not None and not _exists(tables, memory, record_id):
         raise UsageError(f"tenant {tables.name} has no record {record_id!r}")
     hold = Hold(
         id=f"hold-{uuid.uuid4().hex[:8]}",
@@ -45,17 +45,21 @@ def add(
     )
     tables.enrol()
     tables.holds.put(hold)
+    tables.track_holds(placed=[hold.id])
     _audit(tables, run, "hold", hold)
     return hold
 
 
 def release(tables: Tables, run: Run, hold_id: str) -> Hold:
     hold = next((hold for hold in tables.holds.all() if hold.id == hold_id), None)
+    if not hold and hold_id in tables.registration.holds:  # its file is lost
+        hold = Hold(id=hold_id, at=clock.now(), operator=run.operator, reason="unknown", owner="unknown")
     if not hold:
         raise UsageError(f"tenant {tables.name} has no hold {hold_id!r}; `hold list` shows those that it has")
     if not hold.released:
         _audit(tables, run, "release", hold)  # first, so that no hold ends unrecorded
         tables.holds.put(hold := replace(hold, released=clock.now()))
+    tables.track_holds(ended=[hold.id])
     return hold
 
 
@@ -65,6 +69,12 @@ def covered(tables: Tables, hold: Hold) -> int:
     batches = tables.catalog().batches(["record_id", "namespace", "actor", "gone", "archive"])
     kept = pc.field("gone").is_null() | pc.field("archive").is_valid()
     return sum(int(holds.cover_by_register(batch.filter(kept).to_pandas()).sum()) for batch in batches)
+
+
+def _exists(tables: Tables, memory: Memory, record_id: str) -> bool:
+    """The catalog keeps a blank row of a record that was erased, or handed to another tenant."""
+    known = tables.catalog().by_id([record_id]).get(record_id)
+    return not known.erased if known else bool(tables.scope and memory.get(record_id))
 
 
 def _audit(tables: Tables, run: Run, action: str, hold: Hold) -> None:

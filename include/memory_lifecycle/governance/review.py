@@ -56,7 +56,7 @@ def answer(tables: Tables, run: Run, question: Question, choice: str) -> None:
     if choice not in CHOICES[question.topic]:
         raise UsageError(f"the answer to a {question.topic} question is {' or '.join(CHOICES[question.topic])}")
     if choice == "approve" and question.ceiling is not None:
-        approve(tables, run, question.ceiling, question.id, question.policy_version)
+        approve(tables, run, question.ceiling, question.id, question.early_copies, question.policy_version)
     row = tables.action(
         run, "review", choice, question.record_id, content_hash=question.content_hash, detail=question.topic
     )
@@ -66,13 +66,24 @@ def answer(tables: Tables, run: Run, question: Question, choice: str) -> None:
     )
 
 
-def approve(tables: Tables, run: Run, ceiling: int, name: str, policy_version: str | None = None) -> None:
+def approve(
+    tables: Tables, run: Run, ceiling: int, name: str, early_copies: bool = False, policy_version: str | None = None
+) -> None:
     if any(approval.id == name for approval in tables.approvals.all()):
         return
     version = policy_version or tables.settings.policy_version
     row = tables.action(run, "approve", "over_limit", policy_version=version, detail=f"up to {ceiling} records")
     tables.actions.append(run.date, f"approve-{name}", [row])
-    tables.approvals.put(Approval(id=name, at=row.at, operator=run.operator, ceiling=ceiling, policy_version=version))
+    tables.approvals.put(
+        Approval(
+            id=name,
+            at=row.at,
+            operator=run.operator,
+            ceiling=ceiling,
+            policy_version=version,
+            early_copies=early_copies,
+        )
+    )
 
 
 def about_sensitive(tables: Tables, records: pd.DataFrame) -> Iterator[Question]:
@@ -107,16 +118,23 @@ def ask_about_conflicts(tables: Tables, conflicts: Sequence[tuple[Entry, str]]) 
         _save(tables, [*pending(tables), *questions])
 
 
-def ask_about_plan(tables: Tables, excess: str, ceiling: int, needed: int) -> None:
+def ask_about_plan(tables: Tables, excess: str, ceiling: int, needed: int, early_copies: bool) -> None:
     """A question that waits stays as it is while its approval would be enough, so that an answer finds it."""
     version = tables.settings.policy_version
-    name = _id(tables, "plan", version, ceiling, len(tables.approvals.all()))
+    name = _id(tables, "plan", version, ceiling, len(tables.approvals.all()), early_copies)
     question = Question(
-        id=name, topic="plan", queued_at=clock.now(), detail=excess, ceiling=ceiling, policy_version=version
+        id=name,
+        topic="plan",
+        queued_at=clock.now(),
+        detail=excess,
+        ceiling=ceiling,
+        policy_version=version,
+        early_copies=early_copies,
     )
     with tables.lease():
         waiting = pending(tables)
-        if not any(q.policy_version == version and needed <= (q.ceiling or 0) <= ceiling for q in waiting):
+        alike = [q for q in waiting if (q.policy_version, q.early_copies) == (version, early_copies)]
+        if not any(needed <= (q.ceiling or 0) <= ceiling for q in alike):
             _save(tables, [*(q for q in waiting if q.topic != "plan"), question])
 
 

@@ -32,6 +32,7 @@ class Moved(Struct, frozen=True):
     before: Scope | None
     after: Scope | None
     records_left: int  # in the store, and no longer this tenant's
+    open_erasures: int  # which no longer reach those records, unless another tenant takes them
     receives: list[Share]
 
 
@@ -90,6 +91,10 @@ def move(registry: Registry, memory_of: Callable[[Tenant], Memory], run: Run, na
     tables = {member: Tables(registry, member) for member in sorted(names)}
     after = {member: _scope_after(tables[member], pairs) for member in tables} | {name: wanted}
 
+    for own in (own for own in tables.values() if own.scope and own.scope.memory_id != own.settings.memory_id):
+        if not memory_of(own.settings).or_empty().exists:
+            raise UsageError(f"there is no memory {own.settings.memory_id} in this account and region")
+
     with ExitStack() as leases:
         for member, own in tables.items() if confirm else ():
             leases.enter_context(own.lease())
@@ -105,6 +110,7 @@ def move(registry: Registry, memory_of: Callable[[Tenant], Memory], run: Run, na
                 own.scope if member in registry.tenants else None,
                 after[member],
                 len(leave(own, after[member])),
+                sum(not erasure.swept for erasure in own.erasures.all()),
                 [handover.share for handover in handovers if handover.taker is own],
             )
             for member, own in tables.items()
@@ -150,11 +156,8 @@ def _close_journal(tables: Tables, memory_of: Callable[[Tenant], Memory], after:
 def _moved(tables: Tables, after: Scope | None, handovers: list[Handover], now: datetime) -> Registration:
     was = tables.registration
     former = [*was.former, *([Former(was.scope, now)] if was.scope and was.scope != after else [])]
-    takers = {h.taker.registration.id: h.scope for h in handovers if h.giver is tables}
-    former = [
-        replace(f, taken_by=sorted({*f.taken_by, *(name for name, scope in takers.items() if scope.overlaps(f.scope))}))
-        for f in former
-    ]
+    takers = [handover.scope for handover in handovers if handover.giver is tables]
+    former = [replace(f, taken=[*f.taken, *(scope.namespace for scope in takers if f.owes(scope))]) for f in former]
     givers = [h.giver.registration for h in handovers if h.taker is tables]
     # What it receives has passed the limits under other settings, and was promised the giver's recovery window.
     accepted = was.accepted_version or next((g.accepted_version for g in givers if g.accepted_version), None)

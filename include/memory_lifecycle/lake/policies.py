@@ -15,7 +15,7 @@ class Policies:
     def get(self, version: str) -> Tenant:
         try:
             return Tenant.model_validate_json(self._folder.read(f"{version}.json"))
-        except ValueError:
+        except (ValueError, FileNotFoundError):
             raise DamagedError(self._folder.url(f"{version}.json")) from None
 
     def all(self) -> dict[str, Tenant]:

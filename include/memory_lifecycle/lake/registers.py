@@ -7,6 +7,8 @@ from typing import Generic, TypeVar
 from msgspec import Struct, field
 
 from memory_lifecycle.lake.folder import File, Folder
+from memory_lifecycle.lake.registry import Scope
+from memory_lifecycle.model.rows import Entry
 from memory_lifecycle.parallel import in_parallel
 
 
@@ -45,6 +47,7 @@ class Approval(Item, frozen=True, kw_only=True):
     ceiling: int
     policy_version: str
     used_by: str | None = None
+    early_copies: bool = False  # whoever gave it knew that copies would be destroyed early
 
 
 class Erasure(Item, frozen=True, kw_only=True):
@@ -57,6 +60,12 @@ class Erasure(Item, frozen=True, kw_only=True):
     finished: bool = False  # nothing that it covers was left, by a hold or a failure
     swept: bool = False  # and nothing more can appear
     in_doubt: list[str] = field(default_factory=list)  # content hashes of records that a lost call may yet create
+    within: list[Scope] = field(default_factory=list)  # set by a move: it is not about a namesake anywhere else
+
+    def reaches(self, entry: Entry, memory_id: str) -> bool:
+        """`memory_id` is the tenant's present one."""
+        scopes = [scope for scope in self.within if scope.memory_id == (entry.memory_id or memory_id)]
+        return not self.within or any(scope.holds(entry) for scope in scopes)
 
 
 T = TypeVar("T", bound=Item)

@@ -1,6 +1,7 @@
 """Which memory and path each tenant's data in the lake came from. A config that says otherwise is refused."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime
 
 from msgspec import Struct, field
@@ -42,7 +43,11 @@ class Scope(Struct, frozen=True):
 class Former(Struct, frozen=True):
     scope: Scope
     until: datetime
-    taken_by: list[str] = field(default_factory=list)  # the ids of the tenants that have been handed their part
+    taken: list[str] = field(default_factory=list)  # the paths that have been handed to other tenants
+
+    def owes(self, taker: Scope) -> bool:
+        shared = max(self.scope.namespace, taker.namespace, key=len)
+        return self.scope.overlaps(taker) and not shared.startswith(tuple(self.taken))
 
 
 class Registration(Struct, frozen=True, kw_only=True):
@@ -52,6 +57,7 @@ class Registration(Struct, frozen=True, kw_only=True):
     policy_version: str  # its last settings
     accepted_version: str | None = None  # the settings of its last plan that passed the limits
     archive_days: int  # a shorter recovery window takes an approval
+    holds: list[str] = field(default_factory=list)  # so that a hold whose file is lost does not just end
 
     @property
     def id(self) -> str:
@@ -123,21 +129,20 @@ class Registry:
                 return f"{name} was renamed to {other}, whose history still bears that name; {advice}"
         if name in tenants and name in configured and tenants[name].scope != (wanted := Scope.of(configured[name])):
             return f"{name} has {tenants[name].scope or 'no path'} in the lake, and now {wanted}. Run {move(name)}"
-        for giver, taker in self.handovers(name, pending_only=True):
+        for giver, taker in self.handovers(name):
             problem = f"{taker} has {Scope.of(configured[taker])}, where the lake has data of {giver}. "
             if giver not in configured and taker not in tenants:
                 return f"{problem}If they are one tenant, run {rename(giver, taker)}; if not, {move(taker)}"
             return f"{problem}Run {move(giver if giver in configured else taker)}"
         return None
 
-    def handovers(self, name: str, pending_only: bool = False) -> Iterator[tuple[str, str]]:
+    def handovers(self, name: str) -> Iterator[tuple[str, str]]:
         """The pairs, with this tenant on either side, of one that had a path and another that the config gives it."""
         tenants, configured = self.tenants, self.config.tenants
         for giver, taker in [*((name, other) for other in configured), *((other, name) for other in tenants)]:
             if giver != taker and giver in tenants and taker in configured:
-                taker_id, had = tenants[taker].id if taker in tenants else taker, tenants[giver]
-                former = [f.scope for f in had.former if not (pending_only and taker_id in f.taken_by)]
-                if any(map(Scope.of(configured[taker]).overlaps, [had.scope, *former])):
+                wanted, had = Scope.of(configured[taker]), tenants[giver]
+                if wanted.overlaps(had.scope) or any(former.owes(wanted) for former in had.former):
                     yield giver, taker
 
     def _load(self) -> dict[str, Registration]:
@@ -148,17 +153,25 @@ class Registry:
         try:
             if not (policies := Policies(self.lake.private("policies", name)).all()):
                 return
-            runs = Runs(Table(RunRow, self.lake.root / f"runs/tenant={name}")).backwards() if len(policies) > 1 else ()
-            last = next((row.policy_version for row in runs if row.policy_version in policies), min(policies))
         except DamagedError as error:
             self._damaged[name] = error
             return
+        last = accepted = ""
+        with suppress(DamagedError):  # its night will name the file
+            runs = Runs(Table(RunRow, self.lake.root / f"runs/tenant={name}")).backwards() if len(policies) > 1 else ()
+            for row in (row for row in runs if row.policy_version in policies):
+                last = last or row.policy_version
+                if not row.failed_steps:
+                    accepted = row.policy_version
+                    break
+        longest = max(policies, key=lambda version: policies[version].archive_days)
+        last, accepted = last or longest, accepted or longest
         scope = Scope.of(policies[last])
         self._derived[name] = Registration(
             names=[name],
             scope=scope,
             former=[Former(earlier, EPOCH) for earlier in set(map(Scope.of, policies.values())) - {scope}],
             policy_version=last,
-            accepted_version=last,
-            archive_days=policies[last].archive_days,
+            accepted_version=accepted,
+            archive_days=policies[accepted].archive_days,
         )

@@ -1,6 +1,6 @@
 """One tenant's part of the lake, opened under its settings."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
@@ -94,16 +94,40 @@ class Tables:
         """As it is now."""
         folder = self.private("catalog")
         if self._catalog is None or self._catalog.version != folder.version(catalog.FILE):
-            self._catalog = catalog.Catalog(Table(Entry, folder))
+            found = catalog.Catalog(Table(Entry, folder))
+            if not found.version and self.archive.folder.paths():  # they could be neither restored, lapsed nor erased
+                raise RefusedError(
+                    f"{folder.url(catalog.FILE)} is missing, and there are copies; restore it from a backup"
+                )
+            self._catalog = found
         return self._catalog
+
+    def all_holds(self) -> list[Hold]:
+        """Refuses to go on without one that the registry knows."""
+        holds = self.holds.all()
+        if lost := set(self.registration.holds) - {hold.id for hold in holds}:
+            self.registry.reload()
+            for name in sorted(lost.intersection(self.registration.holds)):
+                raise RefusedError(
+                    f"{self.private('holds').url(name)}.json is missing. Restore it, or place the hold again and run "
+                    f"`memory-lifecycle hold release {name} --tenant {self.name}`"
+                )
+        return holds
+
+    def track_holds(self, placed: Collection[str] = (), ended: Collection[str] = ()) -> None:
+        def tracked() -> Registration:
+            self._require_unmoved()
+            return replace(self.registration, holds=sorted({*self.registration.holds, *placed}.difference(ended)))
+
+        self.enrol()
+        if tracked() != self.registration:
+            self.registry.update(lambda: {self.name: tracked()})
 
     def neighbours(self) -> list["Tables"]:
         """The other tenants of the same memory."""
-        others = [name for name in [*self.registry.config.tenants, *self.registry.departed] if name != self.name]
-        tenants = self.registry.tenants
-        scopes = {name: tenants[name].scope if name in tenants else self.registry.settings(name) for name in others}
+        scopes = self.registry.config.tenants | {name: found.scope for name, found in self.registry.tenants.items()}
         sharing = [name for name, scope in scopes.items() if scope and scope.memory_id == self.settings.memory_id]
-        return [Tables(self.registry, name) for name in sharing]
+        return [Tables(self.registry, name) for name in sharing if name != self.name]
 
     def enrol(self, check: bool = True, **accepted: Any) -> None:
         """Before anything is written for the tenant: from now on the config is held to this name and scope."""

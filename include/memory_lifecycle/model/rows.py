@@ -208,3 +208,4 @@ class Question(Struct, kw_only=True, frozen=True):
     newer_id: str | None = None
     ceiling: int | None = None
     policy_version: str | None = None
+    early_copies: bool = False

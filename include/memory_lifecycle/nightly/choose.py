@@ -45,11 +45,12 @@ def _authorise(plan: Plan) -> None:
     tables, run = plan.tables, plan.run
     plan.require_fresh()
     if run.approve is not None:
-        review.approve(tables, run, run.approve, name=run.slug)
+        was_told = run.approve >= plan.backlog or any(question.early_copies for question in review.pending(tables))
+        review.approve(tables, run, run.approve, run.slug, early_copies=was_told and bool(plan.counts.early_copies))
     try:
         plan.authorise()
     except OverLimitError:
-        review.ask_about_plan(tables, str(plan.excess()), plan.backlog, plan.needed)
+        review.ask_about_plan(tables, str(plan.excess()), plan.backlog, plan.needed, bool(plan.counts.early_copies))
         raise
     # A shorter recovery window counts once a person has approved what it destroys, or if there is nothing it could.
     has_copies = not tables.catalog().columns("archive", where=pc.field("archive").is_valid()).empty

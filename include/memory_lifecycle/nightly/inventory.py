@@ -53,6 +53,7 @@ def inventory(tables: Tables, memory: Memory, run: Run) -> Summary:
         with writing(tables, memory):
             drop_old_folders(tables, run)
             tables.actions.index()
+            tables.track_holds(placed=[hold.id for hold in tables.holds.all() if not hold.released])
             previous, as_of = tables.catalog().header.last_inventory, clock.now()
             with folder.listing.writing(RECORDS) as keep:
                 _take(tables, memory, run, as_of, keep, summary)

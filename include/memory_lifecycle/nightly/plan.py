@@ -120,7 +120,8 @@ class Plan:
                 None,
                 self.run.id,
             )
-            if is_valid and clock.now() < approval.at + APPROVAL_LIFE and approval.ceiling >= self.needed:
+            covers = approval.ceiling >= self.needed and (approval.early_copies or not counts.early_copies)
+            if is_valid and covers and clock.now() < approval.at + APPROVAL_LIFE:
                 if not approval.used_by:
                     tables.approvals.put(replace(approval, used_by=self.run.id))
                 ceiling = self.limit + approval.ceiling - counts.early_copies - counts.removed_before

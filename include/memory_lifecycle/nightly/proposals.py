@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from datetime import date
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -15,99 +15,95 @@ from memory_lifecycle.changes.preconditions import PARTNER_CHANGED, PARTNER_GONE
 from memory_lifecycle.consolidation.groups import target_of
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.table import among
-from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Authority, Create, Remove
 from memory_lifecycle.model.rows import UNMERGED, VANISHED, Entry, Planned, Proposal
 from memory_lifecycle.nightly.plan import Plan
 
 REASONS = {"duplicate": "duplicate", "supersede": "superseded", "merge": "merged", "distil": "distilled"}
+SPARED = ("grace", "legal_hold")
+
+
+class _Ready(NamedTuple):
+    """A proposal, with the record that stands for its sources, and what the catalog says of those."""
+
+    proposal: Proposal
+    heir: Entry
+    sources: list[Entry]
+
+    @property
+    def is_rewrite(self) -> bool:
+        return self.proposal.outcome in ("merge", "distil")
+
+    @property
+    def can_be_dropped(self) -> bool:
+        """None of its sources has been archived, so nothing depends on the merged record yet."""
+        return self.is_rewrite and all(source.gone_reason in (None, VANISHED) for source in self.sources)
+
+    @property
+    def left(self) -> list[str]:
+        """The sources that are still to go. An inventory takes the heir from one that was rewritten."""
+        there = [source for source in self.sources if not source.gone]
+        return [source.record_id for source in there if not self.is_rewrite or source.heir == self.heir.record_id]
+
+    @property
+    def is_broken(self) -> bool:
+        return self.can_be_dropped and len(self.left) < len(self.sources)
 
 
 def carry_out(plan: Plan, memory: Memory, proposals: list[Proposal]) -> Outcomes:
     """Needs the lease. Safe to repeat: the catalog says which new records exist and which sources are gone."""
     if not proposals:
         return Outcomes()
-    tables, settled = plan.tables, plan.dealt_with()
-    sources = [name for proposal in proposals for name in proposal.sources]
-    wanted = among("record_id", sources)
+    wanted = among("record_id", [name for proposal in proposals for name in proposal.sources])
     records = {r.record_id: r for batch in plan.batches() for r in parquet.to_rows(Planned, batch.filter(wanted))}
-    made = _heirs(tables, proposals, plan.run.date)
+    # A merge that an earlier night began can have a source that tonight's rules have settled otherwise.
+    due = {name for name, r in records.items() if r.reason not in SPARED and r.decision not in ("expire", "review")}
+    due -= plan.dealt_with()
+
+    made = {ready.proposal.sources[0] for ready in _ready(plan, proposals)}
     drafts = (
         _creation(plan, memory, proposal, [records[name] for name in proposal.sources])
-        for proposal, heir in zip(proposals, made, strict=True)
-        if proposal.text and not heir and all(name in records and name not in settled for name in proposal.sources)
+        for proposal in proposals
+        if proposal.text and proposal.sources[0] not in made and due.issuperset(proposal.sources)
     )
-    outcomes = commit(tables, memory, drafts, plan.authority())
-
-    entries = tables.catalog().by_id(sources)
-    ready = [
-        (proposal, heir)
-        for proposal, heir in zip(proposals, _heirs(tables, proposals, plan.run.date), strict=True)
-        if heir
-    ]
-    # A keeper can be the source of another proposal. That one's keeper is newer, and so comes later.
-    ready.sort(key=lambda pair: (_is_rewrite(pair[0]), pair[1].stated, pair[1].created))
-    broken = {heir.record_id for proposal, heir in ready if _is_broken(proposal, heir, entries)}
-
-    # Of a merge that an earlier night began, a source that tonight's rules settle is left to them.
-    due = {
-        name
-        for name, r in records.items()
-        if r.reason not in ("grace", "legal_hold") and r.decision not in ("expire", "review")
-    } - settled
+    outcomes = commit(plan.tables, memory, drafts, plan.authority())
 
     def removals() -> Iterator[Remove]:
-        for proposal, heir in ready:
-            left = [records[name] for name in proposal.sources if name in records and not entries[name].gone]
-            left = [r for r in left if not _is_rewrite(proposal) or entries[r.record_id].heir == heir.record_id]
-            partners = [heir, *(left if _is_rewrite(proposal) else ())]
-            if heir.record_id not in broken and not heir.gone:
-                yield from (_removal(plan, proposal, r, partners) for r in left if r.record_id in due)
+        # A keeper can be the source of another proposal. That one's keeper is newer, and so comes later.
+        for ready in sorted(_ready(plan, proposals), key=lambda r: (r.is_rewrite, r.heir.stated, r.heir.created)):
+            left = [records[name] for name in ready.left if name in records]
+            partners = [ready.heir, *(left if ready.is_rewrite else ())]
+            if not (ready.is_broken or ready.heir.gone):
+                yield from (_removal(plan, ready.proposal, r, partners) for r in left if r.record_id in due)
 
-    outcomes += commit(tables, memory, removals(), plan.authority())
+    outcomes += commit(plan.tables, memory, removals(), plan.authority())
+    return outcomes + _take_back(plan, memory, _ready(plan, proposals))
 
-    # A merged record must not go on saying what the application has deleted, or changed, since it was made.
-    skipped = tables.actions.of_run(plan.run.id, plan.run.date).select(["detail", "consolidated_into"]).to_pylist()
-    broken |= {row["consolidated_into"] for row in skipped if row["detail"] in (PARTNER_GONE, PARTNER_CHANGED)}
-    entries = tables.catalog().by_id(sources)
-    dropped = [h.record_id for p, h in ready if h.record_id in broken and _is_rewrite(p) and _is_unfinished(p, entries)]
+
+def _ready(plan: Plan, proposals: list[Proposal]) -> list[_Ready]:
+    """Those that have a keeper, or a record that this run has made from their sources."""
+    catalog = plan.tables.catalog()
+    sources = catalog.by_id(name for proposal in proposals for name in proposal.sources)
+    names = [proposal.keep or sources[proposal.sources[0]].heir or "" for proposal in proposals]
+    heirs, ready = catalog.by_id(names), []
+    made = creations(plan.tables, list(heirs.values()), since=plan.run.date)
+    for proposal, heir in zip(proposals, map(heirs.get, names), strict=True):
+        if heir and (proposal.keep or proposal.sources in [row.consolidated_from for row in made[heir.content_hash]]):
+            ready.append(_Ready(proposal, heir, [sources[name] for name in proposal.sources]))
+    return ready
+
+
+def _take_back(plan: Plan, memory: Memory, merges: list[_Ready]) -> Outcomes:
+    """A merged record must not go on saying what the application has deleted, or changed, since it was made."""
+    tables, run = plan.tables, plan.run
+    skipped = tables.actions.of_run(run.id, run.date).filter(among("detail", [PARTNER_GONE, PARTNER_CHANGED]))
+    objected = set(skipped["consolidated_into"].to_pylist())
+    dropped = [m.heir.record_id for m in merges if m.is_broken or (m.can_be_dropped and m.heir.record_id in objected)]
     retirements = (
-        Remove(tables.action(plan.run, "archive", UNMERGED, name, content_hash=record.content_hash), record)
-        for name, record in unedited(tables, memory, dropped).items()
+        Remove(tables.action(run, "archive", UNMERGED, name, content_hash=record.content_hash), record)
+        for name, record in (unedited(tables, memory, dropped) if dropped else {}).items()
     )
-    return outcomes + commit(tables, memory, retirements, Authority("night", plan.run, plan.snapshot.as_of))
-
-
-def _heirs(tables: Tables, proposals: list[Proposal], since: date) -> list[Entry | None]:
-    """What stands for each proposal's sources: its keeper, or what this run has made from them."""
-    catalog = tables.catalog()
-    firsts = catalog.by_id(proposal.sources[0] for proposal in proposals if not proposal.keep)
-    names = [proposal.keep or firsts[proposal.sources[0]].heir or "" for proposal in proposals]
-    heirs = catalog.by_id(names)
-    made = creations(tables, [heirs[entry.heir] for entry in firsts.values() if entry.heir in heirs], since)
-
-    def stands_for(proposal: Proposal, heir: Entry) -> bool:
-        return bool(proposal.keep) or any(row.consolidated_from == proposal.sources for row in made[heir.content_hash])
-
-    return [
-        h if (h := heirs.get(name)) and stands_for(p, h) else None for p, name in zip(proposals, names, strict=True)
-    ]
-
-
-def _is_rewrite(proposal: Proposal) -> bool:
-    return proposal.outcome in ("merge", "distil")
-
-
-def _is_unfinished(proposal: Proposal, entries: dict[str, Entry]) -> bool:
-    """None of its sources has been archived, so nothing depends on the merged record yet."""
-    return all(entries[name].gone_reason in (None, VANISHED) for name in proposal.sources)
-
-
-def _is_broken(proposal: Proposal, heir: Entry, entries: dict[str, Entry]) -> bool:
-    """An earlier night made the merged record, and an inventory has since found a source gone or rewritten."""
-    sources = [entries[name] for name in proposal.sources]
-    is_whole = all(entry.heir == heir.record_id and not entry.gone for entry in sources)
-    return _is_rewrite(proposal) and not is_whole and _is_unfinished(proposal, entries)
+    return commit(tables, memory, retirements, Authority("night", run, plan.snapshot.as_of))
 
 
 def _creation(plan: Plan, memory: Memory, proposal: Proposal, sources: list[Planned]) -> Create:

@@ -43,8 +43,11 @@ class History:
 
     def note_sizes(self) -> None:
         """Also of the files that a killed run, or the first release, wrote without noting them."""
-        for day, size in self._bytes.items():
-            self._ledger.day(day).stored_bytes = max(size, self._ledger.day(day).stored_bytes)
+        unnoted = [day for day, known in self._ledger.days.items() if known.stored_bytes < 0 and known.searched]
+        # Either only our own listings were logged on such a day, or its files were lost unseen.
+        self._ledger.read_again([day for day in unnoted if day not in self.files], delivered_within=1)
+        for day in self._bytes.keys() | self._ledger.days:
+            self._ledger.day(day).stored_bytes = max(self._bytes[day], self._ledger.day(day).stored_bytes)
 
     def read(self, paths: Sequence[str], columns: Sequence[str]) -> Iterator[pa.Table]:
         return in_parallel(lambda path: self._table.read(path, columns, REPETITIVE), paths, 1)

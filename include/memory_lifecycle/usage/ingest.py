@@ -90,7 +90,9 @@ def catch_up(config: Config, run: Run, open_s3: OpenS3 = default_s3, recent_days
     known = Ledger(Lake.open(Folder.at(config.lake, open_s3))).days
     needed = clock.days_between(run.date - (longest + 1) * DAY, run.date - DAY)
     sources = [*config.trails, *map(log_name, config.usage_logs)]
-    days = {day for day in needed if not is_listed(known, day, sources) or known[day].unread}
+    days = {
+        day for day in needed if not is_listed(known, day, sources) or known[day].unread or known[day].stored_bytes < 0
+    }
     if run.is_live:
         days.update(clock.days_between(clock.today() - recent_days * DAY, clock.today()))
     return ingest(config, run, sorted(days), open_s3, rebuild=False)

@@ -34,7 +34,7 @@ class Day(Struct):
     listed: dict[str, datetime] = field(default_factory=dict)  # by trail or usage log
     unread: int = 0  # trail files seen but not read whole
     searched: set[str] = field(default_factory=set)  # memories with a List or Retrieve event on this day
-    stored_bytes: int = 0  # of its partition of `access`, which only ever grows
+    stored_bytes: int = -1  # of its partition of `access`, which only ever grows; the first release did not note it
 
 
 class Ledger:
@@ -43,7 +43,7 @@ class Ledger:
         self.days = self._folder.load("days.json", dict[date, Day]) or {}
 
     def day(self, day: date) -> Day:
-        return self.days.setdefault(day, Day())
+        return self.days.setdefault(day, Day(stored_bytes=0))
 
     def files(self, day: date) -> DayFiles:
         return self._folder.load(f"files/{day}.json", DayFiles) or DayFiles()
@@ -54,11 +54,14 @@ class Ledger:
     def save_files(self, day: date, files: DayFiles) -> None:
         self._folder.save(f"files/{day}.json", files)
 
-    def forget(self, days: Collection[date]) -> None:
-        """Makes these days unknown, and every file that could have held their events unread."""
-        for delivered in {day + later * clock.DAY for day in days for later in range(REDELIVERY_DAYS + 1)}:
+    def read_again(self, days: Collection[date], delivered_within: int) -> None:
+        """Takes the files that could hold these days' events for unread."""
+        for delivered in {day + later * clock.DAY for day in days for later in range(delivered_within + 1)}:
             if delivered in self.days:
                 self.save_files(delivered, DayFiles())
                 self.days[delivered].listed = {}
-        self.days |= {day: Day() for day in days}
+
+    def forget(self, days: Collection[date]) -> None:
+        self.read_again(days, REDELIVERY_DAYS)
+        self.days |= {day: Day(stored_bytes=0) for day in days}
         self.save_days()

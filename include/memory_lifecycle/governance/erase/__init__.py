@@ -51,15 +51,20 @@ def erase(tables: Tables, memory: Memory, run: Run, actors: Sequence[str], confi
 
 def sweep(tables: Tables, memory: Memory, run: Run, confirm: bool = True) -> list[Receipt]:
     """Follows up each open erasure: what was extracted late, what a hold kept, and what a failure left."""
-    subjects = [Subject(erasure) for erasure in tables.erasures.all() if not erasure.swept]
-    if not subjects:
-        return []
-    identify(tables, memory := _reachable(tables, memory), subjects)
-    if not confirm:
-        survey(tables, memory, subjects)
-        return _preview(tables, memory, subjects)
-    run.require_live()
-    return _finish(tables, memory, run, subjects)
+    waiting, receipts = [erasure for erasure in tables.erasures.all() if not erasure.swept], list[Receipt]()
+    memory = _reachable(tables, memory) if waiting else memory
+    while waiting:  # a user can have two, if a move has brought one; a survey takes one for each user
+        subjects = list({erasure.subject: Subject(erasure) for erasure in waiting}.values())
+        taken = {subject.erasure.id for subject in subjects}
+        waiting = [erasure for erasure in waiting if erasure.id not in taken]
+        identify(tables, memory, subjects)
+        if confirm:
+            run.require_live()
+            receipts += _finish(tables, memory, run, subjects)
+        else:
+            survey(tables, memory, subjects)
+            receipts += _preview(tables, memory, subjects)
+    return receipts
 
 
 def _reachable(tables: Tables, memory: Memory) -> Memory:
@@ -72,7 +77,7 @@ def _request(tables: Tables, run: Run, actor: str, known: dict[str, Erasure]) ->
     key, now = tables.lake.keyed(actor), clock.now()
     earlier = known.get(key)
     if earlier and not earlier.swept:
-        return Subject(replace(earlier, at=now, finished=False), actor)
+        return Subject(replace(earlier, at=now, finished=False, within=[]), actor)
     name, matched = f"erasure-{uuid.uuid4().hex[:8]}", bool(earlier and earlier.matched)
     erasure = Erasure(
         id=name, at=now, operator=run.operator, subject=key, first_requested=now, last_event=now, matched=matched

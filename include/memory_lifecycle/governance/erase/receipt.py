@@ -68,6 +68,8 @@ def _left(memory: Memory, subject: Subject) -> Iterator[str]:
             f"{count} records have the id in their namespace, but no template proves them this user's. "
             "If they are, declare theirs in `namespace_templates` and erase again."
         )
+    if count := subject.left["moved"]:
+        yield f"{count} records were left in a memory or a path that the tenant no longer has. They may still be there."
     if count := subject.left["doubtful"]:
         yield f"{count} records appeared soon after the request, but after the user's next event, so they count as new."
     if not all(template.is_personal for template in memory.strategies.templates):

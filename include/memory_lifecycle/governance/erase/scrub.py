@@ -37,7 +37,13 @@ def scrub(tables: Tables, memory: Memory, subjects: Sequence[Subject], run: Run 
     if run:
         tables.purge()
         for subject in subjects:
-            tables.archive.folder.purge(f"owner={subject.erasure.subject}")
+            tables.archive.folder.purge(shelf := f"owner={subject.erasure.subject}")
+            if paths := set(tables.archive.folder.paths(shelf)):  # as after a catalog was restored from a backup
+                paths -= set(tables.catalog().columns("archive", where=among("archive", paths)).archive)
+                paths -= {step.archive for step in Journal(tables, memory).in_doubt()}
+                subject.failures += [
+                    f"the catalog does not know {tables.archive.folder.url(p)}; delete it" for p in paths
+                ]
 
 
 def forget_embeddings(tables: Tables, record_ids: Collection[str], confirm: bool = True) -> list[str]:
@@ -80,7 +86,7 @@ class _Places:
         tables, queries = self._tables, Queries(self._tables.lake)
         holds = Holds(tables, clock.now())
         actors = {actor for actor in self._by_actor if not holds.cover_user(actor)}
-        for had in filter(None, [tables.scope, *(f.scope for f in tables.registration.former if not f.taken_by)]):
+        for had in filter(None, [tables.scope, *(f.scope for f in tables.registration.former if not f.taken)]):
             theirs = set()
             for scope, count in queries.scopes(had.memory_id).items():
                 proven = self._memory.strategies.owner(scope, None, "BASE")
@@ -98,7 +104,9 @@ class _Places:
             subject = self._by_actor.get(hold.actor or "") or self._owners.get(hold.record_id or "")
             if subject and not hold.is_active(now):
                 subject.counts["holds"] += 1
-                register.discard([hold] * bool(self._run))
+                if self._run:
+                    self._tables.track_holds(ended=[hold.id])
+                    register.discard([hold])
 
     def intents(self) -> None:
         """A record whose creation is in doubt may yet appear. The erasure remembers it by its hash, and stays open."""

@@ -19,7 +19,7 @@ from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Event
 from memory_lifecycle.model.namespaces import mentions
-from memory_lifecycle.model.rows import ERASED, REMOVALS, Entry
+from memory_lifecycle.model.rows import ERASED, MOVED, REMOVALS, Entry
 
 
 @dataclass
@@ -35,7 +35,7 @@ class Subject:
     former: list[Entry] = field(default_factory=list)  # only in the lake
     events: list[Event] = field(default_factory=list)
     held: Counter[str] = field(default_factory=Counter)
-    left: Counter[str] = field(default_factory=Counter)  # unproven or doubtful records, and shared events
+    left: Counter[str] = field(default_factory=Counter)  # unproven, doubtful or moved records, and shared events
     failures: list[str] = field(default_factory=list)
 
     @property
@@ -48,12 +48,17 @@ def survey(tables: Tables, memory: Memory, subjects: Sequence[Subject], is_reque
     by_actor = {subject.actor: subject for subject in subjects if subject.actor}
     entries, holds = _entries(tables, memory, set(by_actor)), Holds(tables, clock.now())
     held, shared = _held(entries, holds), _in_other_tenants(tables, memory, set(by_actor))
+    memory_id = tables.settings.memory_id
+    namesakes = {e.record_id: e for e in entries if e.actor and not by_actor[e.actor].erasure.reaches(e, memory_id)}
+    shared |= {entry.actor for entry in namesakes.values() if entry.actor and not entry.gone}
 
     cutoffs = {}
     for actor, subject in by_actor.items():
         subject.records, subject.former, subject.failures = [], [], []
         subject.held, subject.left = Counter(), Counter()
-        erasure, events = subject.erasure, events_of(memory, actor)
+        erasure = subject.erasure
+        has_left = erasure.within and not any(scope.overlaps(tables.scope) for scope in erasure.within)
+        events = [] if has_left else events_of(memory, actor)
         if is_request:
             subject.erasure = erasure = replace(erasure, last_event=max([erasure.at, *(event.at for event in events)]))
         subject.events = [] if erasure.finished else [event for event in events if event.at <= erasure.last_event]
@@ -64,7 +69,7 @@ def survey(tables: Tables, memory: Memory, subjects: Sequence[Subject], is_reque
             (subject.held if holds.cover_user(actor) else subject.left)["events"] = len(subject.events)
             subject.events = []
 
-    for entry in entries:
+    for entry in (entry for entry in entries if entry.record_id not in namesakes):
         if entry.actor:
             _sort_in(tables, by_actor[entry.actor], entry, cutoffs[entry.actor], entry.record_id in held)
         else:
@@ -86,6 +91,7 @@ def _sort_in(tables: Tables, subject: Subject, entry: Entry, cutoff: datetime, i
         subject.held["records"] += 1
     else:
         (subject.former if entry.gone else subject.records).append(entry)
+        subject.left["moved"] += entry.gone_reason == MOVED
 
 
 def identify(tables: Tables, memory: Memory, subjects: Sequence[Subject]) -> None:
