@@ -172,3 +172,14 @@ def test_an_erasure_fails_on_a_copy_that_an_older_catalog_does_not_know(site):
     done = site.cli("erase", "--tenant", "acme", "--actor", "ana", "--yes")
 
     assert (done.status, "the catalog does not know" in done.out) == (1, True)
+
+
+def test_the_books_pass_over_a_night_on_which_they_could_not_be_checked(site):
+    site.add("Stays.", 0, kind="other"), site.add("Old.", EXPIRED), site.night()
+    [file] = (site.folder / "lake/actions").rglob("*.parquet")
+    backup = file.read_bytes()
+    file.write_bytes(b"")
+    assert "the books could not be checked" in site.next_night().problems[0]
+
+    file.write_bytes(backup)
+    assert site.next_night().problems == []

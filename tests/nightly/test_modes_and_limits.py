@@ -1,7 +1,8 @@
 import pytest
 
+from memory_lifecycle import clock
 from memory_lifecycle.errors import RefusedError
-from memory_lifecycle.governance import review
+from memory_lifecycle.governance import holds, review
 from memory_lifecycle.nightly.choose import choose
 from tests.stories import ALIKE, EXPIRED, UNUSED, add_many, archived_ids, scored, take_steps
 
@@ -212,3 +213,17 @@ def test_an_approval_of_removals_does_not_cover_copies_that_nobody_was_shown(sit
 
     review.answer(site.tables(), site.run(), *review.pending(site.tables()), "approve")
     assert (site.night().problems, len(site.archived())) == ([], 6)
+
+
+def test_an_approval_that_its_run_did_not_need_is_no_use_to_a_later_one(site):
+    site.configure(limits={"max_records": 4}), site.night(approve=500)
+    add_many(site, 5, EXPIRED)
+
+    assert site.next_night().failed_steps == ["choose"]
+
+
+def test_a_night_under_a_hold_on_everything_does_not_count_as_the_first_under_new_settings(site):
+    add_many(site, 20, 2), site.night(), site.configure(kinds={"fact": {"ttl_days": 1}})
+    holds.add(*site.opened(), site.run(), "case 7", "legal", expires=clock.now() + 1.5 * clock.DAY)
+
+    assert [site.next_night().failed_steps for _ in range(2)] == [[], ["choose"]]

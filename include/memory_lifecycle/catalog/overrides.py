@@ -17,20 +17,20 @@ class Holds:
 
     def __init__(self, tables: Tables, moment: datetime, only: str | None = None) -> None:
         holds = [hold for hold in tables.all_holds() if hold.is_active(moment) and only in (None, hold.id)]
-        self._tenant = any(not hold.actor and not hold.record_id for hold in holds)
+        self.cover_tenant = any(not hold.actor and not hold.record_id for hold in holds)
         self._actors = {hold.actor for hold in holds if hold.actor}
         self._records: set[str] = {hold.record_id for hold in holds if hold.record_id}
         if self._records:
             self._records = Lineage(tables.catalog()).carriers(self._records)
 
     def cover_user(self, actor: str) -> bool:
-        return self._tenant or actor in self._actors
+        return self.cover_tenant or actor in self._actors
 
     def cover(self, entries: pd.DataFrame) -> pd.Series:
         return entries.legal_hold | self.cover_by_register(entries)
 
     def cover_by_register(self, entries: pd.DataFrame) -> pd.Series:
-        held = pd.Series(self._tenant, entries.index)
+        held = pd.Series(self.cover_tenant, entries.index)
         if self._records:
             held |= entries.record_id.isin(self._records)
         for actor in self._actors:

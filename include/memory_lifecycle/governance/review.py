@@ -69,6 +69,7 @@ def answer(tables: Tables, run: Run, question: Question, choice: str) -> None:
 def approve(
     tables: Tables, run: Run, ceiling: int, name: str, early_copies: bool = False, policy_version: str | None = None
 ) -> None:
+    """One that bears its run's own name is for that run alone."""
     if any(approval.id == name for approval in tables.approvals.all()):
         return
     version = policy_version or tables.settings.policy_version
@@ -82,6 +83,7 @@ def approve(
             ceiling=ceiling,
             policy_version=version,
             early_copies=early_copies,
+            used_by=run.id if name == run.slug else None,
         )
     )
 

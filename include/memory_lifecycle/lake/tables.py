@@ -97,7 +97,8 @@ class Tables:
             found = catalog.Catalog(Table(Entry, folder))
             if not found.version and self.archive.folder.paths():  # they could be neither restored, lapsed nor erased
                 raise RefusedError(
-                    f"{folder.url(catalog.FILE)} is missing, and there are copies; restore it from a backup"
+                    f"{folder.url(catalog.FILE)} is missing, so the copies in {self.archive.folder.url()} are lost to "
+                    "us. Restore it from a backup, or delete them"
                 )
             self._catalog = found
         return self._catalog

@@ -26,6 +26,8 @@ from memory_lifecycle.nightly.run_folder import PlanCounts, RunFolder, Snapshot,
 
 log = logging.getLogger(__name__)
 
+UNCHECKED = "the books could not be checked"
+
 
 def audit(tables: Tables, memory: Memory, run: Run, failed_steps: Mapping[str, str] | None = None) -> RunRow | None:
     """`failed_steps` has what the caller saw fail, and why if it knows: a step that was killed left no summary."""
@@ -94,7 +96,7 @@ def _add_changes(
             Journal(tables, memory).recover()
         with _noting(row, "the run's changes could not be counted"):
             _count_changes(tables, run, row, counts, snapshot.as_of if snapshot else clock.now())
-        with _noting(row, "the books could not be checked"):
+        with _noting(row, UNCHECKED):
             _reconcile(tables, row)
     with _noting(row, "the review queue could not be read"):
         row.pending_reviews = len(review.pending(tables))
@@ -129,7 +131,8 @@ def _count_changes(tables: Tables, run: Run, row: RunRow, counts: PlanCounts | N
 def _reconcile(tables: Tables, row: RunRow) -> None:
     """Holds three sources against each other: the last row of `runs`, `actions` and the catalog."""
     try:
-        previous = next((other for other in tables.runs.backwards() if other.run_id != row.run_id), None)
+        others = (other for other in tables.runs.backwards() if other.run_id != row.run_id)
+        previous = next((other for other in others if UNCHECKED not in " ".join(other.problems)), None)
     except DamagedError as error:
         previous = None  # the books then start from the first day
         row.problems.append(str(error))

@@ -4,7 +4,9 @@ import logging
 
 import pyarrow.compute as pc
 
+from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.governance import review
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.run import Run
@@ -55,4 +57,7 @@ def _authorise(plan: Plan) -> None:
     # A shorter recovery window counts once a person has approved what it destroys, or if there is nothing it could.
     has_copies = not tables.catalog().columns("archive", where=pc.field("archive").is_valid()).empty
     days = tables.copy_days if has_copies and not plan.counts.early_copies else tables.settings.archive_days
-    tables.enrol(accepted_version=plan.snapshot.policy_version, archive_days=days)
+    version = plan.snapshot.policy_version
+    if Holds(tables, clock.now()).cover_tenant:  # then the plan has shown nothing of what its settings do
+        version = tables.registration.accepted_version or version
+    tables.enrol(accepted_version=version, archive_days=days)
