@@ -128,3 +128,9 @@ def test_a_source_that_was_rewritten_is_no_part_of_the_merge_that_took_its_sibli
 
     assert site.next_night().consolidated == 1
     assert (stuck in site.memory.records, len(site.texts())) == (True, 2)
+
+
+def test_a_merge_is_taken_back_although_none_of_its_sources_is_left_to_lead_to_it(site, half_merged):
+    site.memory.vanish(half_merged[0]), site.memory.edit(half_merged[1], "Bo likes figs.")
+
+    assert (site.next_night().problems, site.texts()) == ([], ["Bo likes figs."])

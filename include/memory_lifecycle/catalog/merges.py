@@ -12,7 +12,9 @@ from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.describe import describe_record
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import Action, Entry, Record
+from memory_lifecycle.model.rows import VANISHED, Action, Entry, Record
+
+MADE = (pc.field("action") == "create") & (pc.field("status") == "done")
 
 
 def creations(
@@ -21,11 +23,25 @@ def creations(
     """By content hash, the audit rows of the merges that made these records. One that was edited since has none."""
     found: defaultdict[str | None, list[Action]] = defaultdict(list)
     if entries:
-        made = (pc.field("action") == "create") & (pc.field("status") == "done")
         first = since or min(entry.origin for entry in entries).date()  # a restore or a reissue changes `created`
-        for row in tables.actions.where(made & among("content_hash", [e.content_hash for e in entries]), first):
+        for row in tables.actions.where(MADE & among("content_hash", [e.content_hash for e in entries]), first):
             found[row.content_hash].append(row)
     return found
+
+
+def abandoned(tables: Tables, since: date) -> list[Action]:
+    """The recent merges that were stopped before any source gave way, and whose sources have all gone or changed."""
+    rows = tables.actions.where(MADE, since)
+    names = [name for row in rows for name in (str(row.record_id), *row.consolidated_from)]
+    entries = tables.catalog().by_id(names) if names else {}
+
+    def is_abandoned(row: Action) -> bool:
+        merged, *sources = (entries.get(name) for name in (str(row.record_id), *row.consolidated_from))
+        if not merged or merged.gone or merged.content_hash != row.content_hash:
+            return False
+        return all(e and (e.gone_reason == VANISHED or not (e.gone or e.heir == merged.record_id)) for e in sources)
+
+    return list(filter(is_abandoned, rows))
 
 
 def unedited(tables: Tables, memory: Memory, record_ids: Iterable[str]) -> dict[str, Record]:

@@ -9,11 +9,12 @@ import pyarrow as pa
 
 from memory_lifecycle.aws.bedrock import Bedrock
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.catalog.merges import creations
+from memory_lifecycle.catalog.merges import abandoned, creations
 from memory_lifecycle.catalog.overrides import Erased
 from memory_lifecycle.catalog.shards import by_owner, shard_of
 from memory_lifecycle.changes.commit import Outcomes
 from memory_lifecycle.changes.journal import writing
+from memory_lifecycle.clock import DAY
 from memory_lifecycle.consolidation import prompt
 from memory_lifecycle.consolidation.cache import COLUMNS, ComparisonCache, is_eligible
 from memory_lifecycle.consolidation.embeddings import Embeddings
@@ -135,6 +136,11 @@ class _Comparison:
                 if len(sources) <= left:
                     left -= len(sources)
                     self.saved.append(Proposal(outcome="merge", sources=rows[-1].consolidated_from, keep=heir))
+        snapshot = self._plan.snapshot
+        for row in abandoned(self._tables, (snapshot.previous or snapshot.as_of).date() - DAY):
+            if row.record_id and self._taken.isdisjoint([row.record_id, *row.consolidated_from]):
+                self._taken.update([row.record_id, *row.consolidated_from])
+                self.saved.append(Proposal(outcome="merge", sources=row.consolidated_from, keep=row.record_id))
         return left
 
     def _groups(self) -> Iterator[Group]:
