@@ -128,3 +128,19 @@ def test_an_edit_is_seen_although_the_workers_clock_is_four_minutes_ahead(site):
     take_steps(site, run, "expire")
 
     assert site.texts() == ["Said again."]
+
+
+def test_a_record_that_two_writers_delete_is_in_the_books_once(site):
+    record = site.add("Old.", EXPIRED)
+    site.night()
+    (tables, memory), run = site.opened(), site.run()
+    [entry] = tables.catalog().by_id([record]).values()
+
+    commit(
+        tables,
+        memory,
+        [Remove(tables.action(run, "erase", "erased", record), entry)],
+        Authority("erasure", run, run.due),
+    )
+
+    assert (len(site.actions(status="done")), site.next_night().problems) == (2, [])

@@ -4,11 +4,13 @@ from collections import defaultdict
 from datetime import date, datetime
 from typing import Any
 
+import pyarrow.compute as pc
 from msgspec import Struct, convert, field
 from msgspec.structs import asdict, replace
 
 from memory_lifecycle import clock
-from memory_lifecycle.lake.catalog import tombstone
+from memory_lifecycle.lake.catalog import Catalog, tombstone
+from memory_lifecycle.lake.table import among
 from memory_lifecycle.model.changes import Change, DestroyCopy, Remove
 from memory_lifecycle.model.rows import REMOVALS, Action, Entry, Record, record_key
 
@@ -74,6 +76,14 @@ class Amendments:
                 self._removed(by_id[outcome.record_id], outcome)
             else:
                 self._created(by_sources[tuple(outcome.consolidated_from)], outcome.record_id, outcome)
+
+    def apply(self, catalog: Catalog) -> None:
+        """Two deletes of one record can cross. It has been gone since the first."""
+        if removed := [name for name, fields in self.fields.items() if "gone" in fields]:
+            earlier = among("record_id", removed) & pc.field("gone").is_valid()
+            for name in catalog.columns("record_id", "gone", where=earlier).record_id:
+                del self.fields[name]["gone"]
+        catalog.amend(self.fields, self.entries)
 
     def _removed(self, step: Step, outcome: Action) -> None:
         fields = self.fields[step.record.record_id]

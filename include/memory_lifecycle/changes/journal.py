@@ -92,7 +92,7 @@ class Journal:
             for intent, outcomes in self._investigate(unknown, amendments.record_ids) if unknown else ():
                 amendments.take(intent, outcomes)
                 closed.append(intent)
-            self._tables.catalog().amend(amendments.fields, amendments.entries)
+            amendments.apply(self._tables.catalog())
             self._folder.delete(f"{intent.id}.json" for intent in closed)
 
     def _investigate(self, intents: list[Intent], accounted: set[str]) -> Iterator[tuple[Intent, list[Action]]]:

@@ -18,6 +18,7 @@ from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.errors import DamagedError, LifecycleError, describe
 from memory_lifecycle.governance import review
+from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import MOVED, REMOVALS, UNMERGED, VANISHED, RunRow
 from memory_lifecycle.model.run import Run
@@ -141,13 +142,16 @@ def _reconcile(tables: Tables, row: RunRow) -> None:
         "first_seen", "gone", "gone_reason", "handed_over", where=~pc.field("handed_over")
     )
     done = pc.field("action").isin(REMOVALS) & (pc.field("status") == "done") & (pc.field("at") > since)
-    removals = tables.actions.during(since.date(), where=done)
+    removed = set(tables.actions.during(since.date(), where=done)["record_id"].to_pylist())
+    if removed:  # a second delete of a record that earlier books have seen go removes nothing
+        again = among("record_id", removed) & (pc.field("gone") <= since)
+        removed -= set(tables.catalog().columns("record_id", "gone", where=again).record_id)
     # The next books begin here, so nothing that these count may bear a later time from a faster clock.
     counted = [catalog.first_seen.max(), catalog.gone.max()] if len(catalog) else []
     row.finished_at = max([clock.now(), *(moment.to_pydatetime() for moment in counted if pd.notna(moment))])
     row.opening = previous.closing if previous else 0
     row.added = int((catalog.first_seen > since).sum())
-    row.removed = len(pc.unique(removals["record_id"].drop_null()))
+    row.removed = len(removed)
     row.vanished = int(((catalog.gone > since) & catalog.gone_reason.isin([VANISHED, MOVED])).sum())
     row.closing = int(catalog.gone.isna().sum())
     if not row.balances:

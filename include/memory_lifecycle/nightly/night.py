@@ -52,6 +52,7 @@ def night(tables: Tables, memory: Memory, run: Run, trails: Sequence[str]) -> Ru
                 failed[name] = describe(error)
                 if name != "sweep":
                     break
+        tables.lake.root.check_leases()  # else another process has finished this run
         row = audit(tables, memory, run, failed)
     assert row
     return row

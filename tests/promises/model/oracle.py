@@ -167,7 +167,9 @@ class Oracle:
             "low_score": by_policy and is_usage_known and last_used < now() - MIN_IDLE,
             "duplicate": by_policy and found <= elsewhere,
             "merged": by_policy and found <= elsewhere,
-            "unmerged": made and found <= elsewhere | facts.withdrawn.keys() | facts.erased(),
+            # The service may have reissued a merged record, under an id that we did not make.
+            "unmerged": found <= (elsewhere | facts.withdrawn.keys() | facts.erased() if made else elsewhere)
+            and (made or len(found) > 1),
         }
         return {reason for reason, is_true in grounds.items() if is_true}
 
