@@ -288,3 +288,15 @@ def test_an_old_run_that_is_cleared_erases_nothing(site):
     with pytest.raises(RefusedError):
         erasing.erase(*site.opened(), run, [USER], confirm=True)
     assert len(site.memory.records) == 1
+
+
+def test_a_record_that_the_service_reissues_while_its_erasure_drags_on_is_erased_too(site):
+    record = site.add(CANARY, 1, actor=USER)
+
+    def reissue_much_later(call):
+        if call.operation == DELETE and record in site.memory.records:
+            site.wait(hours=1), site.memory.reissue(record)
+
+    site.sandbox.before = reissue_much_later
+
+    assert (erase(site)[0].status, site.texts()) == ("erased", [])

@@ -19,7 +19,7 @@ from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Event
 from memory_lifecycle.model.namespaces import mentions
-from memory_lifecycle.model.rows import ERASED, MOVED, REMOVALS, Entry
+from memory_lifecycle.model.rows import ERASED, MOVED, REMOVALS, VANISHED, Entry
 
 
 @dataclass
@@ -29,6 +29,7 @@ class Subject:
     erasure: Erasure
     actor: str | None = None  # a sweep starts from the keyed id, and may find nothing that bears the real one
     counts: Counter[str] = field(default_factory=Counter)  # erased, by place
+    contents: set[str] = field(default_factory=set)  # hashes of what it covers, which the service may reissue
 
     # What the last survey found:
     records: list[Entry] = field(default_factory=list)  # in the store
@@ -69,7 +70,11 @@ def survey(tables: Tables, memory: Memory, subjects: Sequence[Subject], is_reque
             (subject.held if holds.cover_user(actor) else subject.left)["events"] = len(subject.events)
             subject.events = []
 
-    for entry in (entry for entry in entries if entry.record_id not in namesakes):
+    entries = [entry for entry in entries if entry.record_id not in namesakes]
+    for entry in entries:
+        if entry.actor and entry.began <= cutoffs[entry.actor] and entry.gone_reason in (None, VANISHED):
+            by_actor[entry.actor].contents.add(entry.content_hash)
+    for entry in entries:
         if entry.actor:
             _sort_in(tables, by_actor[entry.actor], entry, cutoffs[entry.actor], entry.record_id in held)
         else:
@@ -85,7 +90,8 @@ def _held(entries: list[Entry], holds: Holds) -> set[str]:
 
 
 def _sort_in(tables: Tables, subject: Subject, entry: Entry, cutoff: datetime, is_held: bool) -> None:
-    if entry.began > cutoff and entry.gone_reason != ERASED and entry.content_hash not in subject.erasure.in_doubt:
+    is_known = entry.content_hash in subject.contents or entry.content_hash in subject.erasure.in_doubt
+    if entry.began > cutoff and entry.gone_reason != ERASED and not is_known:
         subject.left["doubtful"] += entry.began <= subject.erasure.at + tables.settings.extraction_lag
     elif is_held:
         subject.held["records"] += 1
