@@ -23,7 +23,8 @@ def merge_the_two_newest(prompt):
     return json.dumps({"changes": [claim]})
 
 
-@pytest.mark.parametrize("every", [pytest.param(1, marks=pytest.mark.slow), 10], ids=["nightly", "every tenth night"])
+@pytest.mark.slow
+@pytest.mark.parametrize("every", [1, 10], ids=["nightly", "every tenth night"])
 def test_merging_again_and_again_never_extends_a_ttl_and_the_store_settles(site, every):
     site.configure(prune_days=1, kinds={"fact": {"ttl_days": TTL_DAYS, "prune": False}})
     site.sandbox.model = merge_the_two_newest

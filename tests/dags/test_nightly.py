@@ -1,3 +1,5 @@
+import pytest
+
 from memory_lifecycle import clock
 from tests.site import ago
 
@@ -65,6 +67,7 @@ def test_ttl_applies_although_the_trail_is_unreadable(site, airflow):
     assert broken.name in (airflow.home / "commands.log").read_text()
 
 
+@pytest.mark.slow
 def test_a_backfill_and_a_cleared_old_run_change_nothing(site, airflow):
     expired = site.add("The user lived in Oslo.", 400)
     site.add("The user owns a canoe.", 60)

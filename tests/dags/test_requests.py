@@ -1,9 +1,12 @@
 import json
 from urllib.parse import quote
 
+import pytest
+
 from tests.site import ago
 
 
+@pytest.mark.slow
 def test_an_answer_goes_through_a_real_scheduler_and_the_rest_api(site, airflow):
     records = [site.add(f"The user has {illness}.", 40, metadata={"risk": "high"}) for illness in ("asthma", "gout")]
     site.watch()

@@ -63,7 +63,16 @@ def test_no_failure_hides_another(site, moto):
     status, findings = examine(site)
 
     assert status == 1
-    assert having("failed", findings) == {"lake", "trail", "scorer", "memory", "events", "model", "model lifecycle"}
+    assert having("failed", findings) == {
+        "lake",
+        "trail",
+        "scorer",
+        "memory",
+        "events",
+        "history",
+        "model",
+        "model lifecycle",
+    }
     assert having("skipped", findings) == {"strategies", "native ttl", "templates", "ownership"}
     assert findings["model lifecycle"]["detail"] == f"{HAIKU} is LEGACY"
 

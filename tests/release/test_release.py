@@ -24,7 +24,7 @@ WORLD = json.loads((RELEASE / "world.json").read_text())
 IDS = WORLD["ids"]
 
 
-@pytest.fixture(params=["folder", "s3"])
+@pytest.fixture(params=["folder", pytest.param("s3", marks=pytest.mark.slow)])
 def released(request, site):
     """The site as the release left it: `write_lake.py` tells the story."""
     site.settings = yaml.safe_load((RELEASE / "config.yaml").read_text())
