@@ -191,18 +191,6 @@ with DAG(
     max_active_tasks=config.rates.max_active_tasks,
     default_args=default_args(config),
     tags=TAGS,
-    params={
-        "approve": Param(
-            {},
-            type=["object", "null"],
-            additionalProperties={"type": "integer", "minimum": 0},
-            propertyNames={"enum": list(config.tenants)},
-            description='Lets a plan remove this many records beyond its limit, such as {"acme": 5000}.',
-        ),
-        "preview_merges": Param(
-            False, type="boolean", description="Tenants in shadow mode ask the model, and record what it would merge."
-        ),
-    },
 ) as dag:
     caught_up, reported = catch_up(), report()
     for name, settings in config.tenants.items():
@@ -214,3 +202,15 @@ with DAG(
         chain(caught_up, *scoring, branch, *changes, audited, reported)
         chain(branch, [*changes[1:], audited])
     chain(departed(), reported, request_review(), verdict())
+
+# Last, because every task takes deep copies of the parameters that its DAG has by then, with all the tenants' names.
+dag.params["approve"] = Param(
+    {},
+    type=["object", "null"],
+    additionalProperties={"type": "integer", "minimum": 0},
+    propertyNames={"enum": list(config.tenants)},
+    description='Lets a plan remove this many records beyond its limit, such as {"acme": 5000}.',
+)
+dag.params["preview_merges"] = Param(
+    False, type="boolean", description="Tenants in shadow mode ask the model, and record what it would merge."
+)
