@@ -43,7 +43,8 @@ class Catalog:
 
     def columns(self, *names: str, where: pc.Expression | None = None) -> pd.DataFrame:
         """Some columns of all rows. `where` can name only those columns."""
-        parts = (batch if where is None else batch.filter(where) for batch in self.batches(names))
+        # Joined, because each filter hashes its set of ids anew, and the small results that we keep pin that memory.
+        parts = (batch if where is None else batch.filter(where) for batch in parquet.joined(self.batches(names)))
         return pa.concat_tables([parquet.schema(Entry).empty_table().select(names), *parts]).to_pandas()
 
     def entries(self, where: pc.Expression) -> list[Entry]:
