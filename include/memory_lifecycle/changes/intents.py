@@ -80,9 +80,8 @@ class Amendments:
     def apply(self, catalog: Catalog) -> None:
         """Two deletes of one record can cross. It has been gone since the first."""
         if removed := [name for name, fields in self.fields.items() if "gone" in fields]:
-            earlier = among("record_id", removed) & pc.field("gone").is_valid()
-            for name in catalog.columns("record_id", "gone", where=earlier).record_id:
-                del self.fields[name]["gone"]
+            for earlier in catalog.entries(among("record_id", removed) & pc.field("gone").is_valid()):
+                del self.fields[earlier.record_id]["gone"]
         catalog.amend(self.fields, self.entries)
 
     def _removed(self, step: Step, outcome: Action) -> None:

@@ -145,7 +145,7 @@ def _reconcile(tables: Tables, row: RunRow) -> None:
     removed = set(tables.actions.during(since.date(), where=done)["record_id"].to_pylist())
     if removed:  # a second delete of a record that earlier books have seen go removes nothing
         again = among("record_id", removed) & (pc.field("gone") <= since)
-        removed -= set(tables.catalog().columns("record_id", "gone", where=again).record_id)
+        removed -= {entry.record_id for entry in tables.catalog().entries(again)}
     # The next books begin here, so nothing that these count may bear a later time from a faster clock.
     counted = [catalog.first_seen.max(), catalog.gone.max()] if len(catalog) else []
     row.finished_at = max([clock.now(), *(moment.to_pydatetime() for moment in counted if pd.notna(moment))])
