@@ -4,13 +4,11 @@ from collections import defaultdict
 from datetime import date, datetime
 from typing import Any
 
-import pyarrow.compute as pc
 from msgspec import Struct, convert, field
 from msgspec.structs import asdict, replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.lake.catalog import Catalog, tombstone
-from memory_lifecycle.lake.table import among
 from memory_lifecycle.model.changes import Change, DestroyCopy, Remove
 from memory_lifecycle.model.rows import REMOVALS, Action, Entry, Record, record_key
 
@@ -79,10 +77,7 @@ class Amendments:
 
     def apply(self, catalog: Catalog) -> None:
         """Two deletes of one record can cross. It has been gone since the first."""
-        if removed := [name for name, fields in self.fields.items() if "gone" in fields]:
-            for earlier in catalog.entries(among("record_id", removed) & pc.field("gone").is_valid()):
-                del self.fields[earlier.record_id]["gone"]
-        catalog.amend(self.fields, self.entries)
+        catalog.amend(self.fields, self.entries, once=["gone"])
 
     def _removed(self, step: Step, outcome: Action) -> None:
         fields = self.fields[step.record.record_id]

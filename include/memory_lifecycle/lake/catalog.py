@@ -57,25 +57,28 @@ class Catalog:
         """It fails if another writer has replaced this version meanwhile."""
         return self._table.writing(FILE, self.version, header=msgspec.json.encode(header).decode())
 
-    def amend(self, changes: dict[str, dict[str, Any]], new: Sequence[Entry] = ()) -> None:
-        """Sets fields by record id, and adds those of `new` that the catalog lacks."""
+    def amend(self, changes: dict[str, dict[str, Any]], new: Sequence[Entry] = (), once: Sequence[str] = ()) -> None:
+        """Sets fields by record id, and adds those of `new` that the catalog lacks.
+
+        A field named in `once` keeps a value that the catalog already has.
+        """
         if not (changes or new):
             return
         missing = {entry.record_id: entry for entry in new}
         concerned = among("record_id", [*changes, *missing])
 
-        def changed(entries: Sequence[Entry]) -> pa.Table:
-            return parquet.to_table(
-                Entry, [msgspec.structs.replace(e, **changes.get(e.record_id, {})) for e in entries]
-            )
+        def changed(entry: Entry, keeping: Sequence[str] = ()) -> Entry:
+            kept = {name: value for name in keeping if (value := getattr(entry, name)) is not None}
+            return msgspec.structs.replace(entry, **changes.get(entry.record_id, {}) | kept)
 
         with self.replacing(self.header) as append:
             for batch in self.batches():
                 entries = parquet.to_rows(Entry, batch.filter(concerned))
-                append(pa.concat_tables([parquet.conform(Entry, batch.filter(~concerned)), changed(entries)]))
+                amended = parquet.to_table(Entry, [changed(entry, once) for entry in entries])
+                append(pa.concat_tables([parquet.conform(Entry, batch.filter(~concerned)), amended]))
                 for entry in entries:
                     missing.pop(entry.record_id, None)
-            append(changed(list(missing.values())))
+            append(parquet.to_table(Entry, [changed(entry) for entry in missing.values()]))
 
 
 def tombstone() -> dict[str, Any]:

@@ -138,22 +138,21 @@ def _reconcile(tables: Tables, row: RunRow) -> None:
         previous = None  # the books then start from the first day
         row.problems.append(str(error))
     since = previous.finished_at if previous else clock.EPOCH + clock.DAY
-    catalog = tables.catalog().columns(
-        "first_seen", "gone", "gone_reason", "handed_over", where=~pc.field("handed_over")
-    )
+    catalog = tables.catalog()
+    ours = catalog.columns("first_seen", "gone", "gone_reason", "handed_over", where=~pc.field("handed_over"))
     done = pc.field("action").isin(REMOVALS) & (pc.field("status") == "done") & (pc.field("at") > since)
     removed = set(tables.actions.during(since.date(), where=done)["record_id"].to_pylist())
     if removed:  # a second delete of a record that earlier books have seen go removes nothing
         again = among("record_id", removed) & (pc.field("gone") <= since)
-        removed -= {entry.record_id for entry in tables.catalog().entries(again)}
+        removed -= {entry.record_id for entry in catalog.entries(again)}
     # The next books begin here, so nothing that these count may bear a later time from a faster clock.
-    counted = [catalog.first_seen.max(), catalog.gone.max()] if len(catalog) else []
+    counted = [ours.first_seen.max(), ours.gone.max()] if len(ours) else []
     row.finished_at = max([clock.now(), *(moment.to_pydatetime() for moment in counted if pd.notna(moment))])
     row.opening = previous.closing if previous else 0
-    row.added = int((catalog.first_seen > since).sum())
+    row.added = int((ours.first_seen > since).sum())
     row.removed = len(removed)
-    row.vanished = int(((catalog.gone > since) & catalog.gone_reason.isin([VANISHED, MOVED])).sum())
-    row.closing = int(catalog.gone.isna().sum())
+    row.vanished = int(((ours.gone > since) & ours.gone_reason.isin([VANISHED, MOVED])).sum())
+    row.closing = int(ours.gone.isna().sum())
     if not row.balances:
         row.problems.append(
             f"the books do not balance: {row.opening} + {row.added} added - {row.removed} removed "
