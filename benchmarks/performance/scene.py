@@ -22,6 +22,7 @@ from memory_lifecycle.aws import memory as aws
 from memory_lifecycle.aws.bedrock import Bedrock
 from memory_lifecycle.aws.memory import Stored
 from memory_lifecycle.catalog.describe import describe_record
+from memory_lifecycle.catalog.ownership import Ownership
 from memory_lifecycle.catalog.screening import Screen
 from memory_lifecycle.config import Config, load_config
 from memory_lifecycle.config.settings import Quotas
@@ -74,17 +75,11 @@ class Scene:
             for r in self.memory.records.values()
         )
         screen = Screen(Bedrock(self.store.aws, tables.settings.consolidation), tables.settings.screening, False)
+        ownership = Ownership(self.store)
         with tables.catalog().replacing(Header(seen, seen, screen.version)) as append:
             for batch in batched(stored, parquet.BATCH_ROWS):
-                append(
-                    parquet.to_table(
-                        Entry,
-                        [
-                            replace(describe_record(tables.lake, self.store.strategies, s, seen), labels="")
-                            for s in batch
-                        ],
-                    )
-                )
+                records = (ownership.assign(describe_record(tables.lake, ownership.strategies, s, seen)) for s in batch)
+                append(parquet.to_table(Entry, [replace(record, labels="") for record in records]))
 
     def history(self, days: int, events_a_day: int) -> None:
         """Covered days on which 70% of the events read a record, and 30% search the namespace of an active user."""

@@ -1,6 +1,7 @@
 import pytest
 
 from memory_lifecycle.aws.writes import ItemResult, create_records, delete_records
+from memory_lifecycle.catalog.ownership import Ownership
 from memory_lifecycle.model.strategies import Strategies
 
 
@@ -80,4 +81,7 @@ def test_a_tenant_can_map_a_strategy_to_a_kind_but_a_reflection_stays_one(site):
     ids=["proved", "ambiguous", "shared"],
 )
 def test_a_record_has_an_owner_only_where_its_template_proves_one(site, template, namespace, owner):
-    assert strategies(site, type="SEMANTIC", namespaces=[template]).owner(namespace, "s-1", "BASE") == owner
+    memory = site.opened()[1]
+    memory.strategies = strategies(site, type="SEMANTIC", namespaces=[template])
+
+    assert Ownership(memory).of(namespace, "s-1", "BASE", None).actor == owner

@@ -192,6 +192,7 @@ def test_a_shadow_night_reports_late_extraction_and_leaves_it_to_the_sweep(site)
 def test_a_record_that_the_listing_does_not_show_yet_is_erased_too(site):
     site.configure(list_lag_seconds=150)
     site.sandbox.lag_seconds = 120
+    site.memory.add_event(USER, "s1", "Hello.")
     record = {
         "requestIdentifier": "1",
         "namespaces": [f"/facts/{USER}/"],

@@ -12,6 +12,7 @@ def hold(site, *arguments):
 def test_a_held_user_outlives_the_ttl_until_the_hold_is_released(site):
     site.add("Held.", EXPIRED, actor="user-1")
     site.add("A longer id.", EXPIRED, actor="user-10"), site.add("A child.", EXPIRED, actor="user-1/child")
+    site.memory.add_event("user-1/child", "s1", "Hello.")
     name = hold(site, "--actor", "user-1", "--operator", "kim")
 
     site.night()

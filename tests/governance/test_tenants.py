@@ -182,9 +182,13 @@ def test_one_memorys_text_is_never_restored_into_another_but_is_still_erased(sit
 
     assert ("no longer has" in site.cli(*restore).out, other.records) == (True, {})
     assert site.next_night().problems == []
-    [receipt] = succeeds(site, "erase", "--tenant", "acme", "--actor", "ana", "--yes")["receipts"]
-    assert "1 records were left in a memory" in receipt["not_erased"][0]
+    erase, [behind] = ("erase", "--tenant", "acme", "--actor", "ana", "--yes"), site.memory.records
+    for _ in range(2):  # the second time, the lake no longer knows the record
+        [receipt] = site.cli(*erase, "--json").json()["receipts"]
+        assert (receipt["status"], [left["id"] for left in receipt["leftovers"]]) == ("incomplete", [behind])
     assert (site.files_holding("/ana/"), site.texts()) == ([], ["Stays behind."])
+    assert "outside this tenant" in site.cli(*erase, "--include", behind).err
+    assert succeeds(site, *erase, "--dismiss", behind)["receipts"][0]["status"] == "erased"
 
 
 def test_a_move_can_be_taken_back(site):

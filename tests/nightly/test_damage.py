@@ -124,13 +124,10 @@ def test_a_record_that_cannot_be_stored_is_named_and_stops_no_other_tenant(site)
     assert (done.status, f"record {odd} has no text" in done.out, other.records) == (1, True, {})
 
 
-def test_without_its_catalog_a_tenant_with_copies_is_refused_and_no_erasure_claims_success(site):
+def test_without_its_catalog_a_tenant_with_copies_is_refused(site):
     site.add("Old.", EXPIRED), site.night()
     site.tables().private("catalog").clear()
 
-    erasure = site.cli("erase", "--tenant", "acme", "--actor", "ana", "--yes")
-
-    assert (erasure.status, "catalog.parquet is missing" in erasure.err) == (1, True)
     assert "catalog.parquet is missing" in site.cli("run").out
 
 
@@ -161,17 +158,6 @@ def test_a_damaged_copy_that_cannot_lapse_stops_nothing_else(site):
     row = site.night()
 
     assert (row.failed_steps, f"{file} is damaged" in row.problems[0], site.texts()) == (["sweep"], True, [])
-
-
-def test_an_erasure_fails_on_a_copy_that_an_older_catalog_does_not_know(site):
-    site.add("Old tomorrow.", 364.5, kind="preference"), site.night()
-    folder = site.tables().private("catalog")
-    backup = folder.read("catalog.parquet")
-    site.next_night(), folder.write("catalog.parquet", backup)
-
-    done = site.cli("erase", "--tenant", "acme", "--actor", "ana", "--yes")
-
-    assert (done.status, "the catalog does not know" in done.out) == (1, True)
 
 
 def test_the_books_pass_over_a_night_on_which_they_could_not_be_checked(site):

@@ -1,6 +1,6 @@
 """A memory's short-term events. They belong to the memory, not to one of its tenants."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from memory_lifecycle.aws.memory import Memory
@@ -13,13 +13,22 @@ def actors_of(memory: Memory) -> Iterator[str]:
     return (actor["actorId"] for actor in _items(memory, "list_actors", "actorSummaries"))
 
 
-def events_of(memory: Memory, actor: str) -> list[Event]:
-    def in_session(session: str) -> list[Event]:
-        found = _items(memory, "list_events", "events", actorId=actor, sessionId=session, includePayloads=False)
-        return [Event(session, event["eventId"], event["eventTimestamp"]) for event in found]
+def sessions_of(memory: Memory, actor: str) -> Iterator[str]:
+    return (found["sessionId"] for found in _items(memory, "list_sessions", "sessionSummaries", actorId=actor))
 
-    sessions = [found["sessionId"] for found in _items(memory, "list_sessions", "sessionSummaries", actorId=actor)]
+
+def events_in(memory: Memory, sessions: Iterable[tuple[str, str]], payloads: bool = False) -> list[Event]:
+    """`sessions` are pairs of an actor and a session."""
+
+    def in_session(pair: tuple[str, str]) -> list[Event]:
+        found = _items(memory, "list_events", "events", actorId=pair[0], sessionId=pair[1], includePayloads=payloads)
+        return [Event(*pair, e["eventId"], e["eventTimestamp"], _content(e) if payloads else None) for e in found]
+
     return [event for events in in_parallel(in_session, sessions, 8) for event in events]
+
+
+def _content(event: dict[str, Any]) -> dict[str, Any]:
+    return {key: event[key] for key in ("payload", "branch", "metadata") if event.get(key)}
 
 
 def _items(memory: Memory, method: str, key: str, **params: Any) -> Iterator[dict[str, Any]]:

@@ -11,7 +11,7 @@ from memory_lifecycle.aws.clients import Aws, Connect, from_environment
 from memory_lifecycle.clock import SKEW
 from memory_lifecycle.config import Rates, Tenant
 from memory_lifecycle.errors import AwsError, RefusedError
-from memory_lifecycle.model.namespaces import normal
+from memory_lifecycle.model.namespaces import normal, shape
 from memory_lifecycle.model.strategies import Strategies
 
 BATCH_SIZE = 100
@@ -97,6 +97,14 @@ class Memory:
     @cached_property
     def strategies(self) -> Strategies:
         return Strategies(self.description, self.settings.strategy_kinds, self.settings.namespace_templates)
+
+    @property
+    def region(self) -> str:
+        return str(self.aws.client(f"{SERVICE}-control").meta.region_name)
+
+    def shape(self, namespace: str, *paths: str) -> str:
+        """A namespace with `*` for each segment that the config, a template or one of `paths` does not spell out."""
+        return shape(namespace, [self.settings.namespace, *paths, *(t.text for t in self.strategies.templates)])
 
     def records(self, path: str = "/", *filters: dict[str, Any]) -> Iterator[Stored]:
         """The tenant's records under a path. Whether the service respects path segments is unknown, so we check."""

@@ -44,14 +44,14 @@ def create_records(memory: Memory, drafts: Sequence[Record]) -> list[ItemResult]
     return _results(reply, "requestIdentifier", names)
 
 
-def delete_events(memory: Memory, actor: str, events: Sequence[Event]) -> list[AwsError]:
+def delete_events(memory: Memory, events: Sequence[Event]) -> list[AwsError]:
     """Returns the failures; one does not stop the rest."""
     paces = {event.session: Pace(memory.aws.rate("events") * SESSION_SHARE) for event in events}
 
     def delete(event: Event) -> AwsError | None:
         paces[event.session].wait()
         try:
-            memory.call("delete_event", "events", actorId=actor, sessionId=event.session, eventId=event.id)
+            memory.call("delete_event", "events", actorId=event.actor, sessionId=event.session, eventId=event.id)
         except AwsError as error:
             return None if error.status == 404 else error
         return None

@@ -32,7 +32,7 @@ def fingerprint(lake: Lake, record: Stored) -> str:
 
 
 def describe_record(lake: Lake, strategies: Strategies, stored: Stored, seen: datetime) -> Record:
-    """As if it had no history; the inventory adds what the catalog knows."""
+    """As if it had no history and no owner: the catalog and `Ownership` add those."""
     labels = {key.lower(): _plain(value) for key, value in json.loads(stored.metadata).items()}
     disposal = labels.get("retention_policy")
     return Record(
@@ -42,7 +42,7 @@ def describe_record(lake: Lake, strategies: Strategies, stored: Stored, seen: da
         strategy_id=stored.strategy_id,
         record_type=stored.record_type,
         kind=strategies.kind(stored.strategy_id, stored.record_type),
-        actor=strategies.owner(stored.namespace, stored.strategy_id, stored.record_type),
+        actor=None,
         created=stored.created,
         origin=max(stored.created, stored.updated),  # for all we know, an update gave it new text
         stated=stored.updated,

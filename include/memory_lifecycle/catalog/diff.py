@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from memory_lifecycle.catalog.describe import FROM_METADATA
+from memory_lifecycle.catalog.ownership import Owner, Ownership
 from memory_lifecycle.clock import SKEW
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.lake.catalog import Catalog
@@ -24,15 +25,23 @@ from memory_lifecycle.lake.table import ParquetFile
 from memory_lifecycle.model.rows import MOVED, UNSCREENED, VANISHED, Record, record_key
 
 TIMES = ["origin", "stated", "first_seen"]
-RARE = ["restored", "inherits_delete", "heir", "labels", "record_type", "actor"]
+RARE = ["restored", "inherits_delete", "heir", "labels", "record_type", "corrected"]
+CODED = ["actor", "kind"]  # kept as a number for each distinct value
 
 
 class CatalogDiff:
     """Without `same_screen`, every record's labels are outdated."""
 
     def __init__(
-        self, catalog: Catalog, listing: ParquetFile[Record], as_of: datetime, tenant: Tenant, same_screen: bool
+        self,
+        catalog: Catalog,
+        listing: ParquetFile[Record],
+        as_of: datetime,
+        tenant: Tenant,
+        ownership: Ownership,
+        same_screen: bool,
     ) -> None:
+        self._ownership = ownership
         self._catalog, self._listing, self._as_of, self._same_screen = catalog, listing, as_of, same_screen
         # While listings lag, our own deletes and creates outrank them.
         lagging, last_inventory = as_of - tenant.list_lag, catalog.header.last_inventory or as_of
@@ -48,9 +57,11 @@ class CatalogDiff:
             "heirless": pc.field("heir").is_null(),
         }
         self._known = known = _arrays(catalog, flags)
+        self._coded = {name: _coded(catalog, name) for name in CODED}
         self._keys = Keys(known_keys := known.pop("key"))
         has_more = pc.field("restored").is_valid() | pc.field("inherits_delete") | pc.field("heir").is_valid()
-        rare = catalog.columns("key", *RARE, where=has_more | (pc.field("labels") != ""))
+        has_more |= pc.field("corrected").is_valid() | (pc.field("labels") != "")
+        rare = catalog.columns("key", *RARE, where=has_more)
         self._rare = self._by_row(rare)
 
         keys = listing.read(["key"])["key"].to_numpy()
@@ -87,6 +98,9 @@ class CatalogDiff:
             rows, start = np.arange(start, start + len(batch)), start + len(batch)
             unlisted = ~self._is_listed[rows]
             entries, rows = batch.filter(unlisted).to_pandas(), rows[unlisted]
+            if (copies := entries.archive.notna() & entries.memory_id.isna()).any():  # a hold must find these too
+                owned = self._owned(entries[copies], entries.actor[copies])
+                entries = entries.assign(**{name: entries[name].mask(copies, owned[name]) for name in Owner._fields})
             yield entries.assign(
                 gone=entries.gone.mask(self._is_vanishing[rows], self._as_of),
                 gone_reason=entries.gone_reason.mask(self._is_vanishing[rows], VANISHED),
@@ -95,7 +109,7 @@ class CatalogDiff:
 
     def _with_history(self, records: pd.DataFrame) -> pd.DataFrame:
         if not len(self._keys) or records.empty:
-            return records
+            return self._owned(records, records.actor)
         own, contents = self._keys.find(records.key), digests(records.content_hash)
         rows = self._with_twins(records, own, contents)
         known = {name: values[rows] for name, values in self._known.items()}
@@ -103,9 +117,18 @@ class CatalogDiff:
         rare = self._rare.reindex(rows).reset_index(drop=True)
 
         has_history, is_same_id = rows >= 0, (own >= 0) & (known["alive"] | known["just_moved"])
-        same_text, was_restored = has_history & (known["content"] == contents), rare.restored.notna()
-        # A restored reflection comes back from the service as a BASE record, which its template does not fit.
-        record_type = records.record_type.mask(was_restored, rare.record_type)
+        same_text = has_history & (known["content"] == contents)
+        # A reflection that we wrote comes back from the service as a BASE record, which its template does not fit.
+        record_type = records.record_type.mask(rare.restored.notna() | rare.corrected.notna(), rare.record_type)
+        was = {name: pd.Series(values[codes[rows]], dtype="str") for name, (codes, values) in self._coded.items()}
+        has_strategy = records.strategy_id.isin([strategy.id for strategy in self._ownership.strategies])
+        kind = records.kind.mask(has_history & ~has_strategy & (records.kind == "other"), was["kind"])
+        # An edit can move a record to another user's namespace.
+        is_named = [
+            f"/{a}/" in f"/{n}/" for a, n in zip(was["actor"].tolist(), records.namespace.tolist(), strict=True)
+        ]
+        proved = was["actor"].where(same_text | (has_history & is_named))
+        records = self._owned(records.assign(record_type=record_type), proved)
         heir = rare.heir.where(is_same_id & same_text)
         is_updated = records.stated > times["stated"]
         self.same_hashes += int((is_same_id & same_text).sum())
@@ -119,12 +142,16 @@ class CatalogDiff:
             first_seen=records.first_seen.mask(is_same_id, times["first_seen"]),
             restored=rare.restored,
             inherits_delete=rare.inherits_delete.eq(True),
-            record_type=record_type,
-            kind=records.kind.mask(record_type == "REFLECTION", "reflection"),
-            actor=records.actor.mask(was_restored & same_text, rare.actor),
+            corrected=rare.corrected.where(same_text),
+            kind=kind.mask(record_type == "REFLECTION", "reflection"),
             labels=rare.labels.fillna("").where(same_text & self._same_screen, UNSCREENED),
             heir=heir.where(heir.isin([name for name in heir.dropna() if self._is_alive(name)])),
         )
+
+    def _owned(self, records: pd.DataFrame, proved: pd.Series) -> pd.DataFrame:
+        columns = records.namespace, records.strategy_id, records.record_type, proved
+        owners = map(self._ownership.of, *(column.to_numpy(object, na_value=None) for column in columns))
+        return records.assign(**pd.DataFrame(owners, records.index, Owner._fields, "str"))
 
     def _with_protections(self, records: pd.DataFrame, rows: Ints, inherits: NDArray[np.bool_]) -> pd.DataFrame:
         """The service can drop metadata when it reissues a record. A key that the record has itself outranks ours."""
@@ -171,3 +198,13 @@ def _arrays(catalog: Catalog, flags: dict[str, pc.Expression]) -> dict[str, NDAr
         for name, condition in flags.items():
             arrays[name][numbered.filter(condition)["row"].to_numpy()] = True
     return arrays
+
+
+def _coded(catalog: Catalog, column: str) -> tuple[NDArray[np.int32], NDArray[Any]]:
+    """A code for each row, and the value of each code."""
+    codes, values = [np.empty(0, np.int32)], dict[str | None, int]()
+    for batch in catalog.batches([column]):
+        coded = batch[column].combine_chunks().dictionary_encode("encode")
+        own = [values.setdefault(value, len(values)) for value in coded.dictionary.to_pylist()]
+        codes.append(np.array(own, np.int32)[coded.indices.to_numpy()])
+    return np.concatenate(codes), np.array(list(values), object)

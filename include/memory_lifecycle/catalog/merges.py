@@ -51,6 +51,7 @@ def unedited(tables: Tables, memory: Memory, record_ids: Iterable[str]) -> dict[
         clock.sleep_until(entry.created + tables.settings.list_lag)
         if not entry.gone and (stored := memory.get(entry.record_id)):
             record = describe_record(tables.lake, memory.strategies, stored, entry.first_seen)
-            current.append(replace(record, origin=entry.origin, inherits_delete=entry.inherits_delete))
+            known = {name: getattr(entry, name) for name in ("origin", "inherits_delete", "actor", "claimants")}
+            current.append(replace(record, **known))
     made = creations(tables, current)
     return {record.record_id: record for record in current if made[record.content_hash]}

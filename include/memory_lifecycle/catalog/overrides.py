@@ -6,6 +6,7 @@ from datetime import datetime
 import pandas as pd
 
 from memory_lifecycle.catalog.lineage import Lineage
+from memory_lifecycle.catalog.ownership import Owner
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.registers import Erasure
 from memory_lifecycle.lake.tables import Tables
@@ -33,11 +34,15 @@ class Holds:
         held = pd.Series(self.cover_tenant, entries.index)
         if self._records:
             held |= entries.record_id.isin(self._records)
-        for actor in self._actors:
-            # Where the templates prove no owner, a namespace that mentions the user is held too.
-            mentioned = ("/" + entries.namespace + "/").str.contains(f"/{actor}/", regex=False)
-            held |= (entries.actor == actor) | (entries.actor.isna() & mentioned)
+        if self._actors:
+            doubtful = entries[entries.actor.isna() | entries.actor.str.contains("/") | (entries.claimants != "")]
+            rows = zip(doubtful.actor.fillna(""), doubtful.claimants, doubtful.namespace, strict=True)
+            possibly = pd.Series([self._may_hold(*row) for row in rows], doubtful.index, bool)
+            held |= entries.actor.isin(self._actors) | possibly.reindex(entries.index, fill_value=False)
         return held
+
+    def _may_hold(self, actor: str, claimants: str, namespace: str) -> bool:
+        return not self._actors.isdisjoint(Owner(actor or None, claimants).possible(namespace))
 
     def held_ids(self, entries: Sequence[Entry]) -> set[str]:
         frame = parquet.to_table(Entry, entries).to_pandas()

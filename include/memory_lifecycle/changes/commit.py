@@ -130,7 +130,7 @@ class _Writer:
             self.outcomes.statuses["skipped"] += len(change.events)
             return
         self._tables.lake.root.check_leases()
-        errors = writes.delete_events(self._memory, change.actor, change.events)
+        errors = writes.delete_events(self._memory, change.events)
         self.outcomes.statuses.update(done=len(change.events) - len(errors))
         self.outcomes.errors.update(map(str, errors))
 

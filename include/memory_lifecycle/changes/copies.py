@@ -29,8 +29,11 @@ def store(tables: Tables, path: str, records: Sequence[Record]) -> None:
 
 
 def destroy(tables: Tables, path: str, record_ids: Collection[str], sharers: int) -> bool:
-    """Old versions too. False if the file is frozen and others of its `sharers` stay: it is thawed for a later try."""
-    records = [] if len(record_ids) >= sharers else tables.archive.read(path, thaw=True)
+    """Old versions too. False if the file is frozen and others of its `sharers` stay: it is thawed for a later try.
+
+    The catalog knows no sharers of a stray file, so that is always read.
+    """
+    records = [] if 0 < sharers <= len(record_ids) else tables.archive.read(path, thaw=True)
     if records is None:
         return False
     store(tables, path, [record for record in records if record.record_id not in record_ids])

@@ -4,6 +4,7 @@ from datetime import date
 from typing import Annotated
 
 import typer
+from msgspec.structs import asdict
 
 from memory_lifecycle import clock
 from memory_lifecycle.cli import options
@@ -19,8 +20,8 @@ def add(
     tenant: TenantName,
     reason: Annotated[str, typer.Option(help="Such as the case's number.")],
     owner: Annotated[str, typer.Option(help="Who answers for the hold.")],
-    actor: Annotated[str | None, typer.Option(help="Hold this user's records and events.")] = None,
-    record: Annotated[str | None, typer.Option(help="Hold this record.")] = None,
+    actor: Annotated[list[str] | None, typer.Option(help="Hold this user's records and events.")] = None,
+    record: Annotated[list[str] | None, typer.Option(help="Hold this record.")] = None,
     until: Annotated[date | None, day_option("--until", "The hold's last day. Default: until released.")] = None,
     operator: Operator = None,
     config: ConfigFile = None,
@@ -31,7 +32,8 @@ def add(
         raise typer.BadParameter("give --actor or --record, not both")
     tables, memory = options.opened(config, tenant)
     expires = clock.midnight(min(until, date.max - clock.DAY) + clock.DAY) if until else None
-    hold = holding.add(tables, memory, options.by_hand("hold", operator), reason, owner, actor, record, expires)
+    on = options.one("--actor", actor), options.one("--record", record)
+    hold = holding.add(tables, memory, options.by_hand("hold", operator), reason, owner, *on, expires)
     covered = holding.covered(tables, hold)
     if as_json:
         print_json({"hold": hold, "records": covered})
@@ -48,8 +50,19 @@ def release(
     as_json: AsJson = False,
 ) -> None:
     """End a hold. The next night treats its records like any others."""
-    hold = holding.release(options.opened(config, tenant)[0], options.by_hand("hold", operator), hold_id)
-    print_json(hold) if as_json else say(f"{hold.id} is released.")
+    tables = options.opened(config, tenant)[0]
+    hold = holding.release(tables, options.by_hand("hold", operator), hold_id)
+    erasures = holding.erasures_waiting(tables, hold)
+    if as_json:
+        return print_json(asdict(hold) | {"erasures": erasures})
+    say(f"{hold.id} is released.")
+    if erasures:
+        say(
+            f"WARNING: an erasure is waiting ({', '.join(erasures)}). The next sweep erases for good what this hold "
+            "kept from it, unless another hold covers that. To prevent it, place the hold again now.",
+            "yellow",
+        )
+    return None
 
 
 @app.command("list")

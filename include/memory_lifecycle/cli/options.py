@@ -36,6 +36,13 @@ def day_option(name: str, description: str) -> Any:
     return typer.Option(name, parser=parse, metavar="DATE", help=description)
 
 
+def one(option: str, given: list[str] | None) -> str | None:
+    """Typer would keep the last of several, and the others would seem to have been dealt with."""
+    if given and len(set(given)) > 1:
+        raise typer.BadParameter(f"give {option} once")
+    return given[0] if given else None
+
+
 def require_order(first: date, last: date) -> None:
     if first > last:
         raise typer.BadParameter(f"--from {first} is after --to {last}")

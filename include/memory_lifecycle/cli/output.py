@@ -1,7 +1,7 @@
 """Printing, for a person or as JSON. What users wrote is never read as markup or as terminal codes."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -18,6 +18,14 @@ def print_json(value: Any) -> None:
 
 def say(line: object = "", style: str = "") -> None:
     Console().print(Text(_shown(line), style), soft_wrap=True)
+
+
+def print_fields(fields: Mapping[str, object]) -> None:
+    """A line for each that has a value."""
+    width = max(map(len, fields))
+    for name, value in fields.items():
+        if value not in (None, ""):
+            say(f"  {name:<{width}}  {_shown(value)}{' UTC' * isinstance(value, datetime)}")
 
 
 def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -14,13 +14,13 @@ from memory_lifecycle.lake.table import Table
 from memory_lifecycle.model.rows import UNSCREENED, record_key
 
 FILE = "marks.parquet"
-COLUMNS = ["key", "fingerprint", "decision", "reason", "sensitive", "labels"]
+COLUMNS = ["key", "fingerprint", "decision", "reason", "sensitive", "labels", "corrected"]
 
 
 def is_eligible(plan: pd.DataFrame) -> pd.Series:
-    """Held, restored, expiring and sensitive records are never consolidated, nor those that may prove sensitive."""
+    """Never what is held, restored, expiring or a person's correction, nor what is or may prove sensitive."""
     settled = plan.reason.isin(["legal_hold", "grace"]) | plan.decision.isin(["expire", "review"])
-    return ~(settled | plan.sensitive | plan.labels.str.contains(UNSCREENED))
+    return ~(settled | plan.corrected.notna() | plan.sensitive | plan.labels.str.contains(UNSCREENED))
 
 
 class Mark(Struct):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.similarity import Vectors
-from memory_lifecycle.model.namespaces import normal
+from memory_lifecycle.model.namespaces import normal, readings
 from memory_lifecycle.model.rows import Planned, Proposal, Record
 from memory_lifecycle.model.strategies import Strategies
 from memory_lifecycle.text.amounts import amounts
@@ -77,18 +77,17 @@ def distillable(records: list[Planned], strategies: Strategies, tenant: Tenant) 
 
 
 def target_of(record: Record, strategies: Strategies, tenant: Tenant) -> Target | None:
-    if not record.actor:
+    found = strategies.readings(record.namespace, record.strategy_id, record.record_type)
+    values = next((reading for reading in found if record.actor and reading.get("actorId") == record.actor), None)
+    if not values:
         return None
-    values = strategies.readings(record.namespace, record.strategy_id, record.record_type)[0]
     values.pop("sessionId", None)
     strict = {key for key, _ in strict_values(record, strategies)}
     for strategy in strategies:
         if strategies.kind(strategy.id) == "fact" and strict <= strategy.metadata_keys:
             for namespace in filter(None, (template.fill(**values) for template in strategy.templates)):
-                if (
-                    namespace.startswith(tenant.namespace)
-                    and strategies.owner(namespace, strategy.id, "BASE") == record.actor
-                ):
+                owners = {reading.get("actorId") for reading in readings(strategy.templates, namespace)}
+                if namespace.startswith(tenant.namespace) and owners == {record.actor}:
                     return Target(namespace, strategy.id)
     return None
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.overrides import Holds
+from memory_lifecycle.catalog.ownership import Owner
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.lake.registers import Hold
 from memory_lifecycle.lake.tables import Tables
@@ -63,10 +64,21 @@ def release(tables: Tables, run: Run, hold_id: str) -> Hold:
     return hold
 
 
+def erasures_waiting(tables: Tables, hold: Hold) -> list[str]:
+    """The erasures that this hold may have been keeping from their end."""
+    waiting = [erasure for erasure in tables.erasures.all() if not erasure.finished]
+    actors = {hold.actor}
+    if hold.record_id and waiting:
+        entry = tables.catalog().by_id([hold.record_id]).get(hold.record_id)
+        actors = {entry.actor, *Owner(entry.actor, entry.claimants).possible(entry.namespace)} if entry else {None}
+    subjects = {actor and tables.lake.keyed(actor) for actor in actors}
+    return [e.id for e in waiting if e.subject in subjects or (subjects == {None}) or (hold.actor and e.included)]
+
+
 def covered(tables: Tables, hold: Hold) -> int:
     """How many catalogued records, live or archived, it holds: none can mean a mistyped id."""
     holds = Holds(tables, clock.now(), hold.id)
-    batches = tables.catalog().batches(["record_id", "namespace", "actor", "gone", "archive"])
+    batches = tables.catalog().batches(["record_id", "namespace", "actor", "claimants", "gone", "archive"])
     kept = pc.field("gone").is_null() | pc.field("archive").is_valid()
     return sum(int(holds.cover_by_register(batch.filter(kept).to_pandas()).sum()) for batch in batches)
 

@@ -18,8 +18,11 @@ class Archive:
     def __init__(self, lake: Lake, folder: Folder) -> None:
         self._lake, self.folder = lake, folder
 
+    def shelf(self, owner: str) -> str:
+        return f"owner={self._lake.keyed(owner)}"
+
     def path(self, record: Entry, day: date, batch: str) -> str:
-        return f"owner={self._lake.keyed(record.actor or record.namespace)}/date={day}/{batch}.parquet"
+        return f"{self.shelf(record.actor or record.namespace)}/date={day}/{batch}.parquet"
 
     def read(self, path: str, thaw: bool = False) -> list[Record] | None:
         """None while the file is frozen in Glacier; `thaw` then asks S3 to fetch it. A missing file has no records."""

@@ -22,6 +22,7 @@ class Header(msgspec.Struct, frozen=True):
     first_inventory: datetime | None = None
     last_inventory: datetime | None = None
     screen: str = ""  # the rules that the labels came from
+    region: str | None = None  # where the memory was found
 
 
 class Catalog:
@@ -31,6 +32,7 @@ class Catalog:
         self._table = table
         self._file: ParquetFile[Entry] | None = None
         self.header, self.version = Header(), ""
+        self.is_lost = False  # it is missing, and an empty one must not take its place
         with suppress(FileNotFoundError):
             self._file = file = table.open(FILE)
             self.header, self.version = msgspec.json.decode(file.metadata[b"header"], type=Header), file.version
@@ -62,7 +64,7 @@ class Catalog:
 
         A field named in `once` keeps a value that the catalog already has.
         """
-        if not (changes or new):
+        if self.is_lost or not (changes or new):
             return
         missing = {entry.record_id: entry for entry in new}
         concerned = among("record_id", [*changes, *missing])
@@ -83,6 +85,6 @@ class Catalog:
 
 def tombstone() -> dict[str, Any]:
     """The fields that an erased record's row gets. What stays keeps the books: its id, kind, size and times."""
-    blank = dict.fromkeys(["namespace", "content_hash", "fingerprint", "labels"], "")
+    blank = dict.fromkeys(["namespace", "content_hash", "fingerprint", "labels", "claimants"], "")
     flags = dict.fromkeys(["legal_hold", "flagged", "risky"], False)
     return blank | flags | dict.fromkeys(["actor", "heir", "restored_as", "archive"]) | {"erased": clock.now()}

@@ -50,6 +50,15 @@ class Approval(Item, frozen=True, kw_only=True):
     early_copies: bool = False  # whoever gave it knew that copies would be destroyed early
 
 
+class Leftover(Struct, frozen=True):
+    """What may be a user's, or is theirs and out of reach."""
+
+    id: str  # a record's, or a name for events or a scope's queries
+    place: str  # records, archive, catalog, events, queries or elsewhere
+    shape: str | None  # of its namespace
+    count: int = 1
+
+
 class Erasure(Item, frozen=True, kw_only=True):
     """Covers what the user had in memory at `at`, and what the service extracted from that afterwards."""
 
@@ -57,10 +66,17 @@ class Erasure(Item, frozen=True, kw_only=True):
     first_requested: datetime  # `at` moves when the request is repeated
     last_event: datetime  # the latest time that an event then claimed, if after `at`: writers' clocks can be hours off
     matched: bool = False
-    finished: bool = False  # nothing that it covers was left, by a hold or a failure
+    finished: bool = False  # nothing that it covers was left, by a hold, a failure or a doubt
     swept: bool = False  # and nothing more can appear
     in_doubt: list[str] = field(default_factory=list)  # content hashes of records that a lost call may yet create
     within: list[Scope] = field(default_factory=list)  # set by a move: it is not about a namesake anywhere else
+    follows: str | None = None  # the same user's erasure before this one
+    included: list[str] = field(default_factory=list)  # the ids of leftovers that a person says are the user's
+    dismissed: list[str] = field(default_factory=list)  # and of those that are not, or have been seen to
+    stranded: list[Leftover] = field(default_factory=list)  # their records in a memory or path that the tenant has left
+    counts: dict[str, int] = field(default_factory=dict)  # erased so far, by place
+    counted_until: datetime | None = None  # `counts` has its rows in `actions` up to then
+    completed: datetime | None = None
 
     def reaches(self, entry: Entry, memory_id: str) -> bool:
         """`memory_id` is the tenant's present one."""
@@ -83,6 +99,9 @@ class Register(Generic[T]):
         loaded = in_parallel(lambda file: self._folder.load(file.path, self._kind), fresh)
         self._known.update(zip(fresh, loaded, strict=True))
         return sorted(filter(None, map(self._known.get, files)), key=lambda item: item.at)
+
+    def get(self, name: str) -> T | None:
+        return self._folder.load(f"{name}.json", self._kind)
 
     def put(self, item: T) -> None:
         self._folder.save(f"{item.id}.json", item)

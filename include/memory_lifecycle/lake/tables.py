@@ -43,10 +43,12 @@ class Tables:
         self.scope = self._opened.scope
         self._leases: list[str] = []
         self._catalog: catalog.Catalog | None = None
+        self._can_lack_catalog = False
 
         self.actions = Actions(self._public("actions", Action), self.private("late"))
         self.runs = Runs(self._public("runs", RunRow))
         self.scores = self._public("scores", Score)
+        self.receipts = self.lake.root / f"receipts/tenant={self._opened.id}"
         self.archive = Archive(self.lake, self.private("archive"))
         self.policies = Policies(self.private("policies"))
         self.holds = Register(self.private("holds"), Hold)
@@ -95,13 +97,25 @@ class Tables:
         folder = self.private("catalog")
         if self._catalog is None or self._catalog.version != folder.version(catalog.FILE):
             found = catalog.Catalog(Table(Entry, folder))
-            if not found.version and self.archive.folder.paths():  # they could be neither restored, lapsed nor erased
-                raise RefusedError(
-                    f"{folder.url(catalog.FILE)} is missing, so the copies in {self.archive.folder.url()} are lost to "
-                    "us. Restore it from a backup, or delete them"
-                )
+            # Without it, copies could be neither restored nor lapsed.
+            found.is_lost = not found.version and bool(self.archive.folder.paths())
             self._catalog = found
+        if self._catalog.is_lost and not self._can_lack_catalog:
+            self._catalog = None
+            raise RefusedError(
+                f"{folder.url(catalog.FILE)} is missing, so the copies in {self.archive.folder.url()} are lost to "
+                "us. Restore it from a backup, or delete them"
+            )
         return self._catalog
+
+    @contextmanager
+    def even_without_catalog(self) -> Iterator[None]:
+        """For erasure and export, which search the archive itself. But only the catalog can follow a record's hold."""
+        self._can_lack_catalog = not any(hold.record_id and hold.is_active(clock.now()) for hold in self.holds.all())
+        try:
+            yield
+        finally:
+            self._can_lack_catalog = False
 
     def all_holds(self) -> list[Hold]:
         """Refuses to go on without one that the registry knows."""

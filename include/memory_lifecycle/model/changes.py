@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from memory_lifecycle.model.rows import Action, Entry, Record
 from memory_lifecycle.model.run import Run
@@ -34,14 +34,16 @@ class DestroyCopy:
 
 
 class Event(NamedTuple):
+    actor: str
     session: str
     id: str
     at: datetime  # as its writer gave it
+    content: dict[str, Any] | None = None  # where it was asked for
 
 
 @dataclass(frozen=True)
 class DeleteEvents:
-    actor: str
+    actor: str  # the user whose they are
     events: Sequence[Event]
 
 
@@ -52,7 +54,7 @@ Change = Remove | Create | DestroyCopy
 class Authority:
     """A night is held to a number of removals, and a lapse to the recovery window. A person's request names its own."""
 
-    asker: Literal["night", "lapse", "restore", "erasure", "move"]
+    asker: Literal["night", "lapse", "restore", "request", "erasure", "move"]
     run: Run
     read_at: datetime  # when the records were read from the store
     removals: int | None = None

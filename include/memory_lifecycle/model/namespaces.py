@@ -1,6 +1,7 @@
 """Namespaces and their templates: whose a record is, and where a user's records lie."""
 
 import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +9,9 @@ from memory_lifecycle.errors import UsageError
 
 VARIABLE = re.compile(r"\{(\w+)\}")
 ACTOR_ID = re.compile(r"[a-zA-Z0-9][a-zA-Z0-9_/:-]{0,254}")
+RECORD_ID = re.compile(r"mem-[a-zA-Z0-9_-]{36,46}")
+
+Reading = dict[str, str]  # a template's variables, as one namespace fills them
 
 
 def normal(namespace: str) -> str:
@@ -22,10 +26,32 @@ def checked_actor(given: str) -> str:
     return given.strip()
 
 
-def mentions(namespace: str) -> set[str]:
-    """Every run of whole segments, and so every actor id that the namespace could hold."""
+def checked_record_id(given: str) -> str:
+    if not RECORD_ID.fullmatch(given.strip()):
+        raise UsageError("a record id is `mem-` and 36 to 46 letters, digits, - and _")
+    return given.strip()
+
+
+def mentions(namespace: str, known: Collection[str] = ()) -> set[str]:
+    """Every run of whole segments, and so every actor id that it could hold; but none inside one of `known`."""
     segments = normal(namespace).strip("/").split("/")
-    return {"/".join(segments[start:end]) for end in range(1, len(segments) + 1) for start in range(end)}
+    runs = {(start, end): "/".join(segments[start:end]) for end in range(1, len(segments) + 1) for start in range(end)}
+    taken = [span for span, run in runs.items() if run in known]
+    return {
+        run
+        for (start, end), run in runs.items()
+        if not any(first <= start and end <= last and (first, last) != (start, end) for first, last in taken)
+    }
+
+
+def shape(namespace: str, known: Iterable[str]) -> str:
+    """Safe to log. Any segment could be a user's id, so only those that a `known` path or template has are shown."""
+    words = {word for path in known for word in path.split("/")}
+    return "/".join(word if word in words else "*" for word in normal(namespace).split("/"))
+
+
+def readings(templates: Iterable["Template"], namespace: str) -> list[Reading]:
+    return [reading for template in templates for reading in template.readings(namespace)]
 
 
 @dataclass(frozen=True)
@@ -42,9 +68,17 @@ class Template:
     def is_personal(self) -> bool:
         return "{actorId}" in self.text
 
-    def readings(self, namespace: str) -> list[dict[str, str]]:
-        """The variables' values, read with the shortest actor and with the longest. Two that differ prove nothing."""
-        return [match.groupdict() for pattern in self._patterns if (match := pattern.fullmatch(normal(namespace)))]
+    def readings(self, namespace: str) -> list[Reading]:
+        """The variables' values, from the shortest actor to the longest. Two that differ prove nothing."""
+        found = [match.groupdict() for pattern in self._patterns if (match := pattern.fullmatch(normal(namespace)))]
+        if found and found[0] != found[-1]:
+            lengths = range(len(found[0].get("actorId", "")) + 1, len(found[-1].get("actorId", "")))
+            between = (self._pattern(f".{{{length}}}", "[^/]+").fullmatch(normal(namespace)) for length in lengths)
+            found[1:1] = [match.groupdict() for match in between if match]
+        return found
+
+    def up_to_actor(self) -> "Template":
+        return Template(self.text[: self.text.index("/", self.text.index("{actorId}")) + 1])
 
     def fill(self, **values: str) -> str | None:
         """The namespace, if `values` has every variable."""

@@ -13,6 +13,7 @@ UNSCREENED = "unscreened"
 REMOVALS = ("archive", "delete", "erase")  # the actions that take a record out of the store
 # Why a record is gone, where no rule of the policy says so.
 VANISHED, MOVED, ERASED, UNMERGED = "vanished", "moved", "erased", "unmerged"
+REVIEWED, FORGOTTEN, CORRECTED = "reviewed", "forgotten", "corrected"  # a person chose that this very record goes
 FROZEN = "frozen"  # why a copy was not destroyed: its file must first come back from Glacier
 
 
@@ -48,7 +49,7 @@ class Entry(Struct, kw_only=True, frozen=True):
     strategy_id: str | None
     record_type: str
     kind: str
-    actor: str | None  # set where the templates prove one owner
+    actor: str | None  # its owner, if it has one
     created: datetime
     origin: datetime  # when the content first entered memory; TTLs count from here
     stated: datetime  # when the content was last asserted; says which of two records is newer
@@ -73,6 +74,8 @@ class Entry(Struct, kw_only=True, frozen=True):
     inherits_metadata: bool = False  # the service reissued it, and what its metadata leaves out is as it was before
     memory_id: str | None = None  # set once its tenant has moved to another memory
     handed_over: bool = False  # it was gone when this tenant got it from another, so it is not in this one's books
+    claimants: str = ""  # with `actor`, says who else it may belong to: see `catalog.ownership`
+    corrected: datetime | None = None  # when a person wrote it, to put another record right
 
     @property
     def began(self) -> datetime:

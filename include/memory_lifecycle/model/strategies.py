@@ -1,10 +1,10 @@
-"""What a memory's strategies say about a record: its kind, its owner, and what it may be merged with."""
+"""What a memory's strategies say about a record: its kind, its templates, and what it may be merged with."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from memory_lifecycle.model.namespaces import Template
+from memory_lifecycle.model.namespaces import Reading, Template, readings
 
 KINDS = {
     "SEMANTIC": "fact",
@@ -58,12 +58,14 @@ class Strategies:
     def __init__(self, memory: dict[str, Any], kinds: Mapping[str, str], templates: Iterable[str]) -> None:
         self._by_id = {s.id: s for s in map(Strategy.parse, memory.get("strategies", []))}
         self._kinds = kinds
-        self.templates = [t for s in self for t in s.templates + s.reflection_templates] + [
-            *map(Template.of, templates)
-        ]
+        self.declared = tuple(map(Template.of, templates))
+        self.templates = [*(t for s in self for t in s.templates + s.reflection_templates), *self.declared]
 
     def __iter__(self) -> Iterator[Strategy]:
         return iter(self._by_id.values())
+
+    def has(self, strategy_id: str | None) -> bool:
+        return strategy_id in self._by_id
 
     def kind(self, strategy_id: str | None, record_type: str = "BASE") -> str:
         if record_type == "REFLECTION":
@@ -76,18 +78,12 @@ class Strategies:
         strategy = self._by_id.get(strategy_id or "")
         return strategy.strict_keys if strategy else frozenset(key for s in self for key in s.strict_keys)
 
-    def readings(self, namespace: str, strategy_id: str | None, record_type: str) -> list[dict[str, str]]:
-        """Each way to read a namespace: by the record's own template if that fits, else by all that do."""
-        strategy = self._by_id.get(strategy_id or "")
-        own = (
-            () if not strategy else strategy.reflection_templates if record_type == "REFLECTION" else strategy.templates
-        )
-        for templates in (own, self.templates):
-            if found := [values for template in templates for values in template.readings(namespace)]:
-                return found
-        return []
+    def templates_of(self, strategy_id: str | None, record_type: str) -> tuple[Template, ...]:
+        if not (strategy := self._by_id.get(strategy_id or "")):
+            return ()
+        return strategy.reflection_templates if record_type == "REFLECTION" else strategy.templates
 
-    def owner(self, namespace: str, strategy_id: str | None, record_type: str) -> str | None:
-        """The one actor that the templates prove; None for a shared, unknown or ambiguous namespace."""
-        actors = {values.get("actorId") for values in self.readings(namespace, strategy_id, record_type)}
-        return actors.pop() if len(actors) == 1 else None
+    def readings(self, namespace: str, strategy_id: str | None, record_type: str) -> list[Reading]:
+        """Each way to read a namespace: by the record's own template and the declared ones, else by all that fit."""
+        own = self.templates_of(strategy_id, record_type)
+        return readings(own + self.declared, namespace) or readings(self.templates, namespace)

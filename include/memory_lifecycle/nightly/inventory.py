@@ -14,6 +14,7 @@ from memory_lifecycle.catalog.describe import describe_record
 from memory_lifecycle.catalog.diff import CatalogDiff
 from memory_lifecycle.catalog.listing import listing
 from memory_lifecycle.catalog.overrides import Holds
+from memory_lifecycle.catalog.ownership import Ownership
 from memory_lifecycle.catalog.screening import Screen
 from memory_lifecycle.changes.journal import writing
 from memory_lifecycle.lake import parquet
@@ -71,9 +72,13 @@ def _take(
         _list_into(writer, tables, memory, as_of)
         tables.enrol()
         listed = ParquetFile(Record, spool, "the listing")
-        diff = CatalogDiff(catalog, listed, as_of, settings, same_screen=catalog.header.screen == screen.version)
+        ownership = Ownership(memory)
+        diff = CatalogDiff(
+            catalog, listed, as_of, settings, ownership, same_screen=catalog.header.screen == screen.version
+        )
         holds, lost = Holds(tables, as_of), []
-        with catalog.replacing(Header(catalog.header.first_inventory or as_of, as_of, screen.version)) as append:
+        header = Header(catalog.header.first_inventory or as_of, as_of, screen.version, memory.region)
+        with catalog.replacing(header) as append:
             for records in map(screen.label, diff.listed()):
                 append(records)
                 keep(records)
@@ -84,6 +89,8 @@ def _take(
             _prove_secret(tables, diff)
     if lost:
         summary.problems.append(f"{len(lost)} {LOST}: {', '.join(lost[:10])}")
+    if denial := ownership.directory.denial:
+        summary.notes.append(f"{denial}, so a hold on a user also covers longer ids that contain theirs")
     if screen.error:
         summary.problems.append(f"{screen.waiting} records wait for screening: {screen.error}")
     elif screen.waiting and run.is_live:

@@ -116,6 +116,8 @@ def _creation(plan: Plan, memory: Memory, proposal: Proposal, sources: list[Plan
     stored = Stored("", proposal.text or "", place.namespace, place.strategy_id, "BASE", now, newest.stated, kept)
     draft = replace(
         describe_record(tables.lake, memory.strategies, stored, now),
+        actor=newest.actor,
+        claimants=newest.claimants,
         origin=min(source.origin for source in sources),
         inherits_delete=any(source.disposal == "delete" for source in sources),
     )

@@ -33,7 +33,7 @@ def staged(folder: Path, host: str = "127.0.0.1", port: int = 0) -> Iterator[San
             "lake": "lake",
             "trails": ["trail"],
             "schedule": {"retry_delay_seconds": 5},
-            "defaults": {"list_lag_seconds": LAG_SECONDS + 1},
+            "defaults": {"list_lag_seconds": LAG_SECONDS + 1, "namespace_templates": ["/notes/{actorId}/"]},
             "tenants": {name: {"memory_id": world.tenants[name], **policy} for name, policy in POLICIES.items()},
         }
         (folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))

@@ -95,13 +95,20 @@ def principal_of(arn: str) -> str:
     )
 
 
+def masked(principal: str, keyed: Callable[[str], str]) -> str:
+    """A name that is an e-mail address is a person's, so it is keyed. An IAM user's path stays."""
+    return "/".join(keyed(part) if "@" in part else part for part in principal.split("/"))
+
+
 class TrailReader:
     """Most events repeat an earlier one's search and caller, so those are worked out once."""
 
     def __init__(self, keyed: Callable[[str], str]) -> None:
         self._keyed = keyed
         self._search = lru_cache(50_000)(self._read_search)
-        self._caller = lru_cache(10_000)(lambda arn: (principal_of(arn), keyed(arn)) if arn else (None, None))
+        self._caller = lru_cache(10_000)(
+            lambda arn: (masked(principal_of(arn), keyed), keyed(arn)) if arn else (None, None)
+        )
 
     def read(self, data: bytes) -> Parsed:
         parsed = Parsed()

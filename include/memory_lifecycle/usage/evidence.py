@@ -15,7 +15,7 @@ from memory_lifecycle.clock import DAY
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.lake.keys import seconds
 from memory_lifecycle.lake.layout import Lake
-from memory_lifecycle.usage.cloudtrail import principal_of
+from memory_lifecycle.usage.cloudtrail import masked, principal_of
 from memory_lifecycle.usage.history import History
 
 SCOPE = ["scope", "scope_length", "strategy_id", "principal"]
@@ -40,6 +40,7 @@ class Evidence:
         self._ignored_principals = [
             principal_of(pattern) for pattern in tenant.ignore_principals if not ONE_SESSION.search(pattern)
         ]
+        self._ignored_principals += [masked(pattern, lake.keyed) for pattern in self._ignored_principals]
         self._logged_on, self._ignored_on = lru_cache(3)(self._read_logged), lru_cache(3)(self._read_ignored)
 
     def between(self, start: datetime, end: datetime, as_of: datetime | None = None) -> Iterator[Chunk]:

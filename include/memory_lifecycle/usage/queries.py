@@ -64,11 +64,11 @@ class Queries:
             raise RefusedError(f"{folder.url(path)} cannot be read: {error}. Delete it.")
         return _latest(queries[queries["at"] < as_of], as_of)
 
-    def scopes(self, memory_id: str) -> dict[str, int]:
-        """How many queries each scope has."""
+    def stored(self, memory_id: str) -> pd.DataFrame:
+        """All of them, however old."""
         folder = self._folder / f"memory={memory_id}"
         with leased(self._root, "queries"):
-            return dict(_read(folder, folder.files())[0].scope.value_counts().to_dict())
+            return _read(folder, folder.files())[0]
 
     def erase(self, memory_id: str, owns: Callable[[str], bool]) -> int:
         """Destroys the queries whose scope `owns` accepts, old object versions included. Returns their number."""

@@ -18,6 +18,7 @@ from memory_lifecycle.lake.keys import NEVER
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.parallel import ahead
+from memory_lifecycle.usage.cloudtrail import masked
 from memory_lifecycle.usage.evidence import SCOPE, Evidence
 from memory_lifecycle.usage.history import History
 from memory_lifecycle.usage.ledger import Day, Ledger
@@ -59,7 +60,8 @@ class UsageCounter:
 
     def __init__(self, tables: Tables, tenant: Tenant, catalog: Catalog) -> None:
         self._checkpoints, self._tenant = Table(Total, tables.private("totals")), tenant
-        self.index = RecordIndex(catalog, tables.lake.keyed)
+        self._keyed = tables.lake.keyed
+        self.index = RecordIndex(catalog, self._keyed)
         # Before the history is listed: an ingest that ends in between must not cover days that were not counted.
         ledger = Ledger(tables.lake)
         history = History(tables.lake, ledger)
@@ -97,7 +99,7 @@ class UsageCounter:
         blind = searches[searches.blind]
         sizes = np.bincount(index.place[index.gone > as_of.timestamp()], minlength=len(index.places))
         shielded = {
-            principal: int(sizes[index.places_reached(own)].sum())
+            masked(principal, self._keyed): int(sizes[index.places_reached(own)].sum())
             for principal, own in blind.groupby(blind.principal.astype("str").fillna("unknown"))
         }
         most = sorted(shielded.items(), key=lambda item: -item[1])[:PRINCIPALS_NAMED]

@@ -93,8 +93,5 @@ def _counted(records: int) -> str:
 
 
 def _shapes(namespaces: Iterable[str], memory: Memory, paths: Iterable[str]) -> str:
-    """Any segment could be a user's id, so only those that the config or a template spells out are shown."""
-    known = [memory.settings.namespace, *paths, *(template.text for template in memory.strategies.templates)]
-    words = {word for path in known for word in path.split("/")}
-    shapes = Counter("/".join(word if word in words else "*" for word in normal(n).split("/")) for n in namespaces)
+    shapes = Counter(memory.shape(namespace, *paths) for namespace in namespaces)
     return ", ".join(f"{shape} ({count:,})" for shape, count in shapes.most_common(5))

@@ -1,12 +1,17 @@
-"""What an erasure did, and what it could not do. A receipt holds no user id."""
+"""What an erasure did, and what it could not do: a document to file. It holds no user id."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.governance.erase.survey import Subject
+from memory_lifecycle.governance.erase.survey import ELSEWHERE, Subject
+from memory_lifecycle.lake.registers import Leftover
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.namespaces import checked_actor
+from memory_lifecycle.parallel import in_parallel
 
 PLACES = ("records", "events", "archive", "catalog", "working_copies", "embeddings", "queries", "queue", "holds")
 
@@ -20,57 +25,109 @@ ALWAYS_LEFT = [
 class Receipt(Struct, frozen=True, kw_only=True):
     erasure: str
     subject: str  # the keyed id, as in `actions`
-    status: str  # preview, erased, already_erased, no_match, held or failed
-    counts: dict[str, int]  # by place
+    status: str  # preview, erased, already_erased, no_match, incomplete, held or failed
+    counts: dict[str, int]  # by place, over the request and all its sweeps; in a preview, what would go
     not_erased: list[str]
     sweep_after: datetime | None  # a sweep from then on closes the erasure
+    tenant: str = ""
+    memory_id: str = ""
+    operator: str = ""  # who first asked
+    requested_at: datetime | None = None
+    completed_at: datetime | None = None
+    issued_at: datetime | None = None
+    leftovers: list[Leftover] = field(default_factory=list)  # each waits to be included or dismissed
+    included: list[str] = field(default_factory=list)
+    dismissed: list[str] = field(default_factory=list)
+    follows: str | None = None  # the user's erasure before this one
 
     @property
     def ok(self) -> bool:
         return self.status in ("preview", "erased", "already_erased")
 
 
-def receipt(memory: Memory, subject: Subject, is_preview: bool) -> Receipt:
-    erasure, tenant = subject.erasure, memory.settings
-    is_open = not (is_preview or erasure.swept)
+def receipt(tables: Tables, memory: Memory, subject: Subject, is_preview: bool) -> Receipt:
+    erasure, tenant = subject.erasure, tables.settings
+    counts = dict(subject.counts) if is_preview else erasure.counts
+    earlier = erasure
+    while not (is_preview or counts) and earlier.follows and (before := tables.erasures.get(earlier.follows)):
+        earlier, counts = before, before.counts  # nothing more was found, so the earlier totals stand
     return Receipt(
         erasure=erasure.id,
         subject=erasure.subject,
         status=_status(subject, is_preview),
-        counts={place: subject.counts[place] for place in PLACES},
-        not_erased=[*subject.failures, *_left(memory, subject), *ALWAYS_LEFT],
-        sweep_after=erasure.at + tenant.extraction_lag + tenant.list_lag if is_open else None,
+        counts={place: counts.get(place, 0) for place in PLACES},
+        not_erased=[*subject.survey.failures, *_left(tables, memory, subject), *ALWAYS_LEFT],
+        sweep_after=None if is_preview or erasure.swept else erasure.at + tenant.extraction_lag + tenant.list_lag,
+        tenant=tables.name,
+        memory_id=tenant.memory_id,
+        operator=erasure.operator,
+        requested_at=erasure.first_requested,
+        completed_at=None if is_preview or not erasure.matched else erasure.completed,
+        issued_at=clock.now(),
+        leftovers=subject.leftovers,
+        included=erasure.included,
+        dismissed=erasure.dismissed,
+        follows=erasure.follows,
+    )
+
+
+def issue(tables: Tables, receipt: Receipt) -> Receipt:
+    """The lake keeps each erasure's latest."""
+    tables.receipts.save(f"{receipt.erasure}.json", receipt)
+    return receipt
+
+
+def issued(tables: Tables, erasures: list[str]) -> list[Receipt]:
+    """An erasure that the first release closed has none."""
+    return list(filter(None, in_parallel(lambda name: tables.receipts.load(f"{name}.json", Receipt), erasures)))
+
+
+def on_file(tables: Tables, actors: Collection[str]) -> list[Receipt]:
+    """Of these users, or with none of all; oldest first."""
+    subjects = {tables.lake.keyed(checked_actor(actor)) for actor in actors}
+    return issued(
+        tables, [erasure.id for erasure in tables.erasures.all() if erasure.subject in subjects or not actors]
     )
 
 
 def _status(subject: Subject, is_preview: bool) -> str:
-    found = any(subject.counts.values())
-    if subject.failures:
+    erasure, survey = subject.erasure, subject.survey
+    if survey.failures:
         return "failed"
-    if not (found or subject.has_data or subject.erasure.matched):
+    if not (erasure.matched or survey.has_data or any(subject.counts.values())):
         return "no_match"
     if is_preview:
         return "preview"
-    return "held" if subject.held else "erased" if found else "already_erased"
+    if survey.held or subject.leftovers:
+        return "held" if survey.held else "incomplete"
+    return "already_erased" if subject.is_repeat or (erasure.follows and not erasure.counts) else "erased"
 
 
-def _left(memory: Memory, subject: Subject) -> Iterator[str]:
+def _left(tables: Tables, memory: Memory, subject: Subject) -> Iterator[str]:
+    survey, memory_id = subject.survey, tables.settings.memory_id
     if not memory.exists:
-        yield f"Memory {memory.settings.memory_id} is gone, or no longer this tenant's. Only the lake was cleared."
+        yield f"Memory {memory_id} is gone, or no longer this tenant's. Only the lake was cleared."
+    if tables.catalog().is_lost:
+        yield "The catalog is missing. If it is restored from a backup, the next sweep takes the user out of it."
     if count := len(subject.erasure.in_doubt):
         yield f"{count} records may yet be written by a call that went unanswered. Sweeps watch for them for two days."
-    for what, count in subject.held.items():
+    for what, count in survey.held.items():
         yield f"{count} {what} are under a legal hold. The first sweep after it ends erases them."
-    if count := subject.left["events"]:
-        yield f"{count} events stay, since another tenant of this memory uses or holds the same actor id."
-    if count := subject.left["unproven"]:
+    left = subject.leftovers
+    if count := sum(leftover.count for leftover in left if leftover.place == "events"):
+        yield f"{count} events stay, since another tenant uses the same actor id, or another user the same session id."
+    if count := sum(leftover.place not in ("events", ELSEWHERE) for leftover in left):
         yield (
-            f"{count} records have the id in their namespace, but no template proves them this user's. "
-            "If they are, declare theirs in `namespace_templates` and erase again."
+            f"{count} records or searches may be this user's, but no template proves them so. "
+            "If they are, declare theirs in `namespace_templates` and erase again, or include them."
         )
-    if count := subject.left["moved"]:
+    if count := sum(leftover.place == ELSEWHERE for leftover in left):
         yield f"{count} records were left in a memory or a path that the tenant no longer has. They may still be there."
-    if count := subject.left["doubtful"]:
-        yield f"{count} records appeared soon after the request, but after the user's next event, so they count as new."
+    if count := len(subject.erasure.dismissed):
+        yield f"{count} leftovers were dismissed by a person; `actions` says by whom."
+    if survey.later:
+        yield f"{survey.later} records appeared soon after the request, but after the user's next event, so are new."
+    for name in sorted({former.scope.memory_id for former in tables.registration.former} - {memory_id}):
+        yield f"Memory {name}, which the tenant had before, was not searched."
     if not all(template.is_personal for template in memory.strategies.templates):
         yield "Shared namespaces, such as strategy-level reflections, blend users and cannot be told apart."

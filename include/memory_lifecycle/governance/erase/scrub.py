@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.catalog.overrides import Erased, Holds
+from memory_lifecycle.catalog.overrides import Erased
 from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.consolidation.embeddings import Cached
+from memory_lifecycle.governance.erase import register
 from memory_lifecycle.governance.erase.store import row
 from memory_lifecycle.governance.erase.survey import Subject
 from memory_lifecycle.lake import parquet
@@ -19,7 +20,6 @@ from memory_lifecycle.lake.catalog import tombstone
 from memory_lifecycle.lake.table import Table, among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Authority, DestroyCopy
-from memory_lifecycle.model.namespaces import mentions
 from memory_lifecycle.model.rows import FROZEN, VANISHED
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.usage.queries import Queries
@@ -37,13 +37,7 @@ def scrub(tables: Tables, memory: Memory, subjects: Sequence[Subject], run: Run 
     if run:
         tables.purge()
         for subject in subjects:
-            tables.archive.folder.purge(shelf := f"owner={subject.erasure.subject}")
-            if paths := set(tables.archive.folder.paths(shelf)):  # as after a catalog was restored from a backup
-                paths -= set(tables.catalog().columns("archive", where=among("archive", paths)).archive)
-                paths -= {step.archive for step in Journal(tables, memory).in_doubt()}
-                subject.failures += [
-                    f"the catalog does not know {tables.archive.folder.url(p)}; delete it" for p in paths
-                ]
+            tables.archive.folder.purge(f"owner={subject.erasure.subject}")
 
 
 def forget_embeddings(tables: Tables, record_ids: Collection[str], confirm: bool = True) -> list[str]:
@@ -66,8 +60,13 @@ class _Places:
     def __init__(self, tables: Tables, memory: Memory, subjects: Sequence[Subject], run: Run | None) -> None:
         self._tables, self._memory, self._subjects, self._run = tables, memory, subjects, run
         self._by_actor = {subject.actor: subject for subject in subjects if subject.actor}
-        self._owners = {entry.record_id: s for s in subjects for entry in s.former + ([] if run else s.records)}
+        self._owners = {
+            entry.record_id: subject
+            for subject in subjects
+            for entry in subject.survey.former + subject.survey.strays + ([] if run else subject.survey.records)
+        }
         self._entries = [entry for entry in tables.catalog().by_id(self._owners).values() if not entry.erased]
+        self._strays = [stray for subject in subjects for stray in subject.survey.strays]
 
     def tables(self) -> None:
         for table in self._tables.personal():
@@ -75,38 +74,30 @@ class _Places:
             self._count(place, table.scrub(self._owners, confirm=bool(self._run)))
 
     def embeddings(self) -> None:
-        if self._entries:
-            record_of = {entry.content_hash: entry.record_id for entry in self._entries}
-            self._count(
-                "embeddings", map(record_of.get, forget_embeddings(self._tables, self._owners, bool(self._run)))
-            )
+        entries = [entry for s in self._subjects for entry in s.survey.former + s.survey.strays] + self._entries
+        if record_of := {entry.content_hash: entry.record_id for entry in entries}:
+            dropped = forget_embeddings(self._tables, self._owners, bool(self._run))
+            self._count("embeddings", map(record_of.get, dropped))
 
     def queries(self) -> None:
-        """A query only feeds a score, so one that may be the user's goes too."""
-        tables, queries = self._tables, Queries(self._tables.lake)
-        holds = Holds(tables, clock.now())
-        actors = {actor for actor in self._by_actor if not holds.cover_user(actor)}
-        for had in filter(None, [tables.scope, *(f.scope for f in tables.registration.former if not f.taken)]):
-            theirs = set()
-            for scope, count in queries.scopes(had.memory_id).items():
-                proven = self._memory.strategies.owner(scope, None, "BASE")
-                if scope.startswith(had.namespace):
-                    for actor in actors & ({proven} if proven else mentions(scope)):
-                        self._by_actor[actor].counts["queries"] += count
-                        theirs.add(scope)
-            if self._run:
-                queries.erase(had.memory_id, theirs.__contains__)
+        tables = self._tables
+        searches = {search for subject in self._subjects for search in subject.survey.searches}
+        for subject in self._subjects:
+            subject.counts["queries"] += sum(subject.survey.searches.values())
+        had = filter(None, [tables.scope, *(former.scope for former in tables.registration.former if not former.taken)])
+        for memory_id in {scope.memory_id for scope in had} if self._run else ():  # what cannot be read goes too
+            Queries(tables.lake).erase(memory_id, {scope for of, scope in searches if of == memory_id}.__contains__)
 
     def holds(self) -> None:
         """A hold that has ended still names its user, and its reason may."""
-        register, now = self._tables.holds, clock.now()
-        for hold in register.all():
+        holds, now = self._tables.holds, clock.now()
+        for hold in holds.all():
             subject = self._by_actor.get(hold.actor or "") or self._owners.get(hold.record_id or "")
             if subject and not hold.is_active(now):
                 subject.counts["holds"] += 1
                 if self._run:
                     self._tables.track_holds(ended=[hold.id])
-                    register.discard([hold])
+                    holds.discard([hold])
 
     def intents(self) -> None:
         """A record whose creation is in doubt may yet appear. The erasure remembers it by its hash, and stays open."""
@@ -117,13 +108,12 @@ class _Places:
         for subject in self._subjects:
             if theirs := [step for step in drafts if step.record.actor == subject.actor]:
                 hashes = {*subject.erasure.in_doubt, *(step.record.content_hash for step in theirs)}
-                subject.erasure = replace(subject.erasure, in_doubt=sorted(hashes))
-                self._tables.erasures.put(subject.erasure)
+                register.save(self._tables, subject, in_doubt=sorted(hashes))
                 journal.withdraw(theirs)
 
     def archive_and_catalog(self) -> None:
         tables, entries, run = self._tables, self._entries, self._run
-        archived = sorted((entry for entry in entries if entry.archive), key=lambda entry: str(entry.archive))
+        archived = sorted((e for e in entries + self._strays if e.archive), key=lambda entry: str(entry.archive))
         if run:
             changes = (  # nobody can clear the metadata of a record that is gone
                 DestroyCopy(
@@ -134,7 +124,7 @@ class _Places:
             undone = commit(tables, self._memory, changes, Authority("erasure", run, clock.now())).undone
             for name, why in (left := {str(action.record_id): action.detail for action in undone}).items():
                 why = "its file in Glacier holds records that stay, and is being fetched" if why == FROZEN else why
-                self._owners[name].failures.append(f"the copy of {name} is still there: {why}")
+                self._owners[name].survey.failures.append(f"the copy of {name} is still there: {why}")
             archived, entries = ([e for e in group if e.record_id not in left] for group in (archived, entries))
             out_of_reach = {"gone": clock.now(), "gone_reason": VANISHED}
             tables.catalog().amend({e.record_id: tombstone() | ({} if e.gone else out_of_reach) for e in entries})

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.changes.commit import commit
+from memory_lifecycle.governance.erase import register
 from memory_lifecycle.governance.erase.survey import Subject
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Authority, DeleteEvents, Remove
@@ -18,27 +19,41 @@ from memory_lifecycle.model.run import Run
 def clear_store(tables: Tables, memory: Memory, run: Run, subjects: Sequence[Subject]) -> None:
     """Records go first, being few calls and what agents read."""
     authority = Authority("erasure", run, clock.now())
-    removals = (Remove(row(tables, run, s, "erase", e.record_id), e) for s in subjects for e in s.records)
-    commit(tables, memory, removals, authority)
+    takers = {entry.record_id: (subject, entry) for subject in subjects for entry in subject.survey.records}
+    commit(
+        tables, memory, (Remove(row(tables, run, s, "erase", name), e) for name, (s, e) in takers.items()), authority
+    )
     for subject in subjects:
-        if subject.actor and subject.events:
-            outcomes = commit(tables, memory, DeleteEvents(subject.actor, subject.events), authority)
+        if subject.actor and (survey := subject.survey).events:
+            outcomes = commit(tables, memory, DeleteEvents(subject.actor, survey.events), authority)
             subject.counts["events"] += outcomes.statuses["done"]
-            subject.held += Counter(events=outcomes.statuses["skipped"])
-            subject.failures += [f"{count} events are still there: {why}" for why, count in outcomes.errors.items()]
+            survey.held += Counter(events=outcomes.statuses["skipped"])
+            survey.failures += [f"{count} events are still there: {why}" for why, count in outcomes.errors.items()]
+            register.save(tables, subject)
 
 
-def count_erased(tables: Tables, run: Run, subjects: Sequence[Subject]) -> None:
-    """Needs the lease. A record that has gone from the store is then one more to scrub from the lake."""
+def count_erased(tables: Tables, subjects: Sequence[Subject]) -> None:
+    """Needs the lease. A record that has gone from the store is then one more to scrub from the lake.
+
+    The count comes from `actions`, so that it has what a killed attempt erased.
+    """
+    since = {s.erasure.id: s.erasure.counted_until or s.erasure.first_requested for s in subjects}
     done = (pc.field("action") == "erase") & (pc.field("status") == "done")
-    erased = {action.record_id: action for action in tables.actions.where(done, run.date - clock.DAY)}
+    rows = tables.actions.where(done, min(since.values()).date() - clock.DAY)
+    erased = {action.record_id for action in rows}
     for subject in subjects:
-        ours = (a for a in erased.values() if (a.run_id, a.subject) == (run.id, subject.erasure.subject))
-        subject.counts["records"] = len(list(ours))
-        subject.former += [entry for entry in subject.records if entry.record_id in erased]
-        subject.records = [entry for entry in subject.records if entry.record_id not in erased]
-        if subject.records:
-            subject.failures.append(f"{len(subject.records)} records are still there; `actions` says why")
+        erasure, survey = subject.erasure, subject.survey
+        ours = {row.record_id: row.at for row in reversed(rows) if row.detail == erasure.id}
+        fresh = [at for at in ours.values() if not erasure.counted_until or at > erasure.counted_until]
+        subject.counts["records"] += len(fresh)
+        survey.former += [entry for entry in survey.records if entry.record_id in erased]
+        survey.records = [entry for entry in survey.records if entry.record_id not in erased]
+        if survey.records:
+            survey.failures.append(f"{len(survey.records)} records are still there; `actions` says why")
+        # What is stranded is noted now, since the scrub takes away all that the lake knows of it.
+        counted_until = max([*fresh, erasure.counted_until or erasure.first_requested, clock.now() - clock.DAY])
+        completed = None if fresh else erasure.completed
+        register.save(tables, subject, counted_until=counted_until, stranded=subject.stranded, completed=completed)
 
 
 def row(tables: Tables, run: Run, subject: Subject, action: str, record_id: str) -> Action:

@@ -1,0 +1,104 @@
+"""An erasure's entry in the register, and its rows in the audit."""
+
+import uuid
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from memory_lifecycle import clock
+from memory_lifecycle.errors import UsageError
+from memory_lifecycle.governance.erase.survey import Subject
+from memory_lifecycle.lake.registers import Erasure
+from memory_lifecycle.lake.registry import Scope
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.namespaces import RECORD_ID
+from memory_lifecycle.model.run import Run
+
+
+def request(tables: Tables, run: Run, actor: str, earlier: Erasure | None, only_decides: bool) -> Subject:
+    """A request that is repeated before its sweep is the same erasure, and covers what has come since.
+
+    One that only decides about leftovers covers no more than the first did: the user may be back.
+    """
+    now, is_repeat = clock.now(), bool(earlier and earlier.finished and earlier.matched)
+    if earlier and not earlier.swept:
+        renewal = {} if only_decides else {"at": now, "last_event": now, "within": list[Scope]()}
+        return Subject(
+            replace(earlier, finished=False, **renewal), actor, is_repeat=is_repeat, is_request=bool(renewal)
+        )
+    erasure = Erasure(
+        id=f"erasure-{uuid.uuid4().hex[:8]}",
+        at=now,
+        operator=run.operator,
+        subject=tables.lake.keyed(actor),
+        first_requested=now,
+        last_event=now,
+    )
+    if earlier and earlier.matched:
+        erasure = replace(erasure, matched=True, dismissed=earlier.dismissed, follows=earlier.id)
+    return Subject(erasure, actor, is_repeat=is_repeat, is_request=True)
+
+
+def decide(subjects: Sequence[Subject], include: Collection[str], dismiss: Collection[str]) -> None:
+    """Applies a person's word on leftovers. The last word counts."""
+    unknown = {*include, *dismiss}
+    for name in sorted(set(include) & set(dismiss)):
+        raise UsageError(f"{name} is both included and dismissed")
+    for subject in subjects:
+        erasure, stranded = subject.erasure, [leftover.id for leftover in subject.stranded]
+        known = {*subject.survey.doubts, *stranded, *erasure.included, *erasure.dismissed}
+        for name in sorted(set(include).intersection(stranded).difference(erasure.included)):
+            raise UsageError(f"{name} is outside this tenant. Delete it where it lies, and then dismiss it")
+        included = (set(erasure.included) | known.intersection(include)) - set(dismiss)
+        dismissed = (set(erasure.dismissed) | known.intersection(dismiss)) - set(include)
+        subject.erasure = replace(erasure, included=sorted(included), dismissed=sorted(dismissed))
+        unknown -= known
+    if unknown:
+        raise UsageError("an id to include or dismiss is not among the leftovers; a preview lists those")
+
+
+def enter(tables: Tables, run: Run, subject: Subject, decided: Collection[str]) -> None:
+    erasure = subject.erasure
+    requested = ("at", "last_event", "finished", "swept", "within", "included", "dismissed")
+    save(tables, subject, **{name: getattr(erasure, name) for name in requested})
+    audit(tables, run, erasure, "requested")
+    rows = [
+        tables.action(
+            run,
+            "erasure",
+            word,
+            name if RECORD_ID.fullmatch(name) else None,
+            subject=erasure.subject,
+            detail=f"{erasure.id}: {name}",
+        )
+        for word, names in {"included": erasure.included, "dismissed": erasure.dismissed}.items()
+        for name in names
+        if name in decided
+    ]
+    tables.actions.append(run.date, f"{erasure.id}-{run.slug}", rows)
+
+
+def refresh(tables: Tables, subject: Subject) -> None:
+    subject.erasure = tables.erasures.get(subject.erasure.id) or subject.erasure
+
+
+def save(tables: Tables, subject: Subject, **changes: Any) -> None:
+    """Adds to the totals. Another process may be at the same erasure, so only `changes` are set."""
+    with tables.erasing():
+        refresh(tables, subject)
+        erasure = subject.erasure
+        matched = erasure.matched or subject.survey.has_data or any(subject.counts.values())
+        totals = dict(Counter(erasure.counts) + subject.counts)
+        tables.erasures.put(erasure := replace(erasure, matched=matched, counts=totals, **changes))
+    subject.is_repeat &= not any(subject.counts.values())
+    subject.erasure, subject.counts = erasure, Counter()
+
+
+def audit(tables: Tables, run: Run, erasure: Erasure, stage: str) -> None:
+    """Each stage gets one row, however often it is reached."""
+    counts = ", ".join(f"{count} {place}" for place, count in erasure.counts.items() if stage == "completed")
+    detail = f"{erasure.id}: {counts}" if counts else erasure.id
+    row = tables.action(run, "erasure", stage, subject=erasure.subject, detail=detail)
+    tables.actions.append(erasure.first_requested.date(), f"{erasure.id}-{stage}", [row])

@@ -1,0 +1,86 @@
+"""Finds all that is or may be a user's. Export shows what it finds and erasure takes it, so they cannot disagree."""
+
+from collections.abc import Sequence
+
+from memory_lifecycle import clock
+from memory_lifecycle.aws.events import events_in
+from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.overrides import Holds
+from memory_lifecycle.governance.search.found import Found, Wanted
+from memory_lifecycle.governance.search.records import find_records, find_stray_copies
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.changes import Event
+from memory_lifecycle.usage.queries import Queries
+
+__all__ = ["Found", "reachable", "search"]
+
+
+def reachable(tables: Tables, memory: Memory) -> Memory:
+    """The lake is searched even if the memory has been deleted, or the tenant's part of it is now another's."""
+    return memory.or_empty() if tables.scope else Memory(memory.aws, memory.settings, exists=False)
+
+
+def search(
+    tables: Tables, memory: Memory, users: Sequence[tuple[str, str | None]], whole: bool, thaw: bool = False
+) -> list[Found]:
+    """`users` are keyed ids, each with the real one if it is known.
+
+    Unless `whole`, the catalog and the service's time filter are trusted, which saves listing the memory.
+    """
+    wanted = Wanted(tables, memory, users)
+    _find_queries(tables, wanted)
+    for hold in tables.holds.all():
+        if user := wanted.named(hold.actor):
+            user.has_holds = True
+    for actor in wanted.ownership.directory.actors if whole and not all(user.actor for user in wanted) else ():
+        wanted.named(actor)
+    find_records(tables, memory, wanted, whole)
+    if whole:
+        find_stray_copies(tables, memory, wanted, thaw)
+    for user in wanted:
+        _find_events(memory, wanted, user)
+    _ask_neighbours(tables, memory, [user for user in wanted if user.events])
+    for user in wanted:
+        wanted.add_shapes(user)
+    return list(wanted)
+
+
+def _find_queries(tables: Tables, wanted: Wanted) -> None:
+    for had in filter(None, [tables.scope, *(f.scope for f in tables.registration.former if not f.taken)]):
+        for scope, count in Queries(tables.lake).stored(had.memory_id).scope.value_counts().items():
+            if scope.startswith(had.namespace):
+                for user in wanted.claiming(owner := wanted.ownership.of_search(scope), scope):
+                    user.searches[had.memory_id, scope] = count, owner.actor == user.actor
+
+
+def _find_events(memory: Memory, wanted: Wanted, user: Found) -> None:
+    if not (actor := user.actor):
+        return
+    directory = wanted.ownership.directory
+    user.is_listed = bool(sessions := directory.sessions_of(actor))
+    user.events = events_in(memory, [(actor, session) for session in sorted(sessions)])
+    for event in events_in(memory, directory.state_keepers(actor), payloads=True):
+        others = set(directory.users_in(event.session)) - {actor}
+        if others or not _is_state(event):
+            user.doubtful_events.append(event._replace(content=None))
+            user.rivals |= others | {event.actor}
+        else:
+            user.events.append(event._replace(content=None))
+
+
+def _is_state(event: Event) -> bool:
+    """A person can be called `agent_smith`, but does not speak in blobs."""
+    payload = (event.content or {}).get("payload", [])
+    return event.actor.endswith(f"_{event.session}") or all("blob" in part for part in payload)
+
+
+def _ask_neighbours(tables: Tables, memory: Memory, users: Sequence[Found]) -> None:
+    """Tenants that share a memory share its events. An actor id that another one uses may be another person."""
+    for neighbour in tables.neighbours() if users else ():
+        theirs = Memory(memory.aws, neighbour.settings)  # reached with this tenant's credentials
+        namesakes = Wanted(neighbour, theirs, [(user.subject, user.actor) for user in users])
+        find_records(neighbour, theirs, namesakes, whole=False)
+        holds = Holds(neighbour, clock.now())
+        for user, namesake in zip(users, namesakes, strict=True):
+            user.is_held_elsewhere |= holds.cover_user(str(user.actor))
+            user.has_namesake |= any(entry.actor == user.actor and not entry.gone for entry in namesake.entries)

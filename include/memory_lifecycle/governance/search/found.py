@@ -1,0 +1,69 @@
+"""Whom a search is for, and what it has found of each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from memory_lifecycle.aws.memory import Memory, Stored
+from memory_lifecycle.catalog.ownership import Owner, Ownership
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.changes import Event
+from memory_lifecycle.model.namespaces import normal
+from memory_lifecycle.model.rows import Entry, Record
+
+# What stands for a record's id, where a person is to decide about events.
+EVENTS, SESSION_STATE = "events", "session-state"
+
+
+@dataclass
+class Found:
+    """A record is the user's if its `actor` says so, and else possibly theirs."""
+
+    subject: str  # the keyed id
+    actor: str | None  # a sweep starts from the keyed id, and may find nothing that bears the real one
+
+    entries: list[Entry] = field(default_factory=list)  # in the store, or `gone` and known only to the lake
+    listed: dict[str, Stored] = field(default_factory=dict)  # those of them that the store has shown
+    strays: list[Record] = field(default_factory=list)  # archive copies that the catalog does not know
+    unread: list[str] = field(default_factory=list)  # why an archive file that may be theirs could not be searched
+    searches: dict[tuple[str, str], tuple[int, bool]] = field(default_factory=dict)  # by memory and scope: (n, theirs)
+    shapes: dict[str, str] = field(default_factory=dict)  # by namespace or scope
+    has_holds: bool = False  # in force or ended
+
+    is_listed: bool = False  # the service has a session of theirs
+    events: list[Event] = field(default_factory=list)
+    has_namesake: bool = False  # in another tenant of the memory, so that `events` may be either's
+    is_held_elsewhere: bool = False
+    doubtful_events: list[Event] = field(default_factory=list)  # a made-up actor's, in a session that others have too
+    rivals: set[str] = field(default_factory=set)  # those others
+
+    def search_id(self, tables: Tables, scope: str) -> str:
+        return f"queries-{tables.lake.keyed(scope)[:8]}"
+
+
+class Wanted:
+    def __init__(self, tables: Tables, memory: Memory, users: Sequence[tuple[str, str | None]]) -> None:
+        self._users = {subject: Found(subject, actor) for subject, actor in users}
+        self._keyed, self._memory = lru_cache(20_000)(tables.lake.keyed), memory
+        self.ownership = Ownership(memory)
+        self.owners: set[str] = set()  # of every record in the catalog
+
+    def __iter__(self) -> Iterator[Found]:
+        return iter(self._users.values())
+
+    def named(self, actor: str | None) -> Found | None:
+        """The user with this id, if they are wanted. From then on their real id is known."""
+        if user := self._users.get(self._keyed(actor)) if actor else None:
+            user.actor = actor
+        return user
+
+    def claiming(self, owner: Owner, namespace: str) -> list[Found]:
+        return [user for user in map(self.named, [owner.actor, *owner.possible(namespace)]) if user]
+
+    def add_shapes(self, user: Found) -> None:
+        """Such as `/notes/{actorId}/*/`. A first segment is shown if it is a plain word and nobody's id."""
+        for namespace in {*(e.namespace for e in [*user.entries, *user.strays]), *(s for _, s in user.searches)}:
+            path = normal(namespace).replace(f"/{user.actor}/", "/{actorId}/")
+            first = path.split("/")[1]
+            is_word = first.isalpha() and first not in self.owners and first not in self.ownership.directory.actors
+            user.shapes[namespace] = self._memory.shape(path, "{actorId}", first * is_word)

@@ -1,0 +1,118 @@
+"""A user's long-term records: in the catalog, in the store and in the archive."""
+
+from collections.abc import Iterable, Iterator
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from msgspec.structs import replace
+
+from memory_lifecycle import clock
+from memory_lifecycle.aws.memory import Memory, Stored
+from memory_lifecycle.catalog.describe import describe_record
+from memory_lifecycle.catalog.listing import listing
+from memory_lifecycle.catalog.ownership import Owner
+from memory_lifecycle.changes.journal import Journal
+from memory_lifecycle.errors import DamagedError
+from memory_lifecycle.governance.search.found import Wanted
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.catalog import Catalog
+from memory_lifecycle.lake.table import among
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import REMOVALS, VANISHED, Entry, Record
+from memory_lifecycle.parallel import in_parallel
+
+IN_DOUBT = pc.field("actor").is_null() | pc.match_substring(pc.field("actor"), "/") | (pc.field("claimants") != "")
+
+
+def find_records(tables: Tables, memory: Memory, wanted: Wanted, whole: bool) -> None:
+    catalog, ownership, now = tables.catalog(), wanted.ownership, clock.now()
+    entries = {entry.record_id: entry for batch in catalog.batches() for entry in _catalogued(batch, wanted)}
+
+    def is_in_reach(entry: Entry) -> bool:
+        return bool(memory.exists and tables.scope and tables.scope.holds(entry))
+
+    listed = {
+        s.record_id: s
+        for s in (listing(memory, catalog) if whole else _recent(memory, catalog, wanted))
+        if s.record_id in entries
+        or wanted.claiming(ownership.of(s.namespace, s.strategy_id, s.record_type, None), s.namespace)
+    }
+    # To an inventory, a record that listings leave out has vanished.
+    omitted = [
+        name for name, e in entries.items() if e.gone_reason == VANISHED and name not in listed and is_in_reach(e)
+    ]
+    listed |= {stored.record_id: stored for stored in in_parallel(memory.get, omitted * whole, 8) if stored}
+    known = catalog.by_id(listed)
+    for name, stored in listed.items():
+        entry: Entry = describe_record(tables.lake, memory.strategies, stored, now)
+        if (old := known.get(name)) and old.namespace == entry.namespace:
+            entry = replace(old, legal_hold=entry.legal_hold, gone=None, gone_reason=None, memory_id=None)
+        entries[name] = ownership.assign(entry)
+
+    # Listings lag, and so does the catalog while a night has batches to settle.
+    removed = pc.field("action").isin(REMOVALS) & (pc.field("status") == "done") & among("record_id", entries)
+    for action in tables.actions.where(removed, clock.today() - 2 * clock.DAY) if entries else ():
+        name = str(action.record_id)
+        entries[name] = replace(entries[name], gone=action.at, gone_reason=action.reason)
+    for name, entry in entries.items():
+        if not (entry.gone or is_in_reach(entry)):
+            entry = replace(entry, gone=now)  # all that the tenant still has of it is in the lake
+        for user in wanted.claiming(Owner(entry.actor, entry.claimants), entry.namespace):
+            user.entries.append(entry)
+            if name in listed:
+                user.listed[name] = listed[name]
+
+
+def find_stray_copies(tables: Tables, memory: Memory, wanted: Wanted, thaw: bool) -> None:
+    """Reads each file that the catalog does not know, unless it lies under the name of another user."""
+    folder = tables.archive.folder
+    others = {actor for actor in wanted.owners if wanted.ownership.is_sure(actor) and not wanted.named(actor)}
+    shelves = set(folder.names()) - set(map(tables.archive.shelf, others))
+    paths = {path for found in in_parallel(folder.paths, sorted(shelves)) for path in found}
+    if paths:
+        paths -= set(tables.catalog().columns("archive", where=among("archive", paths)).archive)
+        paths -= {step.archive for step in Journal(tables, memory).in_doubt()}
+
+    def read(path: str) -> list[Record] | str:
+        try:
+            records = tables.archive.read(path, thaw)
+        except DamagedError as error:
+            return f"{error}, or delete it"
+        if records is None:
+            return f"{folder.url(path)} is not in the catalog, and must come back from Glacier to be searched"
+        return [replace(record, archive=path, gone=clock.now()) for record in records]
+
+    for result in in_parallel(read, sorted(paths), 16):
+        if isinstance(result, str):
+            for user in wanted:
+                user.unread.append(result)
+            continue
+        for copy in map(wanted.ownership.assign, result):
+            for user in wanted.claiming(Owner(copy.actor, copy.claimants), copy.namespace):
+                user.strays.append(copy)
+
+
+def _catalogued(batch: pa.Table, wanted: Wanted) -> Iterable[Entry]:
+    """Where the catalog has doubt, the tenant may have declared a template since, or the service listed an actor."""
+    batch = batch.filter(pc.field("erased").is_null())
+    wanted.owners.update(owners := pc.unique(batch["actor"]).drop_null().to_pylist())
+    doubtful = batch.filter(IN_DOUBT).select(["record_id", "namespace", "strategy_id", "record_type", "actor"])
+    claimed = [
+        name
+        for name, namespace, *rest in zip(*doubtful.to_pydict().values(), strict=True)
+        if wanted.claiming(wanted.ownership.of(namespace, *rest), namespace)
+    ]
+    theirs = batch.filter(among("actor", filter(wanted.named, owners)) | among("record_id", claimed))
+    return map(wanted.ownership.assign, parquet.to_rows(Entry, theirs))
+
+
+def _recent(memory: Memory, catalog: Catalog, wanted: Wanted) -> Iterator[Stored]:
+    """All that the catalog may not know, and all under the users' own paths."""
+    if not (inventory := catalog.header.last_inventory):
+        yield from memory.records()
+        return
+    yield from memory.changed_since(inventory)
+    templates, outer = [template for template in memory.strategies.templates if template.is_personal], None
+    for path in sorted({template.path(user.actor) for template in templates for user in wanted if user.actor}):
+        if not (outer and path.startswith(outer)):
+            yield from memory.records(outer := path)
