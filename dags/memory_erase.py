@@ -17,6 +17,7 @@ Each task's log and its `receipts` XCom give the counts for each place and what 
 | The log says | Do |
 |---|---|
 | `no_match` | Nothing bears that id. Check it, its letter case and the tenant. |
+| `incomplete` | The log lists leftovers that may be the user's. Trigger a run with each id in `include` or `dismiss`. |
 | `held` | A legal hold keeps some data. The first sweep after the hold ends erases it. |
 | `failed` | The receipt names the call that failed. Fix it and clear the task, or trigger a new run. |
 
@@ -28,7 +29,14 @@ from datetime import UTC, datetime, timedelta
 from airflow.sdk import DAG, Param, TriggerRule, chain, task
 
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, TAGS, default_args, refusals_are_final, tenant_param
+from memory_lifecycle.orchestration.wiring import (
+    AUDIT_TABLES,
+    TAGS,
+    default_args,
+    ids_param,
+    refusals_are_final,
+    tenant_param,
+)
 
 config = load_config()
 
@@ -68,6 +76,8 @@ with DAG(
     params={
         "tenant": tenant_param(config, departed_too=True),
         "actors": Param([], type="array", items={"type": "string"}, description="The users' actor ids, one a line."),
+        "include": ids_param("Leftovers that are the users'"),
+        "dismiss": ids_param("Leftovers that are to stay"),
         "confirm": Param(False, type="boolean", description="Off: only a preview. On: it cannot be undone."),
     },
 ) as dag:

@@ -1,11 +1,12 @@
 """
 ### Restore
 
-Brings archived records back: one `record`, all of an `actor`'s, or all that one `run` removed. Fill in exactly one.
+Brings archived records back: by `record`, or all that meets each of `actor`, `run` or `runs`, and `since`.
 Without `confirm` it is a preview; the task's log lists each record either way.
 
 Restored records get new ids, and are safe from the nightly run for `grace_days`. Restoring a merge's source brings back
-all its sources and archives the merged record. Restoring twice makes one record. A copy in Glacier is requested and
+all its sources and archives the merged record. A text that is in the store is not doubled, and what a
+person removed comes back only by `record`. A copy in Glacier is requested and
 reported as `pending`: trigger the DAG again some hours later.
 
 #### When a run is red
@@ -22,7 +23,14 @@ from datetime import UTC, datetime, timedelta
 from airflow.sdk import DAG, Param, task
 
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, TAGS, default_args, refusals_are_final, tenant_param
+from memory_lifecycle.orchestration.wiring import (
+    AUDIT_TABLES,
+    TAGS,
+    default_args,
+    ids_param,
+    refusals_are_final,
+    tenant_param,
+)
 
 config = load_config()
 
@@ -45,9 +53,12 @@ with DAG(
     tags=TAGS,
     params={
         "tenant": tenant_param(config),
-        "record": Param(None, type=["null", "string"], description="One record, by the id that it had."),
+        "record": Param(None, type=["null", "string"], description="Records, by the ids that they had."),
         "actor": Param(None, type=["null", "string"], description="All of this user's archived records."),
         "run": Param(None, type=["null", "string"], description="All that the run with this id removed."),
+        "runs": ids_param("More runs"),
+        "since": Param(None, type=["null", "string"], format="date", description="All removed on this day or later."),
+        "only_kept": Param(False, type="boolean", description="Only what today's policy would keep."),
         "confirm": Param(False, type="boolean", description="Off: only a preview."),
     },
 ) as dag:

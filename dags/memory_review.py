@@ -8,12 +8,16 @@ Answer under **Required Actions**. Airflow never shows a record's text; each que
 An answer takes effect in the next nightly run, and is audited with your name. If you answer within seconds of the
 question, Airflow may drop the answer and ask again.
 
-Each question is asked once, and a run asks up to 200. One that nobody answers in seven days changes nothing, and stays
-open for `memory-lifecycle review`.
+A run asks up to 200 questions, and none that another run still has open. One that nobody answers in seven days changes
+nothing. It is asked again after the next night, as are those of a run that failed.
 
 #### When a run is red
 
-`collect` or `record` could not reach the lake. Fix access and clear the task: no answer is lost or counted twice.
+| The log says | Do |
+|---|---|
+| too late to keep, or has acted on the approval | A night acted on an earlier answer. `memory_restore` undoes it. |
+| nothing waits for review | The record or the plan has changed since, so the answer has no effect. |
+| The lake could not be reached | Fix access and clear the task: no answer is lost or counted twice. |
 """
 
 from datetime import UTC, datetime, timedelta

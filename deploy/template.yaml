@@ -45,8 +45,15 @@ Parameters:
     Description: The Glue database to make.
     AllowedPattern: "[a-z0-9_]+"
     Default: memory_lifecycle
+  AuditLockDays:
+    Type: Number
+    Description: Copies the audit files to a bucket in which nobody can alter them for this many days. 0 for none.
+    MinValue: 0
+    MaxValue: 36500
+    Default: 0
 
 Conditions:
+  LocksAudit: !Not [!Equals [!Ref AuditLockDays, 0]]
   Acts: !Not [!Equals [!Ref Access, shadow]]
   Erases: !Equals [!Ref Access, erasing]
   HasModels: !Not [!Equals [!Join ["", !Ref ModelArns], ""]]
@@ -91,6 +98,35 @@ Resources:
       PublicAccessBlockConfiguration:
         {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
       VersioningConfiguration: {Status: Enabled}
+      ReplicationConfiguration: !If
+        - LocksAudit
+        - Role: !GetAtt AuditCopier.Arn
+          Rules:
+            - Priority: 1
+              Filter: {Prefix: lake/actions/}
+              Status: Enabled
+              DeleteMarkerReplication: {Status: Disabled}
+              SourceSelectionCriteria: {SseKmsEncryptedObjects: {Status: Enabled}}
+              Destination: {Bucket: !GetAtt LockedAudit.Arn, EncryptionConfiguration: {ReplicaKmsKeyID: !GetAtt Key.Arn}}
+            - Priority: 2
+              Filter: {Prefix: lake/runs/}
+              Status: Enabled
+              DeleteMarkerReplication: {Status: Disabled}
+              SourceSelectionCriteria: {SseKmsEncryptedObjects: {Status: Enabled}}
+              Destination: {Bucket: !GetAtt LockedAudit.Arn, EncryptionConfiguration: {ReplicaKmsKeyID: !GetAtt Key.Arn}}
+            - Priority: 3
+              Filter: {Prefix: lake/chain/}
+              Status: Enabled
+              DeleteMarkerReplication: {Status: Disabled}
+              SourceSelectionCriteria: {SseKmsEncryptedObjects: {Status: Enabled}}
+              Destination: {Bucket: !GetAtt LockedAudit.Arn, EncryptionConfiguration: {ReplicaKmsKeyID: !GetAtt Key.Arn}}
+            - Priority: 4
+              Filter: {Prefix: lake/receipts/}
+              Status: Enabled
+              DeleteMarkerReplication: {Status: Disabled}
+              SourceSelectionCriteria: {SseKmsEncryptedObjects: {Status: Enabled}}
+              Destination: {Bucket: !GetAtt LockedAudit.Arn, EncryptionConfiguration: {ReplicaKmsKeyID: !GetAtt Key.Arn}}
+        - !Ref AWS::NoValue
       LifecycleConfiguration:
         Rules:
           # A move is charged per object and Glacier bills at least 128 KiB, so a small file would cost more there.
@@ -123,6 +159,70 @@ Resources:
             Action: s3:*
             Resource: [!GetAtt Lake.Arn, !Sub "${Lake.Arn}/*"]
             Condition: {Bool: {aws:SecureTransport: "false"}}
+
+  # The locked audit. A lock on the lake's own bucket would keep what erasure must destroy.
+
+  LockedAudit:
+    Type: AWS::S3::Bucket
+    Condition: LocksAudit
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      ObjectLockEnabled: true
+      ObjectLockConfiguration:
+        ObjectLockEnabled: Enabled
+        Rule: {DefaultRetention: {Mode: COMPLIANCE, Days: !Ref AuditLockDays}}
+      VersioningConfiguration: {Status: Enabled}
+      BucketEncryption:
+        ServerSideEncryptionConfiguration:
+          - BucketKeyEnabled: true
+            ServerSideEncryptionByDefault: {SSEAlgorithm: "aws:kms", KMSMasterKeyID: !GetAtt Key.Arn}
+      PublicAccessBlockConfiguration:
+        {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
+
+  LockedAuditPolicy:
+    Type: AWS::S3::BucketPolicy
+    Condition: LocksAudit
+    Properties:
+      Bucket: !Ref LockedAudit
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Sid: OnlyOverTls
+            Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt LockedAudit.Arn, !Sub "${LockedAudit.Arn}/*"]
+            Condition: {Bool: {aws:SecureTransport: "false"}}
+
+  AuditCopier:
+    Type: AWS::IAM::Role
+    Condition: LocksAudit
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: s3.amazonaws.com}, Action: "sts:AssumeRole"}]
+
+  # Apart from its role, since the lake names the role and this names the lake.
+  AuditCopierPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: LocksAudit
+    Properties:
+      Description: Lets S3 copy the audit files to the locked bucket.
+      Roles: [!Ref AuditCopier]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - {Effect: Allow, Action: ["s3:GetReplicationConfiguration", "s3:ListBucket"], Resource: !GetAtt Lake.Arn}
+          - Effect: Allow
+            Action: [s3:GetObjectVersionForReplication, s3:GetObjectVersionAcl, s3:GetObjectVersionTagging]
+            Resource:
+              - !Sub ${Lake.Arn}/lake/actions/*
+              - !Sub ${Lake.Arn}/lake/runs/*
+              - !Sub ${Lake.Arn}/lake/chain/*
+              - !Sub ${Lake.Arn}/lake/receipts/*
+          - {Effect: Allow, Action: ["s3:ReplicateObject", "s3:ReplicateTags"], Resource: !Sub "${LockedAudit.Arn}/*"}
+          - {Effect: Allow, Action: ["kms:Decrypt", "kms:Encrypt", "kms:GenerateDataKey"], Resource: !GetAtt Key.Arn}
 
   # The trail
 
@@ -193,7 +293,11 @@ Resources:
         Statement:
           - Sid: ReadTheMemories
             Effect: Allow
-            Action: [bedrock-agentcore:GetMemory, bedrock-agentcore:ListMemoryRecords]
+            Action:
+              - bedrock-agentcore:GetMemory
+              - bedrock-agentcore:ListMemoryRecords
+              - bedrock-agentcore:ListActors
+              - bedrock-agentcore:ListSessions
             Resource: !Ref MemoryArns
           - !If
             - HasModels
@@ -254,7 +358,7 @@ Resources:
   ActingPolicy:
     Type: AWS::IAM::ManagedPolicy
     Properties:
-      Description: With the shadow policy, modes soft and live, and restore.
+      Description: With the shadow policy, modes soft and live, restore, forget and correct.
       Roles: !If [Acts, [!Ref ExecutionRoleName], !Ref AWS::NoValue]
       PolicyDocument:
         Version: "2012-10-17"
@@ -274,7 +378,7 @@ Resources:
   ErasingPolicy:
     Type: AWS::IAM::ManagedPolicy
     Properties:
-      Description: With the shadow policy, erasure and the nights that follow one up.
+      Description: With the shadow policy, export, erasure and the nights that follow one up.
       Roles: !If [Erases, [!Ref ExecutionRoleName], !Ref AWS::NoValue]
       PolicyDocument:
         Version: "2012-10-17"
@@ -283,8 +387,7 @@ Resources:
             Effect: Allow
             Action:
               - bedrock-agentcore:BatchDeleteMemoryRecords
-              - bedrock-agentcore:ListActors
-              - bedrock-agentcore:ListSessions
+              - bedrock-agentcore:GetMemoryRecord
               - bedrock-agentcore:ListEvents
               - bedrock-agentcore:DeleteEvent
             Resource: !Ref MemoryArns
@@ -312,14 +415,16 @@ Resources:
   AuditorPolicy:
     Type: AWS::IAM::ManagedPolicy
     Properties:
-      Description: For Athena's users, to read the four tables and nothing under private/.
+      Description: For Athena's users, to read the four tables, the audit chain and receipts, and nothing under private/.
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
             Action: [s3:ListBucket]
             Resource: !GetAtt Lake.Arn
-            Condition: {StringLike: {s3:prefix: [lake/access/*, lake/scores/*, lake/actions/*, lake/runs/*]}}
+            Condition:
+              StringLike:
+                s3:prefix: [lake/access/*, lake/scores/*, lake/actions/*, lake/runs/*, lake/chain/*, lake/receipts/*]
           - Effect: Allow
             Action: [s3:GetBucketLocation, s3:GetObject]
             Resource:
@@ -328,6 +433,8 @@ Resources:
               - !Sub ${Lake.Arn}/lake/scores/*
               - !Sub ${Lake.Arn}/lake/actions/*
               - !Sub ${Lake.Arn}/lake/runs/*
+              - !Sub ${Lake.Arn}/lake/chain/*
+              - !Sub ${Lake.Arn}/lake/receipts/*
           - Effect: Allow
             Action: [glue:GetDatabase, glue:GetDatabases, glue:GetTable, glue:GetTables, glue:GetPartitions]
             Resource:
@@ -659,6 +766,7 @@ Outputs:
   QueueUrl:
     Description: For `alerts.queue_url`
     Value: !Ref DeadLetters
+  LockedAudit: {Condition: LocksAudit, Value: !Ref LockedAudit}
   ShadowPolicy: {Value: !Ref ShadowPolicy}
   ActingPolicy: {Value: !Ref ActingPolicy}
   ErasingPolicy: {Value: !Ref ErasingPolicy}

@@ -1,4 +1,4 @@
-"""What Python programs can call. It needs the `pipeline` extra."""
+"""What Python programs can call. It needs the `pipeline` extra. Without `confirm`, a change is only previewed."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -6,20 +6,60 @@ from pathlib import Path
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.config import load_config
 from memory_lifecycle.errors import LifecycleError
+from memory_lifecycle.governance import correct as correcting
 from memory_lifecycle.governance import erase as erasing
+from memory_lifecycle.governance import export as exporting
+from memory_lifecycle.governance import forget as forgetting
 from memory_lifecycle.governance.erase import Receipt
+from memory_lifecycle.governance.export import Export
+from memory_lifecycle.governance.target import Result
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.run import Run
 
-__all__ = ["LifecycleError", "Receipt", "erase"]
+__all__ = ["Export", "LifecycleError", "Receipt", "Result", "correct", "erase", "export", "forget"]
+
+Ids = str | Iterable[str]
+ConfigFile = str | Path | None
 
 
 def erase(
-    tenant: str, actors: str | Iterable[str], *, operator: str, confirm: bool = False, config: str | Path | None = None
+    tenant: str,
+    actors: Ids,
+    *,
+    operator: str,
+    confirm: bool = False,
+    config: ConfigFile = None,
+    include: Ids = (),
+    dismiss: Ids = (),
 ) -> list[Receipt]:
-    """Erases users, and returns a receipt for each distinct one, in order. Without `confirm`, a preview."""
-    names = [actors] if isinstance(actors, str) else list(actors)
+    """Erases users, and returns a receipt for each distinct one, in order. `include` and `dismiss` name leftovers."""
+    opened = _opened(config, tenant, "erase", operator)
+    return erasing.erase(*opened, _listed(actors), confirm, _listed(include), _listed(dismiss))
+
+
+def export(tenant: str, actor: str, *, operator: str, config: ConfigFile = None, include: Ids = ()) -> Export:
+    """All that is held on one user, text included."""
+    return exporting.export(*_opened(config, tenant, "export", operator), actor, _listed(include))
+
+
+def forget(
+    tenant: str, records: Ids, *, operator: str, confirm: bool = False, config: ConfigFile = None
+) -> list[Result]:
+    """Removes records, and returns a result for each distinct one, in order."""
+    return forgetting.forget(*_opened(config, tenant, "forget", operator), _listed(records), confirm)
+
+
+def correct(
+    tenant: str, record: str, text: str, *, operator: str, confirm: bool = False, config: ConfigFile = None
+) -> Result:
+    """Replaces a record with one that has this text."""
+    return correcting.correct(*_opened(config, tenant, "correct", operator), record, text, confirm)
+
+
+def _opened(config: ConfigFile, tenant: str, purpose: str, operator: str) -> tuple[Tables, Memory, Run]:
     tables = Tables.open(loaded := load_config(config), tenant)
-    return erasing.erase(
-        tables, Memory.of(tables.settings, loaded.rates), Run.by_hand("erase", operator), names, confirm
-    )
+    return tables, Memory.of(tables.settings, loaded.rates), Run.by_hand(purpose, operator)
+
+
+def _listed(given: Ids) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)

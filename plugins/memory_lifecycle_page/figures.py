@@ -14,7 +14,11 @@ TOKENS = ("input_tokens", "output_tokens", "embedding_tokens")
 
 def tenants(report: Report) -> list[Row]:
     """Each row with what follows from it, those that need attention first."""
-    rows = [_extended(name, row, report["prices"]) for name, row in report["tenants"].items()]
+    heads = report.get("audit_heads", {})
+    rows = [
+        _extended(name, row, report["prices"]) | {"audit_head": heads.get(name)}
+        for name, row in report["tenants"].items()
+    ]
     return sorted(rows, key=lambda row: (STATUSES.index(row["status"]), row["name"]))
 
 

@@ -1,20 +1,21 @@
 """One tenant's part of an AgentCore memory, to read."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from memory_lifecycle import clock
 from memory_lifecycle.aws.clients import Aws, Connect, from_environment
-from memory_lifecycle.clock import SKEW
 from memory_lifecycle.config import Rates, Tenant
 from memory_lifecycle.errors import AwsError, RefusedError
 from memory_lifecycle.model.namespaces import normal, shape
 from memory_lifecycle.model.strategies import Strategies
 
 BATCH_SIZE = 100
+MAX_NAMESPACE_LISTINGS = 200
 SERVICE = "bedrock-agentcore"
 SYSTEM = "x-amz-agentcore-memory-"
 
@@ -117,9 +118,14 @@ class Memory:
                 if normal(record.namespace).startswith(path):
                     yield record
 
+    def records_in(self, namespaces: Collection[str]) -> Iterator[Stored]:
+        """These namespaces' records, and perhaps more. One without its slashes cannot be listed by path."""
+        narrow = len(namespaces) <= MAX_NAMESPACE_LISTINGS and all(name == normal(name) for name in namespaces)
+        return (stored for path in (sorted(namespaces) if narrow else ["/"]) for stored in self.records(path))
+
     def changed_since(self, moment: datetime) -> Iterator[Stored]:
         """All that a listing at that moment, by a worker's clock, may not have shown as it is now."""
-        return self.records("/", when("updatedAt", "AFTER", moment - self.settings.list_lag - SKEW))
+        return self.records("/", when("updatedAt", "AFTER", moment - self.settings.list_lag - clock.SKEW))
 
     def get(self, record_id: str) -> Stored | None:
         """None if there is no such record, or if it is another tenant's."""
@@ -130,6 +136,14 @@ class Memory:
                 return None
             raise
         return record if normal(record.namespace).startswith(self.settings.namespace) else None
+
+    def get_settled(self, record_id: str, created: datetime) -> Stored | None:
+        """A young record can answer not-found, so it is waited for."""
+        visible_at, asked_at = min(created, clock.now()) + self.settings.list_lag, clock.now()
+        if not (stored := self.get(record_id)) and asked_at < visible_at:
+            clock.sleep_until(visible_at)
+            return self.get(record_id)
+        return stored
 
     def call(self, method: str, quota: str, **params: Any) -> dict[str, Any]:
         return self.aws.call(SERVICE, method, quota, memoryId=self.settings.memory_id, **params)

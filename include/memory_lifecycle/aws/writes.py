@@ -35,7 +35,7 @@ def create_records(memory: Memory, drafts: Sequence[Record]) -> list[ItemResult]
             "namespaces": [draft.namespace] if draft.namespace else [],
             "content": {"text": draft.text},
             "timestamp": clock.now(),
-            **({"memoryStrategyId": draft.strategy_id} if draft.strategy_id else {}),
+            **({"memoryStrategyId": draft.strategy_id} if memory.strategies.has(draft.strategy_id) else {}),
             **({"metadata": json.loads(draft.metadata)} if draft.metadata != "{}" else {}),
         }
         for name, draft in zip(names, drafts, strict=True)

@@ -52,14 +52,21 @@ class Lineage:
 
         return {name for start in record_ids for name in walk(start, heir, lambda name: self._link(name).restored_as)}
 
-    def latest(self, record_id: str) -> str:
-        """The last id of the same content: it gets a new one when restored, or when the service reissues it."""
+    def forebears(self, record_id: str) -> set[str]:
+        """This record, and each whose content has passed to it."""
+        return {record_id, *(name for name in self._links if record_id in self.carriers([name]))}
+
+    def ids(self, record_id: str) -> list[str]:
+        """This id and the later ones of the same content: it gets a new one when restored, or reissued."""
 
         def renamed(name: str) -> str | None:
             link = self._link(name)
             return link.restored_as or (link.heir if link.gone_reason == VANISHED else None)
 
-        return walk(record_id, renamed)[-1]
+        return walk(record_id, renamed)
+
+    def latest(self, record_id: str) -> str:
+        return self.ids(record_id)[-1]
 
     def undo(self, record_ids: Iterable[str]) -> Undo:
         """A merged record cannot give up one source: all of them come back, and it is retired."""

@@ -36,7 +36,7 @@ class Step(Struct, frozen=True):
 
     @property
     def creates(self) -> bool:
-        return self.action.action in ("create", "restore")
+        return self.action.action in ("create", "restore", "correct")
 
     def done(self, record_id: str | None = None, at: datetime | None = None) -> Action:
         return replace(self.action, record_id=record_id or self.record.record_id, at=at or clock.now())
@@ -82,6 +82,8 @@ class Amendments:
     def _removed(self, step: Step, outcome: Action) -> None:
         fields = self.fields[step.record.record_id]
         fields |= {"gone": outcome.at, "gone_reason": outcome.reason}
+        if outcome.content_hash:  # a person can remove a record that was edited since the inventory
+            fields["content_hash"] = outcome.content_hash
         if step.archive:
             fields["archive"] = step.archive
         if outcome.consolidated_into:

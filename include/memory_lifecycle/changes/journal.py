@@ -26,7 +26,6 @@ from memory_lifecycle.model.rows import VANISHED, Action, Record
 from memory_lifecycle.parallel import in_parallel
 
 DOUBT = timedelta(days=2)  # a run acts for 20 hours, and MWAA ends a task after 12
-MAX_NAMESPACE_LISTINGS = 200
 
 
 @contextmanager
@@ -131,11 +130,8 @@ class Journal:
         """Which of the records to remove are still there, and which unknown ones have a draft's content."""
         removals = {step.record.record_id for step in steps if step.removes}
         drafts = {step.record.content_hash for step in steps if step.creates}
-        paths = {step.record.namespace for step in steps}
-        # A namespace without its slashes cannot be listed by path.
-        narrow = len(paths) <= MAX_NAMESPACE_LISTINGS and all(p.startswith("/") and p.endswith("/") for p in paths)
-        memory, present, matches = self._memory.or_empty(), set[str](), dict[str, str]()
-        for stored in (stored for path in (paths if narrow else ["/"]) for stored in memory.records(path)):
+        present, matches = set[str](), dict[str, str]()
+        for stored in self._memory.or_empty().records_in({step.record.namespace for step in steps}):
             if stored.record_id in removals:
                 present.add(stored.record_id)
             elif drafts and (content := content_hash(self._tables.lake, stored)) in drafts:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.describe import describe_record
-from memory_lifecycle.catalog.overrides import Erased, Holds
+from memory_lifecycle.catalog.overrides import Answers, Erased, Holds
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Authority, Change, Create, DestroyCopy, Remove
-from memory_lifecycle.model.rows import Entry
+from memory_lifecycle.model.rows import REVIEWED, Entry
 from memory_lifecycle.parallel import in_parallel
 
 PARTNER_GONE, PARTNER_CHANGED = "partner_gone", "partner_changed"
@@ -16,7 +16,8 @@ PARTNER_GONE, PARTNER_CHANGED = "partner_gone", "partner_changed"
 
 class Preconditions:
     def __init__(self, tables: Tables, memory: Memory, authority: Authority) -> None:
-        self._tables, self._memory, self._asker, self._since = tables, memory, authority.asker, authority.read_at
+        self._tables, self._memory, self._asker = tables, memory, authority.asker
+        self._read_at = self._since = authority.read_at
         self._edits: dict[str, tuple[str, bool]] = {}  # by record id: its fingerprint, and whether metadata holds it
 
     def objections(self, batch: Sequence[Change]) -> list[str | None]:
@@ -27,7 +28,7 @@ class Preconditions:
         if isinstance(batch[0], Remove):
             self._list_edits()
         # People's decisions come last, since the calls above can take minutes.
-        erased = Erased(tables)
+        erased, answers = Erased(tables), Answers(tables, clock.now() + clock.SKEW).by_content
         held = Holds(tables, clock.now()).held_ids([*wanted.values(), *(change.record for change in batch)])
 
         def to_copy(record: Entry) -> str | None:
@@ -48,6 +49,9 @@ class Preconditions:
                 return "erased"
             if any(entry.record_id in held for entry in (change.partners if creates else [record])):
                 return "legal_hold"
+            answer = answers.get(record.content_hash) if self._asker == "night" and not creates else None
+            if answer and answer.choice == "keep" and (change.action.reason == REVIEWED or answer.at > self._read_at):
+                return "kept"
             for was in change.partners:
                 if not (now := fresh[was.record_id]):
                     return PARTNER_GONE
@@ -62,12 +66,8 @@ class Preconditions:
 
     def _get(self, entry: Entry) -> Entry | None:
         """Listings go on showing a deleted record for minutes, and never show that it was deleted. Get does."""
-        visible_at = min(entry.created, clock.now()) + self._tables.settings.list_lag
-        asked_at, stored = clock.now(), self._memory.get(entry.record_id)
-        if not stored and asked_at < visible_at:
-            clock.sleep_until(visible_at)
-            stored = self._memory.get(entry.record_id)
-        return describe_record(self._tables.lake, self._memory.strategies, stored, asked_at) if stored else None
+        stored = self._memory.get_settled(entry.record_id, entry.created)
+        return describe_record(self._tables.lake, self._memory.strategies, stored, clock.now()) if stored else None
 
     def _list_edits(self) -> None:
         now = clock.now()

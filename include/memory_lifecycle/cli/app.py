@@ -13,6 +13,7 @@ from memory_lifecycle.cli import (
     nightly,
     restore,
     review,
+    rights,
     tenant,
     whatif,
 )
@@ -30,6 +31,9 @@ for command in (
     nightly.run,
     explain.explain,
     restore.restore,
+    rights.export,
+    rights.forget,
+    rights.correct,
     erase.erase,
     bundle.bundle,
     whatif.whatif,

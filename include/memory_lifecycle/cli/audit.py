@@ -1,6 +1,7 @@
 """`audit`: what an auditor asks for."""
 
 import csv
+import re
 import sys
 from datetime import date, datetime
 from typing import Annotated
@@ -8,17 +9,27 @@ from typing import Annotated
 import msgspec
 import typer
 
-from memory_lifecycle.analysis import overdue as lateness
+from memory_lifecycle import clock
+from memory_lifecycle.analysis.audit import attest as attesting
+from memory_lifecycle.analysis.audit import nights
+from memory_lifecycle.analysis.audit import verify as verifying
+from memory_lifecycle.analysis.audit.overdue import Overdue
+from memory_lifecycle.analysis.audit.overdue import overdue as find_overdue
 from memory_lifecycle.cli import options
+from memory_lifecycle.cli.attestation import print_attestation, print_limits, print_verification
 from memory_lifecycle.cli.options import AnyTenant, AsJson, ConfigFile, day_option
 from memory_lifecycle.cli.output import print_json, print_table
 from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Action
 
-app = typer.Typer(help="Export actions, list overdue records, and check the books.", no_args_is_help=True)
+app = typer.Typer(
+    help="Export actions, check the books and the audit chain, and attest a period.", no_args_is_help=True
+)
 
 First = Annotated[date, day_option("--from", "The first day, in UTC.")]
 Last = Annotated[date, day_option("--to", "The last day, included.")]
+Head = Annotated[str | None, typer.Option(help="A head from a night's report, which the chain must still hold.")]
 BOOKS = ["opening", "added", "removed", "vanished", "closing"]
 
 
@@ -44,31 +55,101 @@ def export(
 @app.command()
 def overdue(tenant: AnyTenant = None, config: ConfigFile = None, as_json: AsJson = False) -> None:
     """List the records that are past their TTL and still there."""
-    with options.each_tenant(config, tenant, lambda tables: list(lateness.overdue(tables))) as found:
-        rows = [row for own in found.values() for row in own]
+
+    def read(tables: Tables) -> tuple[list[Overdue], str | None]:
+        is_watched = tenant is not None or tables.name in tables.registry.config.tenants
+        return list(find_overdue(tables)), nights.staleness(tables) if is_watched else None
+
+    with options.each_tenant(config, tenant, read) as found:
+        rows = [row for own, _ in found.values() for row in own]
+        stale = [f"{name}: {why}, so more may be overdue" for name, (_, why) in found.items() if why]
         if as_json:
-            return print_json(rows)
-        headings = ["tenant", "record", "kind", "due", "days late", "why it stays"]
-        return print_table("Overdue records", headings, map(msgspec.structs.astuple, rows))
+            print_json(rows)
+        elif rows or (found and not stale):
+            headings = ["tenant", "record", "kind", "due", "days late", "why it stays"]
+            print_table("Overdue records", headings, map(msgspec.structs.astuple, rows))
+        _withhold_all_clear(stale)
+    raise typer.Exit(int(bool(stale)))
 
 
 @app.command()
 def reconcile(
     first: First, last: Last, tenant: AnyTenant = None, config: ConfigFile = None, as_json: AsJson = False
 ) -> None:
-    """Show each night's books: opening + added - removed - vanished = closing."""
+    """Check that no night is missing, and each one's books: opening + added - removed - vanished = closing."""
     options.require_order(first, last)
-    with options.each_tenant(config, tenant, lambda tables: tables.runs.between(first, last)) as runs:
-        nights = [
-            {"tenant": name, "run_id": row.run_id} | {column: getattr(row, column) for column in [*BOOKS, "balances"]}
-            for name, rows in runs.items()
-            for row in rows
+
+    def read(tables: Tables) -> tuple[list[nights.Night], list[str]]:
+        period, findings = nights.period(tables, first, last), verifying.verify(tables, None, first, last).findings
+        if not (period.nights or tenant or tables.name in tables.registry.config.tenants):
+            return [], []
+        return period.nights, period.problems() + [
+            f"{f.file}: {f.problem}" for f in findings if f.problem != "not_started"
+        ]
+
+    with options.each_tenant(config, tenant, read) as found:
+        rows = [
+            {"tenant": name, "run_id": night.row.run_id}
+            | {column: getattr(night.row, column) for column in BOOKS}
+            | {"balances": night.balances}
+            for name, (own, _) in found.items()
+            for night in own
         ]
         if as_json:
-            print_json(nights)
+            print_json(rows)
         else:
-            print_table("The books", ["tenant", "run", *BOOKS, "balances"], [[*night.values()] for night in nights])
-    raise typer.Exit(int(not all(night["balances"] for night in nights)))
+            print_table("The books", ["tenant", "run", *BOOKS, "balances"], [[*row.values()] for row in rows])
+        _withhold_all_clear(problems := [f"{name}: {problem}" for name, (_, own) in found.items() for problem in own])
+    raise typer.Exit(int(bool(problems)))
+
+
+@app.command()
+def verify(tenant: AnyTenant = None, head: Head = None, config: ConfigFile = None, as_json: AsJson = False) -> None:
+    """Name each audit file that was edited, added or lost since it was written."""
+    _require_tenant(tenant, head)
+    with options.each_tenant(config, tenant, lambda tables: verifying.verify(tables, head)) as found:
+        if as_json:
+            print_json({"tenants": found, "limits": verifying.LIMITS})
+        else:
+            for name, verification in found.items():
+                print_verification(name, verification)
+            print_limits()
+    raise typer.Exit(int(any(verification.findings for verification in found.values())))
+
+
+@app.command()
+def attest(
+    first: Annotated[
+        date | None, day_option("--from", "The first day, in UTC. Default: 30 days before the last.")
+    ] = None,
+    last: Annotated[date | None, day_option("--to", "The last day, included. Default: today.")] = None,
+    tenant: AnyTenant = None,
+    head: Head = None,
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """State how a period went: nights, lateness, holds, erasures and the audit chain."""
+    _require_tenant(tenant, head)
+    end = min(last or date.max, clock.today())
+    options.require_order(start := first or end - 30 * clock.DAY, end)
+    with options.each_tenant(config, tenant, lambda tables: attesting.attest(tables, start, end, head)) as found:
+        if as_json:
+            print_json({"tenants": found, "limits": verifying.LIMITS})
+        else:
+            for attestation in found.values():
+                print_attestation(attestation)
+            print_limits()
+    raise typer.Exit(int(any(attestation.exceptions for attestation in found.values())))
+
+
+def _require_tenant(tenant: str | None, head: str | None) -> None:
+    if head is not None and not (tenant and re.fullmatch(r"[0-9a-fA-F]{64}", head.strip())):
+        raise typer.BadParameter("--head takes 64 hex digits, and needs --tenant")
+
+
+def _withhold_all_clear(problems: list[str]) -> None:
+    for problem in problems:
+        print(f"NOT CLEAR: {problem}", file=sys.stderr)
 
 
 def _cell(value: str | list[str] | datetime | None) -> str:

@@ -23,7 +23,7 @@ from memory_lifecycle.nightly.alert import alert
 from memory_lifecycle.nightly.audit import failure
 from memory_lifecycle.nightly.consolidate import previewed
 from memory_lifecycle.nightly.night import night
-from memory_lifecycle.nightly.report import report
+from memory_lifecycle.nightly.report import audit_heads, report
 from memory_lifecycle.nightly.sweep import sweep_departed
 from memory_lifecycle.usage import ingest as ingesting
 
@@ -84,7 +84,7 @@ def run(
         failed["departed"] = _problems(lambda: sweep_departed(loaded, memory_of, tonight))
     problems = [problem for found in failed.values() for problem in found]
     problems += alert(loaded, tonight, rows, [task for task, found in failed.items() if found])
-    summary = report(tonight, rows, problems)
+    summary = report(tonight, rows, problems, heads := audit_heads(loaded, names))
     previews = {
         name: previewed(Tables.open(loaded, name))
         for name in names
@@ -95,6 +95,8 @@ def run(
     else:
         for name, row in rows.items():
             print_night(name, row)
+            if name in heads:
+                say(f" audit head: {heads[name]}")
             if name in previews:
                 proposals = [(v.outcome, "\n".join(v.sources), v.text or v.keep) for v in previews[name]]
                 print_table(" preview", ["outcome", "sources", "what stays"], proposals)

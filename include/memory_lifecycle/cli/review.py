@@ -48,10 +48,10 @@ def answer(
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Answer a question. It takes effect in the next run."""
-    tables, run = options.opened(config, tenant)[0], options.by_hand("review", operator)
+    """Answer a question, or change the answer before a night has acted on it."""
+    (tables, memory), run = options.opened(config, tenant), options.by_hand("review", operator)
     question = review.find(tables, question_id)
-    review.answer(tables, run, question, choice := choice.lower())
+    review.answer(tables, memory, run, question, choice := choice.lower())
     if as_json:
         print_json({"question": question, "choice": choice, "operator": run.operator})
     else:

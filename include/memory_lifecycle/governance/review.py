@@ -1,13 +1,18 @@
 """The review queue: what waits for a person, and what their answer does."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from datetime import timedelta
+from functools import partial
 
 import pandas as pd
 import pyarrow.compute as pc
+from msgspec import Struct
+from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.describe import content_hash
+from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.lake.registers import Answer, Approval
 from memory_lifecycle.lake.table import among
@@ -17,29 +22,53 @@ from memory_lifecycle.model.run import Run
 
 FILE = "queue.parquet"
 CHOICES = {"sensitive": ("keep", "remove"), "conflict": ("keep", "remove"), "plan": ("reject", "approve")}
+WITHDRAWN = "withdrawn"
+ASKING = timedelta(days=8)  # a review run waits seven days for its answers
+
+
+class Asked(Struct, frozen=True):
+    run_id: str
+    questions: list[str]
 
 
 def pending(tables: Tables) -> list[Question]:
-    answered = {answer.id for answer in tables.answers.all()}
+    answered = {answer.question for answer in tables.answers.all()}
     return [q for q in tables.queue.rows(FILE) if q.id not in answered]
 
 
-def find(tables: Tables, question_id: str) -> Question:
-    for question in pending(tables):
-        if question_id in (question.id, question.record_id):
+def find(tables: Tables, name: str) -> Question:
+    """By its id or its record's: an open question, or an answered one, which the queue may no longer have."""
+    for question in [*pending(tables), *tables.queue.rows(FILE)]:
+        if name in (question.id, question.record_id):
             return question
-    raise UsageError(f"nothing waits for review under {question_id!r}; `review list` shows what does")
+    named = tables.catalog().by_id([name]).get(name)
+    approvals = {approval.id: approval for approval in tables.approvals.all()}
+    for given in reversed(tables.answers.all()):
+        asked = partial(Question, id=given.question, queued_at=given.at, detail="it has been answered")
+        if given.question == name and (approval := approvals.get(name)):
+            terms = {field: getattr(approval, field) for field in ("ceiling", "policy_version", "early_copies")}
+            return asked(topic="plan", **terms)
+        if given.content_hash and (given.question == name or (named and named.content_hash == given.content_hash)):
+            entries = tables.catalog().entries(among("content_hash", [given.content_hash]))
+            if entry := named or max(entries, key=lambda entry: (not entry.gone, entry.created), default=None):
+                return asked(topic=given.topic, record_id=entry.record_id, content_hash=given.content_hash)
+    raise UsageError(f"nothing waits for review under {name!r}; `review list` shows what does")
 
 
-def unasked(tables: Tables, run: Run) -> list[Question]:
-    """The open questions that no other run has put to anyone."""
-    asked = {path for path in tables.private("asked").paths() if not path.startswith(f"{run.slug}/")}
-    names = {path.rpartition("/")[2] for path in asked}
+def answers_to(tables: Tables, question: Question) -> list[Answer]:
+    return [answer for answer in tables.answers.all() if answer.question == question.id]
+
+
+def unasked(tables: Tables, run: Run, is_going: Callable[[str], bool]) -> list[Question]:
+    """The open questions that no other run has before anyone. `is_going` says whether a review run has not ended."""
+    folder, since = tables.private("asked"), str(run.date - ASKING)
+    lists = (folder.load(path, Asked) for path in folder.paths() if path.endswith(".json") and path >= since)
+    names = {n for a in lists if a and a.run_id != run.id and is_going(a.run_id) for n in a.questions}
     return [question for question in pending(tables) if question.id not in names]
 
 
-def mark_asked(tables: Tables, run: Run, question: Question) -> None:
-    tables.private("asked").write(f"{run.slug}/{question.id}", b"")
+def mark_asked(tables: Tables, run: Run, questions: Sequence[Question]) -> None:
+    tables.private("asked").save(f"{run.date}_{run.slug}.json", Asked(run.id, [question.id for question in questions]))
 
 
 def texts(tables: Tables, memory: Memory, question: Question) -> dict[str, str]:
@@ -51,19 +80,49 @@ def texts(tables: Tables, memory: Memory, question: Question) -> dict[str, str]:
     return {name: stored.text for name, stored in found.items() if stored}
 
 
-def answer(tables: Tables, run: Run, question: Question, choice: str) -> None:
-    """Takes effect in the next run. `run.operator` is the person who answered."""
+def answer(tables: Tables, memory: Memory, run: Run, question: Question, choice: str) -> None:
+    """It can be changed until a night acts on it. `run.operator` is the person who answered."""
     if choice not in CHOICES[question.topic]:
         raise UsageError(f"the answer to a {question.topic} question is {' or '.join(CHOICES[question.topic])}")
-    if choice == "approve" and question.ceiling is not None:
-        approve(tables, run, question.ceiling, question.id, question.early_copies, question.policy_version)
+    earlier = answers_to(tables, question)
+    if earlier and earlier[-1].choice == choice:
+        return
+    if choice == "keep":
+        _require_record(tables, memory, question)
+    approval = tables.approvals.get(question.id)
+    if approval and approval.used_by not in (None, WITHDRAWN):
+        raise UsageError(f"run {approval.used_by} has acted on the approval; `restore --run` undoes its removals")
+    name = f"{question.id}~{len(earlier) + 1}" if earlier else question.id
     row = tables.action(
         run, "review", choice, question.record_id, content_hash=question.content_hash, detail=question.topic
     )
-    tables.actions.append(run.date, f"review-{question.id}-{choice}", [row])
+    tables.actions.append(run.date, f"review-{name}-{choice}", [row])
+    if approval:
+        tables.approvals.put(replace(approval, used_by=None if choice == "approve" else WITHDRAWN, at=row.at))
+    elif choice == "approve" and question.ceiling is not None:
+        approve(tables, run, question.ceiling, question.id, question.early_copies, question.policy_version)
+    at = max([row.at, *(given.at + timedelta(microseconds=1) for given in earlier)])  # whatever our clock says
     tables.answers.put(
-        Answer(id=question.id, at=row.at, operator=run.operator, content_hash=question.content_hash, choice=choice)
+        Answer(
+            id=name,
+            at=at,
+            operator=run.operator,
+            content_hash=question.content_hash,
+            choice=choice,
+            topic=question.topic,
+        )
     )
+
+
+def _require_record(tables: Tables, memory: Memory, question: Question) -> None:
+    """Else "keep" would be received and have no effect. An intent shows a removal that the catalog lacks so far."""
+    going = {step.record.record_id for step in Journal(tables, memory).in_doubt() if step.removes}
+    live = among("content_hash", [question.content_hash]) & pc.field("gone").is_null()
+    if not set(tables.catalog().columns("record_id", "content_hash", "gone", where=live).record_id) - going:
+        raise UsageError(
+            f"it is too late to keep {question.record_id}: it has been removed or changed, or is being removed. "
+            "If it has a copy, `restore --record` brings it back"
+        )
 
 
 def approve(

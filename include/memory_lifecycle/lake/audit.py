@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.chain import Chain
 from memory_lifecycle.lake.folder import Folder
-from memory_lifecycle.lake.table import Table
+from memory_lifecycle.lake.table import Table, day_of
 from memory_lifecycle.model.rows import Action, RunRow
 from memory_lifecycle.parallel import in_parallel
 
@@ -29,13 +30,14 @@ class Actions:
     `DAY_PARTITION` for each such pair, so that a period can be read without the rest.
     """
 
-    def __init__(self, table: Table[Action], late: Folder) -> None:
-        self.table, self._late = table, late
+    def __init__(self, table: Table[Action], late: Folder, chain: Chain) -> None:
+        self.table, self._late, self._chain = table, late, chain
 
     def append(self, day: date, name: str, actions: Sequence[Action]) -> None:
         if actions:
             self._note_late(day, (action.at.date() for action in actions))
-            self.table.create(f"date={day}/{name}.parquet", actions)
+            path = f"date={day}/{name}.parquet"
+            self._chain.write(self.table.holding(path), path, parquet.to_table(Action, actions))
 
     def index(self) -> None:
         """Once, for the files that were written without `late`. Until then every period reads them all."""
@@ -53,10 +55,14 @@ class Actions:
 
     def during(self, first: date = date.min, last: date = date.max, where: pc.Expression = True) -> pa.Table:
         """By the time of the action, oldest first."""
+        wanted = (first <= DAY_OF_ACTION) & (last >= DAY_OF_ACTION) & where
+        return self._read(self.partitions(first, last), wanted).sort_by("at")
+
+    def partitions(self, first: date, last: date = date.max) -> list[date]:
+        """Those that can hold a period's rows."""
         notes = self._late.paths()
         late = {note[11:] for note in notes if str(first) <= note[:10] <= str(last)}
-        days = [day for day in self.table.days() if first <= day <= last or str(day) in late or INDEXED not in notes]
-        return self._read(days, (first <= DAY_OF_ACTION) & (last >= DAY_OF_ACTION) & where).sort_by("at")
+        return [day for day in self.table.days() if first <= day <= last or str(day) in late or INDEXED not in notes]
 
     def where(self, wanted: pc.Expression, first: date = date.min, last: date = date.max) -> list[Action]:
         return parquet.to_rows(Action, self.during(first, last, wanted))
@@ -71,22 +77,37 @@ class Actions:
 
 
 class Runs:
-    def __init__(self, table: Table[RunRow]) -> None:
-        self.table = table
+    """Without a chain, only to read."""
+
+    def __init__(self, table: Table[RunRow], chain: Chain | None = None) -> None:
+        self.table, self._chain = table, chain
 
     def write(self, day: date, source: str, name: str, row: RunRow) -> None:
-        self.table.save(f"{partition(day, source)}/{name}.parquet", [row])
+        path = f"{partition(day, source)}/{name}.parquet"
+        if source == "live":
+            assert self._chain
+            self._chain.write(self.table.folder, path, parquet.to_table(RunRow, [row]), replacing=True)
+        else:
+            self.table.save(path, [row])
 
     def read(self, day: date, source: str, name: str) -> RunRow | None:
         return next(iter(self.table.rows(f"{partition(day, source)}/{name}.parquet")), None)
 
-    def between(self, first: date, last: date) -> list[RunRow]:
-        """A period's live runs, oldest first."""
-        paths = [path for path in self.table.dated(self.table.days(first, last)) if "/source=live/" in path]
-        rows = (row for rows in in_parallel(self.table.rows, paths) for row in rows)
-        return sorted(rows, key=lambda row: row.finished_at)
+    def live_paths(self, first: date = date.min, last: date = date.max) -> list[str]:
+        return [path for path in self.table.dated(self.table.days(first, last)) if "/source=live/" in path]
+
+    def live_days(self) -> list[date]:
+        return sorted(set(filter(None, map(day_of, self.live_paths()))))
+
+    def by_day(self, first: date, last: date) -> list[tuple[date, RunRow]]:
+        """A period's live runs, oldest first, each with its date."""
+        paths = self.live_paths(first, last)
+        found = zip(map(day_of, paths), in_parallel(self.table.rows, paths), strict=True)
+        return sorted(
+            ((day, row) for day, rows in found if day for row in rows), key=lambda d: (d[0], d[1].finished_at)
+        )
 
     def backwards(self) -> Iterator[RunRow]:
         """The live runs, the last first. A day is read only when it is reached."""
         for day in reversed(self.table.days()):
-            yield from reversed(self.between(day, day))
+            yield from (row for _, row in reversed(self.by_day(day, day)))

@@ -117,10 +117,12 @@ class Folder:
         """With `replacing`, only over that version. On a disk the lease sees to that: it cannot lapse."""
         self._place(path, source, os.replace)
 
-    def create(self, path: str, data: bytes) -> None:
-        """Writes the file unless it exists; of two racing writers, one wins."""
+    def create(self, path: str, data: bytes) -> bool:
+        """Writes the file unless it exists. Of two racing writers, one wins and gets True."""
         with suppress(FileExistsError):
             self._place(path, BytesIO(data), os.link)
+            return True
+        return False
 
     def delete(self, paths: Iterable[str]) -> None:
         self.check_leases()
@@ -239,9 +241,11 @@ class S3Folder(Folder):
             call("abort_multipart_upload")
             raise
 
-    def create(self, path: str, data: bytes) -> None:
+    def create(self, path: str, data: bytes) -> bool:
         with suppress(FileExistsError):
             self.write(path, data, IfNoneMatch="*")
+            return True
+        return False
 
     def delete(self, paths: Iterable[str]) -> None:
         list(in_parallel(lambda path: self.call("delete_object", path), paths))

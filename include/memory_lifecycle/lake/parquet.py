@@ -80,9 +80,11 @@ def to_rows(row: type[Row], data: Any) -> list[Row]:
     return [row(**values) for part in parts for values in part.to_pylist(maps_as_pydicts="strict")]
 
 
-def encode(table: pa.Table) -> bytes:
+def encode(table: pa.Table, footer: dict[str, bytes] | None = None) -> bytes:
     sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, **OPTIONS)
+    with pq.ParquetWriter(sink, table.schema, **OPTIONS) as writer:
+        writer.write_table(table)
+        writer.add_key_value_metadata(footer or {})
     return bytes(sink.getvalue())
 
 

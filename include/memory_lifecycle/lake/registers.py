@@ -37,16 +37,21 @@ class Hold(Item, frozen=True, kw_only=True):
 
 
 class Answer(Item, frozen=True, kw_only=True):
-    """Has its question's id, and binds to the content that was asked about."""
+    """Binds to the content that was asked about. The first has its question's id; a changed one adds `~2` and so on."""
 
     content_hash: str | None
     choice: str
+    topic: str = "sensitive"
+
+    @property
+    def question(self) -> str:
+        return self.id.partition("~")[0]
 
 
 class Approval(Item, frozen=True, kw_only=True):
     ceiling: int
     policy_version: str
-    used_by: str | None = None
+    used_by: str | None = None  # a run's id, or `withdrawn`
     early_copies: bool = False  # whoever gave it knew that copies would be destroyed early
 
 

@@ -98,7 +98,7 @@ class Table(Generic[Row]):
 
     def read(self, path: str, columns: Sequence[str] | None = None, coded: Sequence[str] = ()) -> pa.Table:
         """A small file, in one request. The `coded` columns come as dictionaries."""
-        folder = self._holding(path)
+        folder = self.holding(path)
         return ParquetFile(self.row, pa.BufferReader(folder.read(path)), folder.url(path), coded=coded).read(columns)
 
     def rows(self, path: str) -> list[Row]:
@@ -110,16 +110,12 @@ class Table(Generic[Row]):
 
     def open(self, path: str) -> ParquetFile[Row]:
         """A large file, to read by column or by batch."""
-        folder = self._holding(path)
+        folder = self.holding(path)
         stream, version = folder.open(path)
         return ParquetFile(self.row, stream, folder.url(path), version)
 
     def save(self, path: str, rows: Sequence[Row]) -> None:
         self.folder.write(path, parquet.encode(parquet.to_table(self.row, rows)))
-
-    def create(self, path: str, rows: Sequence[Row]) -> None:
-        """Leaves a file that exists as it is."""
-        self._holding(path).create(path, parquet.encode(parquet.to_table(self.row, rows)))
 
     @contextmanager
     def writing(self, path: str, replacing: str | None = None, **metadata: str) -> Iterator[Callable[[Any], None]]:
@@ -152,6 +148,6 @@ class Table(Generic[Row]):
                         append(batch.filter(~np.isin(np.arange(len(batch)), list(matches(batch)))))
         return found
 
-    def _holding(self, path: str) -> Folder:
+    def holding(self, path: str) -> Folder:
         folders = (self.folder, *self.earlier) if self.earlier else ()
         return next((folder for folder in folders if folder.exists(path)), self.folder)

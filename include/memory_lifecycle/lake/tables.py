@@ -13,6 +13,7 @@ from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake import catalog
 from memory_lifecycle.lake.archive import Archive
 from memory_lifecycle.lake.audit import Actions, Runs
+from memory_lifecycle.lake.chain import Chain
 from memory_lifecycle.lake.folder import Folder, OpenS3, default_s3
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.lease import leased
@@ -27,7 +28,8 @@ from memory_lifecycle.model.run import Run
 # Every folder of a tenant under `private/`, and whether it can hold a user's data. Erasure purges those that can.
 PRIVATE = {
     **dict.fromkeys(["archive", "catalog", "embeddings", "holds", "intents", "previews", "queue", "work"], True),
-    **dict.fromkeys(["answers", "approvals", "asked", "erasures", "late", "marks", "policies", "totals"], False),
+    **dict.fromkeys(["answers", "approvals", "asked", "erasures", "policies"], False),
+    **dict.fromkeys(["chain", "late", "marks", "totals"], False),
 }
 
 
@@ -45,8 +47,10 @@ class Tables:
         self._catalog: catalog.Catalog | None = None
         self._can_lack_catalog = False
 
-        self.actions = Actions(self._public("actions", Action), self.private("late"))
-        self.runs = Runs(self._public("runs", RunRow))
+        actions, runs = self._public("actions", Action), self._public("runs", RunRow)
+        links = self.lake.root / f"chain/tenant={self._opened.id}"
+        self.chain = Chain(self.lake.root, links, self.private("chain"), [actions, runs])
+        self.actions, self.runs = Actions(actions, self.private("late"), self.chain), Runs(runs, self.chain)
         self.scores = self._public("scores", Score)
         self.receipts = self.lake.root / f"receipts/tenant={self._opened.id}"
         self.archive = Archive(self.lake, self.private("archive"))

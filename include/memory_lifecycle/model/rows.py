@@ -10,6 +10,7 @@ from datetime import datetime
 from msgspec import Struct, field
 
 UNSCREENED = "unscreened"
+UNCHECKED = "the books could not be checked"
 REMOVALS = ("archive", "delete", "erase")  # the actions that take a record out of the store
 # Why a record is gone, where no rule of the policy says so.
 VANISHED, MOVED, ERASED, UNMERGED = "vanished", "moved", "erased", "unmerged"
@@ -183,6 +184,10 @@ class RunRow(Struct, kw_only=True):
     refused: dict[str, int] = field(default_factory=dict)  # consolidations, by the check that failed
     shielding: dict[str, int] = field(default_factory=dict)  # records in reach of blind searches, by principal
     seconds: dict[str, float] = field(default_factory=dict)  # by step
+
+    @property
+    def has_books(self) -> bool:
+        return not any(UNCHECKED in problem for problem in self.problems)
 
     @property
     def balances(self) -> bool:

@@ -19,6 +19,7 @@ from memory_lifecycle.lake.folder import Folder, OpenS3, default_s3
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Action, RunRow
 from memory_lifecycle.model.run import Run
+from memory_lifecycle.nightly.report import audit_heads
 from memory_lifecycle.parallel import batched
 
 log = logging.getLogger(__name__)
@@ -99,6 +100,8 @@ class _Outbox:
             return
         problems = [f"{name}: {text[:PROBLEM_CHARACTERS]}" for name, row in failed.items() for text in row.problems]
         lines = [f"Run {self._run.id} failed in: {', '.join(sorted(failures))}", "", *problems]
+        if heads := audit_heads(self._config, rows, self._open_s3):
+            lines += [""] * bool(problems) + [f"Audit head of {name}: {head}" for name, head in heads.items()]
         publish(self._aws, topic_arn, f"memory-lifecycle: the run of {self._run.date} failed", "\n".join(lines).strip())
         self._sent.failures |= failures
 

@@ -4,7 +4,8 @@ import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from datetime import datetime
+from datetime import date, datetime
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -20,14 +21,12 @@ from memory_lifecycle.errors import DamagedError, LifecycleError, describe
 from memory_lifecycle.governance import review
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import MOVED, REMOVALS, UNMERGED, VANISHED, RunRow
+from memory_lifecycle.model.rows import MOVED, REMOVALS, UNCHECKED, UNMERGED, VANISHED, RunRow
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.nightly.proposals import REASONS
 from memory_lifecycle.nightly.run_folder import PlanCounts, RunFolder, Snapshot, Summary
 
 log = logging.getLogger(__name__)
-
-UNCHECKED = "the books could not be checked"
 
 
 def audit(tables: Tables, memory: Memory, run: Run, failed_steps: Mapping[str, str] | None = None) -> RunRow | None:
@@ -99,8 +98,16 @@ def _add_changes(
             _count_changes(tables, run, row, counts, snapshot.as_of if snapshot else clock.now())
         with _noting(row, UNCHECKED):
             _reconcile(tables, row)
+    with _noting(row, "the audit chain could not be brought up to date"):
+        tables.chain.catch_up(partial(_audit_files, tables))
     with _noting(row, "the review queue could not be read"):
         row.pending_reviews = len(review.pending(tables))
+
+
+def _audit_files(tables: Tables, since: date) -> Iterator[str]:
+    actions, runs = tables.actions.table, tables.runs.table
+    yield from (tables.chain.name(actions.holding(p), p) for p in actions.dated(tables.actions.partitions(since)))
+    yield from (tables.chain.name(runs.holding(path), path) for path in tables.runs.live_paths(since))
 
 
 @contextmanager
@@ -133,7 +140,7 @@ def _reconcile(tables: Tables, row: RunRow) -> None:
     """Holds three sources against each other: the last row of `runs`, `actions` and the catalog."""
     try:
         others = (other for other in tables.runs.backwards() if other.run_id != row.run_id)
-        previous = next((other for other in others if UNCHECKED not in " ".join(other.problems)), None)
+        previous = next((other for other in others if other.has_books), None)
     except DamagedError as error:
         previous = None  # the books then start from the first day
         row.problems.append(str(error))

@@ -42,6 +42,7 @@ def sweep_departed(
         try:
             tables = Tables.open(config, name, open_s3)
             _sweep(tables, memory_of(tables.settings), run, True, summary)
+            tables.chain.begin()
             with tables.lease():
                 drop_old_folders(tables, run)
             log.info("%s, which has left the config: %s", name, summary.line)

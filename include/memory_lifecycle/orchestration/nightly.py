@@ -56,21 +56,23 @@ def audit(tenant: str) -> None:
 
 
 def report() -> dict[str, Any]:
-    rows = _audited(load_config())
+    rows = _audited(config := load_config())
+    heads = reporting.audit_heads(config, rows, open_s3(config))
     unexplained = [task for task in failed_tasks() if not (row := rows.get(task.partition(".")[0])) or not row.problems]
-    summary = reporting.report(current_run(), rows, [f"{task} failed; see its log" for task in unexplained])
+    summary = reporting.report(current_run(), rows, [f"{task} failed; see its log" for task in unexplained], heads)
     for name, row in rows.items():
         if row:
             log.info(
-                "%s: %s, %d -> %d records. %s",
+                "%s: %s, %d -> %d records, audit head %s. %s",
                 name,
                 row.outcome,
                 row.records_before,
                 row.records_after,
+                heads.get(name),
                 "; ".join(row.problems + row.notes),
             )
     log.info("report: %s, %d tenants", summary["outcome"], len(summary["tenants"]))
-    return summary | {"prices": load_config().prices.model_dump()}
+    return summary | {"prices": config.prices.model_dump()}
 
 
 def verdict() -> None:

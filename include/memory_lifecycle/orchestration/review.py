@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from airflow.sdk import get_current_context
@@ -11,7 +12,7 @@ from memory_lifecycle.config import load_config
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.governance import review
 from memory_lifecycle.model.rows import Question
-from memory_lifecycle.orchestration.context import current_run, tables_of
+from memory_lifecycle.orchestration.context import current_run, memory_of, tables_of
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +23,7 @@ def request() -> None:
     """The nightly task whose asset starts `memory_review`. Skipped, it starts nothing."""
     rows = (get_current_context()["ti"].xcom_pull("report") or {}).get("tenants", {})
     waiting = [name for name, row in rows.items() if row["pending_reviews"]] if current_run().is_live else []
-    if not any(review.unasked(tables_of(name), current_run()) for name in waiting):
+    if not any(review.unasked(tables_of(name), current_run(), _is_going) for name in waiting):
         raise AirflowSkipException("no new question")
     log.info("request_review: there are new questions")
 
@@ -34,12 +35,12 @@ def collect() -> list[dict[str, Any]]:
     for name in load_config().tenants:
         try:
             tables = tables_of(name)
-            waiting += [(tables, question) for question in review.unasked(tables, run)]
+            waiting += [(tables, question) for question in review.unasked(tables, run, _is_going)]
         except RefusedError as error:  # its night is red for the same reason
             log.error("collect: %s is left out: %s", name, error)
     chosen = sorted(waiting, key=lambda pair: (pair[1].topic != "plan", pair[1].queued_at))[:QUESTIONS_A_RUN]
-    for tables, question in chosen:
-        review.mark_asked(tables, run, question)
+    for tables in dict.fromkeys(tables for tables, _ in chosen):
+        review.mark_asked(tables, run, [question for own, question in chosen if own is tables])
     log.info("collect: %d questions asked, %d left for the next run", len(chosen), len(waiting) - len(chosen))
     return [_form(tables.name, question) for tables, question in chosen]
 
@@ -47,15 +48,20 @@ def collect() -> list[dict[str, Any]]:
 def record(form: dict[str, Any]) -> None:
     ti = get_current_context()["ti"]
     reply = ti.xcom_pull("question.ask", map_indexes=ti.map_index)
-    tables = tables_of(form["tenant"])
-    question = next((question for question in review.pending(tables) if question.id == form["id"]), None)
     if not reply["responded_by_user"]:
-        raise AirflowSkipException("nobody answered, so nothing changes; the CLI can still answer")
-    if not question:
-        raise AirflowSkipException("the question was answered elsewhere, or what it was about has changed")
+        raise AirflowSkipException("nobody answered, so nothing changes; it is asked again after the next night")
+    tables = tables_of(form["tenant"])
+    question, given_at = review.find(tables, form["id"]), datetime.fromisoformat(str(reply["responded_at"]))
+    if any(answer.at > given_at for answer in review.answers_to(tables, question)):
+        raise AirflowSkipException("this answer is recorded already, or a later one has replaced it")
     run, choice = replace(current_run(), operator=reply["responded_by_user"]["name"]), reply["chosen_options"][0]
-    review.answer(tables, run, question, choice)
+    review.answer(tables, memory_of(tables.settings), run, question, choice)
     log.info("record: %s answered %s to %s", run.operator, choice, question.id)
+
+
+def _is_going(run_id: str) -> bool:
+    ti = get_current_context()["ti"]
+    return bool(ti.get_dr_count("memory_review", run_ids=[run_id], states=["queued", "running"]))
 
 
 def _form(tenant: str, question: Question) -> dict[str, Any]:

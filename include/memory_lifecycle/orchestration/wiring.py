@@ -29,6 +29,10 @@ def tenant_param(config: Config, departed_too: bool = False) -> Param:
     return Param(default, type=["string", "null"], enum=[None, *names], description="The tenant.")
 
 
+def ids_param(description: str) -> Param:
+    return Param(None, type=["null", "array"], items={"type": "string"}, description=f"{description}, one a line.")
+
+
 def default_args(config: Config) -> dict[str, Any]:
     return {
         "owner": "memory-lifecycle",

@@ -43,7 +43,7 @@ def decide(
         score=scores,
         decision=pd.array(decisions, "str").take(first),
         reason=pd.array(reasons, "str").take(first),
-        disposal=_disposal(records, tenant),
+        disposal=disposal_of(records, tenant),
     )
 
 
@@ -88,7 +88,7 @@ def _kept_by_an_unseen_access(
     return (band < KEEP_BAND) & (records.origin <= last_gap_end) & lifted
 
 
-def _disposal(records: pd.DataFrame, tenant: Tenant) -> pd.Series:
+def disposal_of(records: pd.DataFrame, tenant: Tenant) -> pd.Series:
     """What the policy asks for. Only mode `live` honours `delete`."""
     own = records.retention_policy.fillna(by_kind(records, tenant, "disposal"))
     return own.mask(records.inherits_delete, "delete")

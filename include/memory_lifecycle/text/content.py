@@ -9,6 +9,7 @@ from typing import Any
 TAG = re.compile(r"</?[A-Za-z][\w-]*(?:\s[^<>]*)?/?>")
 HEADING = re.compile(r'<topic name="([^"<>]*)">')
 TOPICS = re.compile(r'(?:\s*<topic name="[^"<>]*">[^<]*</topic>)+\s*')
+MAIN_FIELDS = ("preference", "hints", "situation")  # of a preference, a reflection and an episode
 
 
 def as_object(text: str) -> dict[str, Any] | None:
@@ -30,6 +31,25 @@ def form(text: str) -> str:
     if TOPICS.fullmatch(text):
         return 'sibling <topic name="..."> elements'
     return "other" if text.lstrip().startswith(("<", "{", "[", "```")) else "plain sentences"
+
+
+def in_form_of(original: str, text: str) -> str:
+    """Puts plain sentences into the form of the record that they correct. Its other fields may be wrong too, so go."""
+    if form(text) == form(original):
+        return text
+    if (fields := as_object(original)) and as_object(text) is None:
+        main = next((key for key in [*MAIN_FIELDS, *fields] if isinstance(fields.get(key), str | list)), "text")
+        kept = {
+            k: type(v)() if isinstance(v, str | list | dict) and k != "categories" else v for k, v in fields.items()
+        }
+        return json.dumps(kept | {main: [text] if isinstance(fields.get(main), list) else text}, ensure_ascii=False)
+    if TOPICS.fullmatch(original) and not TAG.search(text):
+        return f'<topic name="Correction">{html.escape(text, quote=False)}</topic>'
+    if fields or (original.strip().startswith("<") and original.strip().endswith(">")):
+        raise ValueError(
+            "applications parse this record, so the text needs its form: the same JSON keys, or its markup"
+        )
+    return text
 
 
 def prose(text: str) -> str:

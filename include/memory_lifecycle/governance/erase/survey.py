@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.clock import EPOCH
 from memory_lifecycle.governance.search import Found
-from memory_lifecycle.governance.search.found import EVENTS, SESSION_STATE
+from memory_lifecycle.governance.search.found import EVENTS
 from memory_lifecycle.lake.registers import Erasure, Leftover
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Event
@@ -65,33 +65,32 @@ class Subject:
         self.actor, self.survey = found.actor, Survey(failures=list(found.unread))
         if not found.actor:
             return
-        memory_id = tables.settings.memory_id
-        namesakes = [entry for entry in found.entries if not self.erasure.reaches(entry, memory_id)]
-        is_shared = found.has_namesake or any(entry.actor == found.actor and not entry.gone for entry in namesakes)
-        cutoff = self._sort_events(tables, found, holds, is_shared)
-        self._sort_records(tables, found, holds, cutoff)
-        for (memory_id, scope), (count, is_theirs) in found.searches.items():
-            doubt = Leftover(found.search_id(tables, scope), "queries", found.shapes[scope], count)
-            if self._takes(None if is_theirs else doubt, holds.cover_user(found.actor), "queries", count):
+        namesakes = [entry for entry in found.entries if not self.erasure.reaches(entry, tables.settings.memory_id)]
+        found.has_namesake |= any(entry.actor == found.actor and not entry.gone for entry in namesakes)
+        doubts = found.doubts(tables)
+        self._sort_records(tables, found, doubts, holds, cutoff=self._sort_events(tables, found, doubts, holds))
+        for (memory_id, scope), (count, _) in found.searches.items():
+            if self._takes(doubts.get(found.search_id(tables, scope)), holds.cover_user(found.actor), "queries", count):
                 self.survey.searches[memory_id, scope] = count
 
-    def _sort_events(self, tables: Tables, found: Found, holds: Holds, is_shared: bool) -> datetime:
+    def _sort_events(self, tables: Tables, found: Found, doubts: dict[str, Leftover], holds: Holds) -> datetime:
         """Returns the moment from which a new record is not this erasure's business."""
-        erasure, is_held = self.erasure, holds.cover_user(str(found.actor))
+        erasure = self.erasure
         if erasure.within and not any(scope.overlaps(tables.scope) for scope in erasure.within):
             return erasure.at + tables.settings.extraction_lag
-        for name, events, is_doubtful, is_kept in [
-            (EVENTS, found.events, is_shared or found.is_held_elsewhere, found.is_held_elsewhere),
-            (SESSION_STATE, found.doubtful_events, True, any(map(holds.cover_user, found.rivals))),
-        ]:
-            if covered := [] if erasure.finished else [event for event in events if event.at <= erasure.last_event]:
-                doubt = Leftover(name, "events", None, len(covered)) if is_doubtful else None
-                self.survey.events += covered * self._takes(doubt, is_held or is_kept, "events", len(covered))
+        for name, events in found.event_groups():
+            for_others = found.is_held_elsewhere if name == EVENTS else any(map(holds.cover_user, found.rivals))
+            is_held = for_others or holds.cover_user(str(found.actor))
+            covered = [] if erasure.finished else [event for event in events if event.at <= erasure.last_event]
+            if covered and self._takes(doubts.get(name), is_held, "events", len(covered)):
+                self.survey.events += covered
         # Once the user has spoken again, a new record may come from that.
         since = erasure.at if erasure.finished else erasure.last_event
         return min([erasure.at + tables.settings.extraction_lag, *(e.at for e in found.events if e.at > since)])
 
-    def _sort_records(self, tables: Tables, found: Found, holds: Holds, cutoff: datetime) -> None:
+    def _sort_records(
+        self, tables: Tables, found: Found, doubts: dict[str, Leftover], holds: Holds, cutoff: datetime
+    ) -> None:
         erasure, survey = self.erasure, self.survey
         entries = [e for e in [*found.entries, *found.strays] if erasure.reaches(e, tables.settings.memory_id)]
         held, strays = _held(entries, holds), set(map(id, found.strays))
@@ -100,18 +99,16 @@ class Subject:
             is_known = entry.content_hash in self.contents or entry.content_hash in erasure.in_doubt
             if entry.began > cutoff and entry.gone_reason != ERASED and not is_known:
                 survey.later += entry.began <= erasure.at + tables.settings.extraction_lag
-                continue
-            place = "records" if not entry.gone else "archive" if entry.archive else "catalog"
-            doubt = Leftover(entry.record_id, place, found.shapes[entry.namespace])
-            if self._takes(None if entry.actor == found.actor else doubt, entry.record_id in held, "records"):
+            elif self._takes(doubts.get(entry.record_id), entry.record_id in held, "records"):
                 (survey.strays if id(entry) in strays else survey.former if entry.gone else survey.records).append(
                     entry
                 )
-                survey.stranded += [replace(doubt, place=ELSEWHERE)] * (entry.gone_reason == MOVED)
+                if entry.gone_reason == MOVED:
+                    survey.stranded.append(Leftover(entry.record_id, ELSEWHERE, found.shapes[entry.namespace]))
 
     def _takes(self, doubt: Leftover | None, is_held: bool, what: str, count: int = 1) -> bool:
         if doubt:
-            self.survey.doubts.setdefault(doubt.id, doubt)
+            self.survey.doubts[doubt.id] = doubt
             if doubt.id not in self.erasure.included:
                 return False
         self.survey.held += Counter({what: count * is_held})

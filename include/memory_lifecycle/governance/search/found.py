@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.catalog.ownership import Owner, Ownership
+from memory_lifecycle.lake.registers import Leftover
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Event
 from memory_lifecycle.model.namespaces import normal
@@ -36,6 +37,32 @@ class Found:
     is_held_elsewhere: bool = False
     doubtful_events: list[Event] = field(default_factory=list)  # a made-up actor's, in a session that others have too
     rivals: set[str] = field(default_factory=set)  # those others
+
+    def event_groups(self) -> list[tuple[str, list[Event]]]:
+        return [(EVENTS, self.events), (SESSION_STATE, self.doubtful_events)]
+
+    def doubts(self, tables: Tables) -> dict[str, Leftover]:
+        """All that is only possibly theirs, by the id under which a person can decide it."""
+        found = [
+            Leftover(
+                e.record_id,
+                "records" if not e.gone else "archive" if e.archive else "catalog",
+                self.shapes[e.namespace],
+            )
+            for e in [*self.strays, *self.entries]
+            if e.actor != self.actor
+        ]
+        found += [
+            Leftover(self.search_id(tables, scope), "queries", self.shapes[scope], count)
+            for (_, scope), (count, is_theirs) in self.searches.items()
+            if not is_theirs
+        ]
+        found += [
+            Leftover(name, "events", None, len(events))
+            for name, events in self.event_groups()
+            if events and (name != EVENTS or self.has_namesake or self.is_held_elsewhere)
+        ]
+        return {doubt.id: doubt for doubt in found}
 
     def search_id(self, tables: Tables, scope: str) -> str:
         return f"queries-{tables.lake.keyed(scope)[:8]}"

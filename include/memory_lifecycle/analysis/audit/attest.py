@@ -1,0 +1,142 @@
+"""A statement of how a period went, to file. It holds no text, namespace or user id."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date, datetime
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from msgspec import Struct
+
+from memory_lifecycle import clock
+from memory_lifecycle.analysis.audit import nights
+from memory_lifecycle.analysis.audit.overdue import overdue
+from memory_lifecycle.analysis.audit.verify import Verification, verify
+from memory_lifecycle.lake.table import among
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import REMOVALS
+from memory_lifecycle.policy.decisions import ttl_days
+
+TTL_REASONS = ["ttl", "sensitive_ttl", "volatile_ttl"]
+
+
+class Lateness(Struct, frozen=True):
+    record_id: str
+    due: datetime
+    removed: datetime
+    days: float
+
+
+class HoldTimes(Struct, frozen=True):
+    id: str
+    scope: str
+    placed: datetime
+    ended: datetime | None  # released or expired; None while it is in force
+
+
+class ErasureTimes(Struct, frozen=True):
+    id: str
+    state: str  # completed, no_match or open
+    requested: datetime
+    completed: datetime | None
+    hours: float  # to its completion, or so far
+
+
+class Attestation(Struct, frozen=True, kw_only=True):
+    tenant: str
+    first: date
+    last: date
+    issued_at: datetime
+    nights_run: int
+    nights_missed: list[date]
+    nights_failed: list[date]  # the day's last run ended red
+    modes: dict[str, int]  # runs, by mode
+    policy_versions: list[str]
+    removals: dict[str, int]  # by reason
+    latest_removal: Lateness | None  # of those by a TTL, the one that came longest after it was due
+    overdue: dict[str, int]  # now, by why they stay
+    most_overdue_days: int
+    holds: list[HoldTimes]
+    erasures: list[ErasureTimes]
+    chain: Verification
+    exceptions: list[str]  # none: the period is clean
+
+
+def attest(tables: Tables, first: date, last: date, head: str | None = None) -> Attestation:
+    period, chain = nights.period(tables, first, last), verify(tables, head)
+    removals = tables.actions.during(first, last, pc.field("action").isin(REMOVALS) & (pc.field("status") == "done"))
+    failed = sorted(day for day, row in {n.date: n.row for n in period.nights}.items() if row.outcome == "failed")
+    erasures, staying, most_days = list(_erasures(tables, first, last)), Counter[str](), 0
+    for record in overdue(tables):
+        staying[record.why] += 1
+        most_days = max(most_days, record.days)
+    is_current = tables.name in tables.registry.config.tenants and last >= clock.today() - clock.DAY
+    open_ones = [erasure.id for erasure in erasures if erasure.state == "open"]
+    exceptions = [
+        *period.problems(),
+        *[f"{len(failed)} nights failed: {nights.spans(failed)}"] * bool(failed),
+        *filter(None, [nights.staleness(tables) if is_current else None]),
+        *[f"{len(open_ones)} erasures are not complete: {', '.join(open_ones)}"] * bool(open_ones),
+        *(f"{finding.file}: {finding.problem.replace('_', ' ')}" for finding in chain.findings),
+    ]
+    return Attestation(
+        tenant=tables.name,
+        first=first,
+        last=last,
+        issued_at=clock.now(),
+        nights_run=len({night.date for night in period.nights if "inventory" not in night.row.failed_steps}),
+        nights_missed=period.missed,
+        nights_failed=failed,
+        modes=dict(Counter(night.row.mode for night in period.nights)),
+        policy_versions=list(dict.fromkeys(night.row.policy_version for night in period.nights)),
+        removals={count["values"]: count["counts"] for count in pc.value_counts(removals["reason"]).to_pylist()},
+        latest_removal=max(_latest(tables, removals), key=lambda found: found.days, default=None),
+        overdue=dict(staying),
+        most_overdue_days=most_days,
+        holds=list(_holds(tables, first, last)),
+        erasures=erasures,
+        chain=chain,
+        exceptions=exceptions,
+    )
+
+
+def _latest(tables: Tables, removals: pa.Table) -> Iterator[Lateness]:
+    """For each policy and TTL. The time that a hold or a grace period kept the record counts."""
+    rows = removals.filter(pc.field("reason").isin(TTL_REASONS)).select(["record_id", "reason", "policy_version", "at"])
+    known = among("record_id", rows["record_id"].to_pylist())
+    frame = rows.to_pandas().merge(tables.catalog().columns("record_id", "kind", "origin", where=known))
+    for (version, reason), group in frame.groupby(["policy_version", "reason"]):
+        days = ttl_days(group.assign(sensitive=True, volatile=True), tables.policies.get(version))[reason]
+        late = ((group["at"] - group.origin) / clock.DAY - days).dropna()
+        if len(late):
+            row, removed = group.loc[late.idxmax()], group["at"][late.idxmax()].to_pydatetime()
+            yield Lateness(row.record_id, removed - late.max() * clock.DAY, removed, round(float(late.max()), 1))
+
+
+def _holds(tables: Tables, first: date, last: date) -> Iterator[HoldTimes]:
+    """Those in force at any time of the period. The register loses an ended one when its user is erased."""
+    rows = tables.actions.where(pc.field("action").isin(["hold", "release"]))
+    released = {row.detail: row.at for row in rows if row.action == "release"}
+    found = {str(r.detail): (r.reason, r.at, released.get(r.detail)) for r in rows if r.action == "hold"}
+    registered = {hold.id: hold for hold in tables.all_holds()}
+    for hold in registered.values():
+        ends = [end for end in (hold.released, hold.expires) if end and end <= clock.now()]
+        found[hold.id] = hold.scope, hold.at, min(ends, default=None)
+    erased = {e.subject: e.completed or e.at for e in tables.erasures.all()}
+    for row in (row for row in rows if row.action == "hold" and row.detail not in {*registered, *released}):
+        found[str(row.detail)] = row.reason, row.at, erased.get(row.subject or "", row.at)  # it had expired by then
+    for name, (scope, placed, ended) in found.items():
+        if placed.date() <= last and not (ended and ended.date() < first):
+            yield HoldTimes(name, scope, placed, ended)
+
+
+def _erasures(tables: Tables, first: date, last: date) -> Iterator[ErasureTimes]:
+    """Those requested, completed or open in the period."""
+    ends = tables.actions.where((pc.field("action") == "erasure") & pc.field("reason").isin(["completed", "no_match"]))
+    audited = {str(row.detail).partition(":")[0]: row.at for row in ends}
+    for erasure in tables.erasures.all():
+        completed = erasure.completed or (audited.get(erasure.id) if erasure.finished else None)
+        if erasure.first_requested.date() <= last and not (completed and completed.date() < first):
+            state = "open" if not completed else "completed" if erasure.matched else "no_match"
+            hours = ((completed or clock.now()) - erasure.first_requested).total_seconds() / 3600
+            yield ErasureTimes(erasure.id, state, erasure.first_requested, completed, round(hours, 1))

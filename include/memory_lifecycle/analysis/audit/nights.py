@@ -1,0 +1,88 @@
+"""Which nights were due, which ran, and whether their books still stand."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+
+import pyarrow.compute as pc
+from croniter import croniter
+
+from memory_lifecycle import clock
+from memory_lifecycle.errors import ConfigError
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import REMOVALS, RunRow
+from memory_lifecycle.model.run import ACTING_WINDOW
+
+
+@dataclass(frozen=True)
+class Night:
+    date: date
+    row: RunRow
+    balances: bool  # when it ran, and `actions` still has its removals
+
+
+@dataclass(frozen=True)
+class Period:
+    nights: list[Night]
+    missed: list[date]  # a night was due, and none took an inventory
+
+    def problems(self) -> list[str]:
+        off = [night.date for night in self.nights if not night.balances]
+        return [
+            *["no night ran in this period"] * (not self.nights),
+            *[f"{len(self.missed)} nights are missing or took no inventory: {spans(self.missed)}"] * bool(self.missed),
+            *[f"the books of {len(off)} nights do not balance, or could not be checked: {spans(off)}"] * bool(off),
+        ]
+
+
+def period(tables: Tables, first: date, last: date) -> Period:
+    """Nights are due from the tenant's first, and until its last if it has left the config."""
+    days, rows = tables.runs.live_days(), tables.runs.by_day(first, last)
+    if not days:
+        return Period([], [])
+    end = clock.today() if tables.name in tables.registry.config.tenants else days[-1]
+    listed = {day for day, row in rows if "inventory" not in row.failed_steps}
+    due = [day for day in clock.days_between(max(first, days[0]), min(last, end)) if _was_due(tables, day)]
+
+    def day_before(day: date) -> date:
+        return max((other for other in days if other < day), default=clock.EPOCH.date())
+
+    done = pc.field("action").isin(REMOVALS) & (pc.field("status") == "done")
+    times = tables.actions.during(day_before(rows[0][0]), rows[-1][0] + clock.DAY, done)["at"] if rows else None
+    nights = []
+    for day, row in rows:
+        since = clock.midnight(day_before(day))
+        found = pc.sum(pc.and_(pc.greater(times, since), pc.less_equal(times, row.finished_at))).as_py() or 0
+        nights.append(Night(day, row, row.balances and row.has_books and found >= row.removed))
+    return Period(nights, [day for day in due if day not in listed])
+
+
+def staleness(tables: Tables) -> str | None:
+    """Why the catalog cannot speak for the store: a night has been due since its inventory."""
+    if not (taken := tables.catalog().header.last_inventory):
+        return "no inventory has been taken"
+    if _next_night(tables, taken) < clock.now() - ACTING_WINDOW:
+        return f"the last inventory is of {taken:%Y-%m-%d}, {(clock.now() - taken).days} days ago"
+    return None
+
+
+def spans(days: list[date]) -> str:
+    """Such as `2027-03-01 to 2027-03-04, 2027-03-09`."""
+    present = set(days)
+    starts, ends = (sorted(day for day in present if day + step not in present) for step in (-clock.DAY, clock.DAY))
+    return ", ".join(
+        str(start) if start == end else f"{start} to {end}" for start, end in zip(starts, ends, strict=True)
+    )
+
+
+def _was_due(tables: Tables, day: date) -> bool:
+    """And has had its time to run."""
+    due = _next_night(tables, clock.midnight(day) - clock.DAY / 86_400)
+    return due.date() == day and due < clock.now() - ACTING_WINDOW
+
+
+def _next_night(tables: Tables, after: datetime) -> datetime:
+    try:
+        due: datetime = croniter(tables.registry.config.schedule.cron, after).get_next(datetime)
+    except ValueError as error:
+        raise ConfigError(f"schedule.cron: {error}") from None
+    return due

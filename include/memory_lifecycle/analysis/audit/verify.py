@@ -1,0 +1,93 @@
+"""Holds the audit files against their chain."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date
+
+import msgspec
+from msgspec import Struct, field
+
+from memory_lifecycle.lake.chain import Chain, Link, digest, link_path
+from memory_lifecycle.lake.table import day_of
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.parallel import in_parallel
+
+LIMITS = [
+    "It cannot show that a row is true, or that a file was unchanged before the chain began.",
+    "Whoever can write all of the lake can rebuild the chain, or add to it. A head that you kept elsewhere, given as "
+    "--head, shows that nothing up to it has changed.",
+    "`scores`, `access`, receipts and a backfill's rows are not chained.",
+]
+
+
+class Finding(Struct, frozen=True):
+    file: str
+    problem: str  # edited, added or missing; of the chain itself also restarted, not_started or head_not_found
+
+
+class Verification(Struct, kw_only=True):
+    head: str | None = None
+    began: date | None = None
+    links: int = 0
+    files: int = 0
+    unlinked: int = 0  # signed, by a writer that is still at work or was killed; the next night links them
+    findings: list[Finding] = field(default_factory=list)
+
+
+def verify(tables: Tables, head: str | None = None, first: date = date.min, last: date = date.max) -> Verification:
+    """Every link, and the files in the period's partitions. `head` is one that was published earlier."""
+    chain, result = tables.chain, Verification()
+    versions = defaultdict[str, list[str]](list)
+    for link in _links(chain, result, head):
+        for name, found in link.files.items():
+            versions[name].append(found)
+    if not result.head:
+        if tables.name in tables.registry.tenants:
+            result.findings.append(Finding(chain.name(chain.links, ""), "not_started"))
+        return result
+
+    def is_wanted(name: str) -> bool:
+        return first <= (day_of(name.split("/", 2)[-1]) or first) <= last
+
+    present = list(filter(is_wanted, chain.files()))
+    result.files = len(present)
+    for name, data in chain.read(present):
+        known, found, is_run = versions.pop(name, []), digest(data), name.startswith("runs/")
+        if set(known[-1:] if is_run else known) == {found}:  # a run that is cleared writes its row again
+            continue
+        if chain.is_ours(name, data) and found not in known and (is_run or not known):
+            result.unlinked += 1
+        else:
+            result.findings.append(Finding(name, "edited" if known else "added"))
+    result.findings += [Finding(name, "missing") for name in versions if is_wanted(name)]
+    return result
+
+
+def _links(chain: Chain, result: Verification, published: str | None) -> Iterator[Link]:
+    """Notes in `result` where the chain itself is broken."""
+    kept, numbers = chain.head(), chain.numbers()
+    contents = in_parallel(lambda number: chain.links.read(link_path(number)), numbers)
+    digests, broken = dict[int, str](), dict[int, str]()
+    for number, data in zip(numbers, contents, strict=True):
+        digests[number] = digest(data)
+        try:
+            link = msgspec.json.decode(data, type=Link)
+        except (msgspec.DecodeError, UnicodeError):
+            broken[number] = "edited"
+            continue
+        if digests.get(number - 1, link.previous) != link.previous:
+            broken[number - 1] = "edited"
+        if link.is_restart:
+            broken[number] = "restarted"
+        result.began = result.began or link.at.date()
+        yield link
+    if kept:
+        result.links, result.head = len(numbers), digests[numbers[-1]] if numbers else kept.digest
+        broken |= dict.fromkeys(set(range(max([kept.number, *numbers]) + 1)) - digests.keys(), "missing")
+        if digests.get(kept.number, kept.digest) != kept.digest:
+            broken[kept.number] = "edited"
+    result.findings += [
+        Finding(chain.name(chain.links, link_path(n)), problem) for n, problem in sorted(broken.items())
+    ]
+    if published and published.strip().lower() not in digests.values():
+        result.findings.append(Finding(chain.name(chain.links, ""), "head_not_found"))

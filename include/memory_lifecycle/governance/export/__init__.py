@@ -1,0 +1,105 @@
+"""The right of access: all that is held on one user, and what was done to it."""
+
+import json
+from collections.abc import Collection, Iterator, Sequence
+
+import pyarrow.compute as pc
+
+from memory_lifecycle import clock
+from memory_lifecycle.aws.events import events_in
+from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.errors import UsageError
+from memory_lifecycle.governance.copies import Copies
+from memory_lifecycle.governance.export.document import Done, Export, ExportedEvent, ExportedQuery, ExportedRecord
+from memory_lifecycle.governance.search import Found, reachable, search
+from memory_lifecycle.lake.table import among
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.changes import Event
+from memory_lifecycle.model.namespaces import checked_actor
+from memory_lifecycle.model.rows import Entry
+from memory_lifecycle.model.run import Run
+from memory_lifecycle.parallel import in_parallel
+from memory_lifecycle.usage.queries import Queries
+
+__all__ = ["Export", "export"]
+
+
+def export(tables: Tables, memory: Memory, run: Run, actor: str, include: Collection[str] = ()) -> Export:
+    """What is only possibly the user's may be someone else's, so it is listed without content unless `include`d."""
+    actor, include = checked_actor(actor), {name.strip() for name in include}
+    with tables.even_without_catalog():
+        memory = reachable(tables, memory)
+        [found] = search(tables, memory, [(tables.lake.keyed(actor), actor)], whole=True, thaw=True)
+        doubts = found.doubts(tables)
+        if include - doubts.keys():
+            raise UsageError("an id to include is not among those that may be the user's; an export lists them")
+        withheld = {name: doubt for name, doubt in doubts.items() if name not in include}
+        entries = [entry for entry in found.entries if entry.record_id not in withheld]
+        problems = list(found.unread)
+        if tables.scope and not memory.exists:
+            problems.append(f"memory {tables.settings.memory_id} was not found, so only the lake was searched")
+        records, former = _records(tables, memory, found, entries, problems)
+        strays = [copy for copy in found.strays if copy.record_id not in withheld]
+        document = Export(
+            tenant=tables.name,
+            actor=actor,
+            at=clock.now(),
+            operator=run.operator,
+            records=records,
+            archive=[r for r in former if r.text is not None]
+            + [ExportedRecord.of(copy, copy.text, copy.metadata) for copy in strays],
+            removed=[r for r in former if r.text is None],
+            events=_events(memory, [e for name, own in found.event_groups() if name not in withheld for e in own]),
+            queries=list(_queries(tables, found, withheld)),
+            actions=_actions(tables, found.subject, [*entries, *strays]),
+            possibly_theirs=list(withheld.values()),
+            problems=problems,
+        )
+        tables.enrol()
+    counts = ", ".join(f"{count} {place}" for place, count in document.counts.items() if count)
+    detail = "; ".join(filter(None, [counts, "included " * bool(include) + " ".join(sorted(include))])) or None
+    row = tables.action(run, "export", document.status, subject=found.subject, detail=detail)
+    tables.actions.append(run.date, f"export-{run.slug}", [row])
+    return document
+
+
+def _records(
+    tables: Tables, memory: Memory, found: Found, entries: list[Entry], problems: list[str]
+) -> tuple[list[ExportedRecord], list[ExportedRecord]]:
+    """Those in the store, and those that have left it, with their copy's text if there is one."""
+    unlisted = [entry.record_id for entry in entries if not entry.gone and entry.record_id not in found.listed]
+    stored = found.listed | {s.record_id: s for s in in_parallel(memory.get, unlisted, 8) if s}
+    reader, records, former = Copies(tables, thaw=True), [], []
+    copies = {copy.record_id: copy for copy in reader.of(entries)}
+    for entry in sorted(entries, key=lambda entry: entry.created):
+        if live := None if entry.gone else stored.get(entry.record_id):
+            records.append(ExportedRecord.of(entry, live.text, live.metadata))
+        if copy := copies.get(entry.record_id):
+            former.append(ExportedRecord.of(entry, copy.text, copy.metadata))
+        elif not live:
+            former.append(ExportedRecord.of(entry))
+    problems += [f"{name}: {why}" for name, why in reader.unreadable.items()]
+    if reader.frozen:
+        problems.append(f"{len(reader.frozen)} copies are being fetched from Glacier; export again in some hours")
+    return records, former
+
+
+def _events(memory: Memory, events: list[Event]) -> list[ExportedEvent]:
+    whole = events_in(memory, sorted({(event.actor, event.session) for event in events}), payloads=True)
+    return [
+        ExportedEvent(event.id, event.session, event.at, json.loads(json.dumps(event.content, default=str)))
+        for event in sorted(whole, key=lambda event: (event.session, event.at))
+    ]
+
+
+def _queries(tables: Tables, found: Found, withheld: Collection[str]) -> Iterator[ExportedQuery]:
+    for memory_id in sorted({memory_id for memory_id, _ in found.searches}):
+        scopes = [s for of, s in found.searches if of == memory_id and found.search_id(tables, s) not in withheld]
+        queries = Queries(tables.lake).stored(memory_id)
+        for query in queries[queries.scope.isin(scopes)].itertuples():
+            yield ExportedQuery(query.at.to_pydatetime(), query.scope, query.text)
+
+
+def _actions(tables: Tables, subject: str, entries: Sequence[Entry]) -> list[Done]:
+    theirs = among("record_id", [entry.record_id for entry in entries]) | (pc.field("subject") == subject)
+    return [Done(row.at, row.record_id, row.action, row.reason, row.status) for row in tables.actions.where(theirs)]

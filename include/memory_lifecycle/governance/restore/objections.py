@@ -1,0 +1,55 @@
+"""Why a record that was asked for along with others should stay where it is."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import pyarrow.compute as pc
+
+from memory_lifecycle import clock
+from memory_lifecycle.catalog.lineage import Lineage
+from memory_lifecycle.catalog.overrides import Answers
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.keys import NEVER
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import CORRECTED, FORGOTTEN, REVIEWED, Entry
+from memory_lifecycle.policy import text_signals
+from memory_lifecycle.policy.scoring import Scoring
+from memory_lifecycle.usage.totals import UsageCounter
+
+BY_A_PERSON = {REVIEWED: "removed by a reviewer", FORGOTTEN: "forgotten on request", CORRECTED: "corrected"}
+CONSOLIDATED = ("duplicate", "superseded", "merged", "distilled")
+
+
+def by_people(tables: Tables, lineage: Lineage, entries: Sequence[Entry]) -> dict[str, str]:
+    """By id: a person has removed the record, its text under another id, or what it became."""
+    still_out = pc.field("gone_reason").isin(list(BY_A_PERSON)) & pc.field("restored_as").is_null()
+    removed = tables.catalog().columns("record_id", "content_hash", "gone_reason", "restored_as", where=still_out)
+    by_id, by_content = (dict(zip(removed[key], removed.gone_reason, strict=True)) for key in removed.columns[:2])
+    # A TTL can take a record before the reviewer's answer does.
+    answered = Answers(tables, clock.now()).join(parquet.to_table(Entry, entries).to_pandas())
+    by_id = dict.fromkeys(answered.record_id[answered.condemned], REVIEWED) | by_id
+    found = {}
+    for entry in entries:
+        later = (by_id[name] for name in lineage.carriers([entry.record_id]) if name in by_id)
+        if own := by_id.get(entry.record_id):
+            found[entry.record_id] = f"it was {BY_A_PERSON[own]}"
+        elif reason := by_content.get(entry.content_hash) or next(later, None):
+            found[entry.record_id] = f"what it says was {BY_A_PERSON[reason]}, under another id"
+    return found
+
+
+def by_policy(tables: Tables, entries: Sequence[Entry]) -> dict[str, str]:
+    """By id: today's settings would remove it again. Its time in the archive does not count as idle."""
+    if not entries:
+        return {}
+    now, tenant, frame = clock.now(), tables.settings, parquet.to_table(Entry, entries).to_pandas()
+    usage = UsageCounter(tables, tenant, tables.catalog()).usage(now, "replay")
+    rows, away = usage.keys.get_indexer(frame.key), (now - frame.gone).dt.total_seconds().to_numpy(int)
+    usage.total.last[rows] += away * (usage.total.last[rows] != NEVER)
+    measured = (text_signals.stored(tables, day) for day in sorted(set(frame.gone.dt.date)))
+    signals = pd.concat(part[part.index.isin(frame.key)] for part in measured).groupby(level=0).last()
+    decided = Scoring(tables, tables.registry.config.trails, now, usage, signals).decide(frame)
+    going = decided[decided.decision.isin(["expire", "prune"])]
+    found = {row.record_id: f"today's policy removes it too (`{row.reason}`)" for row in going.itertuples()}
+    consolidated = [e.record_id for e in entries if e.gone_reason in CONSOLIDATED and tenant.consolidation.enabled]
+    return dict.fromkeys(consolidated, "it was consolidated, and consolidation is still on") | found

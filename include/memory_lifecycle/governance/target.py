@@ -1,0 +1,147 @@
+"""A record that a person has named, to forget or correct: what it is now, and how it leaves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from memory_lifecycle import clock
+from memory_lifecycle.aws.memory import Memory, Stored
+from memory_lifecycle.catalog.describe import content_hash, describe_record
+from memory_lifecycle.catalog.lineage import Lineage
+from memory_lifecycle.catalog.overrides import Holds
+from memory_lifecycle.catalog.ownership import Ownership
+from memory_lifecycle.changes.commit import commit
+from memory_lifecycle.errors import UsageError
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.table import among
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.changes import Authority, DestroyCopy, Remove
+from memory_lifecycle.model.namespaces import checked_record_id
+from memory_lifecycle.model.rows import VANISHED, Entry, Record
+from memory_lifecycle.policy.decisions import disposal_of
+
+HISTORY = ("actor", "kind", "record_type", "origin", "first_seen", "inherits_delete", "restored", "corrected", "heir")
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    """What became of one record. It holds no text."""
+
+    record_id: str
+    kind: str
+    status: str  # preview, forgotten, corrected, already_gone, already_corrected, lives_on, held or failed
+    disposal: str  # archive: a copy of the original is kept; delete: none is
+    new_id: str | None = None  # the correction, or the record in which it lives on
+    note: str | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.status not in ("lives_on", "held", "failed")
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str  # as given; the record may have had a new id since
+    entry: Entry
+    record: Record | None  # None if it is not in the store
+    disposal: str
+    is_held: bool
+
+    def result(self, status: str, note: str | None = None, new_id: str | None = None) -> Result:
+        renamed = f"its id was by then {self.entry.record_id}" if self.entry.record_id != self.name else None
+        note = "; ".join(filter(None, [note, renamed])) or None
+        return Result(
+            record_id=self.name, kind=self.entry.kind, status=status, disposal=self.disposal, new_id=new_id, note=note
+        )
+
+
+def look_up(tables: Tables, memory: Memory, record_ids: Sequence[str]) -> list[Target]:
+    """Refuses them all if one is unknown."""
+    tables.registry.require_configured(tables.name)
+    catalog, ownership, holds = tables.catalog(), Ownership(memory), Holds(tables, clock.now())
+    lineage, targets = Lineage(catalog), []
+    latest = {name: lineage.latest(name) for name in map(checked_record_id, record_ids)}
+    known = catalog.by_id(latest.values())
+    for name, last in latest.items():
+        was = known.get(last)
+        if was and (was.erased or not (tables.scope and tables.scope.holds(was))):
+            raise UsageError(f"{name} was erased, or is no longer this tenant's")
+        stored = _in_store(tables, memory, was) if was else memory.get(last)
+        record = ownership.assign(_with_history(tables, memory, stored, was)) if stored else None
+        if not (entry := record or was):
+            raise UsageError(f"tenant {tables.name} has no record {name}; a new one can take some minutes to show")
+        [disposal] = disposal_of(parquet.to_table(Entry, [entry]).to_pandas(), tables.settings)
+        is_held = holds.held_ids([entry, *([replace(was, legal_hold=False)] if was else [])])
+        targets.append(
+            Target(name, entry, record, disposal if tables.settings.mode == "live" else "archive", bool(is_held))
+        )
+    return targets
+
+
+def take_in(tables: Tables, targets: Sequence[Target]) -> None:
+    """Needs the lease. A record that no inventory has seen enters the books before it leaves them."""
+    tables.catalog().amend({}, [target.record for target in targets if target.record])
+
+
+def remove(
+    tables: Tables,
+    memory: Memory,
+    targets: Sequence[Target],
+    reason: str,
+    authority: Authority,
+    heir: Entry | None = None,
+) -> dict[str | None, str | None]:
+    """Needs the lease. Returns, by record id, why a record or a copy of it is still there."""
+    run, records = authority.run, {t.entry.record_id: (t.record, t.disposal) for t in targets if t.record}
+    removals = (
+        Remove(
+            tables.action(
+                run, disposal, reason, name, content_hash=record.content_hash, consolidated_into=heir and heir.record_id
+            ),
+            record,
+            [record, heir] if heir else [record],
+        )
+        for name, (record, disposal) in records.items()
+    )
+    left = {row.record_id: row.detail for row in commit(tables, memory, removals, authority).undone}
+    for target in (t for t in targets if t.disposal == "delete" and t.entry.record_id not in left):
+        if why := _destroy_copies(tables, memory, target.entry, reason, authority):
+            left[target.entry.record_id] = f"it has left the store, but a copy is still there: {why}"
+    return left
+
+
+def _destroy_copies(tables: Tables, memory: Memory, entry: Entry, reason: str, authority: Authority) -> str | None:
+    """Under `delete`, nothing may go on saying it: not a copy from before a restore, nor one of a merge's source."""
+    catalog = tables.catalog()
+    earlier = among("record_id", Lineage(catalog).forebears(entry.record_id))
+    related = [e for e in catalog.entries(earlier | among("content_hash", [entry.content_hash])) if e.gone]
+    copies = sorted((e for e in related if e.archive), key=lambda e: str(e.archive))
+    changes = (DestroyCopy(tables.action(authority.run, "lapse", reason, e.record_id), e) for e in copies)
+    undone = commit(tables, memory, changes, authority).undone
+    for table in tables.personal():
+        table.scrub([e.record_id for e in related], confirm=True)
+    return undone[0].detail if undone else None
+
+
+def _in_store(tables: Tables, memory: Memory, entry: Entry) -> Stored | None:
+    """Under its id, or one that the service has given it since the inventory."""
+    if entry.gone_reason not in (None, VANISHED):
+        return None
+    if stored := memory.get_settled(entry.record_id, entry.created):
+        return stored
+    listed = memory.records_in([entry.namespace])
+    twins = {s.record_id: s for s in listed if content_hash(tables.lake, s) == entry.content_hash}
+    return next(filter(None, map(memory.get, sorted(twins.keys() - tables.catalog().by_id(twins).keys()))), None)
+
+
+def _with_history(tables: Tables, memory: Memory, stored: Stored, was: Entry | None) -> Record:
+    record = describe_record(tables.lake, memory.strategies, stored, clock.now())
+    if not was or was.namespace != record.namespace:
+        return record
+    history = {name: getattr(was, name) for name in HISTORY}
+    if was.record_id != record.record_id or was.gone:
+        history["first_seen"] = record.first_seen
+    if was.inherits_metadata or was.record_id != record.record_id:  # the service can drop metadata as it reissues
+        history |= {name: getattr(record, name) or getattr(was, name) for name in ("legal_hold", "retention_policy")}
+    return replace(record, **history)

@@ -1,0 +1,26 @@
+"""Why a record stays or goes, in plain words."""
+
+REASONS = {
+    "legal_hold": "it is under a legal hold",
+    "grace": "it was recently restored, or kept by a reviewer",
+    "ttl": "it is older than its kind's TTL",
+    "sensitive_ttl": "it is sensitive and older than `sensitive_ttl_days`",
+    "volatile_ttl": "it is volatile and older than `volatile_ttl_days`",
+    "reviewed": "a reviewer chose removal",
+    "sensitive": "it is sensitive, so a person decides",
+    "recent": "it was created or used recently",
+    "usage_unknown": "its use is not known well enough to judge",
+    "low_score": "its score is in the prune band",
+    "low_value": "its score is low enough to consolidate, but it is not pruned",
+    "useful": "its score is high enough",
+    "duplicate": "a newer record says the same",
+    "superseded": "a newer record contradicts it",
+    "merged": "it was merged with others",
+    "distilled": "it was distilled into a fact",
+    "unmerged": "the records that it was made from were restored",
+    "vanished": "it vanished from the store, and not by this pipeline",
+    "moved": "its memory or its path is no longer this tenant's",
+    "forgotten": "a person asked for it to be forgotten",
+    "corrected": "a person corrected it",
+    "erased": "its user was erased",
+}
