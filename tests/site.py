@@ -119,9 +119,10 @@ class Site:
         self.watch(days + 1)
         return self.night(**details)
 
-    def cli(self, *arguments):
+    def cli(self, *arguments, terminal=False):
         """Runs a command in this process."""
         out, err = io.StringIO(), io.StringIO()
+        out.isatty = lambda: terminal
         argv = ["memory-lifecycle", *map(str, arguments), "--config", str(self.config_file)]
         with mock.patch.object(sys, "argv", argv), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
             try:

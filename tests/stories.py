@@ -1,6 +1,13 @@
 """The pieces that the steps' stories share."""
 
+import gzip
+import json
+import uuid
+
+from memory_lifecycle import clock
 from memory_lifecycle.nightly.night import steps
+from memory_lifecycle.sandbox.identity import resource_id
+from memory_lifecycle.sandbox.strategy import Strategy
 from memory_lifecycle.usage.ingest import catch_up
 
 LIST, CREATE, DELETE = "ListMemoryRecords", "BatchCreateMemoryRecords", "BatchDeleteMemoryRecords"
@@ -56,3 +63,30 @@ def kill_after(site, operation):
     tables, memory = site.opened()
     memory.aws.client("bedrock-agentcore").meta.events.register(f"after-call.*.{operation}", die)
     return tables, memory
+
+
+def templated(site, **templates):
+    """Gives the memory these strategies and no other, by kind. A pair has the template of reflections too."""
+    types = {"fact": "SEMANTIC", "preference": "USER_PREFERENCE", "summary": "SUMMARIZATION", "episode": "EPISODIC"}
+    site.memory.strategies = {
+        kind: Strategy(resource_id(kind, "acme"), types[kind], *([given] if isinstance(given, str) else given))
+        for kind, given in templates.items()
+    }
+
+
+def log_query(site, scope, text):
+    query = {
+        "request_id": uuid.uuid4().hex,
+        "at": clock.now().isoformat(),
+        "scope": scope,
+        "is_path": True,
+        "text": text,
+    }
+    folder = site.lake / f"private/queries/memory={site.memory.id}"
+    folder.write(f"{query['request_id']}.jsonl.gz", gzip.compress(json.dumps(query).encode()))
+
+
+def hold(site, *arguments):
+    done = site.cli("hold", "add", "--tenant", "acme", "--reason", "Case 7", "--owner", "legal", "--json", *arguments)
+    assert done.status == 0, done.err
+    return done.json()["hold"]["id"]

@@ -155,3 +155,11 @@ def test_a_topic_that_is_not_an_arn_is_refused_at_load(site):
 
     assert result.status == 2
     assert "alerts.topic_arn" in result.err
+
+
+def test_the_message_has_the_audit_head_of_the_report(site, inbox):
+    site.sandbox.fail_item(site.add("The user lived in Oslo.", 400), code=403)
+
+    head = site.cli("run", "--json").json()["audit_heads"]["acme"]
+
+    assert f"Audit head of acme: {head}" in inbox.new_messages()[0]

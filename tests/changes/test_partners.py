@@ -101,10 +101,9 @@ def test_the_sources_stay_when_the_application_deletes_the_merged_record(site, h
 
 
 def test_undoing_a_merge_keeps_it_when_a_source_that_came_back_has_gone_again(site):
-    sources = [site.add(ALIKE[0], 2), site.add(ALIKE[1], 1)]
-    site.night()
+    site.add(ALIKE[0], 2), site.add(ALIKE[1], 1), site.night()
     site.sandbox.fail_item("1", CREATE, code=400, times=1)
-    restore = ("restore", "--tenant", "acme", "--record", sources[0], "--yes", "--json")
+    restore = ("restore", "--tenant", "acme", "--actor", "ana", "--yes", "--json")
     [back] = [row["new_id"] for row in site.cli(*restore).json()["records"] if row["new_id"]]
     site.memory.vanish(back)
 

@@ -120,6 +120,8 @@ def test_shadow_and_agent(site, stack, requests):
     site.configure(mode="shadow", scorer="four_signal", consolidation={"embedding_model_id": TITAN})
     for text in ALIKE:
         site.add(text, 1)
+    site.add("Either ana's, or a user ana/s1's.", 1, kind="other", namespace="/episodes/ana/s1/")
+    site.memory.add_event("ana", "s1", "Hello.")
     session = boto3.Session()
     agent.track(session, stack.outputs["UsageLogs"], queries_to=stack.outputs["Lake"])
     search = {"namespace": "/facts/ana/", "searchCriteria": {"searchQuery": "tea"}}
@@ -144,6 +146,8 @@ def test_acting(site, stack, requests):
     site.add("The user lived in Oslo.", 400, actor="ben")
     succeeds(site, "run")
     succeeds(site, "restore", "--tenant", "acme", "--record", merged, "--yes")
+    succeeds(site, "forget", "--tenant", "acme", "--record", site.add("Wrong.", 1), "--yes")
+    succeeds(site, "correct", "--tenant", "acme", "--record", site.add("Off.", 1), "--text", "Right.", "--yes")
     site.configure(archive={"storage_class": "glacier"})
     frozen = site.add("The user owns a canoe.", 400, actor="cy")
     site.sandbox.fail_item(site.add("The user had a cat.", 400, actor="cy"), code=403)
@@ -161,16 +165,17 @@ def test_acting(site, stack, requests):
 def test_erasing(site, stack, requests):
     site.configure(archive={"storage_class": "glacier"}, consolidation={"enabled": False})
     held, _ = site.add("The user lived in Oslo.", 400), site.add("The user owns a canoe.", 400)
-    site.add("The user speaks Basque.", 1)
+    _, vanishing = site.add("The user speaks Basque.", 1), site.add("The user has a cat.", 1)
     site.add("The user plays chess.", 400, actor="ben")
     for actor in ("ana", "ben", "cy"):
         site.memory.add_event(actor, "s1", "Hello.", ago(1))
-    succeeds(site, "run")
+    succeeds(site, "run"), site.memory.vanish(vanishing), site.wait(minutes=1), succeeds(site, "run")
     succeeds(site, "hold", "add", "--tenant", "acme", "--record", held, "--reason", "case 7", "--owner", "legal")
     site.configure(mode="shadow")
     site.sandbox.fail("DeleteEvent", "AccessDeniedException")
     requests.clear()
 
+    succeeds(site, "export", "--tenant", "acme", "--actor", "cy")
     site.cli("erase", "--tenant", "acme", "--actor", "ana", "--actor", "ben", "--actor", "cy", "--yes")
     site.sandbox.heal()
     site.cli("erase", "--tenant", "acme", "--sweep", "--yes")

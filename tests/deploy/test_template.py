@@ -86,3 +86,19 @@ def test_an_existing_trail_is_read_and_none_is_made():
     assert (list(stack.resources("AWS::S3::Bucket")), stack.resources("AWS::CloudTrail::Trail")) == (["Lake"], {})
     [reading] = [statement for statement in stack.statements("ShadowPolicy") if statement["Sid"] == "ReadTheTrail"]
     assert reading["Resource"] == ["arn:aws:s3:::org-trail", "arn:aws:s3:::org-trail/*AWSLogs/*"]
+
+
+def test_the_locked_bucket_gets_the_audit_and_nothing_that_erasure_must_destroy():
+    assert Stack().resources("AWS::S3::Bucket").keys() == {"Lake", "TrailBucket"}
+
+    buckets = Stack(AuditLockDays=400).resources("AWS::S3::Bucket")
+
+    rules = buckets["Lake"]["ReplicationConfiguration"]["Rules"]
+    assert [rule["Filter"]["Prefix"] for rule in rules] == [
+        "lake/actions/",
+        "lake/runs/",
+        "lake/chain/",
+        "lake/receipts/",
+    ]
+    assert "ObjectLockEnabled" not in buckets["Lake"]
+    assert buckets["LockedAudit"]["ObjectLockConfiguration"]["Rule"]["DefaultRetention"]["Days"] == 400

@@ -1,12 +1,6 @@
 import pytest
 
-from tests.stories import DELETE, EXPIRED, add_many
-
-
-def hold(site, *arguments):
-    done = site.cli("hold", "add", "--tenant", "acme", "--reason", "Case 7", "--owner", "legal", "--json", *arguments)
-    assert done.status == 0, done.err
-    return done.json()["hold"]["id"]
+from tests.stories import DELETE, EXPIRED, add_many, hold
 
 
 def test_a_held_user_outlives_the_ttl_until_the_hold_is_released(site):
@@ -64,6 +58,7 @@ def test_a_held_copy_outlasts_the_recovery_window(site):
     [
         (["--record", "mem-" + "0" * 36], "has no record"),
         (["--actor", ""], "an actor id is"),
+        (["--actor", "ana", "--actor", "bo"], "give --actor once"),
         (["--until", "2020-01-01"], "expired already"),
     ],
 )

@@ -35,7 +35,7 @@ def test_restoring_does_not_restart_a_ttl(site):
     restore(site, "--record", record, "--yes")
 
     assert site.next_night(days=31).expired == 1
-    assert restore(site, "--actor", "ana", "--yes") == (0, ["already_restored", "restored"])
+    assert restore(site, "--actor", "ana", "--yes") == (0, ["restored"])
     assert len(site.memory.records) == 1
 
 
@@ -138,3 +138,120 @@ def test_a_copy_in_glacier_is_requested_and_pending(s3_site, bucket):
 )
 def test_a_request_that_selects_nothing_is_bad_usage(site, arguments):
     assert site.cli("restore", "--tenant", "acme", "--yes", *arguments).status == 2
+
+
+@pytest.mark.parametrize("is_catalogued", [True, False])
+def test_a_text_that_is_in_the_store_is_not_doubled(site, is_catalogued):
+    old = site.add("The user lived in Oslo.", EXPIRED)
+    site.night()
+    again = site.add("The user lived in Oslo.")
+    if is_catalogued:
+        site.next_night()
+
+    [row] = site.cli("restore", "--tenant", "acme", "--record", old, "--yes", "--json").json()["records"]
+
+    assert (row["status"], row["new_id"], list(site.memory.records)) == ("in_store", again, [again])
+
+
+def test_two_copies_of_one_text_make_one_record(site):
+    site.add("Twice.", EXPIRED), site.add("Twice.", EXPIRED + 1), site.night()
+
+    assert restore(site, "--actor", "ana", "--yes") == (0, ["in_store", "restored"])
+    assert site.texts() == ["Twice."]
+
+
+@pytest.mark.parametrize("age", [40, 364.5], ids=["by the answer", "by a TTL that came first"])
+def test_what_a_reviewer_removed_returns_only_by_id(site, age):
+    record = site.add("The user has asthma.", age, metadata={"risk": "high"})
+    site.night(), site.cli("review", "answer", record, "remove", "--tenant", "acme")
+    run_id = site.next_night().run_id
+
+    for selection in (("--actor", "ana"), ("--run", run_id), ("--since", "2027-03-01")):
+        assert restore(site, *selection, "--yes") == (0, ["withheld"])
+    assert site.texts() == []
+    assert restore(site, "--record", record, "--yes") == (0, ["restored"])
+
+
+@pytest.mark.parametrize("how", ["expired", "deleted", "deleted, and a night has seen it"])
+def test_a_record_that_has_gone_again_is_not_called_restored(site, how):
+    record = site.add("The user lived in Oslo.", EXPIRED)
+    site.night(), restore(site, "--record", record, "--yes")
+    if how != "expired":
+        site.memory.vanish(*site.memory.records)
+    if how != "deleted":
+        site.next_night(days=31)
+
+    assert restore(site, "--actor", "ana") == (0, ["to_restore" if how == "expired" else "withheld"])
+    assert restore(site, "--record", record, "--yes") == (0, ["restored"])
+    assert restore(site, "--record", record, "--yes") == (0, ["already_restored"])
+    assert (site.next_night().problems, site.texts()) == ([], ["The user lived in Oslo."])
+
+
+def test_a_users_records_without_a_copy_are_shown(site):
+    site.configure(mode="live", kinds={"episode": {"disposal": "delete"}})
+    site.add("Archived.", EXPIRED), site.add("Deleted.", EXPIRED, kind="episode"), site.night()
+
+    assert restore(site, "--actor", "ana", "--yes") == (1, ["no_copy", "restored"])
+
+
+def test_a_merged_record_comes_back_itself_once_its_sources_copies_have_lapsed(site, merged):
+    site.configure(kinds={"fact": {"ttl_days": 300}})
+    site.next_night(days=301), site.next_night(days=70)
+
+    assert restore(site, "--actor", "ana", "--yes") == (1, ["no_copy", "no_copy", "restored"])
+    assert site.texts() == [" ".join(ALIKE)]
+
+
+@pytest.fixture
+def bad_nights(site):
+    """One good night, then three under a TTL of 5 days. The fixed policy has 100."""
+    site.add("Rightly gone.", EXPIRED, kind="preference"), site.night()
+    site.configure(kinds={"preference": {"ttl_days": 5}})
+    runs = []
+    for night in range(3):
+        site.add(f"Young {night}.", 10, kind="preference"), site.add(f"Old {night}.", 200, kind="preference")
+        runs.append(site.next_night().run_id)
+    site.configure(kinds={"preference": {"ttl_days": 100}})
+    return runs
+
+
+def test_three_bad_nights_are_undone_in_one_command(site, bad_nights):
+    assert restore(site, "--since", "2027-03-11", "--only-kept", "--yes") == (0, ["not_kept"] * 3 + ["restored"] * 3)
+    assert site.texts() == ["Young 0.", "Young 1.", "Young 2."]
+
+
+def test_the_runs_are_listed_and_each_one_that_is_named_counts(site, bad_nights):
+    listed = site.cli("restore", "--tenant", "acme", "--list-runs", "--since", "2027-03-11", "--json").json()
+    assert [(run["run_id"], run["reasons"]) for run in listed] == [(name, {"ttl": 2}) for name in bad_nights]
+    assert site.cli("restore", "--tenant", "acme", "--run", bad_nights[0], "--run", "mistyped", "--yes").status == 2
+
+    restore(site, "--run", bad_nights[0], "--run", bad_nights[2], "--yes")
+
+    assert site.texts() == ["Old 0.", "Old 2.", "Young 0.", "Young 2."]
+
+
+def test_time_in_the_archive_does_not_make_a_record_idle(site):
+    site.configure(kinds={"fact": {"ttl_days": 20}})
+    site.log("GetMemoryRecord", 0.5, record_id=site.add("In use.", UNUSED)), site.add("Unused.", UNUSED)
+    site.night(), site.configure(kinds={"fact": {"ttl_days": 365}}), site.next_night(days=10)
+
+    restore(site, "--since", "2027-03-10", "--only-kept", "--yes")
+
+    assert site.texts() == ["In use."]
+
+
+def test_only_kept_brings_back_a_merged_record_and_not_its_sources(site, merged):
+    site.configure(kinds={"fact": {"ttl_days": 1}}), site.next_night(), site.configure(kinds={"fact": {"ttl_days": 99}})
+
+    restore(site, "--since", "2027-03-10", "--only-kept", "--yes")
+
+    assert site.texts() == [" ".join(ALIKE)]
+
+
+def test_a_preview_gives_kind_date_and_reason_and_the_text_only_on_a_terminal(site):
+    site.add("The user lived in Oslo.", EXPIRED), site.night()
+
+    piped, shown = (site.cli("restore", "--tenant", "acme", "--actor", "ana", terminal=t).out for t in (False, True))
+
+    assert all(word in said for word in ("fact", "2027-03-10", "ttl") for said in (piped, shown))
+    assert ("Oslo" in piped, "Oslo" in shown) == (False, True)

@@ -1,5 +1,8 @@
+import pytest
+
+from memory_lifecycle.governance import review
 from tests.consolidation.scripts import NEW_JOB, OLD_JOB, claiming
-from tests.stories import EXPIRED, add_many
+from tests.stories import EXPIRED, add_many, scored, take_steps
 
 
 def questions(site):
@@ -85,3 +88,51 @@ def test_an_approved_plan_may_grow_by_no_more_than_the_limit(site):
     site.memory.vanish(extra)
     assert site.next_night().expired == 4
     assert {row.detail for row in site.actions(action="archive")} == {"approved by kim"}
+
+
+@pytest.mark.parametrize("meanwhile", ["nothing", "a shadow night", "scoring"])
+def test_an_answer_can_be_changed_until_a_night_acts(site, meanwhile):
+    record = risky(site)
+    site.night(), answer(site, record, "remove"), site.wait(hours=1)
+    if meanwhile == "a shadow night":
+        site.configure(mode="shadow"), site.night(), site.configure(mode="soft")
+    run = scored(site) if meanwhile == "scoring" else None
+
+    assert answer(site, record, "keep").status == 0
+
+    if run:
+        take_steps(site, run, "choose", "expire")
+    assert (site.next_night().problems, list(site.memory.records)) == ([], [record])
+    assert [row.reason for row in site.actions(action="review")] == ["remove", "keep"]
+    answer(site, record, "remove"), site.next_night()
+    assert site.texts() == []
+
+
+def test_keep_is_refused_once_a_night_has_removed_the_record(site):
+    record = risky(site)
+    site.night(), answer(site, record, "remove"), site.next_night()
+
+    done = answer(site, record, "keep")
+
+    assert (done.status, "too late" in done.err, len(site.actions(action="review"))) == (2, True, 1)
+
+
+def test_an_approval_can_be_withdrawn_and_given_again_until_it_is_used(site):
+    site.configure(limits={"max_records": 1})
+    add_many(site, 3, EXPIRED), site.night()
+    [question] = questions(site)
+
+    answer(site, question["id"], "approve"), answer(site, question["id"], "reject")
+    assert site.next_night().expired == 0
+    answer(site, question["id"], "approve")
+    assert site.next_night().expired == 3
+    assert "has acted on the approval" in answer(site, question["id"], "reject").err
+
+
+def test_a_question_is_asked_again_once_the_run_that_asked_it_has_ended(site):
+    risky(site), site.night()
+    tables, asking, later = site.tables(), site.run(), site.run()
+    review.mark_asked(tables, asking, open_ones := review.pending(tables))
+
+    assert review.unasked(tables, later, is_going=lambda name: name == asking.id) == []
+    assert review.unasked(tables, later, is_going=lambda _: False) == open_ones != []

@@ -164,3 +164,14 @@ def test_usage_that_was_lost_before_the_upgrade_is_read_again(released):
     released.next_night()
 
     assert released.scores()[IDS["read"]].access_count == 1
+
+
+@on_a_folder
+def test_the_chain_starts_from_what_the_release_stored(released):
+    assert "there is no chain" in released.cli("audit", "verify").out
+    released.next_night()
+    succeeds(released, "audit", "verify")
+
+    (file := released.folder / "lake/actions/tenant=acme/date=2027-03-10/hold-hold-0a2ab541.parquet").unlink()
+
+    assert f"{file.name}: missing" in released.cli("audit", "verify").out

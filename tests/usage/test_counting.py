@@ -188,3 +188,16 @@ def test_usage_comes_with_the_ledger_as_it_was_before_counting(site):
     catch_up(site.config, site.run())
     assert early.usage(clock.now(), "live").days == {}
     assert meter(site).usage(clock.now(), "live").days[ago(1).date()].searched == {site.memory.id}
+
+
+def test_an_iam_user_named_by_an_email_address_is_keyed_and_can_still_be_ignored(site):
+    arn = "arn:aws:iam::111122223333:user/staff/dana@example.com"
+    record = site.add("The user owns a canoe.", 5)
+    site.log(LIST, 1, path="/", principal=arn)
+
+    [shown] = site.night().shielding
+
+    assert (shown.startswith("arn:aws:iam::111122223333:user/staff/"), site.files_holding("dana")) == (True, [])
+    for pattern in (arn, shown, "*:user/staff/dana@example.com"):
+        site.configure(ignore_principals=[pattern]), site.night()
+        assert site.scores()[record].access_count == 0

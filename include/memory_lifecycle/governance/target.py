@@ -72,7 +72,11 @@ def look_up(tables: Tables, memory: Memory, record_ids: Sequence[str]) -> list[T
         if not (entry := record or was):
             raise UsageError(f"tenant {tables.name} has no record {name}; a new one can take some minutes to show")
         [disposal] = disposal_of(parquet.to_table(Entry, [entry]).to_pandas(), tables.settings)
-        is_held = holds.held_ids([entry, *([replace(was, legal_hold=False)] if was else [])])
+        # The service may have reissued a held record since the inventory.
+        alike = [e for e in catalog.entries(among("content_hash", [entry.content_hash])) if e.record_id != last]
+        is_held = holds.held_ids(
+            [entry, *(e for e in alike if not e.gone), *([replace(was, legal_hold=False)] if was else [])]
+        )
         targets.append(
             Target(name, entry, record, disposal if tables.settings.mode == "live" else "archive", bool(is_held))
         )

@@ -13,7 +13,6 @@ import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime
-from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -54,19 +53,24 @@ class Chain:
 
     def __init__(self, root: Folder, links: Folder, private: Folder, tables: Sequence[Table[Any]]) -> None:
         self.root, self.links, self._private, self._tables = root, links, private, tables
+        self._known_key = b""
 
     def write(self, folder: Folder, path: str, table: pa.Table, replacing: bool = False) -> None:
         """Unless `replacing`, it leaves a file that exists as it is."""
+        self.begin()
         name, blank = self.name(folder, path), parquet.encode(table, {"signature": SIGNED + BLANK})
         before, _, after = blank.rpartition(SIGNED + BLANK)
-        data = before + SIGNED + _signature(self._key, name, blank) + after
+        data = before + SIGNED + _signature(self._key(), name, blank) + after
         if replacing:
             folder.write(path, data)
         if replacing or folder.create(path, data):
             self._append({name: digest(data)})
 
     def begin(self) -> None:
-        self._key  # noqa: B018
+        """The key comes after the first link, which therefore finds no signed file."""
+        if not self._key():
+            self.head() or self._start()
+            self._private.create("key", secrets.token_bytes(32))
 
     def catch_up(self, recent: Callable[[date], Iterable[str]]) -> None:
         """Links what killed writers have left since the last night. `recent` names the files from a day on."""
@@ -107,25 +111,16 @@ class Chain:
 
     def is_ours(self, name: str, data: bytes) -> bool:
         before, found, rest = data.rpartition(SIGNED)
-        if not (found and self._stored_key):
+        if not (found and self._key()):
             return False
         blank = before + SIGNED + BLANK + rest[len(BLANK) :]
-        return hmac.compare_digest(rest[: len(BLANK)], _signature(self._stored_key, name, blank))
+        return hmac.compare_digest(rest[: len(BLANK)], _signature(self._key(), name, blank))
 
-    @cached_property
-    def _stored_key(self) -> bytes | None:
-        with suppress(FileNotFoundError):
-            return self._private.read("key")
-        return None
-
-    @cached_property
     def _key(self) -> bytes:
-        """There is none before the first link, which therefore finds no signed file."""
-        if not self._stored_key:
-            self.head() or self._start()
-            self._private.create("key", secrets.token_bytes(32))
-            self._stored_key = self._private.read("key")
-        return self._stored_key
+        """Empty if there is none."""
+        with suppress(FileNotFoundError):
+            self._known_key = self._known_key or self._private.read("key")
+        return self._known_key
 
     def _start(self) -> Head:
         files, is_restart = {}, False

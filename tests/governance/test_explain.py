@@ -1,14 +1,8 @@
-import csv
-import io
-import shutil
-
 import pytest
 
 from memory_lifecycle import api, clock
 from memory_lifecycle.governance import holds
 from tests.stories import EXPIRED
-
-PERIOD = ("--from", "2027-03-10", "--to", "2027-03-31")
 
 
 def explain(site, record, *arguments):
@@ -69,44 +63,3 @@ def test_an_erased_record_is_explained_without_its_user(site):
     assert "erase (erased) done, by kim" in told
     assert "/ana/" not in told
     assert explain(site, "mem-unknown").status == 2
-
-
-def test_an_export_has_the_periods_actions_and_no_formula(site):
-    record = site.add("Old.", EXPIRED)
-    site.night(operator='=HYPERLINK("x")')
-
-    [row] = csv.DictReader(io.StringIO(site.cli("audit", "export", *PERIOD).out))
-
-    assert (row["tenant"], row["record_id"], row["operator"]) == ("acme", record, '\'=HYPERLINK("x")')
-    assert site.cli("audit", "export", *PERIOD, "--json").json()[0]["operator"] == '=HYPERLINK("x")'
-    assert site.cli("audit", "export", "--from", "2027-03-11", "--to", "9999-12-31", "--json").json() == []
-
-
-def test_overdue_records_come_with_the_reason(site):
-    site.configure(mode="shadow")
-    held, free = site.add("Held.", EXPIRED, metadata={"legal_hold": "true"}), site.add("Free.", EXPIRED)
-    site.add("Young.", 1)
-    site.night()
-
-    rows = site.cli("audit", "overdue", "--json").json()
-
-    assert {row["record_id"]: (row["why"], row["days"]) for row in rows} == {
-        held: ("legal_hold", 35),
-        free: ("shadow_mode", 35),
-    }
-
-
-def test_the_books_balance_until_audit_rows_go_missing(site):
-    old, vanishing = site.add("Old.", EXPIRED), site.add("Vanishing.", 1)
-    site.night()
-    site.memory.vanish(vanishing)
-    site.cli("restore", "--tenant", "acme", "--record", old, "--yes")
-    site.next_night()
-
-    nights = site.cli("audit", "reconcile", *PERIOD, "--json").json()
-    assert [list(night.values())[2:] for night in nights] == [[0, 2, 1, 0, 1, True], [1, 1, 0, 1, 1, True]]
-
-    api.erase("acme", "ana", operator="kim", confirm=True, config=site.config_file)
-    shutil.rmtree(site.folder / "lake/actions")
-    assert "the books do not balance" in site.next_night().problems[0]
-    assert site.cli("audit", "reconcile", *PERIOD).status == 1
