@@ -17,6 +17,7 @@ BENCHMARKS = {
     "whatif": scoring.whatif,
     "footprint": footprint.tenants,
     "namespace": footprint.one_namespace,
+    "rights": footprint.one_user,
     "calls": calls.removal,
     "consolidate": calls.consolidation,
     "parse": calls.parsing,

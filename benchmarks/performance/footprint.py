@@ -3,8 +3,11 @@
 from collections.abc import Generator, Iterator
 from pathlib import Path
 
+import pyarrow.compute as pc
+
 from benchmarks.performance.measure import Cost, at_most, require
 from benchmarks.performance.scene import Scene, scene
+from memory_lifecycle.governance.erase.receipt import on_file
 from memory_lifecycle.nightly.night import steps
 
 EMBEDDINGS = {"embedding_model_id": "cohere.embed-v4:0", "max_embeddings": 200_000}
@@ -34,6 +37,24 @@ def one_namespace(folder: Path) -> Iterator[str]:
             yield f"{records:,} records, first night, {calls:,} model calls: {first}; a quiet night: {quiet[records]}"
     yield at_most("MB of the first night (all pairs would take 40,000)", first.megabytes, 400)
     yield at_most("times a quiet night", quiet[100_000].seconds / quiet[10_000].seconds, 11)
+
+
+def one_user(folder: Path) -> Iterator[str]:
+    """After a night that has archived records, and has not yet cleared its working copy."""
+    with scene(folder, mode="soft") as stage:
+        stage.fill(200_000, users=2000, days=400)
+        for number in range(2000):
+            stage.memory.add_event(f"user-{number}", "s1", stage.text(300))
+        for step in ("inventory", "score", "choose", "expire"):
+            stage.task(step, "night")
+        costs = {step: stage.task(step, step, airflow=True) for step in ("export", "erase")}
+        [exported], [receipt] = stage.tables.actions.where(pc.field("action") == "export"), on_file(stage.tables, [])
+        require(receipt.status == "erased" and receipt.counts["archive"], "the user is erased, copies too")
+        require(f"{receipt.counts['records']} records" in str(exported.detail), "the export had what was erased")
+        yield f"{len(stage.tables.archive.folder.paths()):,} archive files; erased: {receipt.counts}"
+    for step, cost in costs.items():
+        yield f"{step}: {cost}"
+        yield at_most(f"MB of {step}", cost.megabytes, 400)
 
 
 def _tenant(folder: Path, records: int) -> Generator[str, None, Cost]:

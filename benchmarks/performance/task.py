@@ -1,4 +1,4 @@
-"""One step of a tenant's night in a process of its own: python -m benchmarks.performance.task STEP RUN_ID DATE
+"""A night's step, or a request, in a process of its own: python -m benchmarks.performance.task STEP RUN_ID DATE
 
 With --airflow it first loads what a worker has loaded by then: the task runner, the DAG file and the provider's hooks.
 """
@@ -18,6 +18,8 @@ from memory_lifecycle.project import ROOT
 def main(step: str, run_id: str, day: str, *flags: str) -> None:
     share_the_worker()
     from memory_lifecycle.aws.memory import Memory
+    from memory_lifecycle.governance.erase import erase
+    from memory_lifecycle.governance.export import export
     from memory_lifecycle.lake.tables import Tables
     from memory_lifecycle.nightly.audit import audit
     from memory_lifecycle.nightly.night import steps
@@ -31,6 +33,10 @@ def main(step: str, run_id: str, day: str, *flags: str) -> None:
         memory = import_module("memory_lifecycle.orchestration.context").memory_of(memory.settings)
     if step == "catch_up":
         catch_up(config, run).raise_failures()
+    elif step == "export":
+        export(Tables.open(config, "acme"), memory, run, "user-1").to_html()
+    elif step == "erase":
+        erase(Tables.open(config, "acme"), memory, run, ["user-1"], confirm=True)
     else:
         (steps(config.trails) | {"audit": audit})[step](Tables.open(config, "acme"), memory, run)
 

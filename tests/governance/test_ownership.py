@@ -107,6 +107,14 @@ def test_an_owner_once_proved_outlasts_a_shortened_template(site, since):
     assert (erase(site), site.texts()) == (("erased", []), [])
 
 
+def test_a_declaration_that_is_put_right_makes_the_record_possibly_theirs(site):
+    site.configure(namespace_templates=["/notes/{actorId}/{team}/"])
+    note = site.add("A note.", 1, kind="other", namespace="/notes/sales/ana/")
+    site.night(), site.configure(namespace_templates=["/notes/{team}/{actorId}/"]), site.next_night()
+
+    assert erase(site) == ("incomplete", [(note, "/notes/*/{actorId}/")])
+
+
 def test_the_records_of_a_deleted_strategy_keep_their_owner_and_kind_and_can_be_restored_and_erased(site):
     old = site.add("Archived.", EXPIRED, kind="preference")
     site.add("Live.", 1, kind="preference"), site.night()

@@ -6,6 +6,8 @@ A hold covers the first two. An erasure deletes the first and reports the second
 result, an `Owner`, from which `Owner.possible` follows without a call.
 """
 
+import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
@@ -13,7 +15,7 @@ from msgspec.structs import replace
 
 from memory_lifecycle.aws.directory import Directory
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.model.namespaces import Reading, mentions, normal, readings
+from memory_lifecycle.model.namespaces import Reading, Template, mentions, normal, readings
 from memory_lifecycle.model.rows import Entry
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
@@ -30,8 +32,14 @@ class Owner(NamedTuple):
 
 
 class Ownership:
-    def __init__(self, memory: Memory) -> None:
+    """`remembered` are the strategies' templates as inventories have seen them. Records outlive their templates."""
+
+    def __init__(self, memory: Memory, remembered: Iterable[str] = ()) -> None:
         self.strategies, self.directory = memory.strategies, Directory(memory)
+        own = {t.text for strategy in self.strategies for t in strategy.templates + strategy.reflection_templates}
+        self.to_remember = sorted({*remembered, *(text for text in own if re.search("{actorId}|{sessionId}", text))})
+        self._former = [Template(text) for text in self.to_remember if text not in own]
+        self._templates = self.strategies.templates + self._former
         self.of = lru_cache(20_000)(self._of)
 
     def assign(self, entry: AnyEntry) -> AnyEntry:
@@ -40,8 +48,8 @@ class Ownership:
 
     def of_search(self, scope: str) -> Owner:
         """A search can name a path above a namespace, such as all of a user's sessions."""
-        if not self.strategies.readings(scope, None, "BASE"):
-            above = [template.up_to_actor() for template in self.strategies.templates if template.is_personal]
+        if not readings(self._templates, scope):
+            above = [template.up_to_actor() for template in self._templates if template.is_personal]
             if len(found := self._actors(readings(above, scope))) == 1 and self.is_sure(actor := found.pop()):
                 return Owner(actor, actor if actor and "/" in actor else "")
         return self.of(scope, None, "BASE", None)
@@ -54,25 +62,34 @@ class Ownership:
         """`proved` is the owner that the record had. Only a declared template changes it, if it was a guess."""
         declared = readings(self.strategies.declared, namespace)
         own = readings(self.strategies.templates_of(strategy_id, record_type), namespace)
-        is_declared = self._names_someone(declared)
-        if is_declared:
-            found = declared + [reading for reading in own if self._is_rival(reading, declared)]
+        if is_declared := self._names_someone(declared):
+            candidates = self._actors(declared + [reading for reading in own if self._is_rival(reading, declared)])
+        elif own or declared:
+            candidates = self._actors(own if self._names_someone(own) else declared or own)
+            candidates |= set() if proved else self._earlier(namespace, candidates)
         else:
-            found = own if self._names_someone(own) else declared or own
-        candidates = self._actors(found or readings(self.strategies.templates, namespace))
+            candidates = self._actors(readings(self._templates, namespace))
 
         actor = next(iter(candidates)) if len(candidates) == 1 else None
-        if not (found or self.is_sure(actor)):  # the template is another strategy's, and fits only by its slashes
+        if not (own or declared or self.is_sure(actor)):  # another strategy's template, which fits only by its slashes
             actor = None
         if proved and (not is_declared or self.is_sure(proved)):
             actor = proved
         if actor and "/" not in actor and candidates <= {actor}:
             return Owner(actor)
-        claimants = set(filter(None, candidates)) - mentions(namespace)
-        if not actor or "/" in actor:
-            listed = mentions(actor or namespace) & self.directory.actors
-            claimants |= listed & (mentions(actor or namespace, listed) | (set() if actor else candidates))
-        return Owner(actor, " ".join(sorted(claimants - {actor} if actor and "/" not in actor else claimants)))
+        return Owner(actor, " ".join(sorted(self._claimants(namespace, actor, candidates, is_declared))))
+
+    def _claimants(self, namespace: str, actor: str | None, candidates: set[str | None], is_declared: bool) -> set[str]:
+        """All that `Owner.possible` could not tell from the segments of the namespace."""
+        named, doubtful = set(filter(None, candidates)), actor or namespace
+        listed = mentions(doubtful) & self.directory.actors if "/" in normal(doubtful)[1:-1] else set[str]()
+        claimants = (named - mentions(doubtful if is_declared else namespace)) | (listed & mentions(doubtful, listed))
+        return claimants if actor else claimants | (listed & named)
+
+    def _earlier(self, namespace: str, candidates: set[str | None]) -> set[str | None]:
+        """Whose it would be if it was written under a former template. Against an owner, only a listed actor counts."""
+        found = self._actors(readings(self._former, namespace))
+        return found if len(candidates - {None}) != 1 else {name for name in found if name in self.directory.actors}
 
     def _actors(self, found: list[Reading]) -> set[str | None]:
         """None stands for a shared namespace. Of several readings, those that the service bears out win."""

@@ -59,7 +59,8 @@ class Target:
 def look_up(tables: Tables, memory: Memory, record_ids: Sequence[str]) -> list[Target]:
     """Refuses them all if one is unknown."""
     tables.registry.require_configured(tables.name)
-    catalog, ownership, holds = tables.catalog(), Ownership(memory), Holds(tables, clock.now())
+    catalog, holds = tables.catalog(), Holds(tables, clock.now())
+    ownership = Ownership(memory, catalog.header.templates)
     lineage, targets = Lineage(catalog), []
     latest = {name: lineage.latest(name) for name in map(checked_record_id, record_ids)}
     known = catalog.by_id(latest.values())

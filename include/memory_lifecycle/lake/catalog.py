@@ -23,6 +23,7 @@ class Header(msgspec.Struct, frozen=True):
     last_inventory: datetime | None = None
     screen: str = ""  # the rules that the labels came from
     region: str | None = None  # where the memory was found
+    templates: tuple[str, ...] = ()  # all that its strategies have had
 
 
 class Catalog:

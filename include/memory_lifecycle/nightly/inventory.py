@@ -72,12 +72,13 @@ def _take(
         _list_into(writer, tables, memory, as_of)
         tables.enrol()
         listed = ParquetFile(Record, spool, "the listing")
-        ownership = Ownership(memory)
+        ownership = Ownership(memory, catalog.header.templates)
         diff = CatalogDiff(
             catalog, listed, as_of, settings, ownership, same_screen=catalog.header.screen == screen.version
         )
         holds, lost = Holds(tables, as_of), []
-        header = Header(catalog.header.first_inventory or as_of, as_of, screen.version, memory.region)
+        first = catalog.header.first_inventory or as_of
+        header = Header(first, as_of, screen.version, memory.region, tuple(ownership.to_remember))
         with catalog.replacing(header) as append:
             for records in map(screen.label, diff.listed()):
                 append(records)

@@ -72,7 +72,7 @@ class Wanted:
     def __init__(self, tables: Tables, memory: Memory, users: Sequence[tuple[str, str | None]]) -> None:
         self._users = {subject: Found(subject, actor) for subject, actor in users}
         self._keyed, self._memory = lru_cache(20_000)(tables.lake.keyed), memory
-        self.ownership = Ownership(memory)
+        self.ownership = Ownership(memory, tables.catalog().header.templates)
         self.owners: set[str] = set()  # of every record in the catalog
 
     def __iter__(self) -> Iterator[Found]:
