@@ -75,7 +75,7 @@ class Scene:
             for r in self.memory.records.values()
         )
         screen = Screen(Bedrock(self.store.aws, tables.settings.consolidation), tables.settings.screening, False)
-        ownership = Ownership(self.store)
+        ownership = Ownership(self.store, Header())
         with tables.catalog().replacing(Header(seen, seen, screen.version)) as append:
             for batch in batched(stored, parquet.BATCH_ROWS):
                 records = (ownership.assign(describe_record(tables.lake, ownership.strategies, s, seen)) for s in batch)

@@ -50,7 +50,7 @@ def test_a_record_close_to_recent_queries_scores_higher_and_a_replay_agrees(site
     assert live[close].score - live[far].score == pytest.approx(0.25 * live[close].density, abs=1e-4)
     assert live[far].density == live[strangers].density == 0
 
-    queries.erase(site.memory.id, lambda scope: True)
+    queries.erase(site.memory.id, {"/facts/ana/": clock.now()})
     site.wait(days=1)
     site.night(date=day)
     assert site.scores("replay", day)[close].density == live[close].density
@@ -93,7 +93,7 @@ def test_erasure_takes_one_users_queries_from_every_file_and_version(s3_site, bu
     search("fresh", namespacePath="/facts/ana")
     flush()
 
-    assert [queries.erase(s3_site.memory.id, "/facts/ana/".__eq__) for _ in range(2)] == [2, 0]
+    assert [queries.erase(s3_site.memory.id, {"/facts/ana/": clock.now()}) for _ in range(2)] == [2, 0]
     assert list(recent(s3_site, queries).text) == ["kept"]
     assert len(s3.list_object_versions(Bucket=bucket, Prefix="memory/private/queries/")["Versions"]) == 1
 
@@ -107,7 +107,7 @@ def test_what_cannot_be_parsed_costs_only_itself_and_does_not_outlive_an_erasure
     file.with_name("cut.jsonl.gz").write_bytes(file.read_bytes()[:-9])
     assert list(recent(site, queries).text) == ["kept"]
 
-    assert queries.erase(site.memory.id, lambda scope: False) == 0
+    assert queries.erase(site.memory.id, {}) == 0
     assert (site.tables().lake.root / "private/queries").paths() == [f"memory={site.memory.id}/folded.parquet"]
 
 
@@ -122,5 +122,5 @@ def test_a_log_past_the_limits_is_refused_by_name_and_still_erased(site, queries
     assert f"{path} ({why}" in site.cli("ingest", "--from", clock.today(), "--to", clock.today()).err
     with pytest.raises(RefusedError, match=why):
         queries.recent(site.memory.id, clock.now())
-    queries.erase(site.memory.id, lambda scope: False)
+    queries.erase(site.memory.id, {})
     assert not site.lake.exists(path)

@@ -2,6 +2,7 @@ import pytest
 
 from memory_lifecycle.aws.writes import ItemResult, create_records, delete_records
 from memory_lifecycle.catalog.ownership import Ownership
+from memory_lifecycle.lake.catalog import Header
 from memory_lifecycle.model.strategies import Strategies
 
 
@@ -84,4 +85,4 @@ def test_a_record_has_an_owner_only_where_its_template_proves_one(site, template
     memory = site.opened()[1]
     memory.strategies = strategies(site, type="SEMANTIC", namespaces=[template])
 
-    assert Ownership(memory).of(namespace, "s-1", "BASE", None).actor == owner
+    assert Ownership(memory, Header()).of(namespace, "s-1", "BASE", None).actor == owner

@@ -103,3 +103,21 @@ def test_an_attestation_covers_nights_lateness_holds_erasures_and_the_chain(site
     assert [erasure["state"] for erasure in found["erasures"]] == ["completed", "open"]
     assert (done.status, len(found["exceptions"]), found["chain"]["findings"]) == (1, 2, [])
     assert "canary-id" not in done.out + site.cli("audit", "attest", *PERIOD).out
+
+
+def test_an_erasure_that_the_register_has_lost_is_an_exception(site):
+    site.add("Mine.", 1), site.night(), site.cli("erase", "--tenant", "acme", "--actor", "ana", "--yes")
+    assert site.cli("audit", "attest").status == 0
+
+    site.tables().private("erasures").clear()
+
+    done = site.cli("audit", "attest")
+    assert (done.status, "missing from the register" in done.out) == (1, True)
+
+
+def test_books_whose_chain_has_gone_are_not_clear(site):
+    site.night(), site.lake.clear("chain"), site.tables().private("chain").clear()
+
+    done = site.cli("audit", "reconcile", *PERIOD)
+
+    assert (done.status, "missing" in done.err) == (1, True)

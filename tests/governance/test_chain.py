@@ -68,7 +68,7 @@ def test_a_chain_that_is_begun_again_says_so(audited):
     for folder in ("chain", "private/chain"):
         shutil.rmtree(site.folder / "lake" / folder)
 
-    assert [problem for _, problem in findings(site)] == ["not_started"]
+    assert [problem for _, problem in findings(site)] == ["missing"]
     site.next_night()
     assert [problem for _, problem in findings(site)] == ["restarted"]
 

@@ -84,3 +84,12 @@ def test_an_id_that_nothing_bears_is_no_success_and_writes_no_file(site):
     done = site.cli(*EXPORT, "--out", site.folder / "ana.html")
 
     assert (done.status, "no match" in done.out, (site.folder / "ana.html").exists()) == (1, True, False)
+
+
+def test_records_in_a_memory_that_the_tenant_has_left_make_the_export_incomplete(site):
+    site.add("Left behind.", 1), site.night()
+    site.configure(memory_id=site.sandbox.add_memory("next").id), site.cli("tenant", "move", "acme", "--yes")
+
+    done = site.cli(*EXPORT, "--json")
+
+    assert (done.status, "no longer has" in done.json()["problems"][0]) == (1, True)

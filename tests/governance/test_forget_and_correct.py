@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memory_lifecycle import api
+from memory_lifecycle import api, clock
 from tests.consolidation.scripts import NEW_JOB, OLD_JOB, claiming
 from tests.stories import ALIKE, CREATE, DELETE, EXPIRED, hold
 
@@ -159,3 +159,63 @@ def test_a_correction_that_fails_loses_nothing_and_is_finished_by_the_next(site,
     site.sandbox.heal()
     assert site.next_night().problems == []
     assert (correct(site, record, "Right.").status, site.texts()) == ("corrected", ["Right."])
+
+
+@pytest.mark.parametrize("since", ["reissued", "restored"])
+def test_a_correction_is_written_once_whatever_becomes_of_the_original(site, since):
+    record = site.add("Wrong.", 1)
+    if since == "reissued":
+        site.sandbox.fail_item(None, DELETE, code=403), correct(site, record, "Right."), site.sandbox.heal()
+        site.memory.reissue(record)
+    else:
+        correct(site, record, "Right."), restore(site, "--record", record)
+
+    assert (correct(site, record, "Right.").status, site.texts()) == ("corrected", ["Right."])
+    assert site.next_night().problems == []
+
+
+def test_a_corrected_record_lives_on_in_its_correction(site):
+    made = correct(site, record := site.add("Wrong.", 1), "Right.")
+
+    [result] = api.forget("acme", record, operator="kim", confirm=True, config=site.config_file)
+
+    assert (result.status, result.new_id) == ("lives_on", made.new_id)
+
+
+def test_a_twin_that_no_inventory_has_seen_is_named(site):
+    record = site.add("Twice.", 1)
+    site.night()
+    twin = site.add("Twice.")
+
+    assert twin in site.cli("forget", "--tenant", "acme", "--record", record, "--yes").out
+    assert (forget(site, record), forget(site, record, twin)) == (["lives_on"], ["already_gone", "forgotten"])
+
+
+def test_listings_are_waited_for_before_a_record_counts_as_gone(site):
+    record = site.add("Wrong.", 1)
+    site.night(), site.configure(list_lag_seconds=180)
+    site.sandbox.lag_seconds = 170
+    site.memory.vanish(record)
+    again = {"requestIdentifier": "1", "namespaces": ["/facts/ana/"], "content": {"text": "Wrong."}}
+    site.opened()[1].call("batch_create_memory_records", "records", records=[again | {"timestamp": clock.now()}])
+
+    assert (forget(site, record), site.texts()) == (["forgotten"], [])
+
+
+@pytest.mark.parametrize(("disposal", "copies"), [("archive", 3), ("delete", 1)])
+def test_a_forgotten_source_does_not_come_back_in_its_archived_merge(site, merged, disposal, copies):
+    site.configure(archive_days=1000), site.next_night(days=EXPIRED)
+    site.configure(mode="live", kinds={"fact": {"disposal": disposal}})
+
+    assert (forget(site, merged[0][0]), len(site.archived())) == (["already_gone"], copies)
+    restore(site, "--since", clock.today())
+    assert site.texts() == []
+
+
+def test_a_catalog_from_a_backup_revives_nothing_that_was_forgotten(site):
+    record = site.add("Old.", EXPIRED)
+    site.night()
+    backup = (folder := site.tables().private("catalog")).read("catalog.parquet")
+    forget(site, record), folder.write("catalog.parquet", backup)
+
+    assert restore(site, "--actor", "ana") == ["withheld"]

@@ -67,3 +67,13 @@ def test_a_hold_that_would_hold_nothing_is_refused(site, arguments, message):
 
     assert (done.status, site.tables().holds.all()) == (2, [])
     assert message in done.err
+
+
+def test_a_hold_follows_a_record_that_is_reissued_before_any_inventory(site):
+    record = site.add("Held.", 1)
+    site.cli("hold", "add", "--tenant", "acme", "--record", record, "--reason", "Case 7", "--owner", "legal")
+    reissued = site.memory.reissue(record)
+
+    assert site.cli("forget", "--tenant", "acme", "--record", reissued, "--yes").status == 1
+    site.night(), site.memory.edit(site.memory.reissue(reissued), metadata={"topic": "law"}), site.next_night()
+    assert (site.next_night(days=EXPIRED).expired, site.texts()) == (0, ["Held."])

@@ -144,3 +144,48 @@ def test_state_under_made_up_actors_goes_with_the_users_session(site):
     assert erase(site) == ("incomplete", [("session-state", None)])
     assert {event.session for event in site.memory.events} == {"friday", "default"}
     assert (erase(site, dismiss="session-state"), len(site.memory.events)) == (("erased", []), 8)
+
+
+def test_a_person_who_is_called_like_an_agent_keeps_their_whole_session(site):
+    at = site.memory.add_event("ana", "s1", "Hello.").at
+    site.memory.add_event("agent_smith", "s1", "Zanzibar.")
+    site.memory.store_event("agent_smith", "s1", [{"blob": "state"}], at)
+
+    assert "Zanzibar" not in api.export("acme", "ana", operator="kim", config=site.config_file).to_json()
+    assert (erase(site), len(site.memory.events)) == (("incomplete", [("session-state", None)]), 2)
+
+
+def test_a_summary_that_is_rewritten_in_a_shared_session_loses_its_owner(site, by_session):
+    summary = by_session("monday", 1)
+    site.night(), site.memory.add_event("bo", "monday", "Hello."), site.memory.edit(summary, "Of both.")
+
+    assert (erase(site), site.texts()) == (("incomplete", [(summary, "/summaries/*/")]), ["Of both."])
+
+
+@pytest.mark.parametrize("is_withdrawn", [False, True])
+def test_a_folder_beside_a_template_that_affixes_the_id_is_possibly_theirs(site, is_withdrawn):
+    site.configure(namespace_templates=["/notes/user_{actorId}/x/"]), site.night()
+    if is_withdrawn:
+        site.configure(namespace_templates=[])
+    note = site.add("Ana's.", EXPIRED, kind="fact", namespace="/notes/user_ana/y/")
+    site.add("The child's.", 1, kind="other", namespace="/notes/user_ana/kid/y/")
+    site.memory.add_event("ana/kid", "s1", "Hello."), hold(site, "--actor", "ana")
+
+    assert (site.next_night().expired, erase(site)[1]) == (0, [(note, "/notes/*/*/")])
+
+
+def test_a_copy_is_found_under_a_declaration_that_no_night_has_seen(site):
+    site.configure(namespace_templates=["/notes/{actorId}/{team}/"])
+    note = site.add("A note.", EXPIRED, namespace="/notes/sales/ana/")
+    site.night(), site.configure(namespace_templates=["/notes/{team}/{actorId}/"])
+
+    assert erase(site) == ("incomplete", [(note, "/notes/*/{actorId}/")])
+
+
+def test_a_restore_by_user_names_what_is_only_possibly_theirs(site):
+    site.add("Ana's.", EXPIRED), site.add("A note.", EXPIRED, namespace="/notes/ana/")
+    site.add("Anabel's.", EXPIRED, namespace="/notes/anabel/"), site.night()
+
+    rows = site.cli("restore", "--tenant", "acme", "--actor", "ana", "--yes", "--json").json()["records"]
+
+    assert (sorted(row["status"] for row in rows), site.texts()) == (["restored", "withheld"], ["Ana's."])

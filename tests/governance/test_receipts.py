@@ -7,7 +7,7 @@ import pytest
 from memory_lifecycle import api, clock
 from memory_lifecycle.sandbox.records import RecordCalls
 from memory_lifecycle.sandbox.stage import staged
-from tests.stories import EXPIRED, hold
+from tests.stories import DELETE, EXPIRED, hold, log_query, take_steps, templated
 
 ERASE = ("erase", "--tenant", "acme", "--actor", "ana")
 
@@ -146,3 +146,89 @@ def test_erasing_a_demo_user_leaves_nothing(site, monkeypatch):
     namespaces = [record.namespace for record in demo.memories[receipt.memory_id].records.values()]
     assert (receipt.status, [name for name in namespaces if "/user-1/" in name]) == ("erased", [])
     assert "/notes/user-10/" in namespaces
+
+
+def test_a_working_copy_is_cleared_without_the_catalog(site):
+    site.night()
+    backup = (folder := site.tables().private("catalog")).read("catalog.parquet")
+    record = site.add("Zanzibar.", 1)
+    take_steps(site, site.run(), "inventory", "score")
+    site.memory.vanish(record), folder.write("catalog.parquet", backup)
+
+    assert (erase(site)[1]["status"], site.files_holding("Zanzibar")) == ("erased", [])
+
+
+def test_a_hold_that_a_reissued_record_has_inherited_binds_an_erasure(site):
+    record = site.add("Held.", 1, metadata={"legal_hold": "true"})
+    site.night(), site.memory.vanish(record), site.add("Held."), site.next_night()
+
+    _, receipt = erase(site)
+
+    assert (receipt["status"], site.texts()) == ("held", ["Held."])
+    assert receipt["not_erased"][0].startswith("1 records are under a legal hold")
+
+
+@pytest.mark.parametrize("kept_by", ["a hold", "a failure"])
+def test_what_an_erasure_had_to_leave_is_still_its_own_when_reissued(site, kept_by):
+    record = site.add("Never inventoried.", 1)
+    name = hold(site, "--actor", "ana") if kept_by == "a hold" else site.sandbox.fail_item(None, DELETE, code=403)
+    assert erase(site)[0] == 1
+    site.wait(hours=2), site.memory.reissue(record), site.sandbox.heal()
+    if kept_by == "a hold":
+        site.cli("hold", "release", name, "--tenant", "acme")
+
+    site.next_night()
+
+    assert ([receipt["status"] for receipt in on_file(site)], site.texts()) == (["erased"], [])
+
+
+def test_a_user_who_is_back_keeps_what_is_new_and_the_receipt_says_so(site):
+    note = site.add("A note.", 1, kind="other")
+    log_query(site, "/facts/ana/", "earlier"), erase(site), site.wait(hours=2)
+    site.add("New."), site.memory.add_event("ana", "s2", "Back."), log_query(site, "/facts/ana/", "zanzibar")
+    erase(site, "--dismiss", note), site.next_night()
+    assert on_file(site)[0]["sweep_after"] is None
+
+    _, receipt = erase(site, "--include", note)
+
+    assert (receipt["status"], site.texts(), len(site.memory.events)) == ("erased", ["New."], 1)
+    assert (len(site.files_holding("zanzibar")), site.files_holding("earlier")) == (1, [])
+    assert [line for line in receipt["not_erased"] if line.endswith("1 events, 1 records, 1 queries.")]
+
+
+def test_a_query_from_a_clock_that_is_ahead_is_erased(site):
+    site.wait(hours=5), log_query(site, "/facts/ana/", "zanzibar"), site.wait(hours=-5)
+
+    assert (erase(site)[1]["status"], site.files_holding("zanzibar")) == ("erased", [])
+
+
+@pytest.mark.parametrize("nights", [0, 1], ids=["before the sweep", "after it"])
+def test_a_word_on_queries_lasts_only_until_there_are_newer_ones(site, nights):
+    log_query(site, "/notes/ana/", "first")
+    [leftover] = erase(site)[1]["leftovers"]
+    erase(site, "--dismiss", leftover["id"])
+    for _ in range(nights):
+        site.next_night()
+    assert erase(site)[1]["status"] == "already_erased"
+    site.wait(minutes=1), log_query(site, "/notes/ana/", "second")
+
+    assert erase(site)[1]["status"] == "incomplete"
+
+
+def test_a_shadow_night_is_red_over_a_leftover_that_no_receipt_names(site):
+    site.configure(mode="shadow"), site.add("Mine.", 1), erase(site)
+    site.wait(minutes=5), site.add("A late note.", kind="other")
+
+    assert "erase --tenant acme --sweep --yes" in site.next_night().problems[0]
+    assert (site.cli("erase", "--tenant", "acme", "--sweep", "--yes").status, site.next_night().problems) == (1, [])
+
+
+@pytest.mark.parametrize("record", [{"age": EXPIRED}, {"kind": "other"}], ids=["archived", "possibly theirs"])
+def test_the_events_of_an_id_that_a_neighbour_has_used_are_not_taken(site, record):
+    site.configure(namespace="/a/"), site.configure("globex", memory_id=site.memory.id, namespace="/b/")
+    templated(site, fact="/{tenant}/facts/{actorId}/")
+    site.add("Ours.", 1, namespace="/a/facts/ana/"), site.memory.add_event("ana", "s1", "Whose?")
+    site.add("Theirs.", namespace="/b/notes/ana/" if "kind" in record else "/b/facts/ana/", **record)
+    site.night("globex")
+
+    assert ([left["id"] for left in erase(site)[1]["leftovers"]], len(site.memory.events)) == (["events"], 1)

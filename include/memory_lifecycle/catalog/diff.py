@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from memory_lifecycle.catalog.describe import FROM_METADATA
-from memory_lifecycle.catalog.ownership import Owner, Ownership
+from memory_lifecycle.catalog.ownership import Owner, Ownership, outlasts_edit
 from memory_lifecycle.clock import SKEW
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.lake.catalog import Catalog
@@ -123,10 +123,7 @@ class CatalogDiff:
         was = {name: pd.Series(values[codes[rows]], dtype="str") for name, (codes, values) in self._coded.items()}
         has_strategy = records.strategy_id.isin([strategy.id for strategy in self._ownership.strategies])
         kind = records.kind.mask(has_history & ~has_strategy & (records.kind == "other"), was["kind"])
-        # An edit can move a record to another user's namespace.
-        is_named = [
-            f"/{a}/" in f"/{n}/" for a, n in zip(was["actor"].tolist(), records.namespace.tolist(), strict=True)
-        ]
+        is_named = list(map(outlasts_edit, was["actor"].tolist(), records.namespace.tolist()))
         proved = was["actor"].where(same_text | (has_history & is_named))
         records = self._owned(records.assign(record_type=record_type), proved)
         heir = rare.heir.where(is_same_id & same_text)

@@ -52,9 +52,9 @@ class Lineage:
 
         return {name for start in record_ids for name in walk(start, heir, lambda name: self._link(name).restored_as)}
 
-    def forebears(self, record_id: str) -> set[str]:
-        """This record, and each whose content has passed to it."""
-        return {record_id, *(name for name in self._links if record_id in self.carriers([name]))}
+    def kin(self, record_id: str) -> set[str]:
+        """This record, each whose content has passed to it, and all that theirs has passed to."""
+        return self.carriers([record_id, *(name for name in self._links if record_id in self.carriers([name]))])
 
     def ids(self, record_id: str) -> list[str]:
         """This id and the later ones of the same content: it gets a new one when restored, or reissued."""

@@ -8,7 +8,9 @@ import pandas as pd
 from memory_lifecycle.catalog.lineage import Lineage
 from memory_lifecycle.catalog.ownership import Owner
 from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.registers import Erasure
+from memory_lifecycle.lake.catalog import Catalog
+from memory_lifecycle.lake.registers import Erasure, Hold
+from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Entry
 
@@ -21,6 +23,10 @@ class Holds:
         self.cover_tenant = any(not hold.actor and not hold.record_id for hold in holds)
         self._actors = {hold.actor for hold in holds if hold.actor}
         self._records: set[str] = {hold.record_id for hold in holds if hold.record_id}
+        self._contents = _contents(tables.catalog(), holds) if self._records else set[str]()
+        if self._contents:
+            alike = tables.catalog().columns("record_id", "content_hash", where=among("content_hash", self._contents))
+            self._records.update(alike.record_id)
         if self._records:
             self._records = Lineage(tables.catalog()).carriers(self._records)
 
@@ -34,6 +40,8 @@ class Holds:
         held = pd.Series(self.cover_tenant, entries.index)
         if self._records:
             held |= entries.record_id.isin(self._records)
+        if self._contents:
+            held |= entries.content_hash.isin(self._contents)
         if self._actors:
             doubtful = entries[entries.actor.isna() | entries.actor.str.contains("/") | (entries.claimants != "")]
             rows = zip(doubtful.actor.fillna(""), doubtful.claimants, doubtful.namespace, strict=True)
@@ -47,6 +55,13 @@ class Holds:
     def held_ids(self, entries: Sequence[Entry]) -> set[str]:
         frame = parquet.to_table(Entry, entries).to_pandas()
         return set(frame.record_id[self.cover(frame)])
+
+
+def _contents(catalog: Catalog, holds: Sequence[Hold]) -> set[str]:
+    """Of the held records that the catalog has never seen. Only its content can tell such a record under a new id."""
+    found = {hold.record_id: hold.content_hash for hold in holds if hold.record_id and hold.content_hash}
+    seen = set(catalog.columns("record_id", where=among("record_id", found)).record_id) if found else set()
+    return {content for name, content in found.items() if name not in seen}
 
 
 class Answers:

@@ -7,7 +7,6 @@ result, an `Owner`, from which `Owner.possible` follows without a call.
 """
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
@@ -15,6 +14,7 @@ from msgspec.structs import replace
 
 from memory_lifecycle.aws.directory import Directory
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.lake.catalog import Header
 from memory_lifecycle.model.namespaces import Reading, Template, mentions, normal, readings
 from memory_lifecycle.model.rows import Entry
 
@@ -31,15 +31,24 @@ class Owner(NamedTuple):
         return {*claimants, *mentions(self.actor or namespace, claimants)} - {self.actor or ""}
 
 
-class Ownership:
-    """`remembered` are the strategies' templates as inventories have seen them. Records outlive their templates."""
+def outlasts_edit(actor: str | None, namespace: str) -> bool:
+    """Unless the namespace names its owner, new text may be from another user, who has had that session since."""
+    return f"/{actor}/" in f"/{namespace}/"
 
-    def __init__(self, memory: Memory, remembered: Iterable[str] = ()) -> None:
+
+class Ownership:
+    """Records outlive their templates, so the catalog's `header` remembers those that inventories have seen."""
+
+    def __init__(self, memory: Memory, header: Header) -> None:
         self.strategies, self.directory = memory.strategies, Directory(memory)
         own = {t.text for strategy in self.strategies for t in strategy.templates + strategy.reflection_templates}
-        self.to_remember = sorted({*remembered, *(text for text in own if re.search("{actorId}|{sessionId}", text))})
-        self._former = [Template(text) for text in self.to_remember if text not in own]
+        ever = {*header.templates, *(text for text in own if re.search("{actorId}|{sessionId}", text))}
+        self._former = [Template(text) for text in sorted(ever - own)]
         self._templates = self.strategies.templates + self._former
+        affixed = [t for t in self._templates if t.is_personal and "/{actorId}/" not in t.text]
+        stems = sorted({*header.stems, *(template.up_to_actor().text for template in affixed)})
+        self._stems = [Template(text) for text in stems]
+        self.header = replace(header, templates=tuple(sorted(ever)), stems=tuple(stems))
         self.of = lru_cache(20_000)(self._of)
 
     def assign(self, entry: AnyEntry) -> AnyEntry:
@@ -84,7 +93,15 @@ class Ownership:
         named, doubtful = set(filter(None, candidates)), actor or namespace
         listed = mentions(doubtful) & self.directory.actors if "/" in normal(doubtful)[1:-1] else set[str]()
         claimants = (named - mentions(doubtful if is_declared else namespace)) | (listed & mentions(doubtful, listed))
-        return claimants if actor else claimants | (listed & named)
+        return claimants if actor else claimants | (listed & named) | self._above(namespace)
+
+    def _above(self, namespace: str) -> set[str]:
+        """Whose folder it lies in, where an id is only part of a segment. A listed `ana/kid`'s is not `ana`'s."""
+        path = normal(namespace)
+        folders = [path[: slash.end()] for slash in re.finditer("/", path)]
+        names = {reading["actorId"] for folder in folders for reading in readings(self._stems, folder)}
+        listed = [name for name in names if "/" in name and self.is_sure(name)]
+        return {name for name in names if not any(longer.startswith(f"{name}/") for longer in listed)}
 
     def _earlier(self, namespace: str, candidates: set[str | None]) -> set[str | None]:
         """Whose it would be if it was written under a former template. Against an owner, only a listed actor counts."""

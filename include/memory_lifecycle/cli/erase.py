@@ -18,7 +18,7 @@ HEADLINES = {
     "no_match": ("WARNING: no match, so nothing is erased. Check the id, its letter case and the tenant", "yellow"),
     "incomplete": ("INCOMPLETE: some of what is left may be this user's", "red"),
     "held": ("NOT COMPLETE: a legal hold keeps some or all of it", "yellow"),
-    "failed": ("FAILED in part; run the command again", "red"),
+    "failed": ("FAILED in part; a night, or `erase --sweep --yes`, tries again", "red"),
 }
 Ids = list[str] | None
 

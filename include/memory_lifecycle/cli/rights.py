@@ -17,7 +17,7 @@ from memory_lifecycle.governance import export as exporting
 from memory_lifecycle.governance import forget as forgetting
 from memory_lifecycle.governance.target import Result, look_up
 
-ORIGINAL = {"archive": "a copy is kept", "delete": "no copy is kept"}
+ORIGINAL = {"archive": "what the archive has of it stays", "delete": "no copy is kept"}
 
 
 def export(

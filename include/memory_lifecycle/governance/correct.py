@@ -1,15 +1,18 @@
 """Replaces a record with a person's text. The correction is written first, so that a failure loses nothing."""
 
+import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.catalog.describe import describe_record
+from memory_lifecycle.catalog.present import confirmed
 from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.changes.journal import writing
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.governance.copies import caveat
 from memory_lifecycle.governance.target import Result, Target, look_up, remove, take_in
+from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Authority, Create
 from memory_lifecycle.model.rows import CORRECTED, Entry, Record
@@ -34,8 +37,8 @@ def correct(tables: Tables, memory: Memory, run: Run, record_id: str, text: str,
             row = tables.action(run, "correct", "requested", name, "skipped", detail="legal_hold")
             tables.actions.append(run.date, f"correct-{run.slug}", [row])
             return target.result("held", "a legal hold keeps it as it is")
+        take_in(tables, [target])
         if target.record and not made:
-            take_in(tables, [target])
             draft = _draft(tables, memory, target.record, text)
             row = tables.action(run, "correct", "requested", content_hash=draft.content_hash, consolidated_from=[name])
             undone = commit(tables, memory, [Create(row, draft, [target.record])], authority).undone
@@ -75,7 +78,11 @@ def _made(tables: Tables, memory: Memory, target: Target, text: str) -> Entry | 
         raise UsageError(f"{target.name} is no longer in the store{heir}")
     if worded(target.record.text, text) == target.record.text:
         raise UsageError("the record has that text already")
-    return None
+    # The original may have been reissued or restored since, and no longer know its correction.
+    same = among("content_hash", [_draft(tables, memory, target.record, text).content_hash])
+    earlier = tables.catalog().entries(same & pc.field("corrected").is_valid() & pc.field("gone").is_null())
+    there = {record.record_id: record.content_hash for record in confirmed(tables, memory, earlier)}
+    return next((entry for entry in earlier if there.get(entry.record_id) == entry.content_hash), None)
 
 
 def _correction(tables: Tables, record_id: str) -> Entry | None:

@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 
-import pyarrow.compute as pc
-
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.lineage import Lineage
+from memory_lifecycle.catalog.present import confirmed, twins
 from memory_lifecycle.changes.journal import writing
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.governance.target import Result, Target, look_up, remove, take_in
-from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Authority
-from memory_lifecycle.model.rows import CORRECTED, FORGOTTEN, MOVED, VANISHED
+from memory_lifecycle.model.rows import FORGOTTEN, MOVED, VANISHED
 from memory_lifecycle.model.run import Run
 
 
@@ -23,11 +21,13 @@ def forget(tables: Tables, memory: Memory, run: Run, record_ids: Sequence[str], 
         raise UsageError("name at least one record")
     targets = look_up(tables, memory, record_ids)
     if not confirm:
-        return [_refusal(tables, t, targets) or t.result("preview", _note(tables, t, targets)) for t in targets]
+        staying = _staying(tables, memory, targets)
+        return [_refusal(t, staying[t.name]) or t.result("preview", _note(t, staying[t.name])) for t in targets]
     run.require_live()
     with writing(tables, memory):
-        authority, targets = Authority("request", run, clock.now()), look_up(tables, memory, record_ids)
-        refusals = {target.name: _refusal(tables, target, targets) for target in targets}
+        authority, targets = Authority("request", run, clock.now()), look_up(tables, memory, record_ids, patient=True)
+        staying = _staying(tables, memory, targets)
+        refusals = {target.name: _refusal(target, staying[target.name]) for target in targets}
         going = [target for target in targets if not refusals[target.name]]
         take_in(tables, going)
         _mark(tables, run, [target for target in going if not target.record], [t for t in targets if t.is_held])
@@ -36,35 +36,46 @@ def forget(tables: Tables, memory: Memory, run: Run, record_ids: Sequence[str], 
     def result(target: Target) -> Result:
         if (name := target.entry.record_id) in left:
             return target.result("held") if left[name] == "legal_hold" else target.result("failed", left[name])
-        return target.result("forgotten" if target.record else "already_gone", _note(tables, target, targets))
+        return target.result("forgotten" if target.record else "already_gone", _note(target, staying[target.name]))
 
     return [refusals[target.name] or result(target) for target in targets]
 
 
-def _refusal(tables: Tables, target: Target, targets: list[Target]) -> Result | None:
+def _staying(tables: Tables, memory: Memory, targets: list[Target]) -> dict[str, list[str]]:
+    """For each, the other records in the store that have its text, or are of its line."""
+    catalog, leaving = tables.catalog(), {target.entry.record_id for target in targets if not target.is_held}
+    lineage, alike = Lineage(catalog), twins(tables, memory, [target.entry for target in targets])
+    kin = {target.name: lineage.kin(target.entry.record_id) for target in targets}
+    known = catalog.by_id({name for own in kin.values() for name in own} - leaving).values()
+    live = {record.record_id for record in confirmed(tables, memory, (entry for entry in known if not entry.gone))}
+
+    def of(target: Target) -> list[str]:
+        same = {record.record_id for record in alike if record.content_hash == target.entry.content_hash}
+        return sorted((same | (kin[target.name] & live)) - leaving - {target.entry.record_id})
+
+    return {target.name: of(target) for target in targets}
+
+
+def _refusal(target: Target, staying: list[str]) -> Result | None:
     if target.is_held:
         return target.result("held", "a legal hold keeps it")
-    if target.record or not target.entry.heir or target.entry.gone_reason == CORRECTED:
-        return None
-    carriers = Lineage(tables.catalog()).carriers([target.entry.record_id]) - {t.entry.record_id for t in targets}
-    live = (entry for entry in tables.catalog().by_id(carriers).values() if not entry.gone)
-    if heir := next(live, None):
-        return target.result("lives_on", "what it said is in another record; forget or correct that", heir.record_id)
+    if staying and not target.record:
+        return target.result("lives_on", "another record stands for it; forget or correct that", staying[0])
     return None
 
 
 def _mark(tables: Tables, run: Run, gone: list[Target], held: list[Target]) -> None:
     """Audits the requests that remove nothing. A record that had left already must now stay out of a restore."""
-    rows = [tables.action(run, "forget", "already_gone", target.entry.record_id) for target in gone]
+    entries = [target.entry for target in gone]
+    rows = [tables.action(run, "forget", "already_gone", e.record_id, content_hash=e.content_hash) for e in entries]
     rows += [tables.action(run, "forget", FORGOTTEN, t.entry.record_id, "skipped", detail="legal_hold") for t in held]
     tables.actions.append(run.date, f"forget-{run.slug}", rows)
-    ours = [target.entry for target in gone if target.entry.gone_reason not in (None, VANISHED, MOVED, CORRECTED)]
-    tables.catalog().amend({entry.record_id: {"gone_reason": FORGOTTEN} for entry in ours})
+    # The reason of one that has an heir says what the heir is to it.
+    plain = [entry for entry in entries if not entry.heir and entry.gone_reason not in (None, VANISHED, MOVED)]
+    tables.catalog().amend({entry.record_id: {"gone_reason": FORGOTTEN} for entry in plain})
 
 
-def _note(tables: Tables, target: Target, targets: list[Target]) -> str | None:
-    same = among("content_hash", [target.entry.content_hash]) & pc.field("gone").is_null()
-    found = tables.catalog().columns("record_id", "content_hash", "gone", where=same).record_id
-    twins = sorted(set(found) - {name for t in targets for name in (t.name, t.entry.record_id)})
-    notes = [f"the same text stays in {', '.join(twins)}"] * bool(twins)
-    return "; ".join(["it had left the store already"] * (not target.record) + notes) or None
+def _note(target: Target, staying: list[str]) -> str | None:
+    if staying:
+        return f"what it says stays, whole or in part, in {', '.join(staying)}"
+    return None if target.record else "it had left the store already"

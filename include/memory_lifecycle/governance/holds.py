@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.describe import content_hash
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.catalog.ownership import Owner
 from memory_lifecycle.errors import UsageError
@@ -32,8 +33,6 @@ def add(
         raise UsageError("a hold needs a reason and an owner")
     if expires and expires <= clock.now():
         raise UsageError("the hold would have expired already")
-    if record_id is not None and not _exists(tables, memory, record_id):
-        raise UsageError(f"tenant {tables.name} has no record {record_id!r}")
     hold = Hold(
         id=f"hold-{uuid.uuid4().hex[:8]}",
         at=clock.now(),
@@ -42,6 +41,7 @@ def add(
         owner=owner,
         actor=None if actor is None else checked_actor(actor),
         record_id=record_id,
+        content_hash=None if record_id is None else _unseen_content(tables, memory, record_id),
         expires=expires,
     )
     tables.enrol()
@@ -78,15 +78,21 @@ def erasures_waiting(tables: Tables, hold: Hold) -> list[str]:
 def covered(tables: Tables, hold: Hold) -> int:
     """How many catalogued records, live or archived, it holds: none can mean a mistyped id."""
     holds = Holds(tables, clock.now(), hold.id)
-    batches = tables.catalog().batches(["record_id", "namespace", "actor", "claimants", "gone", "archive"])
+    batches = tables.catalog().batches(
+        ["record_id", "namespace", "actor", "claimants", "content_hash", "gone", "archive"]
+    )
     kept = pc.field("gone").is_null() | pc.field("archive").is_valid()
     return sum(int(holds.cover_by_register(batch.filter(kept).to_pandas()).sum()) for batch in batches)
 
 
-def _exists(tables: Tables, memory: Memory, record_id: str) -> bool:
-    """The catalog keeps a blank row of a record that was erased, or handed to another tenant."""
+def _unseen_content(tables: Tables, memory: Memory, record_id: str) -> str | None:
+    """None if the catalog has the record. It keeps a blank row of one that was erased, or handed to another tenant."""
     known = tables.catalog().by_id([record_id]).get(record_id)
-    return not known.erased if known else bool(tables.scope and memory.get(record_id))
+    if known and not known.erased:
+        return None
+    if known or not (tables.scope and (stored := memory.get(record_id))):
+        raise UsageError(f"tenant {tables.name} has no record {record_id!r}")
+    return content_hash(tables.lake, stored)
 
 
 def _audit(tables: Tables, run: Run, action: str, hold: Hold) -> None:

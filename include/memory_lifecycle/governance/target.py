@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from memory_lifecycle.catalog.describe import content_hash, describe_record
 from memory_lifecycle.catalog.lineage import Lineage
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.catalog.ownership import Ownership
+from memory_lifecycle.catalog.present import with_history
 from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.lake import parquet
@@ -21,8 +23,6 @@ from memory_lifecycle.model.changes import Authority, DestroyCopy, Remove
 from memory_lifecycle.model.namespaces import checked_record_id
 from memory_lifecycle.model.rows import VANISHED, Entry, Record
 from memory_lifecycle.policy.decisions import disposal_of
-
-HISTORY = ("actor", "kind", "record_type", "origin", "first_seen", "inherits_delete", "restored", "corrected", "heir")
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -56,20 +56,21 @@ class Target:
         )
 
 
-def look_up(tables: Tables, memory: Memory, record_ids: Sequence[str]) -> list[Target]:
-    """Refuses them all if one is unknown."""
+def look_up(tables: Tables, memory: Memory, record_ids: Sequence[str], patient: bool = False) -> list[Target]:
+    """Refuses them all if one is unknown. If `patient`, it waits for listings before it takes a record for gone."""
     tables.registry.require_configured(tables.name)
     catalog, holds = tables.catalog(), Holds(tables, clock.now())
-    ownership = Ownership(memory, catalog.header.templates)
+    ownership = Ownership(memory, catalog.header)
     lineage, targets = Lineage(catalog), []
     latest = {name: lineage.latest(name) for name in map(checked_record_id, record_ids)}
-    known = catalog.by_id(latest.values())
+    known, listed_by = catalog.by_id(latest.values()), clock.now() + patient * tables.settings.list_lag
     for name, last in latest.items():
         was = known.get(last)
         if was and (was.erased or not (tables.scope and tables.scope.holds(was))):
             raise UsageError(f"{name} was erased, or is no longer this tenant's")
-        stored = _in_store(tables, memory, was) if was else memory.get(last)
-        record = ownership.assign(_with_history(tables, memory, stored, was)) if stored else None
+        stored = _in_store(tables, memory, was, listed_by) if was else memory.get(last)
+        record = describe_record(tables.lake, memory.strategies, stored, clock.now()) if stored else None
+        record = record and ownership.assign(with_history(record, was))
         if not (entry := record or was):
             raise UsageError(f"tenant {tables.name} has no record {name}; a new one can take some minutes to show")
         [disposal] = disposal_of(parquet.to_table(Entry, [entry]).to_pandas(), tables.settings)
@@ -117,10 +118,10 @@ def remove(
 
 
 def _destroy_copies(tables: Tables, memory: Memory, entry: Entry, reason: str, authority: Authority) -> str | None:
-    """Under `delete`, nothing may go on saying it: not a copy from before a restore, nor one of a merge's source."""
+    """Under `delete`, no copy may go on saying it: not one from before a restore, nor of a merge or its sources."""
     catalog = tables.catalog()
-    earlier = among("record_id", Lineage(catalog).forebears(entry.record_id))
-    related = [e for e in catalog.entries(earlier | among("content_hash", [entry.content_hash])) if e.gone]
+    kin = among("record_id", Lineage(catalog).kin(entry.record_id))
+    related = [e for e in catalog.entries(kin | among("content_hash", [entry.content_hash])) if e.gone]
     copies = sorted((e for e in related if e.archive), key=lambda e: str(e.archive))
     changes = (DestroyCopy(tables.action(authority.run, "lapse", reason, e.record_id), e) for e in copies)
     undone = commit(tables, memory, changes, authority).undone
@@ -129,24 +130,13 @@ def _destroy_copies(tables: Tables, memory: Memory, entry: Entry, reason: str, a
     return undone[0].detail if undone else None
 
 
-def _in_store(tables: Tables, memory: Memory, entry: Entry) -> Stored | None:
+def _in_store(tables: Tables, memory: Memory, entry: Entry, listed_by: datetime) -> Stored | None:
     """Under its id, or one that the service has given it since the inventory."""
     if entry.gone_reason not in (None, VANISHED):
         return None
     if stored := memory.get_settled(entry.record_id, entry.created):
         return stored
+    clock.sleep_until(listed_by)
     listed = memory.records_in([entry.namespace])
     twins = {s.record_id: s for s in listed if content_hash(tables.lake, s) == entry.content_hash}
     return next(filter(None, map(memory.get, sorted(twins.keys() - tables.catalog().by_id(twins).keys()))), None)
-
-
-def _with_history(tables: Tables, memory: Memory, stored: Stored, was: Entry | None) -> Record:
-    record = describe_record(tables.lake, memory.strategies, stored, clock.now())
-    if not was or was.namespace != record.namespace:
-        return record
-    history = {name: getattr(was, name) for name in HISTORY}
-    if was.record_id != record.record_id or was.gone:
-        history["first_seen"] = record.first_seen
-    if was.inherits_metadata or was.record_id != record.record_id:  # the service can drop metadata as it reissues
-        history |= {name: getattr(record, name) or getattr(was, name) for name in ("legal_hold", "retention_policy")}
-    return replace(record, **history)

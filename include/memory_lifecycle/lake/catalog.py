@@ -24,6 +24,7 @@ class Header(msgspec.Struct, frozen=True):
     screen: str = ""  # the rules that the labels came from
     region: str | None = None  # where the memory was found
     templates: tuple[str, ...] = ()  # all that its strategies have had
+    stems: tuple[str, ...] = ()  # of those and the declared ones, the beginnings that are like `/notes/user_{actorId}/`
 
 
 class Catalog:

@@ -25,6 +25,7 @@ class Hold(Item, frozen=True, kw_only=True):
     owner: str
     actor: str | None = None
     record_id: str | None = None
+    content_hash: str | None = None  # of a record that no inventory had seen, to follow it if it is reissued first
     expires: datetime | None = None
     released: datetime | None = None
 
@@ -69,11 +70,12 @@ class Erasure(Item, frozen=True, kw_only=True):
 
     subject: str  # keyed hash of the user's id
     first_requested: datetime  # `at` moves when the request is repeated
-    last_event: datetime  # the latest time that an event then claimed, if after `at`: writers' clocks can be hours off
+    last_event: datetime  # the latest time that an event or query then claimed, if after `at`: clocks can be hours off
     matched: bool = False
     finished: bool = False  # nothing that it covers was left, by a hold, a failure or a doubt
     swept: bool = False  # and nothing more can appear
     in_doubt: list[str] = field(default_factory=list)  # content hashes of records that a lost call may yet create
+    contents: list[str] = field(default_factory=list)  # and of those still to go, which the service may reissue
     within: list[Scope] = field(default_factory=list)  # set by a move: it is not about a namesake anywhere else
     follows: str | None = None  # the same user's erasure before this one
     included: list[str] = field(default_factory=list)  # the ids of leftovers that a person says are the user's

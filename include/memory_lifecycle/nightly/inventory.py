@@ -6,6 +6,7 @@ from datetime import datetime
 
 import pandas as pd
 import pyarrow.parquet as pq
+from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.bedrock import Bedrock
@@ -18,7 +19,6 @@ from memory_lifecycle.catalog.ownership import Ownership
 from memory_lifecycle.catalog.screening import Screen
 from memory_lifecycle.changes.journal import writing
 from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.catalog import Header
 from memory_lifecycle.lake.table import ParquetFile, spooling
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Record
@@ -72,13 +72,15 @@ def _take(
         _list_into(writer, tables, memory, as_of)
         tables.enrol()
         listed = ParquetFile(Record, spool, "the listing")
-        ownership = Ownership(memory, catalog.header.templates)
+        ownership = Ownership(memory, catalog.header)
         diff = CatalogDiff(
             catalog, listed, as_of, settings, ownership, same_screen=catalog.header.screen == screen.version
         )
         holds, lost = Holds(tables, as_of), []
         first = catalog.header.first_inventory or as_of
-        header = Header(first, as_of, screen.version, memory.region, tuple(ownership.to_remember))
+        header = replace(
+            ownership.header, first_inventory=first, last_inventory=as_of, screen=screen.version, region=memory.region
+        )
         with catalog.replacing(header) as append:
             for records in map(screen.label, diff.listed()):
                 append(records)

@@ -9,7 +9,7 @@ from memory_lifecycle.changes.commit import Outcomes
 from memory_lifecycle.config import Config, Tenant
 from memory_lifecycle.errors import describe
 from memory_lifecycle.governance import erase
-from memory_lifecycle.governance.erase.receipt import issued
+from memory_lifecycle.governance.erase.receipt import Receipt, issued
 from memory_lifecycle.governance.lapse import lapse, older_copies
 from memory_lifecycle.lake.folder import OpenS3, default_s3
 from memory_lifecycle.lake.tables import Tables, open_registry
@@ -55,16 +55,17 @@ def sweep_departed(
 def _sweep(tables: Tables, memory: Memory, run: Run, lapses: bool, summary: Summary) -> None:
     """The copies come first, since they need nothing of the store. A failure of theirs waits for the erasures."""
     lapsed = lapse(tables, memory, run) if lapses else Outcomes()
-    before = {r.erasure: r.status for r in issued(tables, [e.id for e in tables.erasures.all() if not e.swept])}
+    before = {r.erasure: r for r in issued(tables, [e.id for e in tables.erasures.all() if not e.swept])}
     receipts = erase.sweep(tables, memory, run, confirm=tables.settings.mode != "shadow")
     command = f"`memory-lifecycle erase --tenant {tables.name} --sweep --yes`"
     statuses = Counter(receipt.status for receipt in receipts)
-    if statuses["preview"] and any(r.counts[place] for r in receipts for place in ("records", "events", "catalog")):
+    if any(_has_news(receipt, before.get(receipt.erasure)) for receipt in receipts if receipt.status == "preview"):
         summary.problems.append(f"an erased user has data left, and a shadow night deletes nothing: run {command}")
     if statuses["failed"]:
         summary.problems.append(f"{statuses['failed']} erasures have failed in part: {command} says why")
     for receipt in receipts:
-        url, was = tables.receipts.url(f"{receipt.erasure}.json"), before.get(receipt.erasure)
+        url, filed = tables.receipts.url(f"{receipt.erasure}.json"), before.get(receipt.erasure)
+        was = filed.status if filed else None
         if receipt.status == "incomplete":  # red on the night that finds it, since a filed receipt may say otherwise
             news = summary.notes if was == "incomplete" else summary.problems
             news.append(f"{receipt.erasure} is incomplete until a person includes or dismisses the leftovers in {url}")
@@ -74,3 +75,11 @@ def _sweep(tables: Tables, memory: Memory, run: Run, lapses: bool, summary: Summ
         summary.notes.append(f"{statuses['held']} erasures wait for a legal hold to end")
     summary.line = f"{len(receipts)} erasures swept, {lapsed.statuses['done']} archive copies lapsed"
     lapsed.raise_failures()
+
+
+def _has_news(preview: Receipt, filed: Receipt | None) -> bool:
+    """There is data to erase, or a leftover that the receipt on file does not name."""
+    unnamed = {left.id for left in preview.leftovers} - {left.id for left in (filed.leftovers if filed else ())}
+    return bool(unnamed) or any(
+        preview.counts[place] for place in ("records", "events", "archive", "catalog", "queries")
+    )

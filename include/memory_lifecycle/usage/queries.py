@@ -1,7 +1,7 @@
 """The queries that agents have opted in to log. They add files to `private/queries/`; trimming folds those into one."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
@@ -70,11 +70,11 @@ class Queries:
         with leased(self._root, "queries"):
             return _read(folder, folder.files())[0]
 
-    def erase(self, memory_id: str, owns: Callable[[str], bool]) -> int:
-        """Destroys the queries whose scope `owns` accepts, old object versions included. Returns their number."""
+    def erase(self, memory_id: str, until: Mapping[str, datetime]) -> int:
+        """Destroys these scopes' queries, each up to its time, old object versions included. Returns their number."""
 
         def others(queries: pd.DataFrame) -> pd.DataFrame:
-            return queries[~queries.scope.isin([scope for scope in queries.scope.unique() if owns(scope)])]
+            return queries[~(queries["at"] <= pd.to_datetime(queries.scope.map(until), utc=True))]
 
         return self._rewrite(self._folder / f"memory={memory_id}", others, spare_refused=False)[0]
 

@@ -36,7 +36,7 @@ class HoldTimes(Struct, frozen=True):
 
 class ErasureTimes(Struct, frozen=True):
     id: str
-    state: str  # completed, no_match or open
+    state: str  # completed, no_match, open, or lost from the register
     requested: datetime
     completed: datetime | None
     hours: float  # to its completion, or so far
@@ -72,11 +72,13 @@ def attest(tables: Tables, first: date, last: date, head: str | None = None) -> 
         most_days = max(most_days, record.days)
     is_current = tables.name in tables.registry.config.tenants and last >= clock.today() - clock.DAY
     open_ones = [erasure.id for erasure in erasures if erasure.state == "open"]
+    lost = [erasure.id for erasure in erasures if erasure.state == "lost"]
     exceptions = [
         *period.problems(),
         *[f"{len(failed)} nights failed: {nights.spans(failed)}"] * bool(failed),
         *filter(None, [nights.staleness(tables) if is_current else None]),
         *[f"{len(open_ones)} erasures are not complete: {', '.join(open_ones)}"] * bool(open_ones),
+        *[f"{len(lost)} erasures are missing from the register: {', '.join(lost)}"] * bool(lost),
         *(f"{finding.file}: {finding.problem.replace('_', ' ')}" for finding in chain.findings),
     ]
     return Attestation(
@@ -131,12 +133,18 @@ def _holds(tables: Tables, first: date, last: date) -> Iterator[HoldTimes]:
 
 
 def _erasures(tables: Tables, first: date, last: date) -> Iterator[ErasureTimes]:
-    """Those requested, completed or open in the period."""
-    ends = tables.actions.where((pc.field("action") == "erasure") & pc.field("reason").isin(["completed", "no_match"]))
-    audited = {str(row.detail).partition(":")[0]: row.at for row in ends}
+    """Those requested, completed or open in the period. Nothing sweeps or enforces one that the register has lost."""
+    rows = tables.actions.where(pc.field("action") == "erasure")
+    began, ended = (
+        {str(row.detail).partition(":")[0]: row.at for row in rows if row.reason in stages}
+        for stages in (["requested"], ["completed", "no_match"])
+    )
+    found = {name: ("lost", at, ended.get(name)) for name, at in began.items()}
     for erasure in tables.erasures.all():
-        completed = erasure.completed or (audited.get(erasure.id) if erasure.finished else None)
-        if erasure.first_requested.date() <= last and not (completed and completed.date() < first):
-            state = "open" if not completed else "completed" if erasure.matched else "no_match"
-            hours = ((completed or clock.now()) - erasure.first_requested).total_seconds() / 3600
-            yield ErasureTimes(erasure.id, state, erasure.first_requested, completed, round(hours, 1))
+        end = erasure.completed or (ended.get(erasure.id) if erasure.finished else None)
+        state = "open" if not end else "completed" if erasure.matched else "no_match"
+        found[erasure.id] = state, erasure.first_requested, end
+    for name, (state, requested, completed) in found.items():
+        if requested.date() <= last and not (completed and completed.date() < first):
+            hours = ((completed or clock.now()) - requested).total_seconds() / 3600
+            yield ErasureTimes(name, state, requested, completed, round(hours, 1))

@@ -7,7 +7,7 @@ from datetime import date
 import msgspec
 from msgspec import Struct, field
 
-from memory_lifecycle.lake.chain import Chain, Link, digest, link_path
+from memory_lifecycle.lake.chain import SIGNED, Chain, Link, digest, link_path
 from memory_lifecycle.lake.table import day_of
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.parallel import in_parallel
@@ -42,7 +42,9 @@ def verify(tables: Tables, head: str | None = None, first: date = date.min, last
         for name, found in link.files.items():
             versions[name].append(found)
     if not result.head:
-        if tables.name in tables.registry.tenants:
+        if any(SIGNED in data for _, data in chain.read(chain.files())):
+            result.findings.append(Finding(chain.name(chain.links, ""), "missing"))
+        elif tables.name in tables.registry.tenants:
             result.findings.append(Finding(chain.name(chain.links, ""), "not_started"))
         return result
 

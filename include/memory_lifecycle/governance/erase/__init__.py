@@ -88,10 +88,6 @@ def sweep(tables: Tables, memory: Memory, run: Run, confirm: bool = True) -> lis
 
 def _search(tables: Tables, memory: Memory, subjects: list[Subject], whole: bool, thaw: bool = False) -> list[Found]:
     found = search(tables, memory, [(subject.erasure.subject, subject.actor) for subject in subjects], whole, thaw)
-    for subject, user in zip(subjects, found, strict=True):
-        if subject.is_request:  # then every event is covered, whatever time it claims
-            times = [subject.erasure.last_event, *(event.at for event in user.events + user.doubtful_events)]
-            subject.erasure, subject.is_request = replace(subject.erasure, last_event=max(times)), False
     _sort(tables, subjects, found)
     return found
 
@@ -149,6 +145,7 @@ def _conclude(tables: Tables, memory: Memory, run: Run, subject: Subject) -> Rec
             swept=swept,
             completed=completed if is_done else None,
             in_doubt=[] if swept else erasure.in_doubt,
+            contents=[] if is_done else subject.still_to_go,
         )
         if is_done:
             register.audit(tables, run, subject.erasure, "completed" if subject.erasure.matched else "no_match")

@@ -119,14 +119,14 @@ def _left(tables: Tables, memory: Memory, subject: Subject) -> Iterator[str]:
     if count := sum(leftover.place not in ("events", ELSEWHERE) for leftover in left):
         yield (
             f"{count} records or searches may be this user's, but no template proves them so. "
-            "If they are, declare theirs in `namespace_templates` and erase again, or include them."
+            "If they are, include them; or declare theirs in `namespace_templates`, and the next sweep erases them."
         )
     if count := sum(leftover.place == ELSEWHERE for leftover in left):
         yield f"{count} records were left in a memory or a path that the tenant no longer has. They may still be there."
     if count := len(subject.erasure.dismissed):
         yield f"{count} leftovers were dismissed by a person; `actions` says by whom."
-    if survey.later:
-        yield f"{survey.later} records appeared soon after the request, but after the user's next event, so are new."
+    if later := ", ".join(f"{count} {what}" for what, count in survey.later.items()):
+        yield f"What the user has added since the request stays, until there is a new one: {later}."
     for name in sorted({former.scope.memory_id for former in tables.registration.former} - {memory_id}):
         yield f"Memory {name}, which the tenant had before, was not searched."
     if not all(template.is_personal for template in memory.strategies.templates):

@@ -11,7 +11,6 @@ from memory_lifecycle import clock
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.governance.erase.survey import Subject
 from memory_lifecycle.lake.registers import Erasure
-from memory_lifecycle.lake.registry import Scope
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import RECORD_ID
 from memory_lifecycle.model.run import Run
@@ -20,14 +19,11 @@ from memory_lifecycle.model.run import Run
 def request(tables: Tables, run: Run, actor: str, earlier: Erasure | None, only_decides: bool) -> Subject:
     """A request that is repeated before its sweep is the same erasure, and covers what has come since.
 
-    One that only decides about leftovers covers no more than the first did: the user may be back.
+    One that only decides about leftovers covers no more than the last did, swept or not: the user may be back.
     """
     now, is_repeat = clock.now(), bool(earlier and earlier.finished and earlier.matched)
-    if earlier and not earlier.swept:
-        renewal = {} if only_decides else {"at": now, "last_event": now, "within": list[Scope]()}
-        return Subject(
-            replace(earlier, finished=False, **renewal), actor, is_repeat=is_repeat, is_request=bool(renewal)
-        )
+    if earlier and only_decides and (earlier.matched or not earlier.swept):
+        return Subject(replace(earlier, finished=False, swept=False), actor, is_repeat=is_repeat)
     erasure = Erasure(
         id=f"erasure-{uuid.uuid4().hex[:8]}",
         at=now,
@@ -36,9 +32,11 @@ def request(tables: Tables, run: Run, actor: str, earlier: Erasure | None, only_
         first_requested=now,
         last_event=now,
     )
-    if earlier and earlier.matched:
+    if earlier and not earlier.swept:
+        erasure = replace(earlier, finished=False, at=now, last_event=now, within=[])
+    elif earlier and earlier.matched:
         erasure = replace(erasure, matched=True, dismissed=earlier.dismissed, follows=earlier.id)
-    return Subject(erasure, actor, is_repeat=is_repeat, is_request=True)
+    return Subject(erasure, actor, is_repeat=is_repeat, is_request=True, decided_until=(earlier or erasure).last_event)
 
 
 def decide(subjects: Sequence[Subject], include: Collection[str], dismiss: Collection[str]) -> None:
@@ -56,13 +54,17 @@ def decide(subjects: Sequence[Subject], include: Collection[str], dismiss: Colle
         subject.erasure = replace(erasure, included=sorted(included), dismissed=sorted(dismissed))
         unknown -= known
     if unknown:
-        raise UsageError("an id to include or dismiss is not among the leftovers; a preview lists those")
+        raise UsageError(
+            "an id to include or dismiss is not among the leftovers that the receipt lists. "
+            "If it is newer than the user's last request, first make one that includes and dismisses nothing"
+        )
 
 
 def enter(tables: Tables, run: Run, subject: Subject, decided: Collection[str]) -> None:
     erasure = subject.erasure
     requested = ("at", "last_event", "finished", "swept", "within", "included", "dismissed")
-    save(tables, subject, **{name: getattr(erasure, name) for name in requested})
+    contents = sorted({*erasure.contents, *subject.still_to_go})
+    save(tables, subject, contents=contents, **{name: getattr(erasure, name) for name in requested})
     audit(tables, run, erasure, "requested")
     rows = [
         tables.action(

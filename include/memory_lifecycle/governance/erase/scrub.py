@@ -81,12 +81,12 @@ class _Places:
 
     def queries(self) -> None:
         tables = self._tables
-        searches = {search for subject in self._subjects for search in subject.survey.searches}
+        searches = [searches for subject in self._subjects for searches in subject.survey.searches]
         for subject in self._subjects:
-            subject.counts["queries"] += sum(subject.survey.searches.values())
+            subject.counts["queries"] += sum(len(searches.times) for searches in subject.survey.searches)
         had = filter(None, [tables.scope, *(former.scope for former in tables.registration.former if not former.taken)])
         for memory_id in {scope.memory_id for scope in had} if self._run else ():  # what cannot be read goes too
-            Queries(tables.lake).erase(memory_id, {scope for of, scope in searches if of == memory_id}.__contains__)
+            Queries(tables.lake).erase(memory_id, {s.scope: max(s.times) for s in searches if s.memory_id == memory_id})
 
     def holds(self) -> None:
         """A hold that has ended still names its user, and its reason may."""

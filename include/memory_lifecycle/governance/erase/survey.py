@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.clock import EPOCH
 from memory_lifecycle.governance.search import Found
-from memory_lifecycle.governance.search.found import EVENTS
+from memory_lifecycle.governance.search.found import EVENTS, Searches, shows_use
 from memory_lifecycle.lake.registers import Erasure, Leftover
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Event
@@ -24,12 +24,13 @@ class Survey:
     former: list[Entry] = field(default_factory=list)  # only in the lake
     strays: list[Entry] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
-    searches: dict[tuple[str, str], int] = field(default_factory=dict)
+    searches: list[Searches] = field(default_factory=list)
 
     held: Counter[str] = field(default_factory=Counter)
     doubts: dict[str, Leftover] = field(default_factory=dict)  # by id, whatever a person has decided about them
     stranded: list[Leftover] = field(default_factory=list)
-    later: int = 0  # records that appeared within the extraction lag, but after the user had spoken again
+    kept: set[str] = field(default_factory=set)  # the content hashes of the records that are held or in doubt
+    later: Counter[str] = field(default_factory=Counter)  # what the user has added since the request
     failures: list[str] = field(default_factory=list)
 
     @property
@@ -48,12 +49,17 @@ class Subject:
     contents: set[str] = field(default_factory=set)  # hashes of what it covers, which the service may reissue
     is_repeat: bool = False  # it was complete before this request, which has erased nothing so far
     is_request: bool = False  # and it has not been searched for yet
+    decided_until: datetime = EPOCH  # a person's word on events or queries is not about any that are newer
     covered_at: datetime | None = None  # the erasure's `at` when the last search began
     listed_up_to: datetime = EPOCH  # that search saw what was written until then
 
     @property
     def stranded(self) -> list[Leftover]:
         return list(dict.fromkeys(self.erasure.stranded + self.survey.stranded))
+
+    @property
+    def still_to_go(self) -> list[str]:
+        return sorted(self.survey.kept | {entry.content_hash for entry in self.survey.records})
 
     @property
     def leftovers(self) -> list[Leftover]:
@@ -65,13 +71,26 @@ class Subject:
         self.actor, self.survey = found.actor, Survey(failures=list(found.unread))
         if not found.actor:
             return
-        namesakes = [entry for entry in found.entries if not self.erasure.reaches(entry, tables.settings.memory_id)]
-        found.has_namesake |= any(entry.actor == found.actor and not entry.gone for entry in namesakes)
-        doubts = found.doubts(tables)
-        self._sort_records(tables, found, doubts, holds, cutoff=self._sort_events(tables, found, doubts, holds))
-        for (memory_id, scope), (count, _) in found.searches.items():
-            if self._takes(doubts.get(found.search_id(tables, scope)), holds.cover_user(found.actor), "queries", count):
-                self.survey.searches[memory_id, scope] = count
+        if self.is_request:
+            self._extend(found)
+        memory_id = tables.settings.memory_id
+        found.has_namesake |= shows_use((e for e in found.entries if not self.erasure.reaches(e, memory_id)), memory_id)
+        doubts = found.doubts()
+        cutoff = self._sort_events(tables, found, doubts, holds)
+        self._sort_records(tables, found, doubts, holds, cutoff)
+        for searches in found.searches:
+            times = [at for at in searches.times if at <= max(cutoff, self.erasure.last_event)]
+            self.survey.later += Counter(queries=(len(searches.times) - len(times)) * searches.is_theirs)
+            if times and self._takes(doubts.get(searches.id), holds.cover_user(found.actor), "queries", len(times)):
+                self.survey.searches.append(searches._replace(times=times))
+
+    def _extend(self, found: Found) -> None:
+        """A request covers every event and query that there is, whatever time it claims."""
+        erasure, times = self.erasure, found.times()
+        grown = {name for name, at in times if at > self.decided_until}
+        included, dismissed = (sorted(set(names) - grown) for names in (erasure.included, erasure.dismissed))
+        last = max([erasure.last_event, *(at for _, at in times)])
+        self.erasure, self.is_request = replace(erasure, last_event=last, included=included, dismissed=dismissed), False
 
     def _sort_events(self, tables: Tables, found: Found, doubts: dict[str, Leftover], holds: Holds) -> datetime:
         """Returns the moment from which a new record is not this erasure's business."""
@@ -86,7 +105,9 @@ class Subject:
                 self.survey.events += covered
         # Once the user has spoken again, a new record may come from that.
         since = erasure.at if erasure.finished else erasure.last_event
-        return min([erasure.at + tables.settings.extraction_lag, *(e.at for e in found.events if e.at > since)])
+        later = [event.at for event in found.events if event.at > since]
+        self.survey.later += Counter(events=len(later) * (EVENTS not in doubts))
+        return min([erasure.at + tables.settings.extraction_lag, *later])
 
     def _sort_records(
         self, tables: Tables, found: Found, doubts: dict[str, Leftover], holds: Holds, cutoff: datetime
@@ -95,16 +116,19 @@ class Subject:
         entries = [e for e in [*found.entries, *found.strays] if erasure.reaches(e, tables.settings.memory_id)]
         held, strays = _held(entries, holds), set(map(id, found.strays))
         self.contents |= {e.content_hash for e in entries if e.began <= cutoff and e.gone_reason in (None, VANISHED)}
+        covered = {*self.contents, *erasure.contents, *erasure.in_doubt}
+        listed = {entry.content_hash for entry in entries if entry.record_id in found.listed}
         for entry in entries:
-            is_known = entry.content_hash in self.contents or entry.content_hash in erasure.in_doubt
-            if entry.began > cutoff and entry.gone_reason != ERASED and not is_known:
-                survey.later += entry.began <= erasure.at + tables.settings.extraction_lag
-            elif self._takes(doubts.get(entry.record_id), entry.record_id in held, "records"):
-                (survey.strays if id(entry) in strays else survey.former if entry.gone else survey.records).append(
-                    entry
-                )
+            is_reissued = entry.content_hash in listed and not (entry.record_id in found.listed or entry.archive)
+            if entry.began > cutoff and entry.gone_reason != ERASED and entry.content_hash not in covered:
+                survey.later += Counter(records=int(entry.actor == found.actor and not is_reissued))
+            elif self._takes(doubts.get(entry.record_id), entry.record_id in held, "records", int(not is_reissued)):
+                place = survey.strays if id(entry) in strays else survey.former if entry.gone else survey.records
+                place.append(entry)
                 if entry.gone_reason == MOVED:
                     survey.stranded.append(Leftover(entry.record_id, ELSEWHERE, found.shapes[entry.namespace]))
+            else:
+                survey.kept.add(entry.content_hash)
 
     def _takes(self, doubt: Leftover | None, is_held: bool, what: str, count: int = 1) -> bool:
         if doubt:

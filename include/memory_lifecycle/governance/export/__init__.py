@@ -16,7 +16,7 @@ from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Event
 from memory_lifecycle.model.namespaces import checked_actor
-from memory_lifecycle.model.rows import Entry
+from memory_lifecycle.model.rows import MOVED, Entry
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.usage.queries import Queries
@@ -30,7 +30,7 @@ def export(tables: Tables, memory: Memory, run: Run, actor: str, include: Collec
     with tables.even_without_catalog():
         memory = reachable(tables, memory)
         [found] = search(tables, memory, [(tables.lake.keyed(actor), actor)], whole=True, thaw=True)
-        doubts = found.doubts(tables)
+        doubts = found.doubts()
         if include - doubts.keys():
             raise UsageError("an id to include is not among those that may be the user's; an export lists them")
         withheld = {name: doubt for name, doubt in doubts.items() if name not in include}
@@ -38,6 +38,8 @@ def export(tables: Tables, memory: Memory, run: Run, actor: str, include: Collec
         problems = list(found.unread)
         if tables.scope and not memory.exists:
             problems.append(f"memory {tables.settings.memory_id} was not found, so only the lake was searched")
+        if moved := sum(entry.gone_reason == MOVED for entry in entries):
+            problems.append(f"{moved} records were left in a memory or a path that the tenant no longer has")
         records, former = _records(tables, memory, found, entries, problems)
         strays = [copy for copy in found.strays if copy.record_id not in withheld]
         document = Export(
@@ -93,8 +95,8 @@ def _events(memory: Memory, events: list[Event]) -> list[ExportedEvent]:
 
 
 def _queries(tables: Tables, found: Found, withheld: Collection[str]) -> Iterator[ExportedQuery]:
-    for memory_id in sorted({memory_id for memory_id, _ in found.searches}):
-        scopes = [s for of, s in found.searches if of == memory_id and found.search_id(tables, s) not in withheld]
+    for memory_id in sorted({searches.memory_id for searches in found.searches}):
+        scopes = [s.scope for s in found.searches if s.memory_id == memory_id and s.id not in withheld]
         queries = Queries(tables.lake).stored(memory_id)
         for query in queries[queries.scope.isin(scopes)].itertuples():
             yield ExportedQuery(query.at.to_pydatetime(), query.scope, query.text)

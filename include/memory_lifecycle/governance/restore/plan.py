@@ -1,22 +1,17 @@
 """What a restore would do with each record, going by the catalog and a fresh look at the store."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-import pyarrow.compute as pc
-
-from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.catalog.describe import content_hash, describe_record
 from memory_lifecycle.catalog.lineage import Lineage
 from memory_lifecycle.catalog.overrides import Erased
+from memory_lifecycle.catalog.present import confirmed, twins
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.governance.restore import objections
 from memory_lifecycle.governance.restore.selection import Selection, selected
-from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import VANISHED, Entry
-from memory_lifecycle.parallel import in_parallel
 
 BY_ID_ONLY = "; only `--record` brings it back"
 
@@ -47,6 +42,9 @@ class Plan:
 def plan(tables: Tables, memory: Memory, selection: Selection) -> Plan:
     lineage, named = Lineage(tables.catalog()), {name.strip() for name in selection.records}
     items = _items(tables, lineage, entries := selected(tables, selection), named)
+    for item in items.values() if selection.actor else ():
+        if item.asked.actor != str(selection.actor).strip():
+            item.settle("withheld", f"it is only possibly this user's{BY_ID_ONLY}")
     if selection.only_kept:
         open_ones = {name: item for name, item in items.items() if item.status == "to_restore" and item.last.gone}
         for name, why in objections.by_policy(tables, [item.last for item in open_ones.values()]).items():
@@ -85,22 +83,24 @@ def _items(tables: Tables, lineage: Lineage, entries: Sequence[Entry], named: se
         elif item.last.record_id in unwanted:
             item.settle("withheld", unwanted[item.last.record_id] + BY_ID_ONLY * bool(item.copy))
         elif item.last.gone and not item.copy:
-            item.settle("no_copy", f"it left as `{item.last.gone_reason}`, and no copy was made or the copy has lapsed")
+            item.settle("no_copy", "no copy was made, or the copy has lapsed")
     return items
 
 
 def _look(tables: Tables, memory: Memory, items: list[Item], named: set[str]) -> None:
     live = [item.last for item in items if not item.last.gone]
-    there = {entry.record_id for entry in _confirmed(tables, memory, live)}
+    there = {record.record_id: record.content_hash for record in confirmed(tables, memory, live)}
     for item in (item for item in items if item.last.record_id in there):
-        item.settle("already_restored", successor=item.last)
+        is_same = there[item.last.record_id] == item.asked.content_hash
+        item.settle("already_restored", None if is_same else "it has been rewritten since", item.last)
 
     items = [item for item in items if item.status == "to_restore"]
-    twins, first = _twins(tables, memory, [item.copy or item.last for item in items]), dict[str, Item]()
+    alike = {record.content_hash: record for record in twins(tables, memory, [i.copy or i.last for i in items])}
+    first: dict[str, Item] = {}
     for item in sorted(items, key=lambda item: item.last.origin, reverse=True):  # the newest has the longest to live
         content = (item.copy or item.last).content_hash
-        if content in twins:
-            item.settle("in_store", "the store has this text already", twins[content])
+        if content in alike:
+            item.settle("in_store", "the store has this text already", alike[content])
         elif not item.copy:
             item.settle("no_copy", "it was restored and has gone again, and its copy has lapsed")
         elif item.last.gone_reason in (None, VANISHED) and item.asked.record_id not in named:
@@ -108,23 +108,3 @@ def _look(tables: Tables, memory: Memory, items: list[Item], named: set[str]) ->
         elif first.setdefault(content, item) is not item:
             item.alike = first[content]
             item.settle("in_store", f"{item.alike.asked.record_id} has the same text, and comes back for both")
-
-
-def _twins(tables: Tables, memory: Memory, entries: list[Entry]) -> dict[str, Entry]:
-    """By content, the records in the store that say the same. The catalog knows ours that listings do not show yet."""
-    contents = {entry.content_hash for entry in entries}
-    listed = memory.records_in({entry.namespace for entry in entries})
-    found = [
-        describe_record(tables.lake, memory.strategies, stored, clock.now())
-        for stored in listed
-        if content_hash(tables.lake, stored) in contents
-    ]
-    known = tables.catalog().entries(among("content_hash", contents) & pc.field("gone").is_null())
-    candidates = {entry.record_id: entry for entry in [*known, *found]}
-    return {entry.content_hash: entry for entry in _confirmed(tables, memory, candidates.values())}
-
-
-def _confirmed(tables: Tables, memory: Memory, entries: Iterable[Entry]) -> list[Entry]:
-    """As they are now. Listings go on showing a deleted record."""
-    found = in_parallel(lambda entry: memory.get_settled(entry.record_id, entry.created), entries, 8)
-    return [describe_record(tables.lake, memory.strategies, stored, clock.now()) for stored in found if stored]

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from msgspec import Struct
 
 from memory_lifecycle import clock
+from memory_lifecycle.catalog.ownership import Owner
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
@@ -47,7 +48,7 @@ def selected(tables: Tables, selection: Selection) -> list[Entry]:
         return entries
     wanted &= ~pc.field("gone_reason").isin([VANISHED, MOVED]) | pc.field("archive").is_valid()
     if selection.actor is not None:
-        wanted &= pc.field("actor") == checked_actor(selection.actor)
+        wanted &= among("record_id", _may_be_of(tables, checked_actor(selection.actor)))
     if selection.since:
         wanted &= pc.field("gone") >= clock.midnight(selection.since)
     if runs := {name.strip() for name in selection.runs}:
@@ -58,6 +59,13 @@ def selected(tables: Tables, selection: Selection) -> list[Entry]:
     if not (entries := tables.catalog().entries(wanted)):
         raise UsageError("no archived record matches")
     return entries
+
+
+def _may_be_of(tables: Tables, actor: str) -> list[str]:
+    named = pc.match_substring(pc.field("namespace"), actor) | pc.match_substring(pc.field("claimants"), actor)
+    where = (pc.field("actor") == actor) | named
+    rows = tables.catalog().columns("record_id", "namespace", "actor", "claimants", where=where).fillna("").itertuples()
+    return [r.record_id for r in rows if actor in {r.actor, *Owner(r.actor or None, r.claimants).possible(r.namespace)}]
 
 
 def removing_runs(tables: Tables, since: date) -> list[RemovingRun]:

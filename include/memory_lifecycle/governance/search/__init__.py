@@ -6,7 +6,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.aws.events import events_in
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.overrides import Holds
-from memory_lifecycle.governance.search.found import Found, Wanted
+from memory_lifecycle.governance.search.found import Found, Searches, Wanted, shows_use
 from memory_lifecycle.governance.search.records import find_records, find_stray_copies
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Event
@@ -46,11 +46,15 @@ def search(
 
 
 def _find_queries(tables: Tables, wanted: Wanted) -> None:
-    for had in filter(None, [tables.scope, *(f.scope for f in tables.registration.former if not f.taken)]):
-        for scope, count in Queries(tables.lake).stored(had.memory_id).scope.value_counts().items():
-            if scope.startswith(had.namespace):
-                for user in wanted.claiming(owner := wanted.ownership.of_search(scope), scope):
-                    user.searches[had.memory_id, scope] = count, owner.actor == user.actor
+    had = list(filter(None, [tables.scope, *(f.scope for f in tables.registration.former if not f.taken)]))
+    for memory_id in sorted({scope.memory_id for scope in had}):
+        queries = Queries(tables.lake).stored(memory_id)
+        paths = tuple(scope.namespace for scope in had if scope.memory_id == memory_id)
+        for scope in (scope for scope in queries.scope.unique() if scope.startswith(paths)):
+            for user in wanted.claiming(owner := wanted.ownership.of_search(scope), scope):
+                name = f"queries-{tables.lake.keyed(scope)[:8]}"
+                times = [at.to_pydatetime() for at in queries["at"][queries.scope == scope]]
+                user.searches.append(Searches(name, memory_id, scope, times, owner.actor == user.actor))
 
 
 def _find_events(memory: Memory, wanted: Wanted, user: Found) -> None:
@@ -59,13 +63,15 @@ def _find_events(memory: Memory, wanted: Wanted, user: Found) -> None:
     directory = wanted.ownership.directory
     user.is_listed = bool(sessions := directory.sessions_of(actor))
     user.events = events_in(memory, [(actor, session) for session in sorted(sessions)])
-    for event in events_in(memory, directory.state_keepers(actor), payloads=True):
-        others = set(directory.users_in(event.session)) - {actor}
-        if others or not _is_state(event):
-            user.doubtful_events.append(event._replace(content=None))
-            user.rivals |= others | {event.actor}
-        else:
-            user.events.append(event._replace(content=None))
+    for keeper, session in directory.state_keepers(actor):
+        events, others = (
+            events_in(memory, [(keeper, session)], payloads=True),
+            set(directory.users_in(session)) - {actor},
+        )
+        is_theirs = not others and all(map(_is_state, events))
+        (user.events if is_theirs else user.doubtful_events).extend(event._replace(content=None) for event in events)
+        if events and not is_theirs:
+            user.rivals |= others | {keeper}
 
 
 def _is_state(event: Event) -> bool:
@@ -83,4 +89,4 @@ def _ask_neighbours(tables: Tables, memory: Memory, users: Sequence[Found]) -> N
         holds = Holds(neighbour, clock.now())
         for user, namesake in zip(users, namesakes, strict=True):
             user.is_held_elsewhere |= holds.cover_user(str(user.actor))
-            user.has_namesake |= any(entry.actor == user.actor and not entry.gone for entry in namesake.entries)
+            user.has_namesake |= shows_use(namesake.entries, tables.settings.memory_id)

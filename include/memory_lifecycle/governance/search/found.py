@@ -1,8 +1,10 @@
 """Whom a search is for, and what it has found of each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import lru_cache
+from typing import NamedTuple
 
 from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.catalog.ownership import Owner, Ownership
@@ -10,10 +12,25 @@ from memory_lifecycle.lake.registers import Leftover
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Event
 from memory_lifecycle.model.namespaces import normal
-from memory_lifecycle.model.rows import Entry, Record
+from memory_lifecycle.model.rows import ERASED, Entry, Record
 
 # What stands for a record's id, where a person is to decide about events.
 EVENTS, SESSION_STATE = "events", "session-state"
+
+
+class Searches(NamedTuple):
+    """The logged queries of one scope."""
+
+    id: str  # for a person to decide by
+    memory_id: str
+    scope: str
+    times: list[datetime]
+    is_theirs: bool
+
+
+def shows_use(entries: Iterable[Entry], memory_id: str) -> bool:
+    """Somebody has had these records in that memory, even if they are now in the archive, and has not been erased."""
+    return any(entry.gone_reason != ERASED and entry.memory_id in (None, memory_id) for entry in entries)
 
 
 @dataclass
@@ -27,7 +44,7 @@ class Found:
     listed: dict[str, Stored] = field(default_factory=dict)  # those of them that the store has shown
     strays: list[Record] = field(default_factory=list)  # archive copies that the catalog does not know
     unread: list[str] = field(default_factory=list)  # why an archive file that may be theirs could not be searched
-    searches: dict[tuple[str, str], tuple[int, bool]] = field(default_factory=dict)  # by memory and scope: (n, theirs)
+    searches: list[Searches] = field(default_factory=list)
     shapes: dict[str, str] = field(default_factory=dict)  # by namespace or scope
     has_holds: bool = False  # in force or ended
 
@@ -41,7 +58,12 @@ class Found:
     def event_groups(self) -> list[tuple[str, list[Event]]]:
         return [(EVENTS, self.events), (SESSION_STATE, self.doubtful_events)]
 
-    def doubts(self, tables: Tables) -> dict[str, Leftover]:
+    def times(self) -> list[tuple[str, datetime]]:
+        """Of each event and query, with the id of its group."""
+        found = [(name, event.at) for name, events in self.event_groups() for event in events]
+        return found + [(searches.id, at) for searches in self.searches for at in searches.times]
+
+    def doubts(self) -> dict[str, Leftover]:
         """All that is only possibly theirs, by the id under which a person can decide it."""
         found = [
             Leftover(
@@ -53,9 +75,7 @@ class Found:
             if e.actor != self.actor
         ]
         found += [
-            Leftover(self.search_id(tables, scope), "queries", self.shapes[scope], count)
-            for (_, scope), (count, is_theirs) in self.searches.items()
-            if not is_theirs
+            Leftover(s.id, "queries", self.shapes[s.scope], len(s.times)) for s in self.searches if not s.is_theirs
         ]
         found += [
             Leftover(name, "events", None, len(events))
@@ -64,15 +84,12 @@ class Found:
         ]
         return {doubt.id: doubt for doubt in found}
 
-    def search_id(self, tables: Tables, scope: str) -> str:
-        return f"queries-{tables.lake.keyed(scope)[:8]}"
-
 
 class Wanted:
     def __init__(self, tables: Tables, memory: Memory, users: Sequence[tuple[str, str | None]]) -> None:
         self._users = {subject: Found(subject, actor) for subject, actor in users}
         self._keyed, self._memory = lru_cache(20_000)(tables.lake.keyed), memory
-        self.ownership = Ownership(memory, tables.catalog().header.templates)
+        self.ownership = Ownership(memory, tables.catalog().header)
         self.owners: set[str] = set()  # of every record in the catalog
 
     def __iter__(self) -> Iterator[Found]:
@@ -89,7 +106,7 @@ class Wanted:
 
     def add_shapes(self, user: Found) -> None:
         """Such as `/notes/{actorId}/*/`. A first segment is shown if it is a plain word and nobody's id."""
-        for namespace in {*(e.namespace for e in [*user.entries, *user.strays]), *(s for _, s in user.searches)}:
+        for namespace in {*(e.namespace for e in [*user.entries, *user.strays]), *(s.scope for s in user.searches)}:
             path = normal(namespace).replace(f"/{user.actor}/", "/{actorId}/")
             first = path.split("/")[1]
             is_word = first.isalpha() and first not in self.owners and first not in self.ownership.directory.actors

@@ -1,6 +1,7 @@
 """A user's long-term records: in the catalog, in the store and in the archive."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,6 +12,7 @@ from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.catalog.describe import describe_record
 from memory_lifecycle.catalog.listing import listing
 from memory_lifecycle.catalog.ownership import Owner
+from memory_lifecycle.catalog.present import with_history
 from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.governance.search.found import Wanted
@@ -21,12 +23,13 @@ from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import REMOVALS, VANISHED, Entry, Record
 from memory_lifecycle.parallel import in_parallel
 
-IN_DOUBT = pc.field("actor").is_null() | pc.match_substring(pc.field("actor"), "/") | (pc.field("claimants") != "")
+OWNER_FROM = ["namespace", "strategy_id", "record_type", "actor"]
 
 
 def find_records(tables: Tables, memory: Memory, wanted: Wanted, whole: bool) -> None:
     catalog, ownership, now = tables.catalog(), wanted.ownership, clock.now()
-    entries = {entry.record_id: entry for batch in catalog.batches() for entry in _catalogued(batch, wanted)}
+    entries = {entry.record_id: entry for batch in catalog.batches() for entry in _claimed(batch, wanted)}
+    entries |= _lost_to_catalog(tables, wanted) if whole else {}
 
     def is_in_reach(entry: Entry) -> bool:
         return bool(memory.exists and tables.scope and tables.scope.holds(entry))
@@ -44,9 +47,10 @@ def find_records(tables: Tables, memory: Memory, wanted: Wanted, whole: bool) ->
     listed |= {stored.record_id: stored for stored in in_parallel(memory.get, omitted * whole, 8) if stored}
     known = catalog.by_id(listed)
     for name, stored in listed.items():
-        entry: Entry = describe_record(tables.lake, memory.strategies, stored, now)
+        entry: Entry = with_history(describe_record(tables.lake, memory.strategies, stored, now), known.get(name))
         if (old := known.get(name)) and old.namespace == entry.namespace:
-            entry = replace(old, legal_hold=entry.legal_hold, gone=None, gone_reason=None, memory_id=None)
+            fresh = {field: getattr(entry, field) for field in ("actor", "legal_hold", "content_hash")}
+            entry = replace(old, gone=None, gone_reason=None, memory_id=None, **fresh)
         entries[name] = ownership.assign(entry)
 
     # Listings lag, and so does the catalog while a night has batches to settle.
@@ -92,18 +96,29 @@ def find_stray_copies(tables: Tables, memory: Memory, wanted: Wanted, thaw: bool
                 user.strays.append(copy)
 
 
-def _catalogued(batch: pa.Table, wanted: Wanted) -> Iterable[Entry]:
-    """Where the catalog has doubt, the tenant may have declared a template since, or the service listed an actor."""
+def _claimed(batch: pa.Table, wanted: Wanted) -> Iterable[Entry]:
+    """Each namespace is read again: the tenant may have declared a template since, or the service listed an actor."""
     batch = batch.filter(pc.field("erased").is_null())
-    wanted.owners.update(owners := pc.unique(batch["actor"]).drop_null().to_pylist())
-    doubtful = batch.filter(IN_DOUBT).select(["record_id", "namespace", "strategy_id", "record_type", "actor"])
+    wanted.owners.update(pc.unique(batch["actor"]).drop_null().to_pylist())
+    distinct = batch.group_by(OWNER_FROM, use_threads=False).aggregate([]).select(OWNER_FROM)
     claimed = [
-        name
-        for name, namespace, *rest in zip(*doubtful.to_pydict().values(), strict=True)
+        namespace
+        for namespace, *rest in zip(*distinct.to_pydict().values(), strict=True)
         if wanted.claiming(wanted.ownership.of(namespace, *rest), namespace)
     ]
-    theirs = batch.filter(among("actor", filter(wanted.named, owners)) | among("record_id", claimed))
-    return map(wanted.ownership.assign, parquet.to_rows(Entry, theirs))
+    return map(wanted.ownership.assign, parquet.to_rows(Entry, batch.filter(among("namespace", claimed))))
+
+
+def _lost_to_catalog(tables: Tables, wanted: Wanted) -> dict[str, Entry]:
+    """What only a night's working copy knows of, the catalog being missing or from a backup."""
+    found: dict[str, Entry] = {}
+    for table in (tables.listings, tables.plans):
+        for path in table.paths():
+            with suppress(FileNotFoundError):  # its night has just ended
+                for batch in table.open(path).batches(list(Entry.__struct_fields__)):
+                    found |= {entry.record_id: entry for entry in _claimed(batch, wanted)}
+    lost = found.keys() - tables.catalog().by_id(found).keys() if found else ()
+    return {name: replace(found[name], gone=clock.now(), gone_reason=VANISHED) for name in lost}
 
 
 def _recent(memory: Memory, catalog: Catalog, wanted: Wanted) -> Iterator[Stored]:
