@@ -53,3 +53,43 @@ def test_restore_and_erase_leave_nothing_personal_in_airflow(site, airflow):
     assert (site.texts(), site.memory.events, site.files_holding("canary-id")) == ([], [], [])
     assert airflow.mentions("Zanzibar") == []
     assert airflow.mentions("canary-id") == ["log", "dag_run"]  # the request's own parameters, and Airflow's note of it
+
+
+@pytest.mark.slow
+def test_a_question_is_asked_again_once_its_run_has_failed_and_not_before(site, airflow):
+    site.add("The user has asthma.", 40, metadata={"risk": "high"}), site.watch()
+    airflow.command("dags", "reserialize")
+
+    def asked():
+        return airflow.api("GET", "/dags/memory_review/dagRuns/~/hitlDetails")["hitl_details"]
+
+    def night():
+        assert airflow.test("memory_lifecycle") == "success"
+        return airflow.query("select state from task_instance where task_id = 'request_review' order by id")[-1][0]
+
+    with airflow.serving():
+        airflow.unpause("memory_review"), night()
+        [first] = airflow.until(asked, 300)
+        assert night() == "skipped"
+        run = quote(first["task_instance"]["dag_run_id"])
+        airflow.api("PATCH", f"/dags/memory_review/dagRuns/{run}", {"state": "failed"})
+
+        assert night() == "success"
+        airflow.until(lambda: len(asked()) == 2, 300)
+        assert {question["subject"] for question in asked()} == {first["subject"]}
+
+
+@pytest.mark.slow
+def test_the_dags_undo_a_bad_policy_and_decide_leftovers(site, airflow):
+    site.configure(extraction_lag_seconds=0, kinds={"fact": {"ttl_days": 1}}), site.watch()
+    site.add("Young.", 2), site.add("Old.", 400)
+    note = site.add("A note.", 1, kind="other")
+    site.night(), site.configure(kinds={"fact": {"ttl_days": 300}})
+
+    def run(dag, **params):
+        return airflow.test(dag, "--conf", json.dumps(params | {"confirm": True}))
+
+    assert run("memory_restore", since=str(ago(1).date()), only_kept=True) == "success"
+    assert site.texts() == ["A note.", "Young."]
+    assert (run("memory_erase", actors=["ana"]), site.texts()) == ("failed", ["A note."])
+    assert (run("memory_erase", actors=["ana"], include=[note]), site.texts()) == ("success", [])

@@ -192,7 +192,7 @@ def test_an_approval_covers_the_backlog_although_more_has_come_due_since(site):
         site.add("One more.", EXPIRED), site.next_night()
     assert review.pending(site.tables()) == [question]
 
-    review.answer(site.tables(), site.run(), question, "approve")
+    review.answer(*site.opened(), site.run(), question, "approve")
     site.add("One more.", EXPIRED)
 
     assert site.next_night().expired == 63
@@ -207,11 +207,11 @@ def test_a_plan_that_no_longer_needs_approval_leaves_the_queue(over_limit):
 def test_an_approval_of_removals_does_not_cover_copies_that_nobody_was_shown(site):
     site.add("Old.", EXPIRED), site.night()
     site.configure(archive_days=3, limits={"max_records": 4}), add_many(site, 6, EXPIRED), site.next_night()
-    review.answer(site.tables(), site.run(), *review.pending(site.tables()), "approve")
+    review.answer(*site.opened(), site.run(), *review.pending(site.tables()), "approve")
 
     assert (site.next_night(days=3).failed_steps, len(site.archived())) == (["choose"], 1)
 
-    review.answer(site.tables(), site.run(), *review.pending(site.tables()), "approve")
+    review.answer(*site.opened(), site.run(), *review.pending(site.tables()), "approve")
     assert (site.night().problems, len(site.archived())) == ([], 6)
 
 
