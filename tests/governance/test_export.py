@@ -69,6 +69,18 @@ def test_what_may_be_anothers_is_listed_and_shown_only_when_included(site):
     assert site.cli(*EXPORT, "--include", site.add("Bo's.", 1, actor="bo")).status == 2
 
 
+def test_events_that_a_namesakes_erasure_had_to_leave_are_not_shown(site):
+    for name in ("acme", "beta"):
+        site.configure(name, memory_id=site.memory.id, namespace=name, namespace_templates=[f"/{name}/{{actorId}}/"])
+        site.add(name, 1, kind="other", namespace=f"/{name}/ana/")
+    site.memory.add_event("ana", "s1", "Said to beta.")
+    site.cli("erase", "--tenant", "beta", "--actor", "ana", "--yes")
+
+    found = site.cli(*EXPORT, "--json").json()
+
+    assert (found["events"], [doubt["id"] for doubt in found["possibly_theirs"]]) == ([], ["events"])
+
+
 @pytest.mark.parametrize("fault", ["missing", "damaged"])
 def test_a_copy_that_cannot_be_read_makes_the_export_incomplete(site, fault):
     site.add("Archived.", EXPIRED), site.night()

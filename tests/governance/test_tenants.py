@@ -276,6 +276,23 @@ def test_an_open_erasure_that_comes_with_a_path_spares_a_namesake_outside_it(who
     )
 
 
+@pytest.mark.parametrize(("has_spoken_since", "status", "events"), [(False, "erased", 0), (True, "incomplete", 2)])
+def test_a_user_whom_a_split_divides_in_mid_erasure_is_not_their_own_namesake(whole, has_spoken_since, status, events):
+    site, erase = whole, ("erase", "--tenant", "acme", "--yes")
+    site.memory.add_event("ana", "s1", "Said before the split.", ago(1))
+    site.sandbox.fail("DeleteEvent", "AccessDeniedException")
+    site.cli(*erase, "--actor", "ana"), site.sandbox.heal()
+    split(site), succeeds(site, "tenant", "move", "acme", "--yes"), site.wait(days=1)
+    if has_spoken_since:
+        site.memory.add_event("ana", "s1", "Said to either tenant.")
+
+    [receipt] = site.cli(*erase, *(["--actor", "ana"] if has_spoken_since else ["--sweep"]), "--json").json()[
+        "receipts"
+    ]
+
+    assert (receipt["status"], len(site.memory.events)) == (status, events)
+
+
 def test_an_open_erasure_follows_its_path_when_two_tenants_swap(whole):
     site = whole
     split(site), succeeds(site, "tenant", "move", "acme", "--yes")

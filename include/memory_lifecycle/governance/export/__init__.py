@@ -30,6 +30,7 @@ def export(tables: Tables, memory: Memory, run: Run, actor: str, include: Collec
     with tables.even_without_catalog():
         memory = reachable(tables, memory)
         [found] = search(tables, memory, [(tables.lake.keyed(actor), actor)], whole=True, thaw=True)
+        found.has_namesake |= found.had_namesake  # both would have the events erased, but only one may read them
         doubts = found.doubts()
         if include - doubts.keys():
             raise UsageError("an id to include is not among those that may be the user's; an export lists them")

@@ -8,6 +8,7 @@ from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.governance.search.found import Found, Searches, Wanted, shows_use
 from memory_lifecycle.governance.search.records import find_records, find_stray_copies
+from memory_lifecycle.lake.registers import Erasure
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Event
 from memory_lifecycle.usage.queries import Queries
@@ -86,7 +87,19 @@ def _ask_neighbours(tables: Tables, memory: Memory, users: Sequence[Found]) -> N
         theirs = Memory(memory.aws, neighbour.settings)  # reached with this tenant's credentials
         namesakes = Wanted(neighbour, theirs, [(user.subject, user.actor) for user in users])
         find_records(neighbour, theirs, namesakes, whole=False)
-        holds = Holds(neighbour, clock.now())
+        holds, memory_id = Holds(neighbour, clock.now()), tables.settings.memory_id
+        unfinished = {erasure.subject: erasure for erasure in neighbour.erasures.all() if not erasure.finished}
         for user, namesake in zip(users, namesakes, strict=True):
+            entries, erasure = namesake.entries, unfinished.get(user.subject)
+            if erasure and _is_one_request(tables, erasure, user):
+                entries = [entry for entry in entries if not erasure.reaches(entry, memory_id)]
+            elif erasure:
+                user.had_namesake = True
             user.is_held_elsewhere |= holds.cover_user(str(user.actor))
-            user.has_namesake |= shows_use(namesake.entries, tables.settings.memory_id)
+            user.has_namesake |= shows_use(entries, memory_id)
+
+
+def _is_one_request(tables: Tables, theirs: Erasure, user: Found) -> bool:
+    """A move gave both tenants this erasure, and all the events are from when they had one user between them."""
+    is_shared = theirs.within and tables.erasures.get(theirs.id)
+    return bool(is_shared) and all(event.at <= theirs.last_event for event in user.events)

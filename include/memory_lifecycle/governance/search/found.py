@@ -51,6 +51,7 @@ class Found:
     is_listed: bool = False  # the service has a session of theirs
     events: list[Event] = field(default_factory=list)
     has_namesake: bool = False  # in another tenant of the memory, so that `events` may be either's
+    had_namesake: bool = False  # whose erasure has yet to take them
     is_held_elsewhere: bool = False
     doubtful_events: list[Event] = field(default_factory=list)  # a made-up actor's, in a session that others have too
     rivals: set[str] = field(default_factory=set)  # those others
