@@ -9,7 +9,7 @@ from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.nightly.remove import expire
 from tests.site import ago
-from tests.stories import DELETE, EXPIRED, Killed, scored
+from tests.stories import DELETE, EXPIRED, Killed, log_query, scored
 
 CASE = ("--reason", "case 7", "--owner", "legal")
 PERIOD = ("--from", "2027-03-01", "--to", "2029-01-01")
@@ -338,3 +338,33 @@ def test_a_move_to_a_memory_that_does_not_exist_is_refused(site):
     site.night(), site.configure(memory_id="mistyped-0123456789")
 
     assert "there is no memory mistyped" in site.cli("tenant", "move", "acme", "--yes").err
+
+
+@pytest.mark.parametrize("paths", [{"acme": "/globex/", "globex": "/acme/"}, {"acme": "/"}])
+def test_an_erasure_spares_a_path_that_was_given_away_before_it_and_comes_back(whole, paths):
+    site = whole
+    site.add("Live at globex.", 1, namespace="/globex/ana/"), site.memory.add_event("ana", "s1", "To either.", ago(1))
+    log_query(site, "/globex/ana/", "Asked at globex.")
+    split(site), succeeds(site, "tenant", "move", "acme", "--yes"), site.wait(days=1)
+    site.cli("erase", "--tenant", "acme", "--actor", "ana", "--yes")  # it stays open for the event
+    if "globex" not in paths:
+        site.drop_tenant("globex")
+    site.configure_all(tenants={name: {"namespace": path} for name, path in paths.items()})
+    succeeds(site, "tenant", "move", "acme", "--yes")
+
+    for name in paths:
+        site.cli("erase", "--tenant", name, "--sweep", "--yes")
+
+    assert (site.texts(), len(site.memory.events)) == (["Held at globex.", "Live at globex."], 1)
+    assert [bool(site.files_holding(f"{what} at globex.")) for what in ("Archived", "Asked")] == [True, True]
+
+
+def test_an_erasure_takes_the_queries_of_a_path_that_a_split_gave_to_nobody(whole):
+    site = whole
+    site.configure_all(defaults={"namespace_templates": [f"/{n}/{{actorId}}/" for n in ("acme", "globex", "initech")]})
+    log_query(site, "/initech/ana/", "Asked at initech."), log_query(site, "/globex/ana/", "Asked at globex.")
+    split(site), succeeds(site, "tenant", "move", "acme", "--yes")
+
+    site.cli("erase", "--tenant", "acme", "--actor", "ana", "--yes")
+
+    assert [bool(site.files_holding(f"Asked at {name}.")) for name in ("initech", "globex")] == [False, True]

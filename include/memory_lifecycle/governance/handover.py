@@ -44,7 +44,7 @@ def leave(tables: Tables, after: Scope | None, now: datetime | None = None) -> s
     if not before or before == after:
         return set()
     for erasure in (erasure for erasure in tables.erasures.all() if now and not erasure.within):
-        tables.erasures.put(replace(erasure, within=[before, *(former.scope for former in tables.registration.former)]))
+        tables.erasures.put(replace(erasure, within=tables.reaches()))
     if not len(catalog):
         return set()
     same_memory = bool(after and after.memory_id == before.memory_id)
@@ -69,10 +69,9 @@ class Handover:
         self._entries = self._in_scope()
         self._holds = [hold for hold in giver.all_holds() if hold.is_active(now) and self._concerns(hold, until)]
         self._erasures = [
-            replace(erasure, at=min(erasure.at, until), within=erasure.within or [former.scope for former in owed])
+            replace(erasure, at=min(erasure.at, until), within=erasure.within or [former.reach for former in owed])
             for erasure in giver.erasures.all()
-            if not erasure.swept and erasure.first_requested <= until
-            if not erasure.within or any(map(self.scope.overlaps, erasure.within))
+            if not erasure.swept and erasure.first_requested <= until and erasure.reaches_into(self.scope)
         ]
         copies = sum(bool(entry.archive) for entry in self._entries)
         live = sum(entry.gone_reason in (None, MOVED) for entry in self._entries)

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from msgspec import Struct, field
 
 from memory_lifecycle.lake.folder import File, Folder
-from memory_lifecycle.lake.registry import Scope
+from memory_lifecycle.lake.registry import Reach, Scope
 from memory_lifecycle.model.rows import Entry
 from memory_lifecycle.parallel import in_parallel
 
@@ -76,7 +76,7 @@ class Erasure(Item, frozen=True, kw_only=True):
     swept: bool = False  # and nothing more can appear
     in_doubt: list[str] = field(default_factory=list)  # content hashes of records that a lost call may yet create
     contents: list[str] = field(default_factory=list)  # and of those still to go, which the service may reissue
-    within: list[Scope] = field(default_factory=list)  # set by a move: it is not about a namesake anywhere else
+    within: list[Reach] = field(default_factory=list)  # set by a move: it is not about a namesake anywhere else
     follows: str | None = None  # the same user's erasure before this one
     included: list[str] = field(default_factory=list)  # the ids of leftovers that a person says are the user's
     dismissed: list[str] = field(default_factory=list)  # and of those that are not, or have been seen to
@@ -87,8 +87,13 @@ class Erasure(Item, frozen=True, kw_only=True):
 
     def reaches(self, entry: Entry, memory_id: str) -> bool:
         """`memory_id` is the tenant's present one."""
-        scopes = [scope for scope in self.within if scope.memory_id == (entry.memory_id or memory_id)]
-        return not self.within or any(scope.holds(entry) for scope in scopes)
+        return self.reaches_path(entry.memory_id or memory_id, entry.namespace)
+
+    def reaches_path(self, memory_id: str, namespace: str) -> bool:
+        return not self.within or any(reach.holds(memory_id, namespace) for reach in self.within)
+
+    def reaches_into(self, scope: Scope | None) -> bool:
+        return not self.within or any(reach.overlaps(scope) for reach in self.within)
 
 
 T = TypeVar("T", bound=Item)

@@ -40,14 +40,33 @@ class Scope(Struct, frozen=True):
         return entry.memory_id in (None, self.memory_id) and normal(entry.namespace).startswith(self.namespace)
 
 
+class Reach(Struct, frozen=True):
+    """A scope, less the paths that other tenants have taken from it."""
+
+    scope: Scope
+    taken: tuple[str, ...] = ()
+
+    def overlaps(self, other: Scope | None) -> bool:
+        if not (other and self.scope.overlaps(other)):
+            return False
+        return self.holds(other.memory_id, max(self.scope.namespace, other.namespace, key=len))
+
+    def holds(self, memory_id: str, namespace: str) -> bool:
+        path, scope = normal(namespace), self.scope
+        return memory_id == scope.memory_id and path.startswith(scope.namespace) and not path.startswith(self.taken)
+
+
 class Former(Struct, frozen=True):
     scope: Scope
     until: datetime
     taken: list[str] = field(default_factory=list)  # the paths that have been handed to other tenants
 
+    @property
+    def reach(self) -> Reach:
+        return Reach(self.scope, tuple(self.taken))
+
     def owes(self, taker: Scope) -> bool:
-        shared = max(self.scope.namespace, taker.namespace, key=len)
-        return self.scope.overlaps(taker) and not shared.startswith(tuple(self.taken))
+        return self.reach.overlaps(taker)
 
 
 class Registration(Struct, frozen=True, kw_only=True):

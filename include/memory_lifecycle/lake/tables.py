@@ -20,7 +20,7 @@ from memory_lifecycle.lake.lease import leased
 from memory_lifecycle.lake.parquet import Row
 from memory_lifecycle.lake.policies import Policies
 from memory_lifecycle.lake.registers import Answer, Approval, Erasure, Hold, Register
-from memory_lifecycle.lake.registry import Registration, Registry
+from memory_lifecycle.lake.registry import Reach, Registration, Registry
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.model.rows import Action, Entry, Planned, Proposal, Question, Record, RunRow, Score
 from memory_lifecycle.model.run import Run
@@ -141,6 +141,11 @@ class Tables:
         self.enrol()
         if tracked() != self.registration:
             self.registry.update(lambda: {self.name: tracked()})
+
+    def reaches(self) -> list[Reach]:
+        """Its scope, and what no other tenant has taken of its former ones."""
+        left = [former.reach for former in self.registration.former if former.owes(former.scope)]
+        return [Reach(self.scope), *left] if self.scope else left
 
     def neighbours(self) -> list["Tables"]:
         """The other tenants of the same memory."""

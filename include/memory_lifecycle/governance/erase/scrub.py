@@ -84,8 +84,8 @@ class _Places:
         searches = [searches for subject in self._subjects for searches in subject.survey.searches]
         for subject in self._subjects:
             subject.counts["queries"] += sum(len(searches.times) for searches in subject.survey.searches)
-        had = filter(None, [tables.scope, *(former.scope for former in tables.registration.former if not former.taken)])
-        for memory_id in {scope.memory_id for scope in had} if self._run else ():  # what cannot be read goes too
+        memories = {reach.scope.memory_id for reach in tables.reaches()}
+        for memory_id in memories if self._run else ():  # what cannot be read goes too
             Queries(tables.lake).erase(memory_id, {s.scope: max(s.times) for s in searches if s.memory_id == memory_id})
 
     def holds(self) -> None:

@@ -78,7 +78,7 @@ class Subject:
         doubts = found.doubts()
         cutoff = self._sort_events(tables, found, doubts, holds)
         self._sort_records(tables, found, doubts, holds, cutoff)
-        for searches in found.searches:
+        for searches in (s for s in found.searches if self.erasure.reaches_path(s.memory_id, s.scope)):
             times = [at for at in searches.times if at <= max(cutoff, self.erasure.last_event)]
             self.survey.later += Counter(queries=(len(searches.times) - len(times)) * searches.is_theirs)
             if times and self._takes(doubts.get(searches.id), holds.cover_user(found.actor), "queries", len(times)):
@@ -95,7 +95,7 @@ class Subject:
     def _sort_events(self, tables: Tables, found: Found, doubts: dict[str, Leftover], holds: Holds) -> datetime:
         """Returns the moment from which a new record is not this erasure's business."""
         erasure = self.erasure
-        if erasure.within and not any(scope.overlaps(tables.scope) for scope in erasure.within):
+        if not erasure.reaches_into(tables.scope):
             return erasure.at + tables.settings.extraction_lag
         for name, events in found.event_groups():
             for_others = found.is_held_elsewhere if name == EVENTS else any(map(holds.cover_user, found.rivals))

@@ -47,11 +47,10 @@ def search(
 
 
 def _find_queries(tables: Tables, wanted: Wanted) -> None:
-    had = list(filter(None, [tables.scope, *(f.scope for f in tables.registration.former if not f.taken)]))
-    for memory_id in sorted({scope.memory_id for scope in had}):
+    had = tables.reaches()
+    for memory_id in sorted({reach.scope.memory_id for reach in had}):
         queries = Queries(tables.lake).stored(memory_id)
-        paths = tuple(scope.namespace for scope in had if scope.memory_id == memory_id)
-        for scope in (scope for scope in queries.scope.unique() if scope.startswith(paths)):
+        for scope in (scope for scope in queries.scope.unique() if any(r.holds(memory_id, scope) for r in had)):
             for user in wanted.claiming(owner := wanted.ownership.of_search(scope), scope):
                 name = f"queries-{tables.lake.keyed(scope)[:8]}"
                 times = [at.to_pydatetime() for at in queries["at"][queries.scope == scope]]
