@@ -57,7 +57,7 @@ def judge_calm_night(oracle, writer, row):
     expected = ["usage coverage lost", "`access` has lost"] * bool(facts.usage_lost)
     expected += ["held records have vanished"] * any(facts.may_be_held(r.namespace, at) for at, r in facts.departures)
     # Asked of one tenant after a split, an erasure cannot tell whose the events are.
-    expected += ["is incomplete until a person"] * any(erasure.path != "/" for erasure in facts.erasures)
+    expected += ["is incomplete until a person"] * any(erasure.path == path != "/" for erasure in facts.erasures)
     problems = [problem for problem in row.problems if not any(words in problem for words in expected)]
     oracle.require(3, not problems, f"the calm night says {problems}")
     oracle.require(7, (row.outcome == "failed") == bool(row.problems), f"the calm night is a {row.outcome}")
