@@ -74,6 +74,13 @@ def templated(site, **templates):
     }
 
 
+def add_namesakes(site, actor):
+    """Two tenants of one memory each get a record of this actor id, whose text is the tenant's name."""
+    for name in ("acme", "beta"):
+        site.configure(name, memory_id=site.memory.id, namespace=name, namespace_templates=[f"/{name}/{{actorId}}/"])
+        site.add(name, 1, kind="other", namespace=f"/{name}/{actor}/")
+
+
 def log_query(site, scope, text):
     query = {
         "request_id": uuid.uuid4().hex,

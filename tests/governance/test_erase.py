@@ -12,7 +12,7 @@ from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.governance import erase as erasing
 from memory_lifecycle.governance import holds
 from tests.site import ago
-from tests.stories import ALIKE, DELETE, EXPIRED, scored, take_steps
+from tests.stories import ALIKE, DELETE, EXPIRED, add_namesakes, scored, take_steps
 
 USER, CANARY = "user-1", "zanzibar"
 NEIGHBOURS = ("user-10", "user-1/child")
@@ -258,9 +258,7 @@ def test_a_record_that_no_template_explains_is_reported_until_one_does(site):
 
 
 def test_events_stay_while_another_tenant_of_the_memory_has_that_actor(site):
-    for name in ("acme", "beta"):
-        site.configure(name, memory_id=site.memory.id, namespace=name, namespace_templates=[f"/{name}/{{actorId}}/"])
-        site.add(name, 1, kind="other", namespace=f"/{name}/{USER}/")
+    add_namesakes(site, USER)
     site.memory.add_event(USER, "s1", "Hello.")
 
     assert "another tenant" in erase(site)[0].not_erased[0]

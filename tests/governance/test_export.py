@@ -4,7 +4,7 @@ import stat
 import pytest
 
 from memory_lifecycle import api
-from tests.stories import EXPIRED, hold, log_query
+from tests.stories import EXPIRED, add_namesakes, hold, log_query
 
 EXPORT = ("export", "--tenant", "acme", "--actor", "ana")
 
@@ -70,9 +70,7 @@ def test_what_may_be_anothers_is_listed_and_shown_only_when_included(site):
 
 
 def test_events_that_a_namesakes_erasure_had_to_leave_are_not_shown(site):
-    for name in ("acme", "beta"):
-        site.configure(name, memory_id=site.memory.id, namespace=name, namespace_templates=[f"/{name}/{{actorId}}/"])
-        site.add(name, 1, kind="other", namespace=f"/{name}/ana/")
+    add_namesakes(site, "ana")
     site.memory.add_event("ana", "s1", "Said to beta.")
     site.cli("erase", "--tenant", "beta", "--actor", "ana", "--yes")
 

@@ -285,10 +285,9 @@ def test_a_user_whom_a_split_divides_in_mid_erasure_is_not_their_own_namesake(wh
     split(site), succeeds(site, "tenant", "move", "acme", "--yes"), site.wait(days=1)
     if has_spoken_since:
         site.memory.add_event("ana", "s1", "Said to either tenant.")
+    request = ["--actor", "ana"] if has_spoken_since else ["--sweep"]
 
-    [receipt] = site.cli(*erase, *(["--actor", "ana"] if has_spoken_since else ["--sweep"]), "--json").json()[
-        "receipts"
-    ]
+    [receipt] = site.cli(*erase, *request, "--json").json()["receipts"]
 
     assert (receipt["status"], len(site.memory.events)) == (status, events)
 

@@ -23,7 +23,6 @@ from memory_lifecycle.lake.registry import Former, Scope
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Authority, DestroyCopy
-from memory_lifecycle.model.namespaces import normal
 from memory_lifecycle.model.rows import ERASED, MOVED, Entry
 from memory_lifecycle.model.run import Run
 
@@ -49,7 +48,7 @@ def leave(tables: Tables, after: Scope | None, now: datetime | None = None) -> s
         return set()
     same_memory = bool(after and after.memory_id == before.memory_id)
     rows = catalog.columns("record_id", "namespace", "gone", "memory_id")
-    staying = rows.namespace.map(lambda path: bool(after and same_memory and normal(path).startswith(after.namespace)))
+    staying = rows.namespace.map(lambda path: bool(after and same_memory and after.has_path(path)))
     leaving = set(rows.record_id[rows.gone.isna() & ~staying & rows.memory_id.isin([None, before.memory_id])])
     if now:
         stamp = {"memory_id": before.memory_id}
@@ -79,7 +78,7 @@ class Handover:
 
     def _in_scope(self) -> list[Entry]:
         catalog, scope, present = self.giver.catalog(), self.scope, self.giver.scope and self.giver.scope.memory_id
-        paths = [p for p in catalog.columns("namespace").namespace.unique() if normal(p).startswith(scope.namespace)]
+        paths = list(filter(scope.has_path, catalog.columns("namespace").namespace.unique()))
         entries = catalog.entries(among("namespace", paths) & pc.field("erased").is_null())
         return [replace(e, memory_id=scope.memory_id) for e in entries if (e.memory_id or present) == scope.memory_id]
 

@@ -37,7 +37,10 @@ class Scope(Struct, frozen=True):
         return self.namespace.startswith(other.namespace) or other.namespace.startswith(self.namespace)
 
     def holds(self, entry: Entry) -> bool:
-        return entry.memory_id in (None, self.memory_id) and normal(entry.namespace).startswith(self.namespace)
+        return entry.memory_id in (None, self.memory_id) and self.has_path(entry.namespace)
+
+    def has_path(self, namespace: str) -> bool:
+        return normal(namespace).startswith(self.namespace)
 
 
 class Reach(Struct, frozen=True):
@@ -52,8 +55,8 @@ class Reach(Struct, frozen=True):
         return self.holds(other.memory_id, max(self.scope.namespace, other.namespace, key=len))
 
     def holds(self, memory_id: str, namespace: str) -> bool:
-        path, scope = normal(namespace), self.scope
-        return memory_id == scope.memory_id and path.startswith(scope.namespace) and not path.startswith(self.taken)
+        is_taken = normal(namespace).startswith(self.taken)
+        return memory_id == self.scope.memory_id and self.scope.has_path(namespace) and not is_taken
 
 
 class Former(Struct, frozen=True):
