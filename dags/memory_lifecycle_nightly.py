@@ -12,7 +12,8 @@ Lists each tenant's AgentCore Memory records, scores them, and acts on the decis
 | `choose` | Checks the limits, and branches to the first step with work. |
 | `expire` | Removes records past their TTL. |
 | `consolidate` | Merges, supersedes and distils through Bedrock. |
-| `archive`, `delete` | Remove low-scoring records, once consolidation has not failed. |
+| `archive`, `delete` | Remove junk, records over a user's budget and low-scoring ones, unless consolidation failed. |
+| `probe` | Where a tenant has `probes`: tries them again, and restores what a broken one needs. |
 | `audit` | Writes the tenant's row in `runs`. |
 | `_departed` | Sweeps for the tenants that have left the config. |
 | `request_review` | Starts `memory_review` if there are new questions. |
@@ -35,7 +36,8 @@ Any task can be cleared with its downstream tasks at any time: none repeats a ch
 | `score` or later | The plan is stale: a later run has its own. | Nothing. |
 | `consolidate` | Bedrock failed, so nothing was pruned by score. | Fix model access, then clear. |
 | `expire`, `archive`, `delete` | Some records failed; `actions` lists them. | Clear. The next night also retries. |
-| `audit` | Lost usage, a vanished held record, an open erasure, a damaged file, the books. | Read its log. |
+| `probe` | The probes cannot be read or tried, or a restore failed. | Fix the cause, then clear. |
+| `audit` | A broken probe, lost usage or held records, an open erasure, a damaged file, the books. | Read its log. |
 | `verdict` alone | An alert could not be sent. The night's work stands. | Fix access, then clear. |
 """
 
@@ -139,6 +141,15 @@ def delete(tenant: str) -> str:
 
 @task(trigger_rule=TriggerRule.ALL_DONE, execution_timeout=timedelta(hours=4))
 @refusals_are_final
+def probe(tenant: str) -> str:
+    from memory_lifecycle.nightly.probe import probe
+    from memory_lifecycle.orchestration import context, nightly
+
+    return nightly.shown(probe(*context.opened(tenant)))
+
+
+@task(trigger_rule=TriggerRule.ALL_DONE, execution_timeout=timedelta(hours=4))
+@refusals_are_final
 def audit(tenant: str) -> None:
     from memory_lifecycle.orchestration import nightly
 
@@ -198,8 +209,9 @@ with DAG(
             scoring = [sweep(name), inventory(name), score(name)]
             branch = choose(name)
             changes = [expire(name), consolidate(name), archive(name), delete(name)]
+            probing = [probe(name)] if settings.probes else []
             audited = audit(name)
-        chain(caught_up, *scoring, branch, *changes, audited, reported)
+        chain(caught_up, *scoring, branch, *changes, *probing, audited, reported)
         chain(branch, [*changes[1:], audited])
     chain(departed(), reported, request_review(), verdict())
 

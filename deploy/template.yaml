@@ -296,6 +296,7 @@ Resources:
             Action:
               - bedrock-agentcore:GetMemory
               - bedrock-agentcore:ListMemoryRecords
+              - bedrock-agentcore:RetrieveMemoryRecords
               - bedrock-agentcore:ListActors
               - bedrock-agentcore:ListSessions
             Resource: !Ref MemoryArns
@@ -592,6 +593,9 @@ Resources:
             - {Name: strategy_id, Type: string}
             - {Name: principal, Type: string}
             - {Name: caller, Type: string}
+            - {Name: rank, Type: bigint}
+            - {Name: score, Type: double}
+            - {Name: narrowed, Type: boolean}
 
   ScoresTable:
     Type: AWS::Glue::Table
@@ -639,6 +643,14 @@ Resources:
             - {Name: reconstructed, Type: boolean}
             - {Name: run_id, Type: string}
             - {Name: policy_version, Type: string}
+            - {Name: specificity, Type: double}
+            - {Name: junk, Type: boolean}
+            - {Name: reads, Type: bigint}
+            - {Name: uses, Type: bigint}
+            - {Name: last_read_at, Type: timestamp}
+            - {Name: activation, Type: double}
+            - {Name: missed_days, Type: bigint}
+            - {Name: would_prune, Type: string}
 
   ActionsTable:
     Type: AWS::Glue::Table
@@ -745,6 +757,9 @@ Resources:
             - {Name: refused, Type: "map<string,bigint>"}
             - {Name: shielding, Type: "map<string,bigint>"}
             - {Name: seconds, Type: "map<string,double>"}
+            - {Name: holdout, Type: "map<string,bigint>"}
+            - {Name: probes, Type: "map<string,bigint>"}
+            - {Name: restored, Type: bigint}
 
 Outputs:
   Lake:

@@ -7,7 +7,8 @@ lake: s3://example-lake/memory
 # Where CloudTrail's AWSLogs/ lies. The trail must log data events for AWS::BedrockAgentCore::Memory.
 trails: [s3://example-trail/prefix]
 
-# Where agents write their usage logs, if they do. Without these, a search keeps all that it could have returned.
+# Where agents write their usage logs, if they do. Without these, a search keeps all that it could have returned,
+# and `value` prunes only junk.
 usage_logs: []
 
 # Live agents share the account's quotas. All tasks together use at most this share.
@@ -23,6 +24,13 @@ alerts:
 defaults:
   # shadow changes nothing; soft archives every removal; live also honours `disposal: delete`.
   mode: shadow
+  # Keeps what is specific or in use, archives junk, and prunes nothing for its age alone.
+  scorer: value
+  # Each is off until it is named: a cap on a user's records, a share of users who are exempt so that regret can be
+  # measured, and a file of searches that must go on working.
+  # max_records_per_user: 200
+  # holdout: 0.05
+  # probes: s3://example-lake/memory/private/probes.yaml
   # How far listings can trail a write.
   list_lag_seconds: 150
   # A night that would remove more stops before any change.
@@ -37,7 +45,7 @@ tenants:
     # The tenant owns this path in that memory. Tenants that share a memory need separate paths.
     namespace: /
     # Days, or a preset: support (7), sales (21), assistant (45), it_ops (90), legal (180).
-    # At 45, a record that is never read falls below the threshold after 34 days.
+    # A record begins to lose its worth once its user's searches have passed it over on this many days.
     prune_days: 45
     kinds:
       episode: {ttl_days: 90, disposal: delete}

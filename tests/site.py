@@ -45,7 +45,7 @@ class Site:
             "trails": ["trail"],
             "rates": {"quotas": dict.fromkeys(Quotas.model_fields, 100_000)},
             "schedule": {"retries": 1, "retry_delay_seconds": 0.01},
-            "defaults": {"mode": "soft", "list_lag_seconds": 0},
+            "defaults": {"mode": "soft", "list_lag_seconds": 0, "scorer": "decay"},
         }
         self.memory = self.add_tenant("acme")
         self._watched = set()
@@ -95,14 +95,19 @@ class Site:
         """An agent's call, `age` days ago, in a CloudTrail file of its own."""
         return trail.deliver(self.trail, [trail.event(operation, self.memory.id, ago(age), **details)])
 
-    def watch(self, days=50, gaps=()):
-        """A trail that works: on each past day, but for those `gaps` days ago, it shows a listing of our own."""
+    def watch(self, days=50, gaps=(), alone=False):
+        """A trail that works: on each past day, but for those `gaps` days ago, it shows a listing of our own.
+
+        Unless `alone`, it also shows an agent's search, which reaches no record.
+        """
         for age in set(range(1, days + 1)) - set(gaps):
             if (at := ago(age)).date() not in self._watched:
                 self._watched.add(at.date())
                 ours = {"path": "/", "user_agent": "memory-lifecycle/0"}
+                calls = [("ListMemoryRecords", ours), ("RetrieveMemoryRecords", {"namespace": "/elsewhere/"})]
+                calls = calls[:1] if alone else calls
                 trail.deliver(
-                    self.trail, [trail.event("ListMemoryRecords", m, at, **ours) for m in self.sandbox.memories]
+                    self.trail, [trail.event(name, m, at, **how) for m in self.sandbox.memories for name, how in calls]
                 )
 
     def run(self, operator="sam", purpose="cli", **details):

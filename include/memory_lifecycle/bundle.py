@@ -31,6 +31,11 @@ def build(config_file: Path) -> Bundle:
     config = load_config(config_file)
     folders = _local_folders(config)
     warnings = [f"{key} names a local folder, which MWAA's workers cannot see; use s3:// there" for key in folders]
+    warnings += [
+        f"tenants.{name}.probes is a local file, which is not bundled; put it under the lake's private/ on S3"
+        for name, tenant in config.tenants.items()
+        if tenant.probes and not tenant.probes.startswith("s3://")
+    ]
     dags = {path.name: path.read_bytes() for path in (ROOT / "dags").glob("*.py")}
     imported = _under(LIBRARY.name, _read(LIBRARY, NOT_FOR_WORKERS))
 

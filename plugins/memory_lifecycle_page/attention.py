@@ -37,6 +37,9 @@ BY_STEP = {
     "consolidate": Concern(
         "failed", "Consolidation failed", "Nothing was pruned by score. Check model access, then clear `consolidate`."
     ),
+    "probe": Concern(
+        "failed", "A probe broke, or could not be tried", "Run `explain` on the records named, and mend the policy."
+    ),
     **dict.fromkeys(("expire", "archive", "delete"), REMOVAL),
 }
 OVERDUE = Concern(

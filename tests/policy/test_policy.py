@@ -29,6 +29,10 @@ ORDINARY = {
     "condemned": False,
     "retention_policy": None,
     "inherits_delete": False,
+    "specificity": 0.5,
+    **dict.fromkeys(["junk", "over_budget", "holdout"], False),
+    **dict.fromkeys(["reads", "uses", "activation", "missed_days"], 0),
+    "would_prune": None,
 }
 
 
@@ -38,7 +42,13 @@ def tenant(**settings):
 
 def record(age, idle=None, spared=None, created=None, **signals):
     """All times are in days before now."""
-    days = {"origin": age, "created": created or age, "last_accessed_at": idle, "spared_at": spared}
+    days = {
+        "origin": age,
+        "created": created or age,
+        "last_accessed_at": idle,
+        "spared_at": spared,
+        "last_read_at": None,
+    }
     moments = {name: [None if n is None else NOW - timedelta(days=n)] for name, n in days.items()}
     return pd.DataFrame(moments, dtype="datetime64[us, UTC]").assign(**ORDINARY | signals)
 

@@ -16,7 +16,7 @@ from tests.usage.test_counting import CALLERS, GET, IAM, RETRIEVE, counts
 @pytest.fixture(autouse=True)
 def records(site):
     site.configure_all(usage_logs=["logs"])
-    site.watch(3)
+    site.watch(3, alone=True)
     return site.add("Drinks tea.", 60), site.add("Owns a bicycle.", 60)
 
 

@@ -114,7 +114,7 @@ def test_late_files_are_found_and_stored_under_the_day_of_the_event(site):
 
 def test_a_first_run_loads_the_longest_window_of_any_tenant(site, coverage):
     site.add_tenant("globex", prune_days=60)
-    site.watch(70)
+    site.watch(70, alone=True)
     assert catch_up(site.config, site.run(), recent_days=1).files == 61
     assert coverage(60).share == 1
 
@@ -149,7 +149,7 @@ def killed_at(fragment):
 
 @pytest.mark.parametrize("write", ["access/", "ingest/files/"])
 def test_a_killed_run_leaves_its_day_uncovered_until_another_finishes_it(s3_site, ingest, stored, coverage, write):
-    s3_site.watch(1)
+    s3_site.watch(1, alone=True)
     ingest(1)
     s3_site.log(GET, 1, record_id="late")
     with pytest.raises(RuntimeError, match="killed"):
@@ -180,7 +180,7 @@ DAMAGE = {
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_an_unreadable_file_is_named_and_tried_again(site, ingest, stored, coverage, damage):
     spoil, cause = DAMAGE[damage]
-    site.watch(3)
+    site.watch(3, alone=True)
     site.log(GET, 2, record_id="sound")
     file = site.log(GET, 2, record_id="spoilt")
     file.write_bytes(spoil(whole := file.read_bytes()))
@@ -197,14 +197,14 @@ def test_an_unreadable_file_is_named_and_tried_again(site, ingest, stored, cover
 
 @pytest.mark.parametrize("content", [b"", gzip.compress(b"", mtime=0), b"\xef\xbb\xbf\r\n"], ids=["0", "gzip", "blank"])
 def test_a_file_that_has_lost_its_content_costs_its_day(site, ingest, coverage, content):
-    site.watch(3)
+    site.watch(3, alone=True)
     (file := site.log(GET, 2)).write_bytes(content)
 
     assert (ingest().failures, coverage().lost) == ([f"{file} (empty)"], (ago(2).date(),))
 
 
 def test_a_file_without_events_does_no_harm(site, ingest, coverage):
-    site.watch(3)
+    site.watch(3, alone=True)
     site.log(GET, 2).write_bytes(b'{"Records": []}')
 
     assert (ingest().failures, coverage().lost) == ([], ())
@@ -220,7 +220,7 @@ def test_catch_up_returns_to_an_unreadable_file_older_than_the_days_it_relists(s
 
 
 def test_a_file_is_set_aside_after_three_runs_not_three_attempts(site, ingest, coverage):
-    site.watch(3)
+    site.watch(3, alone=True)
     file = site.log(GET, 2, record_id="mem-1")
     whole = file.read_bytes()
     file.write_bytes(b"broken")
@@ -236,7 +236,7 @@ def test_a_file_is_set_aside_after_three_runs_not_three_attempts(site, ingest, c
 
 
 def test_a_trail_that_cannot_be_listed_is_named_and_covers_nothing(site, ingest, coverage):
-    site.watch(3)
+    site.watch(3, alone=True)
     site.configure_all(trails=["trail", "mistyped"])
     result = ingest()
     assert ["mistyped has no AWSLogs/" in failure for failure in result.failures] == [True]
@@ -254,14 +254,14 @@ def test_a_trail_that_cannot_be_listed_is_named_and_covers_nothing(site, ingest,
     ],
 )
 def test_a_malformed_memory_event_costs_its_day_but_not_its_neighbours(site, ingest, coverage, flaw):
-    site.watch(3)
+    site.watch(3, alone=True)
     trail.deliver(site.trail, [read(site, age=2), read(site, age=2) | flaw])
     result = ingest()
     assert (result.events, result.malformed, coverage().lost) == (1, 1, (ago(2).date(),))
 
 
 def test_other_services_events_cost_nothing_whatever_their_shape(site, ingest, coverage):
-    site.watch(3)
+    site.watch(3, alone=True)
     others = [trail.noise(ago(2 + second / 86_400)) for second in range(12)]
     odd = [others[0] | {"requestParameters": "text"}, others[0] | {"eventName": GET}, None]
     trail.deliver(site.trail, [read(site, age=2), *others, *odd])

@@ -1,8 +1,10 @@
-"""Hooks botocore, so that the lake learns which records each call returned."""
+"""Hooks botocore, so that the lake learns which records each call returned, and which an answer relied on."""
 
 import atexit
 import logging
 import os
+import uuid
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -12,6 +14,7 @@ from botocore.client import BaseClient
 
 from memory_lifecycle.agent.destinations import Destination, destination
 from memory_lifecycle.agent.spool import Spool
+from memory_lifecycle.model.namespaces import RECORD_ID
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +24,7 @@ PIPELINE = "memory-lifecycle/"  # in the user agent of the pipeline's own calls
 PARAMS = "memory_lifecycle_params"
 
 _spool = Spool()
+_logs: dict[str | None, Destination] = {}  # where each memory's last call went; under None, the last one tracked
 atexit.register(_spool.flush)
 if hasattr(os, "register_at_fork"):  # Windows has no fork
     os.register_at_fork(after_in_child=_spool.reset)
@@ -35,10 +39,24 @@ def track(client: Any, to: str | os.PathLike[str], *, queries_to: str | os.PathL
     session = client if isinstance(client, boto3.Session) else None
     events = session.events if session else _data_client(client).meta.events
     hook = _Hook(destination(to, session), None if queries_to is None else destination(queries_to, session))
+    _logs[None] = hook.usage
     for operation in OPERATIONS:
         for event, handler in (("before-parameter-build", _keep_params), ("after-call", hook.after_call)):
             name = f"{event}.{SERVICE}.{operation}"
             events.register(name, handler, unique_id=f"{name} {hook.usage} {hook.lake}")
+
+
+def used(memory_id: str, records: str | Mapping[str, Any] | Iterable[str | Mapping[str, Any]]) -> None:
+    """Logs that an answer relied on these records: their ids, or the summaries that a search returned."""
+    given = [records] if isinstance(records, str | Mapping) else records
+    ids = [record.get("memoryRecordId") if isinstance(record, Mapping) else record for record in given]
+    if not all(isinstance(name, str) and RECORD_ID.fullmatch(name) for name in ids):  # no text may reach the log
+        raise ValueError("used takes record ids, or records with a memoryRecordId")
+    memory_id = memory_id.rpartition("/")[2]
+    if not (usage := _logs.get(memory_id) or _logs.get(None)):
+        raise ValueError("used needs a usage log: call track first")
+    if ids:
+        _spool.add(usage, "", _call(uuid.uuid4().hex) | {"memory_id": memory_id, "operation": "use", "record_ids": ids})
 
 
 def flush() -> bool:
@@ -51,6 +69,10 @@ def _data_client(client: Any) -> Any:
     if not isinstance(client, BaseClient) or client.meta.service_model.service_name != SERVICE:
         raise TypeError(f"track needs a {SERVICE} client, a MemoryClient or a boto3 session: {type(client).__name__}")
     return client
+
+
+def _call(request_id: str) -> dict[str, Any]:
+    return {"request_id": request_id, "at": datetime.now(UTC).isoformat()}
 
 
 def _keep_params(params: dict[str, Any], context: dict[str, Any], **_: Any) -> None:
@@ -70,11 +92,14 @@ class _Hook:
             log.warning("Could not log a call of %s (%s)", model.name, type(error).__name__)
 
     def _log(self, operation: str, params: dict[str, Any], reply: dict[str, Any]) -> None:
-        call = {"request_id": reply["ResponseMetadata"]["RequestId"], "at": datetime.now(UTC).isoformat()}
+        call = _call(reply["ResponseMetadata"]["RequestId"])
         memory_id = params["memoryId"].rpartition("/")[2]
         records = [reply["memoryRecord"]] if operation == "get" else reply["memoryRecordSummaries"]
-        ids = [record["memoryRecordId"] for record in records]
-        _spool.add(self.usage, "", call | {"memory_id": memory_id, "operation": operation, "record_ids": ids})
+        found = {"record_ids": [record["memoryRecordId"] for record in records]}
+        if operation == "retrieve":
+            found["scores"] = [record.get("score") for record in records]
+        _spool.add(self.usage, "", call | {"memory_id": memory_id, "operation": operation} | found)
+        _logs[memory_id] = self.usage
         if self.lake and operation == "retrieve":
             query = {
                 "scope": params.get("namespacePath") or params.get("namespace") or "/",

@@ -13,10 +13,10 @@ from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.audit import partition
 from memory_lifecycle.lake.registers import Hold
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import Action, Entry, Score
+from memory_lifecycle.model.rows import OVER_BUDGET, Action, Entry, Score
 from memory_lifecycle.policy import scorers
 from memory_lifecycle.policy.forecast import Removal, forecast
-from memory_lifecycle.policy.scoring import with_traits
+from memory_lifecycle.policy.scoring import with_holdout, with_traits
 
 
 class Life(Struct, frozen=True, kw_only=True):
@@ -85,9 +85,15 @@ def _forecast(tables: Tables, entry: pd.DataFrame, signals: pd.DataFrame, holds:
         "last_accessed_at": entry.gone,
         "density": 0.0,
         "redundancy": 0.0,
+        "last_read_at": entry.gone,
+        "specificity": 1.0,
+        "junk": False,
+        **dict.fromkeys(["reads", "uses", "activation", "missed_days"], 0),
     }
     usage = {name: signals[name] for name in unread} if len(signals) else unread
-    record = Answers(tables, now).join(with_traits(entry, tenant).assign(**usage))
+    over_budget = bool(tenant.max_records_per_user) and (signals.reason == OVER_BUDGET).any()
+    record = with_holdout(with_traits(entry, tenant), tenant).assign(**usage, over_budget=over_budget, would_prune=None)
+    record = Answers(tables, now).join(record)
     ends: list[datetime | None] = [hold.expires for hold in holds]
 
     def held(moments: pd.Series) -> pd.Series:

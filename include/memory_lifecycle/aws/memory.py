@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 from memory_lifecycle import clock
@@ -126,6 +127,13 @@ class Memory:
     def changed_since(self, moment: datetime) -> Iterator[Stored]:
         """All that a listing at that moment, by a worker's clock, may not have shown as it is now."""
         return self.records("/", when("updatedAt", "AFTER", moment - self.settings.list_lag - clock.SKEW))
+
+    def search(self, path: str, query: str, top_k: int) -> list[Stored]:
+        """The best hits under a path, as an agent would get them."""
+        criteria = {"searchQuery": query, "topK": top_k}
+        pages = self.pages("retrieve_memory_records", "retrieve", namespacePath=path, searchCriteria=criteria)
+        hits = (Stored.parse(found) for page in pages for found in page["memoryRecordSummaries"])
+        return [hit for hit in islice(hits, top_k) if normal(hit.namespace).startswith(path)]
 
     def get(self, record_id: str) -> Stored | None:
         """None if there is no such record, or if it is another tenant's."""

@@ -16,12 +16,21 @@ from memory_lifecycle.lake.parquet import Row
 SHARDS = 64
 
 
+def owners_of(batch: pa.Table) -> pa.ChunkedArray:
+    """A namespace stands in for the owner of records that have none."""
+    return pc.utf8_trim(pc.coalesce(batch["actor"], batch["namespace"]), "/")
+
+
 def shard_of(batch: pa.Table) -> pa.Array:
-    owners = pc.utf8_trim(pc.coalesce(batch["actor"], batch["namespace"]), "/").to_pylist()
-    return np.array([zlib.crc32(owner.encode()) % SHARDS for owner in owners], int)
+    return np.array([zlib.crc32(owner.encode()) % SHARDS for owner in owners_of(batch).to_pylist()], int)
 
 
 def by_owner(row: type[Row], batches: Iterable[pa.Table]) -> Iterator[tuple[int, list[Row]]]:
+    for shard, parts in shards(batches):
+        yield shard, [record for part in parts for record in parquet.to_rows(row, part)]
+
+
+def shards(batches: Iterable[pa.Table]) -> Iterator[tuple[int, Iterator[pa.Table]]]:
     with ExitStack() as stack:
         spools: dict[int, tuple[BufferedRandom, pa.RecordBatchStreamWriter]] = {}
         for batch in batches:
@@ -33,5 +42,4 @@ def by_owner(row: type[Row], batches: Iterable[pa.Table]) -> Iterator[tuple[int,
                 spools[shard][1].write_table(batch.filter(shards == shard))
         for shard, (spool, _) in sorted(spools.items()):
             spool.seek(0)
-            parts = (pa.table(part) for part in pa.ipc.open_stream(spool))
-            yield shard, [record for part in parts for record in parquet.to_rows(row, part)]
+            yield shard, map(pa.table, pa.ipc.open_stream(spool))

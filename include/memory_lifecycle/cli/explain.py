@@ -12,6 +12,8 @@ from memory_lifecycle.cli import options
 from memory_lifecycle.cli.options import AsJson, ConfigFile, TenantName
 from memory_lifecycle.cli.output import print_json, say
 from memory_lifecycle.model.reasons import REASONS
+from memory_lifecycle.model.rows import PRUNED
+from memory_lifecycle.policy.scorers import PUBLISHED
 
 
 def explain(
@@ -54,10 +56,17 @@ def _score(life: Life) -> Iterator[str]:
         )
     else:
         yield "No access was seen."
+    if life.scorer not in PUBLISHED:
+        yield (
+            f"Reads that name it: {score.reads:,}; answers that relied on it: {score.uses:,}; days since its last "
+            f"access on which its user's searches passed it over: {score.missed_days:,}."
+        )
     for term, value in life.terms.items():
-        yield f"  {value:+.3f}  {term}"
+        yield f"  {value + 0:+.3f}  {term}"
     yield f"  {score.score:6.3f}  score by `{life.scorer}`, whose prune band is below {life.threshold:g}"
     yield f"Decision: {score.decision}, because {REASONS[score.reason]} (rule `{score.reason}`)."
+    if score.would_prune:
+        yield f"Otherwise it would have gone, because {REASONS[score.would_prune]}."
 
 
 def _actions(life: Life) -> Iterator[str]:
@@ -95,12 +104,13 @@ def _present(life: Life) -> Iterator[str]:
 def _future(life: Life) -> Iterator[str]:
     yield "It is in the store." + (" Shadow mode removes nothing; in another mode:" if life.mode == "shadow" else "")
     for removal in life.forecast:
-        when = (
-            "If it is not used again and usage stays known" if removal.reason == "low_score" else "However it is used"
-        )
+        when = "Unless it is read" if removal.reason in PRUNED else "However it is used"
+        when = "If it is not used again and usage stays known" if removal.reason == "low_score" else when
         yield f"{when}, it is due for removal on {removal.date}: {REASONS[removal.reason]} by then."
     if not life.forecast:
         yield "If nothing changes, it is not removed." if life.score else "No TTL applies to it."
+    if life.scorer == "value":
+        yield "Time alone does not lower its score; its user's searches can, by passing it over."
 
 
 def _at(moment: datetime) -> str:

@@ -35,6 +35,11 @@ def print_night(tenant: str, row: RunRow) -> None:
         say(f" usage: {row.coverage:.0%} of days covered, {row.blind_share:.0%} of searches blind")
     for principal, records in list(row.shielding.items())[:3]:
         say(f"   {principal} shields {records:,} records")
+    if row.holdout:
+        spared, read, blind = (row.holdout[name] for name in ("spared", "read", "blind"))
+        say(f" holdout: {spared:,} records spared; read since: {read:,}; in reach of a blind search since: {blind:,}")
+    if row.probes:
+        say(f" probes: {_counts(row.probes)}" + f"; restored: {row.restored:,}" * bool(row.restored))
     waiting = {
         "wait for consolidation": row.waiting,
         "wait for review": row.pending_reviews,

@@ -6,12 +6,13 @@ from typing import Annotated
 
 import typer
 
-from memory_lifecycle.analysis.whatif.outcome import Replay
+from memory_lifecycle.analysis.whatif.candidates import other_scorers
+from memory_lifecycle.analysis.whatif.outcome import COLUMNS, Replay
 from memory_lifecycle.analysis.whatif.page import page
 from memory_lifecycle.analysis.whatif.replay import replay
 from memory_lifecycle.cli import options
 from memory_lifecycle.cli.options import AsJson, ConfigFile, TenantName, day_option
-from memory_lifecycle.cli.output import print_json, print_table, say
+from memory_lifecycle.cli.output import print_fields, print_json, print_table, say
 from memory_lifecycle.config.file import load_config, load_policies
 from memory_lifecycle.lake.tables import Tables
 
@@ -20,15 +21,17 @@ def whatif(
     tenant: TenantName,
     first: Annotated[date, day_option("--from", "The first night.")],
     last: Annotated[date, day_option("--to", "The last night. Leave a week or more after it.")],
-    policies: Annotated[Path | None, typer.Option(help="YAML: tenant settings by each candidate's name.")] = None,
+    policies: Annotated[
+        Path | None, typer.Option(help="YAML: tenant settings by each candidate's name. Default: the other scorers.")
+    ] = None,
     html: Annotated[Path | None, typer.Option(dir_okay=False, help="Also write a report with plots here.")] = None,
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Replay policies on the lake's history: what would each have removed, and was it read afterwards?"""
+    """Replay policies on the lake's history: what would each have removed, was it missed, and which is best?"""
     options.require_order(first, last)
     tables = Tables.open(loaded := load_config(config), tenant)
-    candidates = load_policies(policies, tables.settings) if policies else {}
+    candidates = load_policies(policies, tables.settings) if policies else other_scorers(tables.settings)
     result = replay(tables, loaded, {"current": tables.settings} | candidates, first, last)
     print_json(result) if as_json else _print(result)
     if html:
@@ -53,6 +56,22 @@ def _print(result: Replay) -> None:
             for name, outcome in result.policies.items()
         ],
     )
+    if cut := result.equal_size:
+        print_table(
+            f"\nAt equal size: {cut.removed:,} of {cut.records:,} records removed on {cut.night}",
+            ["rank", "policy", "regret", "at random", "blind"],
+            [
+                (outcome.rank or "-", name, fates.read, cut.at_random.read, fates.blind)
+                for name, outcome in result.ranking
+                if (fates := outcome.at_equal_size)
+            ],
+        )
+    say("\nSettings", "bold")
+    print_fields({name: outcome.described for name, outcome in result.policies.items()})
+    say("\nColumns", "bold")
+    print_fields(COLUMNS)
+    say()
     own = [f"{name}: {note}" for name, outcome in result.policies.items() for note in outcome.notes]
     for note in result.notes + own:
         say(f" note: {note}", "yellow")
+    say(result.advice, "bold")

@@ -1,8 +1,9 @@
 """The value types that settings share."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
 
 class Section(BaseModel):
@@ -26,6 +27,18 @@ def overlay(base: Any, changes: Any) -> Any:
     return base if changes is None and isinstance(base, dict) else changes
 
 
+def _resolve(location: str, info: ValidationInfo) -> str:
+    scheme, separator, path = location.partition("://")
+    if not separator:
+        try:
+            return str(Path((info.context or {}).get("folder", "."), Path(location).expanduser()).resolve())
+        except RuntimeError as error:  # an unknown ~user, or a loop of links
+            raise ValueError(error) from None
+    if scheme.lower() != "s3" or not path.strip("/"):
+        raise ValueError("must be s3://bucket/prefix or a folder")
+    return f"s3://{path.strip('/')}"
+
+
 AnyCase = BeforeValidator(fold)
 OrNone = BeforeValidator(lambda value: None if fold(value) == "none" else value)
 
@@ -33,3 +46,4 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=0)]
 Days = Annotated[int, Field(ge=1, le=36500)]
 OptionalDays = Annotated[Days | None, OrNone]
+Location = Annotated[str, Field(min_length=1), AfterValidator(_resolve)]

@@ -22,7 +22,7 @@ CATALOGUED = {"memory_id", "namespace", "strategy_kinds", "namespace_templates",
 SCORERS_OWN = {"weights", "threshold", "consolidate_below"}
 
 
-class _Loader(yaml.SafeLoader):
+class TextLoader(yaml.SafeLoader):
     """Leaves scalars as text for the settings to interpret. YAML would read 010 as 8 and `no` as false."""
 
     yaml_implicit_resolvers = {  # noqa: RUF012
@@ -45,7 +45,7 @@ def load_config(path: str | Path | None = None) -> Config:
 def load_policies(path: Path, tenant: Tenant) -> dict[str, Tenant]:
     """A file of candidates by name, each laid over what the config says of the tenant."""
     with _naming(path):
-        return {str(name): _candidate(name, changes, tenant) for name, changes in _read(path, "named policies").items()}
+        return {str(name): candidate(name, changes, tenant) for name, changes in _read(path, "named policies").items()}
 
 
 @contextmanager
@@ -63,7 +63,7 @@ def _naming(path: Path) -> Iterator[None]:
 def _read(path: Path, contents: str) -> dict[str, Any]:
     if path.stat().st_size > MAX_BYTES:
         raise ConfigError("larger than 1 MiB")
-    loader = _Loader(path.read_bytes())
+    loader = TextLoader(path.read_bytes())
     root = loader.get_single_node()
     if not isinstance(root, yaml.MappingNode):
         raise ConfigError(f"must be a mapping with {contents}")
@@ -109,7 +109,7 @@ def _validate(document: dict[str, Any], folder: Path) -> Config:
         raise ConfigError("not valid\n  " + "\n  ".join(lines)) from None
 
 
-def _candidate(name: str, changes: Any, tenant: Tenant) -> Tenant:
+def candidate(name: str, changes: Any, tenant: Tenant) -> Tenant:
     if not isinstance(changes, dict) or name == "current":
         raise ConfigError(f"{name}: must be a mapping of tenant settings, under a name other than `current`")
     if fixed := changes.keys() & CATALOGUED:

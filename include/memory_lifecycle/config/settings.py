@@ -2,37 +2,21 @@
 
 import re
 from itertools import combinations
-from pathlib import Path
-from typing import Annotated
 
-from pydantic import AfterValidator, Field, PositiveFloat, ValidationInfo, field_validator
+from pydantic import Field, PositiveFloat, field_validator
 
-from memory_lifecycle.config.fields import Count, Section
+from memory_lifecycle.config.fields import Count, Location, Section
 from memory_lifecycle.config.tenant import Tenant
 from memory_lifecycle.errors import UsageError
 
 SHARED_TASKS = ("catch_up", "report", "request_review", "verdict")
 
 
-def _resolve(location: str, info: ValidationInfo) -> str:
-    scheme, separator, path = location.partition("://")
-    if not separator:
-        try:
-            return str(Path((info.context or {}).get("folder", "."), Path(location).expanduser()).resolve())
-        except RuntimeError as error:  # an unknown ~user, or a loop of links
-            raise ValueError(error) from None
-    if scheme.lower() != "s3" or not path.strip("/"):
-        raise ValueError("must be s3://bucket/prefix or a folder")
-    return f"s3://{path.strip('/')}"
-
-
-Location = Annotated[str, Field(min_length=1), AfterValidator(_resolve)]
-
-
 class Quotas(Section):
     """The account's quotas, in calls a second."""
 
     list: PositiveFloat = 30
+    retrieve: PositiveFloat = 30
     records: PositiveFloat = 20
     events: PositiveFloat = 20
     converse: PositiveFloat = 160

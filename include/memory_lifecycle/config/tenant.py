@@ -6,9 +6,20 @@ import re
 from datetime import timedelta
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, ValidationInfo, field_validator
 
-from memory_lifecycle.config.fields import AnyCase, Count, Days, OptionalDays, OrNone, Section, Share, fold, overlay
+from memory_lifecycle.config.fields import (
+    AnyCase,
+    Count,
+    Days,
+    Location,
+    OptionalDays,
+    OrNone,
+    Section,
+    Share,
+    fold,
+    overlay,
+)
 
 Kind = Literal["summary", "episode", "fact", "preference", "reflection", "other"]
 
@@ -22,12 +33,15 @@ KIND_DEFAULTS = {
     "other": {"ttl_days": None, "prune": False},
 }
 WEIGHTS = {
+    "value": {"specificity": 0.7, "use": 0.3},
     "decay": {"age": 0.40, "idle": 0.35, "accesses": 0.25},
     "four_signal": {"idle": 0.30, "accesses": 0.25, "density": 0.25, "compliance": 0.20},
     "retention": {"age": 0.35, "accesses": 0.30, "confidence": 0.25, "redundancy": 0.10},
 }
 THRESHOLD = {"four_signal": 0.4, "retention": 0.2}
 CONSOLIDATE_BELOW = {"four_signal": 0.7, "retention": 0.55}
+# The first release had none of these. Left at its default, such a key does not change `policy_version`.
+LATER_KEYS = ("max_records_per_user", "min_read_score", "holdout")
 
 
 def _matchable(principal: str) -> str:
@@ -104,6 +118,10 @@ class Tenant(Section):
     sensitive_days: Count = 30
     sensitive_ttl_days: OptionalDays = None
     volatile_ttl_days: OptionalDays = None
+    max_records_per_user: Annotated[PositiveInt | None, OrNone] = None
+    min_read_score: Share = 0.0
+    holdout: Share = 0.0
+    probes: Annotated[Location | None, OrNone] = None
 
     kinds: dict[Kind, KindPolicy] = Field(default={}, validate_default=True)
     strategy_kinds: dict[str, Annotated[Kind, AnyCase]] = Field(default={})
@@ -117,7 +135,13 @@ class Tenant(Section):
 
     @property
     def policy_version(self) -> str:
-        return hashlib.sha256(json.dumps(json.loads(self.model_dump_json()), sort_keys=True).encode()).hexdigest()[:12]
+        """Without `probes`, which decides nothing, and whose path can differ from one machine to the next."""
+        settings = self.model_dump_json(exclude={"probes", *(key for key in LATER_KEYS if not getattr(self, key))})
+        return hashlib.sha256(json.dumps(json.loads(settings), sort_keys=True).encode()).hexdigest()[:12]
+
+    @property
+    def names_scorer(self) -> bool:
+        return "scorer" in self.model_fields_set
 
     @property
     def list_lag(self) -> timedelta:

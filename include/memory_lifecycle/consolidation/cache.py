@@ -11,15 +11,15 @@ from memory_lifecycle.consolidation.groups import LOW_VALUE
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.keys import Keys, digests
 from memory_lifecycle.lake.table import Table
-from memory_lifecycle.model.rows import UNSCREENED, record_key
+from memory_lifecycle.model.rows import HOLDOUT, JUNK, UNSCREENED, record_key
 
 FILE = "marks.parquet"
 COLUMNS = ["key", "fingerprint", "decision", "reason", "sensitive", "labels", "corrected"]
 
 
 def is_eligible(plan: pd.DataFrame) -> pd.Series:
-    """Never what is held, restored, expiring or a person's correction, nor what is or may prove sensitive."""
-    settled = plan.reason.isin(["legal_hold", "grace"]) | plan.decision.isin(["expire", "review"])
+    """Never what is held, restored, exempt, junk, expiring or a correction, nor what is or may prove sensitive."""
+    settled = plan.reason.isin(["legal_hold", "grace", HOLDOUT, JUNK]) | plan.decision.isin(["expire", "review"])
     return ~(settled | plan.corrected.notna() | plan.sensitive | plan.labels.str.contains(UNSCREENED))
 
 

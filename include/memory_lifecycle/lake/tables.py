@@ -29,7 +29,7 @@ from memory_lifecycle.model.run import Run
 PRIVATE = {
     **dict.fromkeys(["archive", "catalog", "embeddings", "holds", "intents", "previews", "queue", "work"], True),
     **dict.fromkeys(["answers", "approvals", "asked", "erasures", "policies"], False),
-    **dict.fromkeys(["chain", "late", "marks", "totals"], False),
+    **dict.fromkeys(["chain", "late", "marks", "measures", "totals"], False),
 }
 
 

@@ -15,6 +15,9 @@ REMOVALS = ("archive", "delete", "erase")  # the actions that take a record out 
 # Why a record is gone, where no rule of the policy says so.
 VANISHED, MOVED, ERASED, UNMERGED = "vanished", "moved", "erased", "unmerged"
 REVIEWED, FORGOTTEN, CORRECTED = "reviewed", "forgotten", "corrected"  # a person chose that this very record goes
+JUNK, OVER_BUDGET, HOLDOUT = "junk", "over_budget", "holdout"
+PRUNED = ("low_score", JUNK, OVER_BUDGET)  # the reasons of the decision `prune`
+USE = "use"  # the operation of a log line that names the records which an answer relied on
 FROZEN = "frozen"  # why a copy was not destroyed: its file must first come back from Glacier
 
 
@@ -29,7 +32,7 @@ class Access(Struct, gc=False):
     event_id: str
     at: datetime
     memory_id: str
-    operation: str  # get, list or retrieve
+    operation: str  # get, list, retrieve or use
     evidence: str  # trail or log
     request_id: str | None = None
     record_id: str | None = None
@@ -39,6 +42,9 @@ class Access(Struct, gc=False):
     strategy_id: str | None = None
     principal: str | None = None
     caller: str | None = None  # keyed hash of the caller's whole ARN, whose session name can be a user's id
+    rank: int | None = None  # of a logged search's hit, from 1
+    score: float | None = None
+    narrowed: bool = False  # a filter, a wildcard or hidden criteria may have kept it from part of its scope
 
 
 class Entry(Struct, kw_only=True, frozen=True):
@@ -122,6 +128,14 @@ class Score(Struct):
     reconstructed: bool
     run_id: str
     policy_version: str
+    specificity: float | None = None
+    junk: bool = False
+    reads: int = 0
+    uses: int = 0
+    last_read_at: datetime | None = None
+    activation: float = 0.0
+    missed_days: int = 0
+    would_prune: str | None = None  # the reason, had its user not been in the holdout
 
 
 class Action(Struct, kw_only=True, frozen=True):
@@ -184,6 +198,9 @@ class RunRow(Struct, kw_only=True):
     refused: dict[str, int] = field(default_factory=dict)  # consolidations, by the check that failed
     shielding: dict[str, int] = field(default_factory=dict)  # records in reach of blind searches, by principal
     seconds: dict[str, float] = field(default_factory=dict)  # by step
+    holdout: dict[str, int] = field(default_factory=dict)  # records that were spared, and what became of them
+    probes: dict[str, int] = field(default_factory=dict)  # by result
+    restored: int = 0  # because a probe broke
 
     @property
     def has_books(self) -> bool:

@@ -21,12 +21,14 @@ from memory_lifecycle.errors import DamagedError, LifecycleError, describe
 from memory_lifecycle.governance import review
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import MOVED, REMOVALS, UNCHECKED, UNMERGED, VANISHED, RunRow
+from memory_lifecycle.model.rows import MOVED, PRUNED, REMOVALS, UNCHECKED, UNMERGED, VANISHED, RunRow
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.nightly.proposals import REASONS
 from memory_lifecycle.nightly.run_folder import PlanCounts, RunFolder, Snapshot, Summary
 
 log = logging.getLogger(__name__)
+
+ADDITIONS = ("create", "restore")
 
 
 def audit(tables: Tables, memory: Memory, run: Run, failed_steps: Mapping[str, str] | None = None) -> RunRow | None:
@@ -122,16 +124,17 @@ def _count_changes(tables: Tables, run: Run, row: RunRow, counts: PlanCounts | N
     actions = tables.actions.of_run(run.id, run.date).to_pandas()
     done = actions[actions.status == "done"]
     removed = done[done.action.isin(REMOVALS[:2])].drop_duplicates("record_id")
-    row.pruned = int((removed.reason == "low_score").sum())
+    row.pruned = int(removed.reason.isin(PRUNED).sum())
     row.consolidated = int(removed.reason.isin([*REASONS.values(), UNMERGED]).sum())
     row.expired = len(removed) - row.pruned - row.consolidated
     row.created = int((done.action == "create").sum())
+    row.restored = int((done.action == "restore").sum())
     row.failed_records = len(set(actions.record_id[actions.status == "failed"].dropna()) - set(done.record_id))
     row.refused |= actions.reason[actions.action == "consolidate"].value_counts().to_dict()
     # A run that was cleared has scored only what its first attempt left, but the row tells of both.
     late = removed[removed["at"] > listed_at]
-    row.records_before += len(removed) - len(late) - int((done.action[done["at"] <= listed_at] == "create").sum())
-    row.records_after = row.records_before - len(removed) + row.created
+    row.records_before += len(removed) - len(late) - int(done.action[done["at"] <= listed_at].isin(ADDITIONS).sum())
+    row.records_after = row.records_before - len(removed) + row.created + row.restored
     if counts:
         row.overdue = sum(counts.expire.values()) - int(late.reason.isin(counts.expire).sum())
 

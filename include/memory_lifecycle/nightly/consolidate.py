@@ -27,6 +27,7 @@ from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Planned, Proposal, record_key
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.nightly.plan import Plan
+from memory_lifecycle.nightly.probe import take_baseline
 from memory_lifecycle.nightly.proposals import carry_out
 from memory_lifecycle.nightly.run_folder import PROPOSALS, Summary
 
@@ -45,6 +46,8 @@ def consolidate(tables: Tables, memory: Memory, run: Run) -> Summary | None:
         if plan.acts:
             plan.folder.proposals.save(PROPOSALS, proposals)
             comparison.remember(findings, proposals)
+            if proposals:
+                take_baseline(plan, memory)
             outcomes = carry_out(plan, memory, proposals)
         else:
             tables.previews.save(PREVIEW, proposals)

@@ -16,6 +16,7 @@ from memory_lifecycle.nightly.audit import audit
 from memory_lifecycle.nightly.choose import choose
 from memory_lifecycle.nightly.consolidate import consolidate
 from memory_lifecycle.nightly.inventory import inventory
+from memory_lifecycle.nightly.probe import probe
 from memory_lifecycle.nightly.remove import archive, delete, expire
 from memory_lifecycle.nightly.run_folder import FILES, Snapshot, UnexpectedError
 from memory_lifecycle.nightly.score import score
@@ -34,24 +35,24 @@ def steps(trails: Sequence[str]) -> dict[str, Callable[[Tables, Memory, Run], ob
         "consolidate": consolidate,
         "archive": archive,
         "delete": delete,
+        "probe": probe,
     }
 
 
 def night(tables: Tables, memory: Memory, run: Run, trails: Sequence[str]) -> RunRow:
-    """Stops at the first step that fails, and always audits. A run that was killed is finished, not begun again."""
+    """Stops at the first step that fails, but always probes and audits. A killed run is finished, not begun again."""
     with tables.leased("night-tenant") if run.is_live else nullcontext():  # so one that is not audited is dead
         killed = _killed_run(tables, run)
         run, failed = killed or run, dict[str, str]()
         for name, step in steps(trails).items():
+            is_stopped = failed.keys() - {"sweep"} and name != "probe"
             try:
-                if not (killed and name == "inventory"):
+                if not (is_stopped or (killed and name == "inventory")):
                     step(tables, memory, run)
             except Exception as error:
                 surprise = isinstance(error, UnexpectedError) or not isinstance(error, LifecycleError)
                 log.error("%s %s failed: %s", tables.name, name, describe(error), exc_info=surprise)
                 failed[name] = describe(error)
-                if name != "sweep":
-                    break
         tables.lake.root.check_leases()  # else another process has finished this run
         row = audit(tables, memory, run, failed)
     assert row

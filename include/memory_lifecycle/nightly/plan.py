@@ -83,7 +83,7 @@ class Plan:
         """What the plan would do, if that is more than the tenant's limits allow."""
         counts, parts = self.counts, []
         if self.needed > counts.early_copies:
-            by_reason = counts.expire | {"low_score": counts.archive + counts.delete}
+            by_reason = counts.expire | (counts.prune or {"low_score": counts.archive + counts.delete})
             reasons = ", ".join(f"{n} {reason}" for reason, n in by_reason.items() if n)
             parts.append(
                 f"removes {counts.removals} of {counts.records} records ({reasons}), over the limit of {self.limit}"

@@ -20,7 +20,7 @@ from memory_lifecycle.model.rows import UNMERGED, VANISHED, Entry, Planned, Prop
 from memory_lifecycle.nightly.plan import Plan
 
 REASONS = {"duplicate": "duplicate", "supersede": "superseded", "merge": "merged", "distil": "distilled"}
-SPARED = ("grace", "legal_hold")
+SPARED = ("grace", "legal_hold", "holdout")
 
 
 class _Ready(NamedTuple):

@@ -1,4 +1,4 @@
-"""The three steps that remove records: `expire` by TTL, then `archive` and `delete` by score."""
+"""The three steps that remove records: `expire` by TTL, then `archive` and `delete` for what is pruned."""
 
 from collections.abc import Iterator
 
@@ -18,6 +18,7 @@ from memory_lifecycle.model.changes import Remove
 from memory_lifecycle.model.rows import Planned
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.nightly.plan import Plan, removal_step
+from memory_lifecycle.nightly.probe import take_baseline
 from memory_lifecycle.nightly.run_folder import Summary
 
 
@@ -43,7 +44,8 @@ def _remove(plan: Plan, memory: Memory, step: str) -> Summary | None:
         _, approver = plan.authorise()
         if step != "expire":
             _require_consolidation(plan)
-        outcomes = commit(plan.tables, memory, _changes(plan, step, approver), plan.authority())
+        probed = take_baseline(plan, memory) if step != "expire" else set()
+        outcomes = commit(plan.tables, memory, _changes(plan, step, approver, probed), plan.authority())
         summary.line = str(outcomes)
         if step == "expire" and plan.counts.early_copies:
             outcomes += (lapsed := lapse(plan.tables, memory, plan.run))
@@ -59,7 +61,8 @@ def _require_consolidation(plan: Plan) -> None:
         raise RefusedError("consolidation has not succeeded in this run, so nothing is pruned")
 
 
-def _changes(plan: Plan, step: str, approver: str | None) -> Iterator[Remove]:
+def _changes(plan: Plan, step: str, approver: str | None, probed: set[str]) -> Iterator[Remove]:
+    """A record that a probe relies on keeps a copy, so that it can come back."""
     tables, tenant = plan.tables, plan.tables.settings
     cache = ComparisonCache(tables.private("marks"), tenant.consolidation)
     answers = Answers(tables, plan.snapshot.as_of).by_content
@@ -73,7 +76,7 @@ def _changes(plan: Plan, step: str, approver: str | None) -> Iterator[Remove]:
         for record in parquet.to_rows(Planned, due.sort_values(["actor", "namespace", "record_id"])):
             action = tables.action(
                 plan.run,
-                record.disposal if tenant.mode == "live" else "archive",
+                record.disposal if tenant.mode == "live" and record.record_id not in probed else "archive",
                 record.reason,
                 record.record_id,
                 content_hash=record.content_hash,

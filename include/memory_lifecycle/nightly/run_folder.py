@@ -48,6 +48,7 @@ class PlanCounts(Struct, frozen=True):
     early_copies: int = 0  # that only a shortened `archive_days` destroys
     new_settings: bool = False
     removed_before: int = 0  # by this run, before it was cleared
+    prune: dict[str, int] = field(default_factory=dict)  # `archive` and `delete` together, by reason
 
     @property
     def removals(self) -> int:

@@ -19,13 +19,14 @@ from memory_lifecycle.lake.audit import partition
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Question
 from memory_lifecycle.model.run import Run
+from memory_lifecycle.nightly.doubts import judge_coverage
 from memory_lifecycle.nightly.plan import removal_step, removed_by
 from memory_lifecycle.nightly.run_folder import PLAN, RECORDS, PlanCounts, RunFolder, Snapshot, Summary
 from memory_lifecycle.parallel import ahead
-from memory_lifecycle.policy import text_signals
-from memory_lifecycle.policy.decisions import MIN_COVERAGE
-from memory_lifecycle.policy.scoring import Scoring, present_at
-from memory_lifecycle.usage.coverage import Coverage
+from memory_lifecycle.policy import text_signals, worth
+from memory_lifecycle.policy.holdout import Holdout
+from memory_lifecycle.policy.scorers import NAME_A_SCORER, NO_SCORER
+from memory_lifecycle.policy.scoring import Scoring, Texts, present_at
 from memory_lifecycle.usage.totals import UsageCounter
 
 HISTOGRAM_BINS = 20
@@ -42,13 +43,16 @@ def score(tables: Tables, memory: Memory, run: Run, trails: Sequence[str]) -> Su
             raise RefusedError("the tenant's settings changed after the inventory; clear the run from `inventory`")
         tables.enrol()
         if snapshot.source == "replay":
-            _replay(tables, _Scoresheet(tables, trails, run, snapshot, text_signals.stored(tables, run.date)), summary)
+            _replay(tables, _Scoresheet(tables, trails, run, snapshot, _stored(tables, run)), summary)
             return summary
         with tables.lease():
             if tables.catalog().header.last_inventory != snapshot.as_of:
                 raise RefusedError("this inventory is stale: a later run has listed the store since, and has its own")
-            signals = text_signals.measured(tables, memory, _listed(folder), snapshot.as_of)
-            counts = _plan(tables, run, _Scoresheet(tables, trails, run, snapshot, signals), summary)
+            texts = Texts(
+                text_signals.measured(tables, memory, _listed(folder), snapshot.as_of),
+                worth.measure(tables, _listed(folder)) if worth.is_wanted(tables.settings) else worth.UNMEASURED,
+            )
+            counts = _plan(tables, run, _Scoresheet(tables, trails, run, snapshot, texts), summary)
     folder.put(counts)
     return summary
 
@@ -57,32 +61,53 @@ def _listed(folder: RunFolder) -> Iterator[pa.Table]:
     yield from folder.listing.open(RECORDS).batches()
 
 
+def _stored(tables: Tables, run: Run) -> Texts:
+    last = worth.stored(tables) if worth.is_wanted(tables.settings) else worth.UNMEASURED
+    return Texts(text_signals.stored(tables, run.date), last)
+
+
+def _frames(batches: Iterator[pa.Table]) -> Iterator[pd.DataFrame]:
+    yield from (batch.to_pandas() for batch in ahead(parquet.joined(batches)))
+
+
 def _replay(tables: Tables, sheet: "_Scoresheet", summary: Summary) -> None:
-    batches = present_at(tables.catalog(), sheet.snapshot.as_of)
+    catalog, as_of = tables.catalog(), sheet.snapshot.as_of
+    sheet.scoring.weigh(_frames(present_at(catalog, as_of)))
     with sheet.writing("scores") as decide:  # one name, so that a rerun replaces it
-        for batch in ahead(parquet.joined(batches)):
-            decide(batch)
+        for entries in _frames(present_at(catalog, as_of)):
+            decide(entries)
     sheet.summarise(summary)
 
 
 def _plan(tables: Tables, run: Run, sheet: "_Scoresheet", summary: Summary) -> PlanCounts:
     folder, tenant = RunFolder(tables, run), tables.settings
     cache = ComparisonCache(tables.private("marks"), tenant.consolidation)
-    steps, expiring, questions = Counter[str](), Counter[str](), list[Question]()
+    steps, expiring, pruning, questions = Counter[str](), Counter[str](), Counter[str](), list[Question]()
+    holdout = Holdout(tables, sheet.snapshot.as_of) if tenant.holdout else None
 
+    def records() -> Iterator[pd.DataFrame]:
+        return (holdout.join(frame) if holdout else frame for frame in _frames(_listed(folder)))
+
+    sheet.scoring.weigh(records())
     with (
         folder.plan.writing(PLAN) as add_to_plan,
         sheet.writing(f"{sheet.snapshot.as_of:%Y%m%dT%H%M%S%f}") as decide,
     ):
-        for decided in map(decide, ahead(parquet.joined(_listed(folder)))):
+        for decided in map(decide, records()):
             add_to_plan(decided)
-            steps.update(removal_step(decided, tenant).value_counts().to_dict())
+            steps.update((step := removal_step(decided, tenant)).value_counts().to_dict())
+            pruning.update(decided.reason[step.isin(["archive", "delete"])].value_counts().to_dict())
             expiring.update(decided.reason[decided.decision == "expire"].value_counts().to_dict())
             if tenant.consolidation.enabled:
                 steps["compare"] += int((cache.is_fresh(decided) | (is_eligible(decided) & decided.heir.notna())).sum())
             questions.extend(review.about_sensitive(tables, decided[decided.decision == "review"]))
+            if holdout:
+                holdout.count(decided)
 
     sheet.summarise(summary)
+    if holdout:
+        holdout.save()
+        summary.figures["holdout"] = dict(holdout.regret)
     review.refresh(tables, questions)
     return PlanCounts(
         sheet.records,
@@ -93,20 +118,19 @@ def _plan(tables: Tables, run: Run, sheet: "_Scoresheet", summary: Summary) -> P
         early_copies=early_copies(tables),
         new_settings=tables.registration.accepted_version not in (None, tenant.policy_version),
         removed_before=removed_by(tables, run),
+        prune=dict(pruning),
     )
 
 
 class _Scoresheet:
     """One file of the `scores` table, and the figures that describe it."""
 
-    def __init__(
-        self, tables: Tables, trails: Sequence[str], run: Run, snapshot: Snapshot, signals: pd.DataFrame
-    ) -> None:
+    def __init__(self, tables: Tables, trails: Sequence[str], run: Run, snapshot: Snapshot, texts: Texts) -> None:
         catalog, as_of = tables.catalog(), snapshot.as_of
-        self.snapshot = snapshot
+        self.snapshot, self._tenant = snapshot, tables.settings
         self._table = tables.scores / partition(run.date, snapshot.source)
-        self._usage = UsageCounter(tables, tables.settings, catalog).usage(as_of, snapshot.source)
-        self._scoring = Scoring(tables, trails, as_of, self._usage, signals)
+        self._usage = UsageCounter(tables, tables.settings, catalog, trails).usage(as_of, snapshot.source)
+        self.scoring = Scoring(tables, as_of, self._usage, texts)
         self._reconstructed = (
             snapshot.source == "replay" and run.date < (catalog.header.first_inventory or as_of).date()
         )
@@ -117,14 +141,14 @@ class _Scoresheet:
         return self._decisions.total()
 
     @contextmanager
-    def writing(self, name: str) -> Iterator[Callable[[pa.Table], pd.DataFrame]]:
+    def writing(self, name: str) -> Iterator[Callable[[pd.DataFrame], pd.DataFrame]]:
         """Yields the function that decides a batch of records, and writes it down."""
         snapshot = self.snapshot
         stamp = {"as_of": snapshot.as_of, "run_id": snapshot.run_id, "policy_version": snapshot.policy_version}
         with self._table.writing(f"{name}.parquet") as append:
 
-            def decide(batch: pa.Table) -> pd.DataFrame:
-                decided = self._scoring.decide(batch.to_pandas())
+            def decide(entries: pd.DataFrame) -> pd.DataFrame:
+                decided = self.scoring.decide(entries)
                 append(decided.assign(reconstructed=self._reconstructed, **stamp))
                 outcomes = decided.kind + "/" + decided.decision + "/" + decided.reason
                 self._decisions.update(outcomes.value_counts().to_dict())
@@ -134,7 +158,7 @@ class _Scoresheet:
             yield decide
 
     def summarise(self, summary: Summary) -> None:
-        coverage, as_of = self._scoring.coverage, self.snapshot.as_of
+        coverage, as_of = self.scoring.coverage, self.snapshot.as_of
         summary.figures = {
             "records_before": self.records,
             "decisions": dict(self._decisions),
@@ -145,24 +169,11 @@ class _Scoresheet:
             "shielding": self._usage.shielding,
         }
         summary.line = f"{self.records} records scored as of {as_of:%Y-%m-%d %H:%M}, coverage {coverage.share:.0%}"
-        if damaged := self._usage.damaged:
+        if damaged := self._usage.counter.damaged:
             summary.problems.append(
                 f"`access` has lost files of {len(damaged)} days, so nothing is pruned by score. Restore them, or run "
                 f"`memory-lifecycle ingest --from {damaged[0]} --to {min(damaged[-1] + clock.DAY, clock.today())}`"
             )
-        _judge_coverage(coverage, self.snapshot, summary)
-
-
-def _judge_coverage(coverage: Coverage, snapshot: Snapshot, summary: Summary) -> None:
-    """A gap is red on the night that finds it. Afterwards, and during warm-up, it only keeps records."""
-    since = min(coverage.last_day, (snapshot.previous or snapshot.as_of).date())
-    newly_lost = [day for day in coverage.lost if day >= since]
-    if newly_lost and snapshot.source == "live":
-        days = ", ".join(map(str, newly_lost[-5:]))
-        summary.problems.append(f"usage coverage lost on {days}: check the trail and the ingest task's log")
-    elif round(coverage.share, 9) < MIN_COVERAGE:
-        summary.notes.append(
-            f"usage is known for {coverage.share:.0%} of the window; nothing is pruned by score below 90%"
-        )
-    if coverage.last_gap_end > clock.midnight(coverage.last_day + clock.DAY):
-        summary.notes.append("a recent log file is unreadable, so nothing is pruned by score")
+        judge_coverage(coverage, self.snapshot, summary)
+        if not self._tenant.names_scorer:
+            summary.notes.append(f"{NO_SCORER}. {NAME_A_SCORER}")

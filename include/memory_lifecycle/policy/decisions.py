@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from memory_lifecycle.config import Tenant
+from memory_lifecycle.model.rows import HOLDOUT, JUNK, OVER_BUDGET
+from memory_lifecycle.policy import value
 from memory_lifecycle.policy.scorers import days_since, score, with_ages
 
 MIN_COVERAGE = 0.9
@@ -25,25 +27,40 @@ def decide(
         round(coverage, 9) < MIN_COVERAGE
     )
 
-    rules = [
+    is_new = days_since(records.created, as_of) < tenant.min_idle_days
+    is_prunable, by_value = by_kind(records, tenant, "prune").astype(bool), tenant.scorer == "value"
+    expendable = is_prunable & ~(days_since(records.last_read_at, as_of) < tenant.min_idle_days)
+    is_due = expendable & ~is_new & (age >= tenant.min_idle_days)
+
+    overriding = [
         ("keep", "legal_hold", records.held),
         ("keep", "grace", days_since(records.spared_at, as_of) < tenant.grace_days),
         *(("expire", reason, age > days) for reason, days in ttl_days(records, tenant).items()),
         ("expire", "reviewed", records.condemned),
         ("review", "sensitive", records.exposed | (records.sensitive & (age > tenant.sensitive_days))),
-        ("keep", "recent", np.fmin(days_since(records.created, as_of), records.idle_days) < tenant.min_idle_days),
+    ]
+    rules = [
+        *overriding,
+        ("prune", JUNK, is_due & records.junk & by_value),
+        ("prune", OVER_BUDGET, is_due & records.over_budget),
+        ("keep", "recent", is_new | (records.idle_days < tenant.min_idle_days)),
         ("keep", "usage_unknown", unknown),
-        ("prune", "low_score", (band == PRUNE_BAND) & by_kind(records, tenant, "prune").astype(bool)),
+        ("keep", "not_idle", by_value & (band < KEEP_BAND) & (value.idleness(records) < max(1, tenant.min_idle_days))),
+        ("prune", "low_score", (band == PRUNE_BAND) & is_prunable),
         ("consolidate", "low_value", band < KEEP_BAND),
         ("keep", "useful", np.ones(len(records), bool)),
     ]
     decisions, reasons, matches = zip(*rules, strict=True)
     first = np.argmax(np.array(matches, bool), axis=0)
+    decision, reason = (pd.Series(pd.array(names, "str").take(first), records.index) for names in (decisions, reasons))
+    is_exempt = records.holdout & (first >= len(overriding))
     return records.assign(
         score=scores,
-        decision=pd.array(decisions, "str").take(first),
-        reason=pd.array(reasons, "str").take(first),
-        disposal=disposal_of(records, tenant),
+        decision=decision.mask(is_exempt, "keep"),
+        reason=reason.mask(is_exempt, HOLDOUT),
+        would_prune=records.would_prune.fillna(reason.where(is_exempt & (decision == "prune"))),
+        disposal=disposal_of(records, tenant, reason.isin([JUNK, OVER_BUDGET])),
+        expendable=expendable & (first >= len(overriding)),
     )
 
 
@@ -88,7 +105,8 @@ def _kept_by_an_unseen_access(
     return (band < KEEP_BAND) & (records.origin <= last_gap_end) & lifted
 
 
-def disposal_of(records: pd.DataFrame, tenant: Tenant) -> pd.Series:
-    """What the policy asks for. Only mode `live` honours `delete`."""
-    own = records.retention_policy.fillna(by_kind(records, tenant, "disposal"))
-    return own.mask(records.inherits_delete, "delete")
+def disposal_of(records: pd.DataFrame, tenant: Tenant, archived: pd.Series | None = None) -> pd.Series:
+    """What the policy asks for; `archived` outranks a kind's, not a record's own. Only mode `live` honours `delete`."""
+    of_kind = by_kind(records, tenant, "disposal")
+    of_kind = of_kind if archived is None else of_kind.mask(archived, "archive")
+    return records.retention_policy.fillna(of_kind).mask(records.inherits_delete, "delete")

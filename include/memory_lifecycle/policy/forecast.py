@@ -1,4 +1,4 @@
-"""When a record will be removed if nobody reads it again and nothing else changes."""
+"""When a record will be removed if nobody reads or searches for it again and nothing else changes."""
 
 from collections.abc import Callable
 from datetime import UTC, date, datetime
@@ -12,7 +12,7 @@ from memory_lifecycle.policy.decisions import decide
 
 HORIZON_DAYS = 3650
 LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
-MOMENTS = ["origin", "created", "last_accessed_at", "spared_at"]
+MOMENTS = ["origin", "created", "last_accessed_at", "last_read_at", "spared_at"]
 
 
 class Removal(Struct, frozen=True):

@@ -10,9 +10,12 @@ import pandas as pd
 
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.errors import RefusedError
+from memory_lifecycle.policy import value
 
 Terms = dict[str, pd.Series]
 
+NO_SCORER = "the config names no scorer, so `decay` is used, which on LoCoMo forgets no better than chance"
+NAME_A_SCORER = "Set `scorer: value`, or `scorer: decay` to keep it."
 # All that a scorer sees: nothing here is personal data.
 SIGNALS = [
     "record_id",
@@ -26,6 +29,12 @@ SIGNALS = [
     "density",
     "redundancy",
     "size",
+    "specificity",
+    "junk",
+    "reads",
+    "uses",
+    "activation",
+    "missed_days",
 ]
 
 
@@ -66,18 +75,21 @@ def retention(signals: pd.DataFrame, tenant: Tenant) -> Terms:
     }
 
 
-BUILT_IN: dict[str, Callable[[pd.DataFrame, Tenant], Terms]] = {
+PUBLISHED: dict[str, Callable[[pd.DataFrame, Tenant], Terms]] = {
     "decay": decay,
     "four_signal": four_signal,
     "retention": retention,
 }
+BUILT_IN = ("value", *PUBLISHED)
 
 
 def terms(signals: pd.DataFrame, tenant: Tenant) -> Terms:
     """The weighted terms that add up to the score."""
-    if tenant.scorer not in BUILT_IN:
+    if tenant.scorer == "value":
+        return value.terms(signals, tenant)
+    if tenant.scorer not in PUBLISHED:
         return {tenant.scorer: _custom(signals, tenant.scorer)}
-    return {name: tenant.weights[name] * value for name, value in BUILT_IN[tenant.scorer](signals, tenant).items()}
+    return {name: tenant.weights[name] * term for name, term in PUBLISHED[tenant.scorer](signals, tenant).items()}
 
 
 def score(signals: pd.DataFrame, tenant: Tenant) -> pd.Series:
@@ -91,7 +103,7 @@ def _custom(signals: pd.DataFrame, name: str) -> pd.Series:
         raise RefusedError(f"the scorer {name} cannot be imported: {error}") from None
     if not callable(scorer):
         raise RefusedError(f"the scorer {name} is not a function")
-    scores = scorer(signals[SIGNALS].copy())
+    scores = scorer(signals[SIGNALS].fillna({"specificity": value.UNMEASURED}))
     if not isinstance(scores, pd.Series) or not scores.index.sort_values().equals(signals.index.sort_values()):
         raise RefusedError(f"the scorer {name} must return a Series with the index of the DataFrame it is given")
     scores = pd.to_numeric(scores, errors="coerce").astype(float).reindex(signals.index)

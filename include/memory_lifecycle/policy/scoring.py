@@ -1,7 +1,8 @@
 """Gathers all that is known of a tenant's records at one moment, and puts it through the policy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import datetime
+from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -11,11 +12,15 @@ from memory_lifecycle.catalog.overrides import Answers, Holds
 from memory_lifecycle.catalog.screening import PERSONAL
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.lake.catalog import Catalog
+from memory_lifecycle.lake.keys import Keys
 from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.holdout import in_holdout
+from memory_lifecycle.policy.budget import over_budget
 from memory_lifecycle.policy.decisions import decide
-from memory_lifecycle.policy.text_signals import SIGNALS
+from memory_lifecycle.policy.text_signals import NO_SIGNALS, SIGNALS
+from memory_lifecycle.policy.value import activation
+from memory_lifecycle.policy.worth import UNMEASURED
 from memory_lifecycle.text.screen import VOLATILE
-from memory_lifecycle.usage import coverage
 from memory_lifecycle.usage.totals import Usage
 
 
@@ -38,28 +43,48 @@ def with_traits(entries: pd.DataFrame, tenant: Tenant) -> pd.DataFrame:
     )
 
 
+def with_holdout(entries: pd.DataFrame, tenant: Tenant) -> pd.DataFrame:
+    users = entries.actor.dropna().unique() if tenant.holdout else ()
+    return entries.assign(holdout=entries.actor.isin([user for user in users if in_holdout(user, tenant.holdout)]))
+
+
+class Texts(NamedTuple):
+    """What was measured of the records' texts, by record key."""
+
+    signals: pd.DataFrame = NO_SIGNALS
+    worth: pd.DataFrame = UNMEASURED
+
+
 class Scoring:
     """`policy` is the tenant's own settings unless others are being tried."""
 
     def __init__(
-        self,
-        tables: Tables,
-        trails: Sequence[str],
-        as_of: datetime,
-        usage: Usage,
-        text_signals: pd.DataFrame,
-        policy: Tenant | None = None,
+        self, tables: Tables, as_of: datetime, usage: Usage, texts: Texts, policy: Tenant | None = None
     ) -> None:
-        self._as_of, self._usage, self._text_signals = as_of, usage, text_signals
+        self._as_of, self._usage, self._texts = as_of, usage, texts
         self._tenant = tenant = policy or tables.settings
         self._holds, self._answers = Holds(tables, as_of), Answers(tables, as_of)
-        self.coverage = coverage.measure(usage.days, trails, tenant.memory_id, as_of, tenant.prune_days)
+        self._over_budget = Keys.of([])
+        self.coverage = usage.counter.coverage(as_of, tenant.prune_days)
+        # A lost day lowers every count, however old it is.
+        self.known_share = 0.0 if usage.counter.damaged else self.coverage.share
+
+    def weigh(self, batches: Iterable[pd.DataFrame]) -> None:
+        """A budget needs all of the records before one can be decided. Without a budget, none is read."""
+        if budget := self._tenant.max_records_per_user:
+            self._over_budget = over_budget(map(self.decide, batches), budget)
 
     def decide(self, entries: pd.DataFrame) -> pd.DataFrame:
-        text = self._text_signals.reindex(entries.key).fillna(0.0)
-        records = self._answers.join(self._usage.join(with_traits(entries, self._tenant))).assign(
+        """`entries` may have `would_prune`, from an earlier night of the holdout."""
+        tenant, signals = self._tenant, self._texts.signals.reindex(entries.key).fillna(0.0)
+        worth = self._texts.worth.reindex(entries.key)
+        records = self._answers.join(self._usage.join(with_holdout(with_traits(entries, tenant), tenant))).assign(
             held=self._holds.cover(entries),
-            **{name: text[name].to_numpy() for name in SIGNALS},
+            **{name: signals[name].to_numpy() for name in SIGNALS},
+            specificity=worth.specificity.to_numpy(),
+            junk=worth.junk.to_numpy(bool, na_value=False),
+            activation=activation,
+            over_budget=self._over_budget.find(entries.key) >= 0,
+            would_prune=entries.get("would_prune", pd.Series(None, entries.index, "str")),
         )
-        known = 0.0 if self._usage.damaged else self.coverage.share  # a lost day lowers every count, however old it is
-        return decide(records, self._tenant, self._as_of, known, self.coverage.last_gap_end)
+        return decide(records, tenant, self._as_of, self.known_share, self.coverage.last_gap_end)

@@ -1,4 +1,4 @@
-"""The two signals that need a record's text. Both are lexical, so scoring never waits for a model."""
+"""The two signals of the published scorers that need a record's text. Both are lexical, and need no model."""
 
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.shards import by_owner
+from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.groups import peers
 from memory_lifecycle.consolidation.similarity import Lexicon
 from memory_lifecycle.lake.audit import partition
@@ -24,10 +25,14 @@ SIGNALS = ["density", "redundancy"]
 NO_SIGNALS = pd.DataFrame(columns=SIGNALS, index=pd.Index([], "int64"), dtype=float)
 
 
+def are_wanted(tenant: Tenant) -> bool:
+    return tenant.scorer not in ("value", "decay")
+
+
 def measured(tables: Tables, memory: Memory, listing: Iterable[pa.Table], as_of: datetime) -> pd.DataFrame:
     """By record key. Only what the tenant's scorer can use is measured."""
     scorer = tables.settings.scorer
-    if scorer == "decay":
+    if not are_wanted(tables.settings):
         return NO_SIGNALS
     density = _Density(tables, as_of) if scorer != "retention" else None
     parts = [NO_SIGNALS]

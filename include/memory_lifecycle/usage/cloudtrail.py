@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Raw, Struct
@@ -23,6 +23,7 @@ MAX_CACHED = 512  # bytes of a search's parameters
 
 class Criteria(Struct, rename="camel", gc=False):
     memory_strategy_id: str | None = None
+    metadata_filters: Any = None
 
 
 class Parameters(Struct, rename="camel", gc=False):
@@ -31,6 +32,7 @@ class Parameters(Struct, rename="camel", gc=False):
     namespace: str | None = None
     namespace_path: str | None = None
     memory_strategy_id: str | None = None
+    metadata_filters: Any = None
     search_criteria: Criteria | str | None = None
 
 
@@ -43,6 +45,7 @@ class Request(Struct, gc=False):
     scope: str | None = None
     scope_length: int | None = None
     strategy_id: str | None = None
+    narrowed: bool = False
 
 
 class Identity(Struct, rename="camel", gc=False):
@@ -152,6 +155,7 @@ class TrailReader:
                 request.strategy_id,
                 principal,
                 caller,
+                narrowed=request.narrowed,
             )
         )
 
@@ -167,7 +171,13 @@ class TrailReader:
         criteria = params.search_criteria if isinstance(params.search_criteria, Criteria) else Criteria()
         strategy_id = _shown(params.memory_strategy_id) or _shown(criteria.memory_strategy_id)
         scope, length = self._hash_scope(_shown(params.namespace), _shown(params.namespace_path))
-        return Request(_id_of(params.memory_id), scope=scope, scope_length=length, strategy_id=strategy_id)
+        narrowed = (
+            isinstance(params.search_criteria, str)
+            or strategy_id != (params.memory_strategy_id or criteria.memory_strategy_id)
+            or bool(params.metadata_filters or criteria.metadata_filters)
+            or "*" in f"{params.namespace}{params.namespace_path}"
+        )
+        return Request(_id_of(params.memory_id), None, None, scope, length, strategy_id, narrowed)
 
     def _hash_scope(self, namespace: str | None, path: str | None) -> tuple[str | None, int | None]:
         """Where the service's reading is in doubt (a wildcard, a path that ends mid-segment), takes the widest."""

@@ -1,12 +1,12 @@
 """On which days would we have seen a memory's use?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from memory_lifecycle import clock
 from memory_lifecycle.clock import DAY
-from memory_lifecycle.usage.ledger import Day
+from memory_lifecycle.usage.ledger import Day, Unmatched
 
 DELIVERY_ALLOWANCE = timedelta(hours=1)
 
@@ -17,6 +17,8 @@ class Coverage:
     last_gap_end: datetime  # the end of the last uncovered day: until then, an access could have gone unseen
     last_day: date
     lost: tuple[date, ...]  # the window's uncovered days that come after a covered one
+    unmatched: dict[date, Unmatched]  # and those on which the trail lacks searches that the usage logs show
+    is_proved: bool  # it shows another caller's search; our own listings do not prove that an agent's would be there
 
 
 def is_listed(days: Mapping[date, Day], day: date, trails: Sequence[str]) -> bool:
@@ -25,12 +27,23 @@ def is_listed(days: Mapping[date, Day], day: date, trails: Sequence[str]) -> boo
     return all(trail in listed and listed[trail] >= clock.midnight(day + DAY) + DELIVERY_ALLOWANCE for trail in trails)
 
 
-def measure(days: Mapping[date, Day], trails: Sequence[str], memory_id: str, as_of: datetime, window: int) -> Coverage:
+def measure(
+    days: Mapping[date, Day],
+    trails: Sequence[str],
+    memory_id: str,
+    as_of: datetime,
+    window: int,
+    shows_search: Callable[[date], bool] = lambda _: True,
+) -> Coverage:
+    unmatched = {day: known.unmatched[memory_id] for day, known in days.items() if memory_id in known.unmatched}
+
     def is_covered(day: date) -> bool:
-        return is_listed(days, day, trails) and not days[day].unread and memory_id in days[day].searched
+        is_whole = is_listed(days, day, trails) and not days[day].unread and day not in unmatched
+        return is_whole and memory_id in days[day].searched
 
     last_day = min(as_of, clock.now() - DELIVERY_ALLOWANCE).date() - DAY
-    uncovered = [day for day in clock.days_between(last_day - (window - 1) * DAY, last_day) if not is_covered(day)]
+    judged = clock.days_between(last_day - (window - 1) * DAY, last_day)
+    uncovered = [day for day in judged if not is_covered(day)]
     began = min(filter(is_covered, days), default=date.max)
 
     dark = last_day
@@ -40,9 +53,12 @@ def measure(days: Mapping[date, Day], trails: Sequence[str], memory_id: str, as_
     recent = clock.days_between(last_day + DAY, (as_of - timedelta.resolution).date())
     dark = max((day for day in recent if day in days and days[day].unread), default=dark)
 
+    is_proved = any(map(shows_search, reversed(judged + recent)))
     return Coverage(
-        share=1 - len(uncovered) / window,
+        share=1 - len(uncovered) / window if is_proved else 0.0,
         last_gap_end=min(as_of, clock.midnight(dark + DAY)),
         last_day=last_day,
-        lost=tuple(day for day in uncovered if day > began),
+        lost=tuple(day for day in uncovered if day > began and day not in unmatched),
+        unmatched={day: unmatched[day] for day in uncovered if day in unmatched},
+        is_proved=is_proved,
     )

@@ -1,20 +1,21 @@
-"""Sorts the access history into the two kinds of evidence about one tenant: reads and blind searches."""
+"""Sorts the access history into the two kinds of evidence about one tenant: reads and searches."""
 
 import re
 from collections.abc import Iterator
 from datetime import date, datetime
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from memory_lifecycle.clock import DAY
+from memory_lifecycle.clock import DAY, midnight
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.lake.keys import seconds
 from memory_lifecycle.lake.layout import Lake
+from memory_lifecycle.model.rows import USE
 from memory_lifecycle.usage.cloudtrail import masked, principal_of
 from memory_lifecycle.usage.history import History
 
@@ -42,14 +43,15 @@ class Evidence:
         ]
         self._ignored_principals += [masked(pattern, lake.keyed) for pattern in self._ignored_principals]
         self._logged_on, self._ignored_on = lru_cache(3)(self._read_logged), lru_cache(3)(self._read_ignored)
+        self.shows_search = cache(self._shows_search)
 
     def between(self, start: datetime, end: datetime, as_of: datetime | None = None) -> Iterator[Chunk]:
         """From `start` up to, but not including, `end`. A line from `as_of` on is no read, so its search is blind."""
         reads: list[pa.Table] = []
         searches: list[pa.Table] = []
-        for day in sorted(day for day in self.files if start.date() <= day <= end.date()):
+        for day in sorted(day for day in self.files if start.date() <= day and midnight(day) < end):
             for table in self._read(day, start, end, as_of):
-                reads.append(table.select(["at", "record_key", "from_trail", "has_line"]).filter(IS_READ))
+                reads.append(table.select(["at", "record_key", "from_trail", "has_line", "is_use"]).filter(IS_READ))
                 searches.append(table.filter(IS_SEARCH))
                 if sum(map(len, reads + searches)) >= CHUNK_ROWS:
                     yield _chunk(reads, searches)
@@ -66,18 +68,32 @@ class Evidence:
         # A line names no caller; the trail's event for the same request does.
         ignored = _request_ids([table for d in near for table in self._ignored_on(d)] if lines and ignores else [])
         columns = ["at", "memory_id", "evidence", "record_key", *SCOPE]
-        columns += ["request_id"] * bool(len(logged)) + ["caller"] * ignores
+        columns += ["request_id", "operation", "score", "narrowed"] * bool(lines) + ["caller"] * ignores
         wanted = self._ours & (pc.field("at") >= start) & (pc.field("at") < end)
+        if lines and (least := self._tenant.min_read_score):  # a weaker hit is no read: the search passed it over
+            wanted &= pc.field("score").is_null() | (pc.field("score") >= least)
         for table in self._history.read(self.files[day], columns):
             table = table.filter(wanted)
             if ignores:
                 table = table.filter(~self._is_ignored(table))
-            if len(logged) and len(ignored):
+            if len(ignored):
                 table = table.filter(~pc.field("request_id").isin(ignored))
             from_trail = pc.equal(table["evidence"], "trail")
-            has_line = pc.is_in(table["request_id"], logged) if len(logged) else pc.invert(from_trail)
-            table = table.select(["at", "record_key", *SCOPE]).append_column("from_trail", from_trail)
-            yield table.append_column("has_line", has_line)
+            flags = dict.fromkeys(["has_line", "is_use", "narrowed"], pc.invert(from_trail))  # all false without logs
+            if lines:
+                flags["has_line"] = pc.is_in(table["request_id"], logged)
+                flags["is_use"], flags["narrowed"] = pc.equal(table["operation"], USE), table["narrowed"]
+            yield pa.table(
+                {name: table[name] for name in ("at", "record_key", *SCOPE)} | flags | {"from_trail": from_trail}
+            )
+
+    def _shows_search(self, day: date) -> bool:
+        """Of another caller. An ignored one's List proves no more than our own."""
+        for table in self._history.read(self._paths(day, "trail"), ["memory_id", "operation", "principal", "caller"]):
+            lists = (pc.field("operation") == "list") & ~self._is_ignored(table)
+            if len(table.filter(self._ours & (lists | (pc.field("operation") == "retrieve")))):
+                return True
+        return False
 
     def _read_logged(self, day: date) -> list[pa.Table]:
         tables = self._history.read(self._paths(day, "log"), ["memory_id", "request_id", "at"])
@@ -88,7 +104,7 @@ class Evidence:
         return [table.filter(self._ours & self._is_ignored(table)) for table in tables]
 
     def _paths(self, day: date, evidence: str) -> list[str]:
-        return [path for path in self.files.get(day, []) if f"/{evidence}-" in path]
+        return self._history.paths(day, evidence) if day in self.files else []
 
     def _is_ignored(self, table: pa.Table) -> pc.Expression:
         present = pc.unique(table["principal"]).drop_null().to_pylist()
@@ -103,5 +119,6 @@ def _request_ids(tables: list[pa.Table]) -> pa.Array:
 
 def _chunk(reads: list[pa.Table], searches: list[pa.Table]) -> Chunk:
     table = pa.concat_tables(searches)
-    frame = table.select(SCOPE).to_pandas().assign(second=seconds(table["at"]), blind=~table["has_line"].to_numpy())
+    frame = table.select([*SCOPE, "narrowed"]).to_pandas()
+    frame = frame.assign(second=seconds(table["at"]), blind=~table["has_line"].to_numpy())
     return Chunk(pa.concat_tables(reads), frame)

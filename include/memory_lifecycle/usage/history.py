@@ -18,11 +18,11 @@ from memory_lifecycle.model.rows import Access
 from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.usage.ledger import Ledger
 
-REPETITIVE = ("memory_id", "evidence", "scope", "strategy_id", "principal")
+REPETITIVE = ("memory_id", "operation", "evidence", "scope", "strategy_id", "principal")
 
 
 class History:
-    """As it was when opened. The ledger must be read before that: an ingest writes a file first, and notes it after."""
+    """As it was when opened, with what it appends. Read the ledger first: an ingest notes a file after writing it."""
 
     def __init__(self, lake: Lake, ledger: Ledger) -> None:
         self._table, self._ledger = Table(Access, lake.root / "access"), ledger
@@ -49,6 +49,10 @@ class History:
         for day in self._bytes.keys() | self._ledger.days:
             self._ledger.day(day).stored_bytes = max(self._bytes[day], self._ledger.day(day).stored_bytes)
 
+    def paths(self, day: date, evidence: str) -> list[str]:
+        """A day's files of one kind: `trail` or `log`."""
+        return [path for path in self.files.get(day, []) if f"/{evidence}-" in path]
+
     def read(self, paths: Sequence[str], columns: Sequence[str]) -> Iterator[pa.Table]:
         return in_parallel(lambda path: self._table.read(path, columns, REPETITIVE), paths, 1)
 
@@ -59,7 +63,9 @@ class History:
             accesses = self._without_repeats(day, accesses)
         for evidence in pc.unique(accesses["evidence"]).to_pylist():
             rows = _where(accesses, pc.equal(accesses["evidence"], evidence))
-            self._table.folder.write(f"date={day}/{evidence}-{uuid.uuid4().hex}.parquet", data := parquet.encode(rows))
+            path = f"date={day}/{evidence}-{uuid.uuid4().hex}.parquet"
+            self._table.folder.write(path, data := parquet.encode(rows))
+            self.files.setdefault(day, []).append(path)
             self._ledger.day(day).stored_bytes += len(data)
         seen.append(hashes)
         return len(accesses)

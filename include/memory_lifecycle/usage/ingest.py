@@ -10,7 +10,7 @@ import pyarrow as pa
 from memory_lifecycle import clock
 from memory_lifecycle.clock import DAY
 from memory_lifecycle.config import Config
-from memory_lifecycle.errors import LifecycleError, describe
+from memory_lifecycle.errors import DamagedError, LifecycleError, describe
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import Folder, OpenS3, default_s3
 from memory_lifecycle.lake.layout import Lake
@@ -22,6 +22,7 @@ from memory_lifecycle.usage.coverage import is_listed
 from memory_lifecycle.usage.history import History
 from memory_lifecycle.usage.ledger import REDELIVERY_DAYS, DayFiles, Flaw, Ledger
 from memory_lifecycle.usage.logfile import Parsed
+from memory_lifecycle.usage.matching import note_unmatched
 from memory_lifecycle.usage.queries import Queries
 from memory_lifecycle.usage.reading import Job, read_files
 from memory_lifecycle.usage.sources import Source, Trail, UsageLog, log_name
@@ -37,6 +38,7 @@ class Ingested:
     events: int = 0
     duplicates: int = 0
     malformed: int = 0
+    malformed_lines: list[str] = field(default_factory=list)  # the first few of each usage log, with their causes
     set_aside: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
 
@@ -44,7 +46,7 @@ class Ingested:
         return (
             f"{self.files} files read, {self.events} events stored, {self.duplicates} repeats dropped, "
             f"{self.malformed} malformed, {len(self.set_aside)} files set aside, {len(self.failures)} failures"
-        )
+        ) + "".join(f"\n{line}" for line in self.malformed_lines[:20])
 
     def raise_failures(self) -> None:
         if self.failures:
@@ -77,6 +79,7 @@ def ingest(
         for day in days:
             if day <= clock.today():
                 session.read_day(day)
+        session.compare_logs(config.trails)
         ledger.save_days()
         if run.is_live:
             session.trim(Queries(lake))
@@ -118,6 +121,12 @@ class _Session:
 
     def add_usage_log(self, location: str, folder: Folder) -> None:
         self._sources[log_name(location)] = UsageLog(folder)
+
+    def compare_logs(self, trails: Sequence[str]) -> None:
+        try:
+            note_unmatched(self._ledger, self._history, trails)
+        except (OSError, DamagedError) as error:
+            self._fail("`access` to compare the usage logs with the trail", error)
 
     def trim(self, queries: Queries) -> None:
         try:
@@ -177,6 +186,9 @@ class _Session:
     def _note(self, job: Job, parsed: Parsed, files: DayFiles) -> None:
         self.result.files += 1
         self.result.malformed += parsed.malformed
+        for cause in parsed.causes:
+            self.result.malformed_lines.append(f"{job.url}, {cause}")
+            log.warning("Left out %s", self.result.malformed_lines[-1])
         for day, memory_id in parsed.searched:
             self._ledger.day(day).searched.add(memory_id)
         if parsed.malformed_memory_events:

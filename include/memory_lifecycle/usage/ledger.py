@@ -30,11 +30,20 @@ class DayFiles(Struct):
     flawed: dict[str, Flaw] = field(default_factory=dict)
 
 
+class Unmatched(Struct):
+    """Searches that a usage log shows and the trail does not."""
+
+    searches: int
+    found: datetime
+
+
 class Day(Struct):
     listed: dict[str, datetime] = field(default_factory=dict)  # by trail or usage log
     unread: int = 0  # trail files seen but not read whole
     searched: set[str] = field(default_factory=set)  # memories with a List or Retrieve event on this day
     stored_bytes: int = -1  # of its partition of `access`, which only ever grows; the first release did not note it
+    unmatched: dict[str, Unmatched] = field(default_factory=dict)  # by memory
+    matched_bytes: int = -1  # how much was stored when the two were last compared
 
 
 class Ledger:

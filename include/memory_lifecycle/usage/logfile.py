@@ -27,6 +27,7 @@ class Parsed:
     searched: set[tuple[date, str]] = field(default_factory=set)  # days on which the trail shows a memory's searches
     malformed: int = 0
     malformed_memory_events: int = 0
+    causes: list[str] = field(default_factory=list)  # of a usage log's first few malformed lines
 
 
 def check_size(size: int) -> None:

@@ -1,7 +1,7 @@
-"""Which records could a blind search have returned?"""
+"""Which records could a search have returned?"""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,42 +9,80 @@ import pandas as pd
 from memory_lifecycle.lake.keys import Ints
 from memory_lifecycle.model.namespaces import normal
 
-EXACT, WHOLE_MEMORY = -1, 0
+NAMESPACE, WHOLE_MEMORY = -1, 0
+
+
+class Place(NamedTuple):
+    strategy_id: str
+    actor: str
+    namespace: str
+
+
+class Match(NamedTuple):
+    """Searches whose scopes are equal or disjoint, with a scope number for each of them and for each place."""
+
+    searches: pd.DataFrame
+    of_search: Ints
+    of_place: Ints  # -1 where none of the searches reaches it
 
 
 class ScopeIndex:
-    """The distinct (namespace, strategy) pairs of a tenant's records. Searches are matched to these, not to records."""
+    """The distinct places of a tenant's records. Searches are matched to these, not to records."""
 
-    def __init__(self, namespaces: Any, strategies: Any, keyed: Callable[[str], str]) -> None:
-        self._namespaces = [normal(namespace) for namespace in namespaces]
-        self._strategies = pd.Series(strategies, dtype="str").fillna("")
+    def __init__(self, places: Sequence[Place], keyed: Callable[[str], str]) -> None:
+        self._namespaces = [normal(place.namespace) for place in places]
+        self._strategies = pd.Series([place.strategy_id for place in places], dtype="str")
+        # The shortest path that is about one user alone.
+        self._own_length = np.array([_own_length(place) for place in places], np.int32)
+        self._depth = max((namespace.count("/") - 1 for namespace in self._namespaces), default=0)
+        self.owner = pd.factorize(pd.Series([place.actor or place.namespace for place in places], dtype="str"))[0]
         self._keyed = keyed
-        self._scopes: dict[int, pd.Series] = {}
+        self._hashed: dict[int, pd.Series] = {}
 
     def __len__(self) -> int:
         return len(self._namespaces)
 
-    def match(self, searches: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, Ints, Ints]]:
-        """Splits searches into families whose scopes are equal or disjoint.
+    def possibly_reached(self, searches: pd.DataFrame) -> Iterator[Match]:
+        """By the widest reading: the service may take `namespace` for a prefix."""
+        for length, family in _families(searches):
+            cuts = range(-self._depth, 0) if length == NAMESPACE else [length]
+            matches = (self._match(family, cut) for cut in cuts)
+            yield from (match for match in matches if (match.of_place >= 0).any())
 
-        Yields each family with two arrays of scope numbers: one for its searches, and one for the places, in which
-        -1 means that none of them reaches the place.
-        """
-        lengths = searches.scope_length.fillna(EXACT).where(searches.scope.notna(), WHOLE_MEMORY).astype(int)
-        for (length, names_strategy), family in searches.groupby([lengths, searches.strategy_id.notna()]):
-            asked, offered = _codes(family.scope, self._scopes_at(length))
-            if names_strategy:
-                asked_strategy, offered_strategy = _codes(family.strategy_id, self._strategies)
-                asked, offered = asked << 32 | asked_strategy, offered << 32 | offered_strategy
-            numbers, distinct = pd.factorize(asked)
-            yield family, numbers, pd.Index(distinct).get_indexer(offered)
+    def surely_reached(self, searches: pd.DataFrame) -> Iterator[Match]:
+        """By the narrowest reading, and only by a search of the owner's own records."""
+        for length, family in _families(searches[~searches.narrowed]):
+            match = self._match(family, length)
+            if length != NAMESPACE:
+                match.of_place[length < self._own_length] = -1
+            yield match
 
-    def _scopes_at(self, length: int) -> pd.Series:
-        if length not in self._scopes:
-            starts = self._namespaces if length == EXACT else [namespace[:length] for namespace in self._namespaces]
+    def _match(self, family: pd.DataFrame, cut: int) -> Match:
+        asked, offered = _codes(family.scope, self._scopes(cut))
+        if family.strategy_id.notna().any():
+            asked_strategy, offered_strategy = _codes(family.strategy_id, self._strategies)
+            asked, offered = asked << 32 | asked_strategy, offered << 32 | offered_strategy
+        numbers, distinct = pd.factorize(asked)
+        return Match(family, numbers, pd.Index(distinct).get_indexer(offered))
+
+    def _scopes(self, cut: int) -> pd.Series:
+        """Keyed, each namespace's first `cut` characters. -1 is the whole of it, -2 its parent, and so on."""
+        if cut not in self._hashed:
+            starts = [name[:cut] if cut >= 0 else f"{name.rsplit('/', -cut)[0]}/" for name in self._namespaces]
             hashes = {start: self._keyed(start) if start else "" for start in set(starts)}
-            self._scopes[length] = pd.Series([hashes[start] for start in starts], dtype="str")
-        return self._scopes[length]
+            self._hashed[cut] = pd.Series([hashes[start] for start in starts], dtype="str")
+        return self._hashed[cut]
+
+
+def _own_length(place: Place) -> int:
+    namespace, actor = normal(place.namespace), place.actor
+    starts = (namespace.find(f"/{actor}/") + 1, namespace.find(actor), len(namespace) - len(actor))
+    return next(start for start in starts if start > 0) + len(actor) if actor else 1
+
+
+def _families(searches: pd.DataFrame) -> Iterator[tuple[int, pd.DataFrame]]:
+    lengths = searches.scope_length.fillna(NAMESPACE).where(searches.scope.notna(), WHOLE_MEMORY).astype(int)
+    return ((length, family) for (length, _), family in searches.groupby([lengths, searches.strategy_id.notna()]))
 
 
 def _codes(asked: pd.Series, offered: pd.Series) -> tuple[Ints, Ints]:

@@ -12,7 +12,7 @@ from memory_lifecycle.usage.logfile import Parsed
 
 ORGANISATION = re.compile(r"o-[a-z0-9]+")
 TRAIL_FILE = re.compile(r"(\.json\.gz|_CloudTrail_[^/]*\.json)$", re.IGNORECASE)
-LOG_FILE = re.compile(r"\.jsonl(\.gz)?$", re.IGNORECASE)
+LOG_FILE = re.compile(r"\.jsonl?(\.gz)?$", re.IGNORECASE)
 
 
 class Trail:

@@ -1,8 +1,10 @@
 """Usage per record as of a moment. Old days are summed once and kept, so a night's cost does not grow with history."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,78 +20,108 @@ from memory_lifecycle.lake.keys import NEVER
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.parallel import ahead
+from memory_lifecycle.usage import coverage
 from memory_lifecycle.usage.cloudtrail import masked
+from memory_lifecycle.usage.coverage import Coverage
 from memory_lifecycle.usage.evidence import SCOPE, Evidence
 from memory_lifecycle.usage.history import History
-from memory_lifecycle.usage.ledger import Day, Ledger
-from memory_lifecycle.usage.tally import RecordIndex, Tally
+from memory_lifecycle.usage.ledger import Ledger
+from memory_lifecycle.usage.tally import RecordIndex, Small, Tallies, Tally
 
 RECENT = timedelta(days=30)
 PRINCIPALS_NAMED = 5
 
 
 class Total(Struct):
+    """`Tallies`, as a row for each record."""
+
     key: int
-    count: int
-    last: int
+    reads_count: int
+    reads_last: int
+    uses_count: int
+    uses_last: int
+    blind_count: int
+    blind_last: int
+    missed_count: int
+    missed_last: int
 
 
 @dataclass(frozen=True)
 class Usage:
-    keys: pd.Index
-    total: Tally
-    recent: Tally
-    days: dict[date, Day]  # what the counts cover
-    damaged: list[date]  # and the days that they should cover, but that `access` has lost
-    blind_share: float  # of the last 30 days' searches
-    shielding: dict[str, int]
+    counter: "UsageCounter"
+    total: Tallies
+    recent: Small  # accesses in the last 30 days
+    active: Small  # when each record's owner was last seen
+    blind_share: float = 0.0  # of the last 30 days' searches
+    shielding: dict[str, int] = field(default_factory=dict)
 
     def join(self, records: pd.DataFrame) -> pd.DataFrame:
-        rows = self.keys.get_indexer(records.key)
-        last = self.total.last[rows]
-        last_accessed_at = pd.Series(last.astype("datetime64[s]"), records.index).where(last != NEVER)
+        rows, (reads, uses, blind, missed) = self.counter.index.keys.get_indexer(records.key), self.total
+
+        def moments(seconds: Small) -> pd.Series:
+            known = pd.Series(seconds.astype("datetime64[s]"), records.index).where(seconds != NEVER)
+            return known.dt.tz_localize(UTC).dt.as_unit("us")
+
         return records.assign(
-            access_count=self.total.count[rows],
-            recent_accesses=self.recent.count[rows],
-            last_accessed_at=last_accessed_at.dt.tz_localize(UTC).dt.as_unit("us"),
+            access_count=reads.count[rows].astype(int) + blind.count[rows],
+            recent_accesses=self.recent[rows].astype(int),
+            last_accessed_at=moments(np.maximum(reads.last[rows], blind.last[rows])),
+            reads=reads.count[rows].astype(int),
+            uses=uses.count[rows].astype(int),
+            last_read_at=moments(reads.last[rows]),
+            missed_days=missed.count[rows].astype(int),
+            active_at=moments(self.active[rows]),
         )
 
 
 class UsageCounter:
     """Reads one tenant's usage off the access history."""
 
-    def __init__(self, tables: Tables, tenant: Tenant, catalog: Catalog) -> None:
-        self._checkpoints, self._tenant = Table(Total, tables.private("totals")), tenant
+    def __init__(self, tables: Tables, tenant: Tenant, catalog: Catalog, trails: Sequence[str]) -> None:
+        self._checkpoints, self._tenant, self._trails = Table(Total, tables.private("totals")), tenant, trails
         self._keyed = tables.lake.keyed
         self.index = RecordIndex(catalog, self._keyed)
         # Before the history is listed: an ingest that ends in between must not cover days that were not counted.
         ledger = Ledger(tables.lake)
         history = History(tables.lake, ledger)
-        self.days, self.damaged = ledger.days, history.damaged
-        self.evidence = Evidence(tables.lake, history, tenant)
+        self._days = ledger.days
+        self.damaged: list[date] = history.damaged  # the days that `access` has lost
+        self._evidence = Evidence(tables.lake, history, tenant)
+
+    def coverage(self, as_of: datetime, window: int) -> Coverage:
+        return coverage.measure(
+            self._days, self._trails, self._tenant.memory_id, as_of, window, self._evidence.shows_search
+        )
 
     def usage(self, as_of: datetime, checkpoint: str) -> Usage:
         """`checkpoint` names the running totals to use: nights and replays move through time apart."""
-        index, settled = self.index, clock.midnight((as_of - RECENT).date())
+        settled = clock.midnight((as_of - RECENT).date())
         total = self._settled(settled, f"{checkpoint}.parquet")
         self.count(settled, as_of - RECENT, total)
-        recent = Tally.empty(len(index))
-        searches = self.count(as_of - RECENT, as_of, recent, as_of)
-        total.add(np.arange(len(index)), recent.count, recent.last)
-        index.pass_on([total, recent], int(as_of.timestamp()))
-        return Usage(index.keys, total, recent, self.days, self.damaged, *self._blindness(searches, as_of))
+        older = total.accesses.count
+        blind_share, shielding = self._blindness(self.count(as_of - RECENT, as_of, total, as_of), as_of)
+        return replace(self.inherited(total, older, as_of), blind_share=blind_share, shielding=shielding)
 
-    def count(self, start: datetime, end: datetime, into: Tally, as_of: datetime | None = None) -> pd.DataFrame | None:
-        """Adds a period's accesses to a tally. With `as_of`, returns its searches, counted by who asked for what."""
-        kinds = []
-        for reads, searches in ahead(self.evidence.between(start, end, as_of)):
-            self.index.count_reads(reads, into)
-            self.index.count_searches(searches[searches.blind], into)
+    def inherited(self, total: Tallies, older: Small, as_of: datetime) -> Usage:
+        """Passes `total` on to the heirs, in place. `older` has the accesses up to 30 days before."""
+        now, recent = int(as_of.timestamp()), Tally(total.accesses.count - older, np.zeros_like(older))
+        self.index.pass_on([total.reads, total.uses, total.blind, recent], now)
+        return Usage(self, total, recent.count, self.index.last_active(total, now))
+
+    def count(self, start: datetime, end: datetime, into: Tallies, as_of: datetime | None = None) -> Any:
+        """Adds the next period's accesses. With `as_of`, returns its searches, counted by who asked for what."""
+        kinds, watched_since = [], self._watched_since(end)
+        if watched_since >= start:  # any record may have been read in the gap
+            into.missed.count[:] = 0
+        for chunk in ahead(self._evidence.between(start, end, as_of)):
+            self.index.count(chunk, into, int(watched_since.timestamp()))
             if as_of:
-                kinds.append(
-                    searches.groupby([*SCOPE, "blind"], dropna=False, sort=False).size().reset_index(name="count")
-                )
+                grouped = chunk.searches.groupby([*SCOPE, "blind"], dropna=False, sort=False)
+                kinds.append(grouped.size().reset_index(name="count"))
         return pd.concat(kinds, ignore_index=True) if kinds else None
+
+    def _watched_since(self, moment: datetime) -> datetime:
+        return coverage.measure(self._days, self._trails, self._tenant.memory_id, moment, 1).last_gap_end
 
     def _blindness(self, searches: pd.DataFrame | None, as_of: datetime) -> tuple[float, dict[str, int]]:
         if searches is None or searches.empty:
@@ -105,17 +137,17 @@ class UsageCounter:
         most = sorted(shielded.items(), key=lambda item: -item[1])[:PRINCIPALS_NAMED]
         return float(blind["count"].sum() / max(1, searches["count"].sum())), dict(most)
 
-    def _settled(self, until: datetime, path: str) -> Tally:
-        start, total = self._resume(until, path) or (clock.EPOCH, Tally.empty(len(self.index)))
+    def _settled(self, until: datetime, path: str) -> Tallies:
+        start, total = self._resume(until, path) or (clock.EPOCH, Tallies.empty(len(self.index)))
         if start < until:
             self.count(start, until, total)
-            table = pa.table({"key": self.index.keys.to_numpy(), "count": total.count, "last": total.last})
+            table = pa.table({"key": self.index.keys.to_numpy(), **_columns(total)})
             metadata = {"until": until.isoformat(), "inputs": self._inputs(until)}
             self._checkpoints.folder.write(path, parquet.encode(table.replace_schema_metadata(metadata)))
         return total
 
-    def _resume(self, until: datetime, path: str) -> tuple[datetime, Tally] | None:
-        """The stored totals, unless a late file, a setting or a backdated record has outdated them."""
+    def _resume(self, until: datetime, path: str) -> tuple[datetime, Tallies] | None:
+        """The stored totals, unless a late file, a setting, a backdated record or a release has outdated them."""
         try:
             stored = self._checkpoints.read(path)
         except (FileNotFoundError, DamagedError):
@@ -128,12 +160,16 @@ class UsageCounter:
         missed[rows[known]] = False
         if missed.any():
             return None
-        total = Tally.empty(len(self.index))
-        total.add(rows[known], stored["count"].to_numpy()[known], stored["last"].to_numpy()[known])
+        total = Tallies.empty(len(self.index))
+        for name, values in _columns(total).items():
+            values[rows[known]] = stored[name].to_numpy()[known]
         return start, total
 
     def _inputs(self, until: datetime) -> str:
-        files = [paths for day, paths in sorted(self.evidence.files.items()) if day <= until.date()]
-        return hashlib.sha256(
-            repr((files, self._tenant.memory_id, self._tenant.ignore_principals)).encode()
-        ).hexdigest()
+        files = [paths for day, paths in sorted(self._evidence.files.items()) if day <= until.date()]
+        settings = self._tenant.memory_id, self._tenant.ignore_principals, self._tenant.min_read_score
+        return hashlib.sha256(repr((files, settings, self._watched_since(until))).encode()).hexdigest()
+
+
+def _columns(total: Tallies) -> dict[str, Small]:
+    return {f"{name}_{part}": values for name, tally in total._asdict().items() for part, values in vars(tally).items()}

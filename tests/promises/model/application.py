@@ -92,7 +92,12 @@ class Application:
     def _events(self, at, record_ids):
         self._facts.read |= dict.fromkeys(self._facts.read.keys() & record_ids, at)
         ours = trail.event("ListMemoryRecords", self._memory.id, at, path="/", user_agent="memory-lifecycle/0")
-        return [ours, *(trail.event("GetMemoryRecord", self._memory.id, at, record_id=name) for name in record_ids)]
+        theirs = trail.event("RetrieveMemoryRecords", self._memory.id, at, namespace="/elsewhere/")
+        return [
+            ours,
+            theirs,
+            *(trail.event("GetMemoryRecord", self._memory.id, at, record_id=name) for name in record_ids),
+        ]
 
     def _deliver(self, day, name, events):
         data = gzip.compress(json.dumps({"Records": events}).encode(), mtime=0) if events else b""

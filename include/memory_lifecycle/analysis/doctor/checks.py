@@ -12,13 +12,16 @@ from memory_lifecycle.analysis.doctor.finding import Finding, Result, attempt
 from memory_lifecycle.aws.bedrock import Bedrock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.config import Config, Tenant
-from memory_lifecycle.policy.scorers import BUILT_IN
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.policy.probes import ask_all
+from memory_lifecycle.policy.scorers import BUILT_IN, NAME_A_SCORER, NO_SCORER
 
 SIGN_IN = "Set AWS_PROFILE or the key variables, or sign in again."
 FIX_LAKE = "Check `lake`, and allow s3:ListBucket, s3:GetObject and kms:Decrypt; restore what is missing or damaged."
 FIX_TRAIL = "Point `trails` at the folder that holds AWSLogs/, and allow s3:ListBucket on it."
 FIX_MEMORY = "Check `memory_id`, the region and the account, and allow bedrock-agentcore:GetMemory."
 FIX_LISTING = "Allow bedrock-agentcore:ListMemoryRecords on the whole memory."
+FIX_PROBES = "Check the file that `probes` names, and allow bedrock-agentcore:RetrieveMemoryRecords."
 FIX_MODEL = "Check the id, the region and the account's access, and allow bedrock:InvokeModel on profile and model."
 FIX_LIFECYCLE = "Check that the model still exists in this region, and allow bedrock:GetFoundationModel."
 
@@ -37,10 +40,14 @@ def examine(config: Config, names: list[str]) -> Iterator[Finding]:
         memory = Memory.of(tenant, config.rates)
         if tenant.scorer not in BUILT_IN:
             yield attempt("scorer", name, partial(_scorer, tenant), "Put its module on the Python path, beside dags/.")
+        if not tenant.names_scorer:
+            yield Finding("scorer", name, "warning", NO_SCORER, NAME_A_SCORER)
         yield from _memory(config, name, memory, is_first=tenant.memory_id not in seen)
         seen.add(tenant.memory_id)
         yield Finding("events", name, *storage.events(list(trails.values()), tenant.memory_id))
         yield attempt("history", name, partial(storage.history, config, name), FIX_LAKE)
+        if tenant.probes:
+            yield attempt("probes", name, partial(_probes, config, name, memory), FIX_PROBES)
         if tenant.consolidation.enabled:
             yield from _models(name, Bedrock(memory.aws, tenant.consolidation))
 
@@ -57,6 +64,16 @@ def _scorer(tenant: Tenant) -> Result:
     if not callable(pkgutil.resolve_name(tenant.scorer)):
         return Result("failed", f"{tenant.scorer} is not a function", "Name one that takes a DataFrame.")
     return Result("ok", f"{tenant.scorer} can be imported")
+
+
+def _probes(config: Config, name: str, memory: Memory) -> Result:
+    answers = ask_all(Tables.open(config, name), memory)
+    if failing := [str(answer.number) for answer in answers if not answer.matches]:
+        detail = (
+            f"{len(failing)} of {len(answers)} do not get their text, and so guard nothing: {', '.join(failing[:10])}"
+        )
+        return Result("warning", detail, "Correct them, or raise their `top_k`.")
+    return Result("ok", f"each of {len(answers)} gets its text")
 
 
 def _memory(config: Config, name: str, memory: Memory, is_first: bool) -> Iterator[Finding]:

@@ -17,6 +17,7 @@ from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.policy.decisions import MIN_COVERAGE
 from memory_lifecycle.usage.cloudtrail import TrailReader
 from memory_lifecycle.usage.coverage import measure
+from memory_lifecycle.usage.evidence import Evidence
 from memory_lifecycle.usage.history import History
 from memory_lifecycle.usage.ledger import Ledger
 from memory_lifecycle.usage.logfile import Parsed, check_size, unpack
@@ -52,12 +53,20 @@ def history(config: Config, name: str) -> Result:
     inventory, ledger = Tables(registry, name).catalog().header.last_inventory, Ledger(registry.lake)
     if not inventory:
         return Result("warning", "no night has run", f"Run `memory-lifecycle run --tenant {name}` in shadow mode.")
-    if damaged := History(registry.lake, ledger).damaged:
+    stored = History(registry.lake, ledger)
+    if damaged := stored.damaged:
         fix = f"Restore them, or run `memory-lifecycle ingest --from {damaged[0]} --to {clock.today()}`."
         return Result("failed", f"`access` has lost files of {len(damaged)} days", fix)
-    share = measure(ledger.days, config.trails, tenant.memory_id, clock.now(), tenant.prune_days).share
-    detail = f"last inventory on {inventory.date()}; {share:.0%} of the last {tenant.prune_days} days are covered"
-    if round(share, 9) < MIN_COVERAGE:
+    shows_search, window = Evidence(registry.lake, stored, tenant).shows_search, f"the last {tenant.prune_days} days"
+    coverage = measure(ledger.days, config.trails, tenant.memory_id, clock.now(), tenant.prune_days, shows_search)
+    detail = f"last inventory on {inventory.date()}; {coverage.share:.0%} of {window} are covered"
+    if coverage.unmatched:
+        lacking = f"on {len(coverage.unmatched)} of them the trail lacks searches that the usage logs show"
+        return Result("warning", f"{detail}; {lacking}", SELECTOR)
+    if not coverage.is_proved:
+        fix = "Nothing is pruned by score until it shows one. If agents have searched, check the trail's selector."
+        return Result("warning", f"{detail}: the trail shows no search by an agent", fix)
+    if round(coverage.share, 9) < MIN_COVERAGE:
         return Result("warning", detail, "Nothing is pruned by score below 90%. Wait, or look at the ingest DAG's log.")
     return Result("ok", detail)
 

@@ -5,7 +5,7 @@ import math
 import jinja2
 
 from memory_lifecycle import clock
-from memory_lifecycle.analysis.whatif.outcome import Replay
+from memory_lifecycle.analysis.whatif.outcome import COLUMNS, Replay
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__, ""), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
@@ -15,7 +15,8 @@ _TEMPLATES.filters["n"] = lambda number: f"{number:,}"
 
 def page(replay: Replay) -> str:
     nights = clock.days_between(replay.first, replay.last)
-    return _TEMPLATES.get_template("page.html").render(replay=replay, nights=nights, ticks=_ticks(max(replay.records)))
+    ticks = _ticks(max(replay.records))
+    return _TEMPLATES.get_template("page.html").render(replay=replay, nights=nights, ticks=ticks, columns=COLUMNS)
 
 
 def _ticks(highest: int) -> range:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from functools import cached_property
 from typing import Any
 
@@ -16,11 +16,11 @@ from memory_lifecycle.config import Tenant
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.keys import FOREVER, NEVER, Ints
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import VANISHED
-from memory_lifecycle.usage.tally import Tally
+from memory_lifecycle.model.rows import PRUNED, VANISHED
+from memory_lifecycle.usage.tally import Tallies, Tally
 from memory_lifecycle.usage.totals import RECENT, Usage, UsageCounter
 
-BY_POLICY = ("ttl", "sensitive_ttl", "volatile_ttl", "low_score", "reviewed")
+BY_POLICY = ("ttl", "sensitive_ttl", "volatile_ttl", "reviewed", *PRUNED)
 
 Mask = NDArray[np.bool_]
 
@@ -30,11 +30,11 @@ def second(day: date) -> int:
 
 
 class Past:
-    """From the day `first` on. `policy` says only whose calls count as usage."""
+    """From the day `first` on. `policy` says only what counts as usage."""
 
     def __init__(self, tables: Tables, catalog: Catalog, policy: Tenant, first: date) -> None:
         self._first = first
-        self._counter = UsageCounter(tables, policy, catalog)
+        self._counter = UsageCounter(tables, policy, catalog, tables.registry.config.trails)
         index = self._index = self._counter.index
         self.entries = pa.concat_tables(catalog.batches()).to_pandas()
         reason, heir = self.entries.gone_reason, index.heir
@@ -47,11 +47,16 @@ class Past:
         self._gone = np.select([self.entries.erased.notna(), self.out_of_reach], [NEVER, FOREVER], gone)
         self._gone[self._reissued] = np.minimum(self._gone[self._reissued], index.created[heir[self._reissued]])
 
-        self._reads, self._searches = Tally.empty(len(index)), Tally.empty(len(index))
+        self._tallies = Tallies.empty(len(index))
         self._counted_until = clock.EPOCH
 
     def present(self, day: date) -> Mask:
         there: Mask = (self._index.created < second(day)) & (self._gone > second(day))
+        return there
+
+    def readable(self, day: date) -> Mask:
+        """Those of them whose later reads would show."""
+        there: Mask = self.present(day) & ~self.out_of_reach
         return there
 
     def pass_on(self, values: Any, day: date) -> None:
@@ -65,34 +70,28 @@ class Past:
         earlier: deque[Any] = deque(maxlen=RECENT.days + 1)
         for day in clock.days_between(self._first - RECENT, last):
             self._count_until(clock.midnight(day))
-            total = Tally(self._reads.count + self._searches.count, np.maximum(self._reads.last, self._searches.last))
-            earlier.append(total.count.astype(np.int32))
+            earlier.append(self._tallies.accesses.count)
             if day >= self._first:
-                recent = Tally(total.count - earlier[0], total.last.copy())
-                self._index.pass_on([total, recent], second(day))
-                yield day, Usage(self._index.keys, total, recent, self._counter.days, self._counter.damaged, 0.0, {})
+                yield day, self._counter.inherited(self._tallies.copy(), earlier[0], clock.midnight(day))
 
     @cached_property
     def last_read(self) -> Ints:
         """Up to now, so ask only after `nights`."""
-        return self._with_successors(self._reads)
+        return self._with_successors(self._tallies.reads)
 
     @cached_property
     def last_searched(self) -> Ints:
         """By a blind search."""
-        return self._with_successors(self._searches)
+        return self._with_successors(self._tallies.blind)
 
     def _with_successors(self, tally: Tally) -> Ints:
         """Content that lives on under another id is in use when that is."""
         self._count_until(clock.now())
-        last, sources = tally.last.copy(), np.flatnonzero(self._successor >= 0)
+        last, sources = tally.last.astype(np.int64), np.flatnonzero(self._successor >= 0)
         successors = dict(zip(sources.tolist(), self._successor[sources].tolist(), strict=True))
         last[sources] = [tally.last[walk(source, successors.get)].max() for source in successors]
         return last
 
     def _count_until(self, end: datetime) -> None:
-        # To end at midnight itself would open the next day's files as well.
-        for reads, searches in self._counter.evidence.between(self._counted_until, end - timedelta.resolution):
-            self._index.count_reads(reads, self._reads)
-            self._index.count_searches(searches[searches.blind], self._searches)
+        self._counter.count(self._counted_until, end, self._tallies)
         self._counted_until = end

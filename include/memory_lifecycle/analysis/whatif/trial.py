@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from memory_lifecycle import clock
-from memory_lifecycle.analysis.whatif.outcome import Chance, Outcome, RegretCounts, verdict
-from memory_lifecycle.analysis.whatif.past import Past, second
+from memory_lifecycle.analysis.whatif import candidates
+from memory_lifecycle.analysis.whatif.outcome import Chance, Cut, Outcome, RegretCounts, verdict
+from memory_lifecycle.analysis.whatif.past import Mask, Past, second
 from memory_lifecycle.config import Config, Tenant
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.policy import limits
 from memory_lifecycle.policy.decisions import MIN_COVERAGE
-from memory_lifecycle.policy.scoring import Scoring
+from memory_lifecycle.policy.scoring import Scoring, Texts
 from memory_lifecycle.usage.totals import Usage
 
 READ, BLIND, UNWATCHED, UNUSED = range(4)
@@ -26,14 +27,14 @@ class Trial:
         self._out = np.zeros(len(past.entries), bool)
         self._removals: dict[date, Any] = {}  # rows of the catalog
         self._reasons, self._records = Counter[str](), list[int]()
-        self._over_limit = self._unknown_nights = 0
+        self._over_limit = self._unknown_nights = self.given_up = 0
+        self._line = np.empty(0, int)
 
-    def take_night(self, day: date, usage: Usage, text_signals: pd.DataFrame) -> None:
+    def take_night(self, day: date, usage: Usage, texts: Texts) -> None:
         self._past.pass_on(self._out, day)
         there = self._past.present(day) & ~self._out
-        scoring = Scoring(self._tables, self._config.trails, clock.midnight(day), usage, text_signals, self._policy)
-        self._unknown_nights += bool(usage.damaged) or round(scoring.coverage.share, 9) < MIN_COVERAGE
-        decided = scoring.decide(self._past.entries[there])
+        decided, known_share = self._decide(there, day, usage, texts)
+        self._unknown_nights += round(known_share, 9) < MIN_COVERAGE
         reasons = decided.reason[decided.decision.isin(["expire", "prune"])]
         self._removals[day] = reasons.index.to_numpy()
         self._out[self._removals[day]] = True
@@ -41,11 +42,24 @@ class Trial:
         self._records.append(len(decided) - len(reasons))
         self._over_limit += len(reasons) > limits.ceiling(self._policy, len(decided))
 
+    def line_up(self, day: date, usage: Usage, texts: Texts) -> None:
+        """After that night: puts the untouched store in the order in which this policy would give it up."""
+        store = self._past.readable(day)
+        decided, _ = self._decide(store, day, usage, texts)
+        stays = ~decided.decision.isin(["expire", "prune"]) & ~self._out[store]
+        self._line = decided.index.to_numpy()[
+            np.lexsort([decided.key, decided.score, stays & ~decided.expendable, stays])
+        ]
+        self.given_up = int((~stays).sum())
+
+    def at_equal_size(self, cut: Cut) -> RegretCounts:
+        return _count(self._fates(self._line[: cut.removed], cut.night, watched=True))
+
     def outcome(self, watched: set[date]) -> Outcome:
         """`watched` are the nights after which we would have seen a record's use."""
         past = self._past
         rows = np.concatenate(list(self._removals.values()))
-        fates = np.concatenate([self._fates(day, day in watched) for day in self._removals])
+        fates = np.concatenate([self._fates(own, day, day in watched) for day, own in self._removals.items()])
         kinds = past.entries.kind.iloc[rows].to_numpy()
         afterwards, chance = _count(fates), self._at_random()
         saved = self._out & past.present(max(self._removals))
@@ -62,10 +76,16 @@ class Trial:
             nights_over_limit=self._over_limit,
             records=self._records,
             notes=self._notes(afterwards, int(past.out_of_reach[rows].sum())),
+            settings=candidates.settings(self._policy),
         )
 
-    def _fates(self, day: date, watched: bool) -> Any:
-        past, rows = self._past, self._removals[day]
+    def _decide(self, there: Mask, day: date, usage: Usage, texts: Texts) -> tuple[pd.DataFrame, float]:
+        scoring = Scoring(self._tables, clock.midnight(day), usage, texts, self._policy)
+        scoring.weigh([entries := self._past.entries[there]])
+        return scoring.decide(entries), scoring.known_share
+
+    def _fates(self, rows: Any, day: date, watched: bool) -> Any:
+        past = self._past
         tests = [past.last_read[rows] >= second(day), past.last_searched[rows] >= second(day)]
         return np.select([*tests, past.out_of_reach[rows] | (not watched)], [READ, BLIND, UNWATCHED], UNUSED)
 
@@ -82,7 +102,7 @@ class Trial:
                 read += drawn[is_read].sum()
                 blind += drawn[~is_read & (past.last_searched >= second(day))].sum()
                 survives -= drawn
-        return Chance(*(round(float(expected), 1 if expected < 100 else None) for expected in (read, blind)))
+        return Chance.of(read, blind)
 
     def _notes(self, afterwards: RegretCounts, out_of_reach: int) -> list[str]:
         nights = len(self._removals)

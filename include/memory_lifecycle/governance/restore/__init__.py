@@ -22,7 +22,7 @@ from memory_lifecycle.model.changes import Authority, Create, Remove
 from memory_lifecycle.model.rows import UNMERGED, Record
 from memory_lifecycle.model.run import Run
 
-__all__ = ["Outcome", "Selection", "restore", "tally"]
+__all__ = ["COMES_BACK", "Outcome", "Selection", "restore", "tally"]
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ def restore(tables: Tables, memory: Memory, run: Run, selection: Selection, conf
         run.require_live()
         with writing(tables, memory):
             planned, authority = plan(tables, memory, selection), Authority("restore", run, clock.now())
-            _bring_back(tables, memory, planned.items, authority)
+            _bring_back(tables, memory, planned.items, authority, "probe" if selection.by_probe else "requested")
             merged = unedited(tables, memory, planned.merges)
             retiring = commit(tables, memory, _retirements(tables, run, planned, merged), authority)
         spared = {row.record_id for row in retiring.undone if row.status == "skipped" and row.detail != "legal_hold"}
@@ -74,7 +74,7 @@ def texts(tables: Tables, record_ids: Iterable[str]) -> dict[str, str]:
     return {copy.record_id: copy.text for copy in Copies(tables).of(tables.catalog().by_id(record_ids).values())}
 
 
-def _bring_back(tables: Tables, memory: Memory, items: list[Item], authority: Authority) -> None:
+def _bring_back(tables: Tables, memory: Memory, items: list[Item], authority: Authority, reason: str) -> None:
     wanted = {item.copy.record_id: item for item in items if item.copy and item.status == "to_restore"}
     copies = Copies(tables, thaw=True)
 
@@ -83,7 +83,7 @@ def _bring_back(tables: Tables, memory: Memory, items: list[Item], authority: Au
         action = tables.action(
             authority.run,
             "restore",
-            "requested",
+            reason,
             content_hash=copy.content_hash,
             consolidated_from=[item.last.record_id],
         )

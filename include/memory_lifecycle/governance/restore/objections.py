@@ -1,6 +1,7 @@
 """Why a record that was asked for along with others should stay where it is."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import pandas as pd
 import pyarrow.compute as pc
@@ -13,8 +14,8 @@ from memory_lifecycle.lake.keys import NEVER
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import CORRECTED, FORGOTTEN, REMOVALS, REVIEWED, Entry
-from memory_lifecycle.policy import text_signals
-from memory_lifecycle.policy.scoring import Scoring
+from memory_lifecycle.policy import text_signals, worth
+from memory_lifecycle.policy.scoring import Scoring, Texts, present_at
 from memory_lifecycle.usage.totals import UsageCounter
 
 BY_A_PERSON = {REVIEWED: "removed by a reviewer", FORGOTTEN: "forgotten on request", CORRECTED: "corrected"}
@@ -65,12 +66,16 @@ def by_policy(tables: Tables, entries: Sequence[Entry]) -> dict[str, str]:
     if not entries:
         return {}
     now, tenant, frame = clock.now(), tables.settings, parquet.to_table(Entry, entries).to_pandas()
-    usage = UsageCounter(tables, tenant, tables.catalog()).usage(now, "replay")
-    rows, away = usage.keys.get_indexer(frame.key), (now - frame.gone).dt.total_seconds().to_numpy(int)
-    usage.total.last[rows] += away * (usage.total.last[rows] != NEVER)
+    counter = UsageCounter(tables, tenant, tables.catalog(), tables.registry.config.trails)
+    usage, rows = counter.usage(now, "replay"), counter.index.keys.get_indexer(frame.key)
+    away = (now - frame.gone).dt.total_seconds().clip(lower=0).to_numpy("uint32")
+    for tally in (usage.total.reads, usage.total.blind):
+        tally.last[rows] += away * (tally.last[rows] != NEVER)
     measured = (text_signals.stored(tables, day) for day in sorted(set(frame.gone.dt.date)))
     signals = pd.concat(part[part.index.isin(frame.key)] for part in measured).groupby(level=0).last()
-    decided = Scoring(tables, tables.registry.config.trails, now, usage, signals).decide(frame)
+    scoring = Scoring(tables, now, usage, Texts(signals, worth.stored(tables)))
+    scoring.weigh(chain([frame], (batch.to_pandas() for batch in present_at(tables.catalog(), now))))
+    decided = scoring.decide(frame)
     going = decided[decided.decision.isin(["expire", "prune"])]
     found = {row.record_id: f"today's policy removes it too (`{row.reason}`)" for row in going.itertuples()}
     consolidated = [e.record_id for e in entries if e.gone_reason in CONSOLIDATED and tenant.consolidation.enabled]

@@ -40,7 +40,7 @@ class Plan:
 
 
 def plan(tables: Tables, memory: Memory, selection: Selection) -> Plan:
-    lineage, named = Lineage(tables.catalog()), {name.strip() for name in selection.records}
+    lineage, named = Lineage(tables.catalog()), {name.strip() for name in selection.records if not selection.by_probe}
     items = _items(tables, lineage, entries := selected(tables, selection), named)
     for item in items.values() if selection.actor else ():
         if item.asked.actor != str(selection.actor).strip():

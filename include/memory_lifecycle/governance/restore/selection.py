@@ -25,6 +25,7 @@ class Selection(Struct, frozen=True, kw_only=True):
     runs: Sequence[str] = ()
     since: date | None = None
     only_kept: bool = False  # by today's policy
+    by_probe: bool = False  # no person asks, so what a person has removed stays out
 
 
 class RemovingRun(Struct, frozen=True):

@@ -1,0 +1,61 @@
+"""What each record's text is worth, as the last night measured it. A replay has no text, and so takes it from here."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+import pyarrow as pa
+from msgspec import Struct
+
+from memory_lifecycle.catalog.shards import owners_of, shards
+from memory_lifecycle.config import Tenant
+from memory_lifecycle.lake.table import Table
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.policy.scorers import PUBLISHED
+from memory_lifecycle.policy.specificity import specificity
+from memory_lifecycle.text.junk import is_junk
+
+FILE = "worth.parquet"
+UNMEASURED = pd.DataFrame({"specificity": 0.0, "junk": False}, pd.Index([], "int64", name="key"))
+
+
+class Worth(Struct):
+    key: int
+    specificity: float
+    junk: bool
+
+
+def is_wanted(tenant: Tenant) -> bool:
+    """By its scorer; or, in shadow mode, by a candidate that `whatif` may be given."""
+    return tenant.scorer not in PUBLISHED or tenant.mode == "shadow"
+
+
+def measure(tables: Tables, listing: Iterable[pa.Table]) -> pd.DataFrame:
+    """By record key. It is stored, beside what was last measured of the records that have gone."""
+    columns = ["key", "actor", "namespace", "stated", "text"]
+    by_owner = shards(batch.select(columns) for batch in listing)
+    worth = pd.concat([UNMEASURED, *(_of_owners(pa.concat_tables(parts)) for _, parts in by_owner)])
+    earlier = stored(tables)
+    with _table(tables).writing(FILE) as append:
+        append(worth.reset_index())
+        append(earlier[~earlier.index.isin(worth.index)].reset_index())
+    return worth
+
+
+def stored(tables: Tables) -> pd.DataFrame:
+    try:
+        worth = _table(tables).read(FILE).to_pandas()
+    except FileNotFoundError:
+        return UNMEASURED
+    return worth.set_axis(pd.Index(worth.pop("key")))  # `set_index` overflows on two distant keys
+
+
+def _of_owners(records: pa.Table) -> pd.DataFrame:
+    records = records.sort_by([("stated", "descending"), ("key", "ascending")])
+    texts, keys = records["text"].to_pylist(), pd.Index(records["key"].to_numpy(), name="key")
+    junk = pd.Series(map(is_junk, texts), keys, bool)
+    specific = specificity(texts, pd.factorize(owners_of(records).to_pandas())[0])
+    return pd.DataFrame({"specificity": specific * ~junk, "junk": junk})
+
+
+def _table(tables: Tables) -> Table[Worth]:
+    return Table(Worth, tables.private("measures"))
