@@ -24,8 +24,8 @@ test-cluster: .venv/dev.stamp .venv/mwaa.stamp
 test-install: .venv/dev.stamp .venv/mwaa.stamp
 	$(BIN)/pytest tests/bundle/test_installed.py
 
-bench: .venv/dev.stamp
-	$(BIN)/python -m benchmarks.performance $(ONLY)
+bench: .venv/dev.stamp .venv/minilm.stamp
+	$(BIN)/python -m benchmarks $(ONLY)
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

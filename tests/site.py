@@ -98,14 +98,14 @@ class Site:
     def watch(self, days=50, gaps=(), alone=False):
         """A trail that works: on each past day, but for those `gaps` days ago, it shows a listing of our own.
 
-        Unless `alone`, it also shows an agent's search, which reaches no record.
+        Unless `alone`, it also shows an agent's search every few days, which reaches no record.
         """
         for age in set(range(1, days + 1)) - set(gaps):
             if (at := ago(age)).date() not in self._watched:
                 self._watched.add(at.date())
                 ours = {"path": "/", "user_agent": "memory-lifecycle/0"}
                 calls = [("ListMemoryRecords", ours), ("RetrieveMemoryRecords", {"namespace": "/elsewhere/"})]
-                calls = calls[:1] if alone else calls
+                calls = calls[:1] if alone or age % 6 != 1 else calls
                 trail.deliver(
                     self.trail, [trail.event(name, m, at, **how) for m in self.sandbox.memories for name, how in calls]
                 )

@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -81,15 +81,21 @@ class Scene:
                 records = (ownership.assign(describe_record(tables.lake, ownership.strategies, s, seen)) for s in batch)
                 append(parquet.to_table(Entry, [replace(record, labels="") for record in records]))
 
-    def history(self, days: int, events_a_day: int) -> None:
-        """Covered days on which 70% of the events read a record, and 30% search the namespace of an active user."""
-        tables, numbers = self.tables, np.random.default_rng(self.chance.getrandbits(32))
+    def cover(self, days: int) -> list[date]:
+        """On each, the trail shows a search that reaches no record."""
         dates = clock.days_between(clock.today() - days * clock.DAY, clock.today() - clock.DAY)
         for day in dates:
-            ours = trail.event("ListMemoryRecords", self.memory.id, clock.midnight(day), user_agent="memory-lifecycle/")
-            trail.deliver(Path(self.config.trails[0]), [ours])
+            search = trail.event("RetrieveMemoryRecords", self.memory.id, clock.midnight(day), namespace="/elsewhere/")
+            trail.deliver(Path(self.config.trails[0]), [search])
         ingest(self.config, Run.by_hand("seed", "benchmark"), dates).raise_failures()
+        return dates
 
+    def history(self, days: int, events_a_day: int, logged: bool = False) -> None:
+        """Covered days on which 70% of the events read a record, and 30% search the namespace of an active user.
+
+        If `logged`, the reads are lines of a usage log, which has each of the searches too.
+        """
+        tables, numbers, dates = self.tables, np.random.default_rng(self.chance.getrandbits(32)), self.cover(days)
         catalog = pa.concat_tables(tables.catalog().batches(["record_id", "key", "namespace"]))
         namespaces = catalog["namespace"].unique().to_pylist()
         scopes = pa.array([tables.lake.keyed(name) for name in namespaces[len(namespaces) // 30 :]])
@@ -108,8 +114,17 @@ class Scene:
                 "scope": scopes.take(pa.array(numbers.integers(len(scopes), size=events_a_day), mask=is_read)),
                 "principal": pa.repeat("arn:aws:iam::111122223333:role/agent", events_a_day),
             }
-            table = pa.table({name: columns.get(name, pa.nulls(events_a_day)) for name in parquet.schema(Access).names})
-            tables.lake.root.write(f"access/date={day}/trail-0.parquet", parquet.encode(parquet.conform(Access, table)))
+            files = {"trail": parquet.with_defaults(Access, pa.table(columns), events_a_day, None)}
+            if logged:
+                requests = numbers.choice(np.flatnonzero(~is_read), events_a_day)
+                columns["request_id"] = pa.array(np.where(is_read, requests, np.arange(events_a_day)))
+                both = (columns, columns | {"evidence": pa.repeat("log", events_a_day)})
+                searches, lines = (parquet.with_defaults(Access, pa.table(own), events_a_day, None) for own in both)
+                files = {"trail": searches.filter(~is_read), "log": lines}
+            for name, rows in files.items():
+                tables.lake.root.write(
+                    f"access/date={day}/{name}-0.parquet", parquet.encode(parquet.conform(Access, rows))
+                )
 
     def task(self, step: str, run_id: str, days_ago: int = 0, airflow: bool = False) -> Cost:
         day = clock.today() - days_ago * clock.DAY

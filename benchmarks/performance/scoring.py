@@ -43,6 +43,24 @@ def million(folder: Path) -> Iterator[str]:
     yield at_least("times the speed", plain.seconds / product.seconds, 10)
 
 
+def value(folder: Path) -> Iterator[str]:
+    costs = {}
+    for name, settings in {
+        "decay": {"scorer": "decay"},
+        "value": {"scorer": "value"},
+        "value, with a budget and a holdout": {"scorer": "value", "max_records_per_user": 90, "holdout": 0.05},
+    }.items():
+        with scene(folder / str(len(costs)), mode="soft", **settings) as stage:
+            stage.fill(200_000, users=2000)
+            stage.catalogue()
+            stage.history(days=50, events_a_day=10_000, logged=True)
+            stage.task("inventory", "night")
+            costs[name] = median(partial(_score_again, stage, airflow=True))
+            yield f"{name}, 200,000 records: {costs[name]}"
+    yield at_most("MB", max(cost.megabytes for cost in costs.values()), 400)
+    yield at_most("times the time", costs["value"].seconds / costs["decay"].seconds, 3)
+
+
 def long_history(folder: Path) -> Iterator[str]:
     costs = {}
     for days in (30, 365):
@@ -62,14 +80,7 @@ def backfill(folder: Path) -> Iterator[str]:
         stage.catalogue()
         stage.history(days=140, events_a_day=20_000)
         stage.task("inventory", "night")
-        work = stage.tables.private("work")
-
-        def night() -> Cost:
-            _leave_yesterdays_totals(stage)
-            work.delete([path for path in work.paths() if path.endswith("workload.json")])
-            return stage.task("score", "night")
-
-        one, listings, seconds = median(night, 5), stage.sandbox.count("ListMemoryRecords"), 0.0
+        one, listings, seconds = median(partial(_score_again, stage), 5), stage.sandbox.count("ListMemoryRecords"), 0.0
         for days_ago in range(90, 0, -1):
             inventory(
                 stage.tables,
@@ -92,6 +103,13 @@ def whatif(folder: Path) -> Iterator[str]:
         period = "--from", clock.today() - 103 * clock.DAY, "--to", clock.today() - 14 * clock.DAY
         cost = measure("memory_lifecycle.cli", "whatif", "--tenant", "acme", "--policies", policies, *period)
     yield f"three policies, 90 nights, 200,000 records, 1.5M events: {cost}"
+
+
+def _score_again(stage: Scene, airflow: bool = False) -> Cost:
+    _leave_yesterdays_totals(stage)
+    work = stage.tables.private("work")
+    work.delete([path for path in work.paths() if path.endswith("workload.json")])
+    return stage.task("score", "night", airflow=airflow)
 
 
 def _night_after_another(stage: Scene) -> Cost:

@@ -61,7 +61,8 @@ def test_each_get_list_and_retrieve_logs_ids_and_nothing_personal(site, client, 
     ]
     assert lines()[0]["request_id"] == got["ResponseMetadata"]["RequestId"]
     assert {line["memory_id"] for line in lines()} == {site.memory.id}
-    assert {key for line in lines() for key in line} == {"request_id", "at", "memory_id", "operation", "record_ids"}
+    assert {key for line in lines()[:3] for key in line} == {"request_id", "at", "memory_id", "operation", "record_ids"}
+    assert [line.keys() - lines()[0].keys() for line in lines()[3:]] == [{"scores"}] * 2
     assert not (site.folder / "lake").exists()
 
 
@@ -103,7 +104,7 @@ def test_an_agent_is_unharmed_by_an_unwritable_log(site, client, search, moto, c
 def test_a_log_on_s3_is_ingested(site, client, search, bucket):
     site.configure_all(usage_logs=[f"s3://{bucket}/agents"])
     site.add("Drinks tea.")
-    site.watch(1)
+    site.watch(1, alone=True)
     track(client, f"s3://{bucket}/agents/")
     search()
     assert "Contents" not in boto3.client("s3").list_objects_v2(Bucket=bucket)

@@ -53,7 +53,7 @@ MISTAKES = [
     (acme("threshold: 1"), "tenants.acme.threshold: "),
     (acme("threshold: nan"), "tenants.acme.threshold: "),
     (acme("prune_days: retail"), "tenants.acme.prune_days: "),
-    (acme("scorer: best"), "tenants.acme.scorer: must be decay, four_signal, retention or"),
+    (acme("scorer: best"), "tenants.acme.scorer: must be value, decay, four_signal, retention or"),
     (acme("namespace: /users/*"), "tenants.acme.namespace: must be a path"),
     (acme("namespace_templates: [/notes/]"), "tenants.acme.namespace_templates.0: "),
     (acme("consolidation: {embedding_model_id: x}"), "tenants.acme.consolidation.embedding_model_id: must name"),

@@ -31,7 +31,7 @@ def test_each_query_answers_its_question(site):
     held = site.add("The user plays chess.", 400, metadata={"legal_hold": "case 7"})
     sources = [site.add(text, 1) for text in ALIKE]
     site.add("The user speaks Basque.", 1, actor="ben")
-    site.watch(3)
+    site.watch(3, alone=True)
     site.log("GetMemoryRecord", 1, record_id=held)
     site.night(approve=9)
     site.cli("restore", "--tenant", "acme", "--record", expired, "--yes", "--operator", "kim")

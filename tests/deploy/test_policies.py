@@ -118,6 +118,8 @@ def succeeds(site, *arguments):
 
 def test_shadow_and_agent(site, stack, requests):
     site.configure(mode="shadow", scorer="four_signal", consolidation={"embedding_model_id": TITAN})
+    (site.folder / "probes.yaml").write_text("[{query: tea, namespace: /facts/ana/, expect: tea}]")
+    site.configure(probes="probes.yaml")
     for text in ALIKE:
         site.add(text, 1)
     site.add("Either ana's, or a user ana/s1's.", 1, kind="other", namespace="/episodes/ana/s1/")

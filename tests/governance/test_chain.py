@@ -56,7 +56,7 @@ def test_an_edited_added_or_missing_file_is_named_and_no_night_covers_for_it(aud
 def test_a_link_that_is_edited_or_missing_is_named(audited, position, problem):
     site, link = audited, named(audited, "chain/**/*.json")[position]
     site.lake.write(
-        link, site.lake.read(link).replace(b"2027", b"2026", 1)
+        link, site.lake.read(link).replace(b"2027-", b"2026-", 1)
     ) if problem == "edited" else site.lake.delete([link])
 
     assert site.next_night().problems == []

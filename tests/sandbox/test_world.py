@@ -16,7 +16,7 @@ TTL_DAYS = {"summaries": 60, "episodes": 90, "facts": 365, "preferences": 365}
 def demo(tmp_path_factory):
     root = tmp_path_factory.mktemp("trail")
     with Sandbox() as sandbox:
-        world = populate(sandbox, root, NOW)
+        world = populate(sandbox, root, tmp_path_factory.mktemp("logs"), NOW)
     files = root.glob("**/CloudTrail/**/*.json.gz")
     events = [event for file in files for event in json.loads(gzip.decompress(file.read_bytes()))["Records"]]
     return sandbox, world, [event for event in events if event["eventSource"].startswith("bedrock-agentcore")]

@@ -141,8 +141,9 @@ def test_a_malformed_line_is_counted_and_costs_only_itself(site, ingest, coverag
     spoilt = [json.dumps(json.loads(sound) | change).encode() for change in changes]
     spoilt += [sound[:40], b"[]", sound.replace(b"r1", b"\xff"), b'{"x":' + b"[" * 100_000]
     write(site, b"\n".join([*spoilt, sound]))
+    searched(site)
     result = ingest()
-    assert (result.events, result.malformed, result.failures, coverage().share) == (1, len(spoilt), [], 1)
+    assert (result.events, result.malformed, result.failures, coverage().share) == (2, len(spoilt), [], 1)
 
 
 def test_a_log_added_to_the_config_is_read_back_through_the_window(site, records):

@@ -31,7 +31,8 @@ def counts(site, **options):
 
 
 def test_counts_equal_the_generators_truth_after_a_rerun(site, ingest):
-    world = populate(site.sandbox, site.trail, clock.now())
+    world = populate(site.sandbox, site.trail, site.folder / "logs", clock.now())
+    site.configure_all(usage_logs=["logs"])
     for name, memory_id in world.tenants.items():
         site.configure(name, memory_id=memory_id)
     ingest(50)
@@ -55,8 +56,10 @@ EVERYONE = {"ana", "ana/kid", "anabel", "old", "likes"}
 @pytest.mark.parametrize(
     ("operation", "scope", "reached"),
     [
-        (RETRIEVE, {"namespace": "/facts/ana/"}, {"ana", "old"}),
-        (LIST, {"namespace": "facts/ana"}, {"ana", "old"}),
+        (RETRIEVE, {"namespace": "/facts/ana/"}, {"ana", "old", "ana/kid"}),
+        (LIST, {"namespace": "facts/ana"}, {"ana", "old", "ana/kid"}),
+        (LIST, {"namespace": "/facts/ana/kid/"}, {"ana/kid"}),
+        (LIST, {"namespace": "/facts/"}, EVERYONE - {"likes"}),
         (LIST, {"path": "/facts/ana/"}, {"ana", "old", "ana/kid"}),
         (LIST, {"path": "/facts/ana"}, {"ana", "old", "ana/kid", "anabel"}),
         (RETRIEVE, {"namespace": "/facts/anab*"}, {"anabel"}),
@@ -186,8 +189,7 @@ def test_usage_comes_with_the_ledger_as_it_was_before_counting(site):
     site.watch(3)
     early = meter(site)
     catch_up(site.config, site.run())
-    assert early.usage(clock.now(), "live").days == {}
-    assert meter(site).usage(clock.now(), "live").days[ago(1).date()].searched == {site.memory.id}
+    assert [counter.coverage(clock.now(), 3).share for counter in (early, meter(site))] == [0, 1]
 
 
 def test_an_iam_user_named_by_an_email_address_is_keyed_and_can_still_be_ignored(site):

@@ -8,14 +8,19 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from memory_lifecycle import clock
 from memory_lifecycle.cli.night_table import print_night
 from memory_lifecycle.cli.options import AsJson
 from memory_lifecycle.cli.output import print_json, say
 from memory_lifecycle.config import load_config
 from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.run import Run
 from memory_lifecycle.sandbox import Sandbox
 from memory_lifecycle.sandbox.local_airflow import LocalAirflow
 from memory_lifecycle.sandbox.stage import environment, staged
+from memory_lifecycle.sandbox.world.traffic import DAYS
+from memory_lifecycle.usage.ingest import ingest
+from memory_lifecycle.usage.ledger import REDELIVERY_DAYS
 
 Home = Annotated[Path, typer.Option(resolve_path=True, help="Where its files go. An earlier demo there is replaced.")]
 
@@ -28,6 +33,10 @@ def demo(
 ) -> None:
     """Run both scheduled DAGs under Airflow, for three generated tenants in the sandbox."""
     with staged(folder) as stand_in:
+        config, today = load_config(folder / "config.yaml"), clock.today()
+        print("Reading the older logs...", file=sys.stderr)
+        older = clock.days_between(today - DAYS * clock.DAY, today - REDELIVERY_DAYS * clock.DAY)
+        ingest(config, Run.by_hand("ingest", "demo"), older).raise_failures()
         airflow = LocalAirflow(folder / "airflow", environment(stand_in, folder), port if ui else 0)
         for doing, command in {
             "Setting up Airflow's database": ("db", "migrate"),
@@ -38,7 +47,6 @@ def demo(
             print(f"{doing}...", file=sys.stderr)
             airflow.command(*command)
 
-        config = load_config(folder / "config.yaml")
         rows = {name: next(Tables.open(config, name).runs.backwards()) for name in config.tenants}
         if as_json:
             print_json({"lake": str(folder / "lake"), "tenants": rows})
@@ -47,6 +55,8 @@ def demo(
                 print_night(name, row)
             say("\nThis ran against the sandbox: generated records, synthetic CloudTrail files and a stand-in model.")
             say(f"Parquet tables: {folder / 'lake'}/{{access,scores,actions,runs}}")
+            period = f"--from {today - 45 * clock.DAY} --to {today - 15 * clock.DAY}"
+            say(f"To compare scorers: {sys.argv[0]} whatif --config {folder / 'config.yaml'} --tenant initech {period}")
         if ui:
             with airflow.serving():
                 say(

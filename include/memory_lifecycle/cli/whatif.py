@@ -71,7 +71,10 @@ def _print(result: Replay) -> None:
     say("\nColumns", "bold")
     print_fields(COLUMNS)
     say()
-    own = [f"{name}: {note}" for name, outcome in result.policies.items() for note in outcome.notes]
-    for note in result.notes + own:
+    sharing: dict[str, list[str]] = {}
+    for name, outcome in result.policies.items():
+        for note in outcome.notes:
+            sharing.setdefault(note, []).append(name)
+    for note in result.notes + [f"{', '.join(names)}: {note}" for note, names in sharing.items()]:
         say(f" note: {note}", "yellow")
     say(result.advice, "bold")

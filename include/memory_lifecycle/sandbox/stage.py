@@ -1,4 +1,4 @@
-"""A folder with all that the demo needs: a populated sandbox, its trail, and a config that points at both."""
+"""A folder with all that the demo needs: a populated sandbox, its logs, and a config that points at them."""
 
 import shlex
 import shutil
@@ -11,14 +11,21 @@ import yaml
 from memory_lifecycle import clock
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.sandbox import Sandbox
+from memory_lifecycle.sandbox.memory import Memory
 from memory_lifecycle.sandbox.world import populate
+from memory_lifecycle.sandbox.world.businesses import SMALL_TALK
 
 MARKER = ".memory-lifecycle-demo"
 LAG_SECONDS = 2  # AWS's is about two minutes, which the demo would have to wait out
+DEFAULTS = {
+    "scorer": "value",
+    "list_lag_seconds": LAG_SECONDS + 1,
+    "namespace_templates": ["/notes/{actorId}/"],
+}
 POLICIES: dict[str, dict[str, object]] = {
-    "acme": {"mode": "live", "kinds": {"episode": {"disposal": "delete"}}},
-    "globex": {"mode": "soft"},
-    "initech": {"mode": "shadow"},
+    "acme": {"mode": "live", "prune_days": 14, "kinds": {"episode": {"disposal": "delete"}}},
+    "globex": {"mode": "soft", "max_records_per_user": 22, "holdout": 0.15, "probes": "probes.yaml"},
+    "initech": {"mode": "shadow", "prune_days": 14},
 }
 
 
@@ -27,16 +34,18 @@ def staged(folder: Path, host: str = "127.0.0.1", port: int = 0) -> Iterator[San
     """Starts afresh in `folder`, and writes `config.yaml` and `env.sh` there."""
     _empty(folder)
     with Sandbox(trail=folder / "trail", host=host, port=port) as sandbox:
-        world = populate(sandbox, folder / "trail", clock.now())
+        world = populate(sandbox, folder / "trail", folder / "usage-logs", clock.now())
         sandbox.lag_seconds, sandbox.edits_lag = LAG_SECONDS, True
         config = {
             "lake": "lake",
             "trails": ["trail"],
+            "usage_logs": ["usage-logs"],
             "schedule": {"retry_delay_seconds": 5},
-            "defaults": {"list_lag_seconds": LAG_SECONDS + 1, "namespace_templates": ["/notes/{actorId}/"]},
+            "defaults": DEFAULTS,
             "tenants": {name: {"memory_id": world.tenants[name], **policy} for name, policy in POLICIES.items()},
         }
         (folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+        (folder / "probes.yaml").write_text(yaml.safe_dump(_probes(sandbox.memories[world.tenants["globex"]])))
         exports = "".join(
             f"export {name}={shlex.quote(value)}\n" for name, value in environment(sandbox, folder).items()
         )
@@ -46,6 +55,17 @@ def staged(folder: Path, host: str = "127.0.0.1", port: int = 0) -> Iterator[San
 
 def environment(sandbox: Sandbox, folder: Path) -> dict[str, str]:
     return {**sandbox.environment(), "MEMORY_LIFECYCLE_CONFIG": str(folder / "config.yaml")}
+
+
+def _probes(memory: Memory) -> list[dict[str, str]]:
+    """For the newest facts: one's first words must find its last."""
+    facts = [record for record in memory.records.values() if record.namespace.startswith("/facts/")]
+    newest = sorted((fact for fact in facts if fact.text not in SMALL_TALK), key=lambda fact: fact.created)[-3:]
+    return [
+        {"query": query, "namespace": fact.namespace, "expect": expect.rstrip(".")}
+        for fact in newest
+        for query, _, expect in [fact.text.rpartition(" ")]
+    ]
 
 
 def _empty(folder: Path) -> None:

@@ -47,9 +47,8 @@ class Trial:
         store = self._past.readable(day)
         decided, _ = self._decide(store, day, usage, texts)
         stays = ~decided.decision.isin(["expire", "prune"]) & ~self._out[store]
-        self._line = decided.index.to_numpy()[
-            np.lexsort([decided.key, decided.score, stays & ~decided.expendable, stays])
-        ]
+        is_protected = ~decided.expendable | (decided.reason == "recent")
+        self._line = decided.index.to_numpy()[np.lexsort([decided.key, decided.score, stays & is_protected, stays])]
         self.given_up = int((~stays).sum())
 
     def at_equal_size(self, cut: Cut) -> RegretCounts:

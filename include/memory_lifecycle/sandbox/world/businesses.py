@@ -56,6 +56,12 @@ SUPERSESSIONS = (
     ("The user chairs the safety committee.", "The user no longer chairs the safety committee."),
 )
 
+SMALL_TALK = (
+    "The user said hello.",
+    "The user thanked the assistant for its help.",
+    "The assistant asked if there was anything else.",
+)
+
 SENSITIVE_FACTS = (
     "The user is on medical leave after knee surgery.",
     "The user disputes a debt with a former landlord.",

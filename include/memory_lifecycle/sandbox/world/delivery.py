@@ -1,4 +1,4 @@
-"""Events become log files, with the oddities of a real trail. None of them changes what was accessed."""
+"""Calls become log files, with the oddities of a real trail. None of them changes what was accessed."""
 
 import gzip
 import json
@@ -37,6 +37,12 @@ def write_trail(root: Path, events: list[Json]) -> None:
     copy = shared | {"eventID": str(uuid.uuid4()), "recipientAccountId": CALLER_ACCOUNT}
     deliver(root, [copy], account=CALLER_ACCOUNT)
     _write_digest(root, _time(events[-1]))
+
+
+def write_usage_log(root: Path, lines: list[Json]) -> None:
+    for day, own in groupby(sorted(lines, key=lambda line: line["at"]), lambda line: line["at"][:10]):
+        (folder := root / day.replace("-", "/")).mkdir(parents=True, exist_ok=True)
+        (folder / "agents.jsonl.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, own)).encode()))
 
 
 def _write_digest(root: Path, at: datetime) -> None:

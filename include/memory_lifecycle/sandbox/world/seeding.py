@@ -1,4 +1,4 @@
-"""A tenant's records: mostly young or in use, with about a seventh due for removal under the default policy."""
+"""A tenant's records: mostly young or in use, with about a seventh due for removal under the demo's policy."""
 
 import re
 from dataclasses import dataclass, replace
@@ -48,6 +48,8 @@ def seed_memory(memory: Memory, business: Business, now: datetime, random: Rando
         _write_departed(authors[user])
     _plant_merges([authors[user] for user in random.sample(users.FORGETFUL, 12)], business)
     _plant_metadata([authors[user] for user in random.sample(users.ACTIVE, 9)])
+    for user in random.sample(users.ACTIVE + users.DEPARTED, 12):
+        authors[user].write(random.choice(businesses.SMALL_TALK), "fact", (5 if user in users.ACTIVE else 80, 200))
     return fetched
 
 

@@ -1,17 +1,20 @@
 """The calls that a tenant's agents made, and the accesses that they amount to."""
 
+import uuid
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from random import Random
 
+from memory_lifecycle.agent.tracking import OPERATIONS
 from memory_lifecycle.sandbox import trail
 from memory_lifecycle.sandbox.memory import Memory, Record
 from memory_lifecycle.sandbox.wire import Json
 from memory_lifecycle.sandbox.world import users
+from memory_lifecycle.sandbox.world.businesses import SMALL_TALK
 
-DAYS = 100
+DAYS, TOP_K = 100, 3
 GET, LIST, RETRIEVE = "GetMemoryRecord", "ListMemoryRecords", "RetrieveMemoryRecords"
 
 
@@ -37,18 +40,46 @@ class AgentCall:
     target: Target
     at: datetime
     error: str | None = None
+    hits: dict[str, float] | None = None  # by record id, the best first; None unless its agent logs
+    request_id: str = field(default_factory=lambda: str(uuid.uuid4()))
 
     def event(self, memory_id: str) -> Json:
-        return trail.event(self.operation, memory_id, self.at, error=self.error, **vars(self.target))
+        details = vars(self.target) | {"error": self.error, "request_id": self.request_id}
+        return trail.event(self.operation, memory_id, self.at, **details)
+
+    def line(self, memory_id: str) -> Json:
+        call = {"request_id": self.request_id, "at": self.at.isoformat(), "memory_id": memory_id}
+        scores = {"scores": list((self.hits or {}).values())} if self.operation == RETRIEVE else {}
+        return call | {"operation": OPERATIONS[self.operation], "record_ids": list(self.hits or ())} | scores
+
+
+class _Search:
+    """Some records are asked about far more often than others, whatever they say; but nobody asks about small talk."""
+
+    def __init__(self, memory: Memory, random: Random) -> None:
+        self._records, self._random = list(memory.records.values()), random
+        self._appeal = {record.id: random.random() ** 2 * (record.text not in SMALL_TALK) for record in self._records}
+        self._reach: dict[Target, list[Record]] = {}
+
+    def hits(self, operation: str, target: Target, at: datetime) -> dict[str, float]:
+        if target not in self._reach:
+            self._reach[target] = list(filter(target.includes, self._records))
+        there = [record.id for record in self._reach[target] if record.created <= at]
+        scores = {name: round(self._appeal[name] * self._random.random(), 3) for name in there}
+        return dict(sorted(scores.items(), key=lambda hit: -hit[1])[: TOP_K if operation == RETRIEVE else None])
 
 
 def agent_calls(memory: Memory, fetched: list[str], now: datetime, random: Random) -> Iterator[AgentCall]:
+    search = _Search(memory, random)
     for days_ago in range(DAYS):
         midnight = now.replace(hour=0, minute=0, second=0) - timedelta(days=days_ago)
         moments = _moments(midnight, now, random)
         present = users.ACTIVE + (users.DEPARTED if days_ago > users.DAYS_SINCE_DEPARTURE else [])
         for user in present[days_ago % 5 :: 5] + random.sample(present, 2):
-            yield from _visit(memory, user, next(moments))
+            at = next(moments)
+            for operation, target in _visit(memory, user):
+                hits = None if user in users.UNLOGGED else search.hits(operation, target, at)
+                yield AgentCall(operation, target, at, hits=hits)
         for record_id, at in zip(random.sample(fetched, 12), moments, strict=False):
             if memory.records[record_id].created <= at:
                 yield AgentCall(GET, Target(record_id), at)
@@ -60,11 +91,16 @@ def agent_calls(memory: Memory, fetched: list[str], now: datetime, random: Rando
 def true_accesses(memory: Memory, calls: list[AgentCall]) -> dict[str, list[datetime]]:
     times = defaultdict(list)
     for call in calls:
-        if not call.error:
-            times[call.target].append(call.at)
+        for target in [call.target] if call.hits is None else map(Target, call.hits):
+            times[target] += [call.at] * (not call.error)
+    scopes = [target for target in times if not target.record_id]
     return {
         record.id: sorted(
-            at for target in times if target.includes(record) for at in times[target] if at >= record.created
+            at
+            for target in [Target(record.id), *scopes]
+            if target.includes(record)
+            for at in times[target]
+            if at >= record.created
         )
         for record in memory.records.values()
     }
@@ -76,9 +112,9 @@ def _moments(midnight: datetime, now: datetime, random: Random) -> Iterator[date
         yield midnight + timedelta(seconds=random.randint(0, last_second))
 
 
-def _visit(memory: Memory, user: str, at: datetime) -> Iterator[AgentCall]:
-    yield AgentCall(RETRIEVE, Target(namespace=f"/facts/{user}/"), at)
-    yield AgentCall(LIST, Target(namespace=f"/preferences/{user}/"), at)
-    yield AgentCall(RETRIEVE, Target(path=f"/summaries/{user}/", strategy_id=memory.strategies["summary"].id), at)
+def _visit(memory: Memory, user: str) -> Iterator[tuple[str, Target]]:
+    yield RETRIEVE, Target(namespace=f"/facts/{user}/")
+    yield LIST, Target(namespace=f"/preferences/{user}/")
+    yield RETRIEVE, Target(path=f"/summaries/{user}/", strategy_id=memory.strategies["summary"].id)
     if user in users.RECALLING:
-        yield AgentCall(RETRIEVE, Target(path=f"/episodes/{user}/"), at)
+        yield RETRIEVE, Target(path=f"/episodes/{user}/")

@@ -7,3 +7,6 @@ DAYS_SINCE_DEPARTURE = 70
 # Only these users' episodes are searched, so anyone else's go unused.
 RECALLING = ACTIVE[::3]
 FORGETFUL = [user for user in ACTIVE if user not in RECALLING]
+
+# An older agent serves them, which writes no usage log.
+UNLOGGED = ACTIVE[-1:]

@@ -1,14 +1,21 @@
-"""python -m benchmarks.performance [NAME ...]: the benchmarks named, or all."""
+"""python -m benchmarks [NAME ...]: the benchmarks named, or all."""
 
 import compileall
 import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.forgetting import junk, locomo, trace
+from benchmarks.forgetting.data import MissingDataError
 from benchmarks.performance import calls, footprint, ingest, scoring
 from memory_lifecycle.project import LIBRARY
 
 BENCHMARKS = {
+    "absent": locomo.absent,
+    "locomo": locomo.budget,
+    "trace": trace.lost_reads,
+    "junk": junk.rules,
+    "value": scoring.value,
     "ingest": ingest.large_files,
     "small-files": ingest.small_files,
     "score": scoring.million,
@@ -26,8 +33,14 @@ BENCHMARKS = {
 if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():
     sys.exit(f"no benchmark {min(unknown)!r}; there are: {', '.join(BENCHMARKS)}")
 compileall.compile_dir(LIBRARY, quiet=1)  # as an installed package is, and as the peers' libraries are
+not_run = []
 for name in sys.argv[1:] or BENCHMARKS:
     print(f"\n{name}", flush=True)
     with tempfile.TemporaryDirectory() as folder:
-        for line in BENCHMARKS[name](Path(folder)):
-            print(f"  {line}", flush=True)
+        try:
+            for line in BENCHMARKS[name](Path(folder)):
+                print(f"  {line}", flush=True)
+        except MissingDataError as error:
+            print(f"  NOT RUN: {error}", flush=True)
+            not_run.append(name)
+sys.exit(f"\nnot run for lack of data: {', '.join(not_run)}" if not_run else 0)
