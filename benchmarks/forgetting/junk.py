@@ -18,7 +18,7 @@ def labelled(name: str) -> dict[str, list[str]]:
 def rules(_: Path) -> Iterator[str]:
     for name in ("development", "held_out"):
         texts = labelled(name)
-        yield f"{name}: {_found(texts['junk'])} junk records found; {_found(texts['worth_keeping'])} others taken for junk"
+        yield f"{name}: {_found(texts['junk'])} found; {_found(texts['worth_keeping'])} false alarms"
     yield at_least("% of the held-out junk found", _share(texts["junk"]), 80)
     public = {
         "LoCoMo": [each.text for conversation in data.locomo() for each in conversation.observations],

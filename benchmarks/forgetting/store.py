@@ -58,9 +58,9 @@ class Store:
         self._counter.index.count(Chunk(reads, searches), self._tallies, watched_since=0)
         self._counts.append((at, self._tallies.accesses.count))
 
-    def cut(self, at: datetime, share: float) -> None:
+    def cut(self, at: datetime, share: float, texts_differ: bool = True) -> None:
         """Each user down to that share of all the records that they have had. What is `recent` stays."""
-        decided = self._decide(at)
+        decided = self._decide(at, texts_differ)
         had = self._records.actor[self._records.created <= at].value_counts()
         decided["expendable"] &= decided.reason != "recent"
         if self._ranking in BASELINES:
@@ -69,11 +69,11 @@ class Store:
         for user, own in decided.groupby("actor"):
             self._is_cut[own.index] = over_budget([own], round(share * had[user])).find(own.key) >= 0
 
-    def _decide(self, at: datetime) -> pd.DataFrame:
+    def _decide(self, at: datetime, texts_differ: bool) -> pd.DataFrame:
         tables, records = self._stage.tables, self._records[self.present(at)]
         listing = [parquet.conform(Record, records)]
         texts = Texts(
-            text_signals.measured(tables, self._stage.store, listing, at),
+            text_signals.measured(tables, self._stage.store, listing if texts_differ else [], at),
             worth.measure(tables, listing) if worth.is_wanted(tables.settings) else worth.UNMEASURED,
         )
         older = next(count for then, count in reversed(self._counts) if then <= at - RECENT)

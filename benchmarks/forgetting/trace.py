@@ -38,7 +38,7 @@ def _replay(folder: Path, items: Any, ranking: str) -> tuple[float, float]:
         for day in range(DAYS):
             midnight = start + day * clock.DAY
             if FIRST_CUT <= day <= LAST_CUT:
-                store.cut(midnight, SHARE)
+                store.cut(midnight, SHARE, texts_differ=False)  # redundancy would compare all pairs, and find all alike
                 kept = store.present(midnight).sum() / (days[first] <= day).sum()
             wanted = items[is_read & (days // 1 == day)]
             found = wanted[store.present(midnight + clock.DAY)[wanted]]

@@ -15,7 +15,7 @@ from memory_lifecycle.governance.restore import COMES_BACK, Selection, restore, 
 from memory_lifecycle.governance.restore.objections import CONSOLIDATED
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import PRUNED, VANISHED
+from memory_lifecycle.model.rows import ERASED, PRUNED, VANISHED
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.nightly.plan import Plan
 from memory_lifecycle.nightly.run_folder import Summary
@@ -91,7 +91,9 @@ def _judge(tables: Tables, answer: Answer, baseline: Baseline) -> str:
         return "passed" if answer.matches else "failing"
     catalog = tables.catalog()
     answered = set(map(Lineage(catalog).latest, baseline.passed[name]))
-    reasons = {record_id: entry.gone_reason for record_id, entry in catalog.by_id(answered).items()}
+    reasons = {
+        record_id: ERASED if entry.erased else entry.gone_reason for record_id, entry in catalog.by_id(answered).items()
+    }
     if removed := {record_id for record_id, reason in reasons.items() if reason in (*PRUNED, *CONSOLIDATED)}:
         baseline.broken[name] = removed
     elif any(reasons.get(record_id) in (None, VANISHED) for record_id in answered):  # a merge may have outranked it

@@ -1,108 +1,100 @@
-"""Records with nothing to remember. English only: a word that the rules do not know keeps its record.
+"""Records with nothing to remember. English only: what the rules cannot read keeps its record.
 
-Junk speaks of the conversation itself, has no word about anything else, and states no wish or habit.
+Junk speaks of the conversation itself, has hardly a word about anything else, and states no wish, habit or decision.
 """
 
 import re
 
 from memory_lifecycle.text.content import prose
+from memory_lifecycle.text.small_talk import KNOWN, SIGNS
 from memory_lifecycle.text.words import plain
 
 MAX_CHARACTERS = 400
+_BOT = "(?:assistant|agent|bot|chatbot|ai)"
+_WORD = re.compile(r"[^\W_]+")
+_CLAUSE_END = re.compile(r"[.,;:!?\n]|\b(?:and|but|that|because|as|since|which|who|while|when|after|before)\b")
+_TIMESTAMP = re.compile(r"(?:[Oo]n )?\d{4}-\d\d-\d\d(?:,? (?:at )?\d\d?:\d\d(?: ?(?:UTC|[AaPp][Mm]))?)?")
+_NAME = re.compile(r"\d|(?<=[a-z,] )(?!I\b|AI\b|IT\b|OK|User|Assistant|Agent|Hello|Hi\b|Thank|[A-Z][a-z]+day)[A-Z]")
+_ROLE = re.compile(rf"^the (?!user|customer)(?:[a-z']+ ){{1,2}}(?={_BOT}\b)(?<! the )")  # "the travel assistant"
 
 
-def _forms(listed: str) -> frozenset[str]:
-    """With regular endings, and some that make no word."""
-    words = listed.split()
-    roots = (
-        root for word in words if len(word) > 2 for root in (word.removesuffix("e"), word + word[-1], f"{word[:-1]}i")
-    )
-    return frozenset([*words, *(f"{word}{end}" for word in words if len(word) > 2 for end in ("s", "ly"))]).union(
-        root + end for root in roots for end in ("ed", "es", "ing")
-    )
+def _any_of(lines: str) -> str:
+    return "(?:" + "|".join(line.strip() for line in lines.strip().splitlines()) + ")"
 
-
-# One of these must be there.
-_COURTESIES = _forms(
-    """hello hi hey hiya howdy greet welcome pleasantry pleasantries introduction salutation goodbye bye farewell
-    cheers thank thx ty gratitude grateful thankful appreciate appreciation appreciative compliment praise sorry
-    apologize apologise apology acknowledge acknowledgement acknowledgment ok okay alright yes yeah yep yup sure
-    nope hmm hm um uh haha lol wow oops understood understand joke laugh emoji smiley chitchat banter typo rephrase
-    repeat clarify clarification pause conversation chat exchange message reply response respond question answer
-    session interaction assistance help perfect awesome cool affirmative continue proceed filler remark pleasure"""
-)
-_PARTIES = _forms(
-    """user customer client caller visitor guest member patient employee shopper traveler traveller prospect buyer
-    passenger subscriber person party both assistant agent bot chatbot ai representative"""
-)
-_FILLER = _forms(
-    """a an the and or but then so as at of on in into to for from with without by about after before while during
-    when once if whether that this these those there here it its itself they them their themselves he him his she
-    her i me my we us our you your s m re ll ve d is are am was were be been being has have had having do does did
-    doing done would could can will may might what how which who where all any anyone anything some something
-    someone nothing none no nor else other another each more much many few little bit lot very really too also just
-    only still again back up out off over through along around yet now far further additional already twice two
-    same such first last next previous earlier initial final original prior latest today soon later moment second
-    sec minute time start begin began beginning open initiate end close finish conclude wrap leave left return resume
-    restart join enter say said tell told ask note mention state indicate express confirm comment add agree signal
-    react type send sent write wrote give gave given offer provide share make made take took taken taking get got
-    go going went come came use let know knew see saw seen hear heard read look check wait hold think thought
-    try talk speak spoke meet receive appear seem sound follow happen occur contain consist include extend convey
-    echo invite encourage assure reassure introduce wish hope inquire enquire prompt decline need assist support
-    explain explanation describe elaborate summarize summarise recap restate reword reiterate repetition
-    detail information info content request topic subject point purpose matter issue problem thing step part way
-    word phrase sentence text line tone manner input feedback update effort patience understanding confusion
-    misunderstanding mistake error delay inconvenience trouble silence interruption kindness politeness
-    courtesy agreement satisfaction confirmation readiness willingness availability opening closing
-    good great nice fine well lovely wonderful excellent fantastic brilliant pleasant friendly warm kind polite
-    cordial courteous casual informal cheerful enthusiastic professional positive brief short quick fast slow late
-    long simple standard generic general usual specific particular meaningful substantive relevant notable new
-    clear unclear helpful useful glad happy pleased satisfied ready available online connected present active
-    virtual automated empty blank unrelated mutual light funny amused accidental right correct exactly absolutely
-    course oh ah test desk one carry hit disregard list option search place page"""
-)
-_KNOWN = _COURTESIES | _PARTIES | _FILLER
 
 # Each is a courtesy as a whole. Alone, one of its words could be a fact.
-_IDIOMS = re.compile(
-    r"\b(?:(?:good|nice|great|lovely|pleasant|wonderful|happy|safe|(?<=enjoy )\w+) (?:rest of \w+ )?"
-    r"(?:morning|afternoon|evening|night|day|week|weekend|one|luck|travels?|trip|journey|holidays?|[a-z]{3,6}day)"
-    r"|how (?:\w+ ){1,3}(?:s )?(?:day|weekend) (?:was|is|had been)|small talk|thumbs up|waving(?: hand)?|wav(?:ed?|es)"
-    r"|sign(?:ed|s|ing)? off|log(?:ged|ging) off|hung up|take care|see you|talk to you|never ?mind|no worries"
-    r"|(?:makes?|made) sense|got it|sound(?:s|ed) \w+|feel free|reach(?:ed|ing)? out|stopping by|in touch|bear with"
-    r"|hang on|hold on|one moment|a moment|still there|be all|timed out|went quiet|stepped away|light hearted"
-    r"|(?:did|has|have|had) not (?:yet )?(?:respond|repl|answer|say|said|ask|provide|share|specif|state|add|catch)\w*"
-    r"|(?:contact|call)ing (?:support|us)|nice to meet|knowledge base|look(?:ing)? into|pulling up|working on it"
-    r"|(?:chat|connection) (?:was|is) working|(?:the|this) call)\b"
-)
-_BOT = "(?:assistant|agent|bot|chatbot)"
-_ROLE = re.compile(rf"^the (?:[a-z]+ ){{1,2}}(?={_BOT}\b)(?<!user )(?<! the )(?<! s )")  # "the travel assistant"
-_IN_PASSING = re.compile(
-    rf"^(?:the )?{_BOT} (?:\w+ly )?"
-    r"(?:asked|offered (?:to|further|more)|wished|introduced|summari[sz]ed|invited|provided)\b"
-)
+_IDIOM = _any_of(r"""
+    (?:good|nice|great|lovely|pleasant|wonderful|happy|safe|(?<=enjoy )\w+) (?:rest of \w+ )?OCCASION
+    how (?:\w+ |\w+'s ){1,3}(?:day|weekend) (?:was|is|had been)|how (?:are you|it was going|'s it going)
+    small talk|thumbs.up|waving(?: hand)?|wav(?:ed?|es)|sign(?:ed|s|ing)?.off|log(?:ged|ging) off|hung up|take care
+    see (?:you|ya)|talk (?:to you|soon)|never ?mind|no (?:worries|problem|rush)|(?:makes?|made) sense|got it|will do
+    sound(?:s|ed) (?:good|great|fine)|feel free|reach(?:ed|ing)? out|stopping by|in touch|bear with|had to run
+    (?:hang|hold) on|(?:one|a) moment|still (?:there|with me)|(?:be|is|was|'s) all|all set|timed out|went quiet
+    stepped away|light.hearted|train of thought|not (?:to worry|at all|a problem)|don't (?:worry|mention it)
+    DID_NOT (?:respond|repl|answer|say|said|ask|provide|share|specif|state|add|catch|mention|underst|make|made)\w*
+    DID_NOT (?:need|have|require|want) any\w* (?:else|further|more|other)
+    knowledge base|look(?:ing)? into|pulling up|working on it|(?:chat|connection) (?:was|is) working|th(?:e|is) call
+""")
+_OCCASION = "(?:morning|afternoon|evening|night|week(?:end)?|one|luck|travels?|trip|journey|holidays|[a-z]{0,6}day)"
+_DID_NOT = "(?:did|has|have|had|could)(?: not|n't)(?: yet| quite)?"
+_IDIOMS = re.compile(rf"\b{_IDIOM}\b".replace("OCCASION", _OCCASION).replace("DID_NOT", _DID_NOT))
+
 # A wish, a habit, a state or a decision can be put in the same few words.
-_LASTING = re.compile(
-    r"(?<!assistant )(?<!agent )(?<!bot )\b(?:ask|tell|told|request)\w* (?:the \w+ |it )?(?:for|to|that)\b"
-    r"(?! (?:a |some )?(?:wait|hold|hang|repeat|rephrase|clarif|continue|proceed|go on|help|assist|moment|minute|sec))"
-    r"|^(?:the )?(?!it |there |that |this )\w+ (?:will|can|only|s \w+ is|is (?!\w+ing (?!for))|has (?!\w+ed|no |said)"
-    r"|(?!greets|thanks|says|acknowledges|expresses|apologi[sz]es|asks|offers|ends|was|has|is|thumbs)\w+[^s ]s(?= ))"
-    r"|\b(?:to be greeted|each time|(?:usual|general)ly|(?:they|he|she|i) (?:is|are|am|m) (?:an?|the) "
-    r"|(?:trouble|problems?|issues?|errors?|delays?) (?:with|\w+ing)|no (?:greetings?|pleasantries|emojis?|jokes)"
-    r"|(?:the|an?|their) (?:offer|return)\b|(?:good)?bye to (?!the |them\b))"
+_REQUEST = (
+    r"(?<!assistant )(?<!agent )(?<!bot )\b(?:ask|tell|told|request|remind|instruct)\w* (?:the \w+ |it )?(?:for|to|that)"
+    r" (?!(?:a |some )?(?:wait|hold|hang|repeat|rephrase|clarif|continue|proceed|go |help|assist|mom|min|sec|disre))"
 )
-_NAME = re.compile(r"(?<=[a-z,] )(?!I\b|AI\b|IT\b|OK|User|Assistant|Agent|Hello|Hi\b|Thank|[A-Z][a-z]+day)[A-Z]")
-_WORD = re.compile(r"[^\W_]+")
+_PRESENT_TENSE = rf"^(?:the )?(?!it |there |that |this |no |{_BOT} )\w+" + _any_of(r"""
+    's \w+ is| will| can| only| is (?!\w+ing (?!for))| has (?!\w+ed|no |not |said)
+    \s(?!greets|thanks|says|acknowledges|expresses|apologi[sz]es|asks|ends|[wh]as|is)\w+[^s ]s\b
+""")
+_ORDER = r"^(?:greet|use|keep|be|say|address|reply|respond|answer) "
+_MARKER = r"\b" + _any_of(r"""
+    to be greeted|each time|whenever|(?:usual|general|typical|routine)ly|never (?!mind)|from now|a preference|wish for
+    (?:they|he|she|i)(?: is| are| am|'m|'re) (?:an?|the)\b|(?:they|he|she|i) needs? (?!help|a mo|a min|a sec|assist|no)
+    (?:trouble|problems?|issues?|errors?|delays?) (?:with|\w+ing)|wrong (?!window|button|chat)|dis(?:like|satisf)
+    (?:no|skip|drop|stop)(?: the)? (?:greet|pleasantr|emoji|joke|hello|small talk|apolog|say|thank)|please (?:keep|use)
+    (?:the|an?|their) (?:offer|return|job|service|shift|address)\b|(?:good)?bye to (?!the |them\b)
+    (?:real|human) (?:person|agent)|suggested (?:that )?the|(?:will|would) (?:call|follow|send|get back|contact)
+""")
+_LASTING = re.compile("|".join([_REQUEST, _PRESENT_TENSE, _ORDER, _MARKER]))
+
+# In such a clause the other words only say what the courtesy, or the assistant's passing act, was about.
+_COURTESY = re.compile(
+    r"\b(?:thanked|greeted|welcomed|apologi[sz]ed|wished|complimented|expressed (?:gratitude|thanks|appreciation)"
+    r"|(?:said|bid) (?:hello|hi|goodbye|bye|thank|sorry))\b(?!.*\b(?:their|his|her|my|being|not)\b)"
+)
+_PASSING_ACT = _any_of(r"""
+    asked (?!(?:the \w+ )?(?:to|about)\b)|offered (?:to help|help|assistance|further|more|additional)
+    (?:provided|gave|shared|presented|offered)(?: the \w+(?: with)?)? (?:an? |some |general |brief )*ADVICE
+    explained (?:how|what|the \w+ (?:between|of))|looked up|searched|checked (?:the|for)|listed|displayed|showed
+    summari[sz]ed|answered|responded to|repeated|walked the \w+ through|introduced itself|greeted|welcomed
+""").replace(
+    "ADVICE", "(?:list|overview|summary|info|explanation|example|instruction|step|tip|link|option|detail|guid)"
+)
+_IN_PASSING = re.compile(rf"^(?:the )?{_BOT} (?:\w+ly )?{_PASSING_ACT}(?!.*(?:'s|\b(?:their|his|her)\b))")
 
 
 def is_junk(text: str) -> bool:
-    if len(text) > MAX_CHARACTERS:
+    if len(text) > MAX_CHARACTERS or not _may_be_junk(prose(text).lower()):
         return False
-    text = plain(prose(text))
-    if len(set(_WORD.findall(text[:60].lower())) - _KNOWN) > 5:  # most records end here
+    text = _TIMESTAMP.sub("", plain(prose(text))).strip(" ,\n")
+    said = _ROLE.sub("the ", " ".join(text.lower().split()))
+    rest, idioms = _IDIOMS.subn("", said)
+    is_about_itself = idioms or not SIGNS.isdisjoint(_WORD.findall(rest))
+    if not is_about_itself or not all(map(_is_empty, _CLAUSE_END.split(rest))):
         return False
-    said = " ".join(_WORD.findall(text.lower()))
-    rest, idioms = _IDIOMS.subn("", _ROLE.sub("the ", said))
-    if not _KNOWN.issuperset(rest.split()) or _LASTING.search(said) or _NAME.search(text):
+    return not (_LASTING.search(said) or _NAME.search(text))
+
+
+def _may_be_junk(lower: str) -> bool:
+    """A cheap test, at which most records end."""
+    if len(set(lower[:80].split()) - KNOWN) > 8:
         return False
-    return bool(idioms or _IN_PASSING.match(rest) or _COURTESIES.intersection(rest.split()))
+    words = set(_WORD.findall(lower))
+    return len(words - KNOWN) <= (2 if SIGNS.isdisjoint(words) else 6)
+
+
+def _is_empty(clause: str) -> bool:
+    others = sum(word not in KNOWN for word in _WORD.findall(clause))
+    return others <= (3 if _IN_PASSING.match(clause.strip()) else 1 if _COURTESY.search(clause) else 0)

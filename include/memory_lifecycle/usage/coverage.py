@@ -23,8 +23,8 @@ class Coverage:
 
 def is_listed(days: Mapping[date, Day], day: date, trails: Sequence[str]) -> bool:
     """Every trail was listed after the day's deliveries had ended."""
-    listed = days[day].listed if day in days else {}
-    return all(trail in listed and listed[trail] >= clock.midnight(day + DAY) + DELIVERY_ALLOWANCE for trail in trails)
+    ended = clock.midnight(day + DAY) + DELIVERY_ALLOWANCE
+    return day in days and all(days[day].listed.get(trail, clock.EPOCH) >= ended for trail in trails)
 
 
 def measure(

@@ -58,13 +58,15 @@ class RecordIndex:
     def __init__(self, catalog: Catalog, keyed: Callable[[str], str]) -> None:
         size, start = len(catalog), 0
         keys, self.place = np.empty(size, np.int64), np.empty(size, np.int32)
-        self.created, self.gone = np.empty(size, np.uint32), np.empty(size, np.uint32)
+        self.created, self.origin, self.gone = (np.empty(size, np.uint32) for _ in range(3))
         places: dict[str, int] = {}
         heirs: dict[int, int] = {}
-        for batch in ahead(catalog.batches(["key", *Place._fields, "created", "gone", "heir", "restored_as"])):
+        columns = ["key", *Place._fields, "created", "origin", "gone", "heir", "restored_as"]
+        for batch in ahead(catalog.batches(columns)):
             rows = slice(start, start := start + len(batch))
             keys[rows] = batch["key"].to_numpy()
             self.created[rows], self.gone[rows] = seconds(batch["created"]), seconds(batch["gone"])
+            self.origin[rows] = seconds(batch["origin"])
             names = pc.binary_join_element_wise(*(batch[name].fill_null("") for name in Place._fields), "\n")
             self.place[rows] = [places.setdefault(name, len(places)) for name in names.to_numpy()]
             heir = pc.coalesce(batch["restored_as"], batch["heir"])
@@ -150,5 +152,6 @@ class RecordIndex:
                 today = (times >= midnight) & (times < midnight + DAY_SECONDS)
                 np.maximum.at(by_scope, scope_of_search[today], times[today])
                 latest = np.maximum(latest, by_scope[scope_of_place])
-            rows = np.flatnonzero((latest > 0)[self.place] & (self.created < midnight) & (self.gone > midnight))
+            is_there = (self.created < midnight) & (self.origin < midnight) & (self.gone > midnight)
+            rows = np.flatnonzero((latest > 0)[self.place] & is_there)
             into.add(rows, (accessed[rows] < midnight) & (into.last[rows] < midnight), latest[self.place[rows]])

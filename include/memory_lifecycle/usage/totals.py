@@ -26,7 +26,7 @@ from memory_lifecycle.usage.coverage import Coverage
 from memory_lifecycle.usage.evidence import SCOPE, Evidence
 from memory_lifecycle.usage.history import History
 from memory_lifecycle.usage.ledger import Ledger
-from memory_lifecycle.usage.tally import RecordIndex, Small, Tallies, Tally
+from memory_lifecycle.usage.tally import DAY_SECONDS, RecordIndex, Small, Tallies, Tally
 
 RECENT = timedelta(days=30)
 PRINCIPALS_NAMED = 5
@@ -106,6 +106,9 @@ class UsageCounter:
         """Passes `total` on to the heirs, in place. `older` has the accesses up to 30 days before."""
         now, recent = int(as_of.timestamp()), Tally(total.accesses.count - older, np.zeros_like(older))
         self.index.pass_on([total.reads, total.uses, total.blind, recent], now)
+        # An heir was not passed over before the last access that it inherits.
+        days = total.missed.last // DAY_SECONDS - np.minimum(total.missed.last, total.accesses.last) // DAY_SECONDS
+        np.minimum(total.missed.count, days, out=total.missed.count)
         return Usage(self, total, recent.count, self.index.last_active(total, now))
 
     def count(self, start: datetime, end: datetime, into: Tallies, as_of: datetime | None = None) -> Any:
@@ -163,6 +166,7 @@ class UsageCounter:
         total = Tallies.empty(len(self.index))
         for name, values in _columns(total).items():
             values[rows[known]] = stored[name].to_numpy()[known]
+        total.missed.count[self.index.origin >= total.missed.last] = 0  # it has had new text since
         return start, total
 
     def _inputs(self, until: datetime) -> str:
