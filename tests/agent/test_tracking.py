@@ -9,7 +9,7 @@ from bedrock_agentcore.memory import MemoryClient
 from botocore.exceptions import ClientError
 from botocore.stub import Stubber
 
-from memory_lifecycle.agent import flush, spool, track
+from memory_lifecycle.agent import flush, spool, track, used
 from memory_lifecycle.aws.clients import CLIENT_CONFIG
 from memory_lifecycle.sandbox.identity import memory_arn
 from memory_lifecycle.usage.ingest import catch_up
@@ -99,6 +99,29 @@ def test_an_agent_is_unharmed_by_an_unwritable_log(site, client, search, moto, c
     track(client, site.config_file / "logs" if where == "file" else "s3://no-such-bucket/logs")
     assert [search(), flush(), search(), flush(), flush()] == [[tea], False, [tea], False, True]
     assert caplog.text.count(cause) == 2
+
+
+def test_scores_and_uses_reach_the_night(site, client, logs, lines):
+    tea, _ = site.add("Drinks green tea.", 60), site.add("Owns a canoe.", 60)
+    site.configure(mode="shadow", min_read_score=0.2)
+    site.watch(3)
+    track(client, logs)
+    search = {"namespace": "/facts/ana/", "searchCriteria": {"searchQuery": "green tea"}}
+    best, _ = client.retrieve_memory_records(memoryId=site.memory.id, **search)["memoryRecordSummaries"]
+
+    used(memory_arn(site.memory.id), [best]), used(site.memory.id, tea), used(site.memory.id, [])
+    with pytest.raises(ValueError, match="record ids"):
+        used(site.memory.id, ["Drinks green tea."])
+    flush(), site.sandbox.deliver()
+
+    assert [line.get("scores", line["record_ids"]) for line in lines()] == [[2 / 3, 0], [tea], [tea]]
+    assert site.next_night().problems == []
+    assert sorted((row.reads, row.uses) for row in site.scores().values()) == [(0, 0), (3, 2)]
+
+
+def test_a_use_without_a_log_is_refused():
+    code = f"from memory_lifecycle.agent import used; used('m', 'mem-{'a' * 36}')"
+    assert "call track first" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
 
 
 def test_a_log_on_s3_is_ingested(site, client, search, bucket):

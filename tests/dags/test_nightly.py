@@ -53,6 +53,21 @@ def test_each_tenant_enters_the_chain_at_its_first_step_with_work(site, airflow)
     assert not limited.records
 
 
+def test_probes_are_tried_after_the_changes_and_a_broken_one_is_red(site, airflow):
+    (site.folder / "probes.yaml").write_text("[{query: boats, namespace: /facts/ana/, expect: canoe}]")
+    site.configure(probes="probes.yaml", consolidation={"enabled": False})
+    site.add_tenant("watcher", mode="shadow", probes="probes.yaml").add("The user owns a canoe.")
+    site.add("The user owns a canoe.", 60)
+    site.watch()
+
+    assert airflow.test("memory_lifecycle") == "failed"
+
+    states = airflow.states()
+    assert [states[f"acme.{step}"] for step in ("archive", "probe", "audit")] == ["success", "success", "failed"]
+    assert [site.runs(name)[-1].probes for name in ("acme", "watcher")] == [{"broken": 1}, {"passed": 1}]
+    assert (site.texts(), airflow.mentions("canoe")) == (["The user owns a canoe."], [])
+
+
 def test_ttl_applies_although_the_trail_is_unreadable(site, airflow):
     site.add("The user lived in Oslo.", 400)
     site.add("The user owns a canoe.", 60)

@@ -27,6 +27,7 @@ from tests.stories import ALIKE, CREATE, DELETE, EXPIRED, UNUSED, Killed
 
 JOBS = {
     "night": lambda site: night(*site.opened(), site.run(), site.config.trails),
+    "probed night": lambda site: night(*site.opened(), site.run(), site.config.trails),
     "restore": lambda site: restore(*site.opened(), site.run(), Selection(actor="ana"), confirm=True),
     "erase": lambda site: erase(*site.opened(), site.run(), ["ana"], confirm=True),
 }
@@ -83,7 +84,10 @@ class Trial:
         site.add("Cy plays chess.", UNUSED, actor="cy", metadata={"retention_policy": "delete"})
         site.add(ALIKE[0], 2), site.add(ALIKE[1], 1), site.memory.add_event("ana", "s1", "Hello.")
         catch_up(site.config, site.run())
-        if job != "night":
+        if job == "probed night":
+            (site.folder / "probes.yaml").write_text("[{query: boats, namespace: /facts/bo/, expect: canoe}]")
+            site.configure(probes="probes.yaml")
+        elif job != "night":
             JOBS["night"](site)
         self._moment, self._store, self._lake = clock.now(), SavedStore(site.sandbox, site.memory), SavedLake(site.lake)
         self.fuse = Fuse(monkeypatch)
@@ -135,6 +139,7 @@ def check(site, monkeypatch, job, is_rough, sample=None):
         result = trial.run_again()
         assert trial.state() == undisturbed, f"killed after {writes} writes"
         assert job != "night" or result.problems == [], f"killed after {writes} writes"
+        assert job != "probed night" or any(row.probes == {"broken": 1} for row in site.runs())
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import pytest
 
 from memory_lifecycle.sandbox import Sandbox
 from memory_lifecycle.sandbox.world import populate
+from memory_lifecycle.sandbox.world.businesses import SMALL_TALK
 
 NOW = datetime(2026, 12, 1, 2, tzinfo=UTC)
 TTL_DAYS = {"summaries": 60, "episodes": 90, "facts": 365, "preferences": 365}
@@ -22,12 +23,11 @@ def demo(tmp_path_factory):
     return sandbox, world, [event for event in events if event["eventSource"].startswith("bedrock-agentcore")]
 
 
-def is_due(record, accesses):
+def is_due(record):
     folder, age = record.namespace.split("/")[1], NOW - record.created
     if folder not in TTL_DAYS or record.record_type == "REFLECTION":
         return False
-    unused = NOW - max(accesses, default=record.created) > timedelta(days=34)
-    return age > timedelta(days=TTL_DAYS[folder]) or (unused and folder != "preferences")
+    return age > timedelta(days=TTL_DAYS[folder]) or record.text in SMALL_TALK
 
 
 def test_each_tenant_has_work_that_fits_the_default_limit(demo):
@@ -36,7 +36,7 @@ def test_each_tenant_has_work_that_fits_the_default_limit(demo):
     for memory_id in world.tenants.values():
         records = sandbox.memories[memory_id].records.values()
         assert 500 <= len(records) <= 800
-        assert 0.12 <= sum(is_due(record, world.accesses[record.id]) for record in records) / len(records) <= 0.16
+        assert 0.08 <= sum(map(is_due, records)) / len(records) <= 0.12
 
 
 def test_every_memory_is_searched_every_day_up_to_now(demo):

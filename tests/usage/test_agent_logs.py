@@ -8,6 +8,7 @@ import pytest
 
 from memory_lifecycle import clock
 from memory_lifecycle.sandbox import trail
+from memory_lifecycle.sandbox.identity import memory_arn
 from memory_lifecycle.usage.ingest import catch_up
 from tests.site import ago
 from tests.usage.test_counting import CALLERS, GET, IAM, RETRIEVE, counts
@@ -144,6 +145,48 @@ def test_a_malformed_line_is_counted_and_costs_only_itself(site, ingest, coverag
     searched(site)
     result = ingest()
     assert (result.events, result.malformed, result.failures, coverage().share) == (2, len(spoilt), [], 1)
+
+
+def test_a_malformed_line_is_named_with_its_cause(site, records):
+    sound = json.loads(line(site, records))
+    lines = [sound, sound | {"operation": "Look up Ana"}, {"at": sound["at"]}, sound | {"scores": [1]}]
+    file = write(site, "\r\n\r\n".join(map(json.dumps, lines)).encode())
+    array = write(site, json.dumps([sound, sound | {"at": "2027-03-09 02:00"}]).encode())
+
+    said = site.cli("ingest", "--from", ago(1).date(), "--to", ago(1).date()).out
+
+    assert f"{file}, line 3: `operation` must be get, list, retrieve or use" in said
+    assert f"{file}, line 5: Object missing required field `request_id`" in said
+    assert f"{file}, line 7: `scores` must have one entry for each of `record_ids`" in said
+    assert f"{array}, entry 2: " in said
+    assert "Ana" not in said
+
+
+@pytest.mark.parametrize("operation", ["retrieve", "Retrieve", "RetrieveMemoryRecords"])
+@pytest.mark.parametrize("form", ["lines", "pretty lines", "array", "pretty array"])
+def test_a_log_as_people_write_it_gives_rank_and_score(site, ingest, stored, records, operation, form):
+    call = json.loads(line(site, records, operation=operation)) | {"memory_id": memory_arn(site.memory.id)}
+    calls, indent = [call | {"scores": [0.9, None]}, call | {"request_id": "r2"}], 2 if "pretty" in form else None
+    text = (
+        json.dumps(calls, indent=indent) if "array" in form else "\n".join(json.dumps(c, indent=indent) for c in calls)
+    )
+    write(site, codecs.BOM_UTF8 + text.encode(), name="calls.json", pack=bytes)
+
+    assert ingest().malformed == 0
+
+    assert {(row.operation, row.memory_id) for row in stored()} == {("retrieve", site.memory.id)}
+    assert [(row.rank, row.score) for row in stored()] == [(1, 0.9), (2, None), (1, None), (2, None)]
+
+
+def test_a_use_that_bears_its_searchs_id_is_stored_and_does_not_pass_for_it(site, ingest, records):
+    tea, bicycle = records
+    searched(site)
+    write(site, line(site, [tea], operation="use"))
+    ingest()
+    assert counts(site) == {tea: 2, bicycle: 1}
+    write(site, line(site, [tea]))
+    ingest()
+    assert counts(site) == {tea: 2, bicycle: 0}
 
 
 def test_a_log_added_to_the_config_is_read_back_through_the_window(site, records):

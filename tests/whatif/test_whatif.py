@@ -5,6 +5,7 @@ import yaml
 
 from memory_lifecycle import agent
 from memory_lifecycle.sandbox import trail
+from memory_lifecycle.sandbox.world import populate
 from tests.site import ago
 
 DASHBOARD = "arn:aws:sts::111122223333:assumed-role/dashboard/monday"
@@ -76,10 +77,15 @@ def test_a_policy_that_removes_what_is_in_use_is_no_better_than_random(site):
     assert short["verdict"] == "no better than random"
 
 
-@pytest.mark.parametrize(("scorer", "threshold"), [("decay", 0.3), ("four_signal", 0.68), ("retention", 0.31)])
+@pytest.mark.parametrize(
+    ("scorer", "threshold"), [("value", 0.3), ("decay", 0.3), ("four_signal", 0.68), ("retention", 0.31)]
+)
 def test_it_removes_what_a_backfill_of_each_night_decides(site, scorer, threshold):
     site.configure(scorer=scorer, default_confidence=0.1, threshold=threshold)
     records = [site.add(f"Fact {age}.", age, actor=f"u{age}") for age in range(11, 71, 4)]
+    if scorer == "value":
+        site.configure(max_records_per_user=2)
+        records += [site.add("The user said hello.", 50), *add(site, 4, 50)]
     for age in range(11, 60, 2):
         read(site, records[age % 5 :: 3], age)
     site.log("RetrieveMemoryRecords", 12.5, namespace="/facts/u67/")
@@ -97,6 +103,64 @@ def test_it_removes_what_a_backfill_of_each_night_decides(site, scorer, threshol
 
     assert 0 < len(removed) < len(records)
     assert (current["removed"], current["records"]) == (len(removed), left)
+
+
+def test_at_equal_size_a_policy_is_ranked_by_its_choice_and_the_best_is_named(site):
+    site.configure(kinds=TTL_ONLY, ignore_principals=["arn:aws:iam::111122223333:user/dana@example.com"])
+    add(site, 10, 100), read(site, add(site, 5, 60), 5), read(site, add(site, 5, 40, kind="summary"), 5)
+    site.configure(kinds={"summary": {"prune": False}})
+    shadow_night(site)
+    policies = {"bold": ttl(45), "gentle": ttl(70), "wrong": {"kinds": {"summary": {"ttl_days": 5}}}}
+
+    result = whatif(site, "--json", **policies).json()
+
+    cut = {"night": str(ago(10).date()), "removed": 10, "records": 20, "at_random": {"read": 5, "blind": 0}}
+    assert result["equal_size"] == cut
+    found = {name: (own["rank"], own["at_equal_size"]["read"]) for name, own in result["policies"].items()}
+    assert found == {"current": (1, 0), "bold": (1, 0), "gentle": (1, 0), "wrong": (4, 5)}
+    assert result["recommended"] == "gentle"
+    shown = whatif(site, "--html", page := site.folder / "report.html", **policies).out
+    for text in (shown, page.read_text()):
+        assert ("Recommended: gentle" in text, "kinds.fact.ttl_days: 70" in text, "dana" in text) == (True, True, False)
+        assert "removed records that were read afterwards" in text
+
+
+@pytest.mark.parametrize(
+    ("trouble", "missing"),
+    [
+        ("blind", "let the agents write usage logs"),
+        ("too soon", "removals need 7 covered days after them"),
+        ("few reads", "too few records were read"),
+        ("no removals", "no policy removes anything"),
+        ("harmful", "no policy beats removal at random"),
+        ("unmeasured", "no night has measured specificity for short"),
+    ],
+)
+def test_without_the_evidence_it_names_no_policy_and_says_what_is_missing(site, trouble, missing):
+    site.configure(kinds=TTL_ONLY, mode="soft" if trouble == "unmeasured" else "shadow")
+    old, young = add(site, 8, 100), add(site, 8, 40)
+    read(site, {"few reads": young[:1], "harmful": old}.get(trouble, young), 5)
+    if trouble == "blind":
+        site.log("ListMemoryRecords", 5, path="/")
+    shadow_night(site)
+    short = ttl(500 if trouble == "no removals" else 50) | {"scorer": "value" if trouble == "unmeasured" else "decay"}
+
+    result = whatif(site, "--json", **{"first": 3, "last": 3} if trouble == "too soon" else {}, short=short).json()
+
+    assert (result["recommended"], missing in result["advice"]) == (None, True), result["advice"]
+
+
+def test_with_no_candidates_it_tries_the_other_scorers_and_can_judge_the_demo(site):
+    world = populate(site.sandbox, site.trail, site.folder / "logs", ago(0))
+    site.configure_all(usage_logs=["logs"])
+    site.configure(memory_id=world.tenants["initech"])
+    site.night()
+
+    result = whatif(site, "--json", first=16, last=15).json()
+
+    assert list(result["policies"]) == ["current", "value", "four_signal", "retention"]
+    assert "too blind to judge" not in {own["verdict"] for own in result["policies"].values()}
+    assert result["recommended"] in result["policies"]
 
 
 def test_it_calls_no_aws_and_leaves_the_lake_as_it_was(any_site):

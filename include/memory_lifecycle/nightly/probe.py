@@ -70,7 +70,7 @@ def _check(tables: Tables, memory: Memory, run: Run, baseline: Baseline, summary
     for answer in answers:
         numbers.setdefault(_judge(tables, answer, baseline), []).append(answer.number)
     counts = Counter({result: len(own) for result, own in numbers.items()})
-    if baseline.run_id or not summary.figures:
+    if "broken" in counts or "broken" not in summary.figures.get("probes", ()):  # a rerun does not hide it
         summary.figures = {"probes": dict(counts)}
     summary.line = ", ".join(f"{count} {result}" for result, count in counts.items())
     if "failing" in numbers:

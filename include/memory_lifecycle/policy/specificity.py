@@ -14,7 +14,7 @@ from memory_lifecycle.text.content import prose
 from memory_lifecycle.text.words import words
 
 NAME_WEIGHT = 2  # and that of a number
-ENOUGH_WORDS = 9  # more earn nothing, or every long summary would outrank "The user is deaf"
+ENOUGH_WORDS = 16  # more earn nothing, or every long summary would outrank "The user is deaf"
 SLICE = 5000  # records at a time
 LONGEST_CACHED = 24
 

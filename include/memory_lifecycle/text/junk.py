@@ -41,8 +41,9 @@ _IDIOMS = re.compile(rf"\b{_IDIOM}\b".replace("OCCASION", _OCCASION).replace("DI
 
 # A wish, a habit, a state or a decision can be put in the same few words.
 _REQUEST = (
-    r"(?<!assistant )(?<!agent )(?<!bot )\b(?:ask|tell|told|request|remind|instruct)\w* (?:the \w+ |it )?(?:for|to|that)"
-    r" (?!(?:a |some )?(?:wait|hold|hang|repeat|rephrase|clarif|continue|proceed|go |help|assist|mom|min|sec|disre))"
+    r"(?<!assistant )(?<!agent )(?<!bot )\b(?:ask|tell|told|request|remind|instruct)\w* (?:the \w+ |it )?"
+    r"(?:for|to|that) (?!(?:a |some )?"
+    r"(?:wait|hold|hang|repeat|rephrase|clarif|continue|proceed|go |help|assist|mom|min|sec|disre))"
 )
 _PRESENT_TENSE = rf"^(?:the )?(?!it |there |that |this |no |{_BOT} )\w+" + _any_of(r"""
     's \w+ is| will| can| only| is (?!\w+ing (?!for))| has (?!\w+ed|no |not |said)
