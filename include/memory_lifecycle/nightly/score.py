@@ -30,6 +30,7 @@ from memory_lifecycle.policy.scoring import Scoring, Texts, present_at
 from memory_lifecycle.usage.totals import UsageCounter
 
 HISTOGRAM_BINS = 20
+PLAN_BYTES = 4 << 20  # of a live night's batch, which is read, decided and written twice at the same time
 
 
 def score(tables: Tables, memory: Memory, run: Run, trails: Sequence[str]) -> Summary | None:
@@ -66,8 +67,8 @@ def _stored(tables: Tables, run: Run) -> Texts:
     return Texts(text_signals.stored(tables, run.date), last)
 
 
-def _frames(batches: Iterator[pa.Table]) -> Iterator[pd.DataFrame]:
-    yield from (batch.to_pandas() for batch in ahead(parquet.joined(batches)))
+def _frames(batches: Iterator[pa.Table], size: int = parquet.JOINED_BYTES) -> Iterator[pd.DataFrame]:
+    yield from (batch.to_pandas() for batch in ahead(parquet.joined(batches, size)))
 
 
 def _replay(tables: Tables, sheet: "_Scoresheet", summary: Summary) -> None:
@@ -86,7 +87,7 @@ def _plan(tables: Tables, run: Run, sheet: "_Scoresheet", summary: Summary) -> P
     holdout = Holdout(tables, sheet.snapshot.as_of) if tenant.holdout else None
 
     def records() -> Iterator[pd.DataFrame]:
-        return (holdout.join(frame) if holdout else frame for frame in _frames(_listed(folder)))
+        return (holdout.join(frame) if holdout else frame for frame in _frames(_listed(folder), PLAN_BYTES))
 
     sheet.scoring.weigh(records())
     with (
@@ -130,6 +131,7 @@ class _Scoresheet:
         self.snapshot, self._tenant = snapshot, tables.settings
         self._table = tables.scores / partition(run.date, snapshot.source)
         self._usage = UsageCounter(tables, tables.settings, catalog, trails).usage(as_of, snapshot.source)
+        pa.default_memory_pool().release_unused()  # of measuring and counting, which would add to the peak
         self.scoring = Scoring(tables, as_of, self._usage, texts)
         self._reconstructed = (
             snapshot.source == "replay" and run.date < (catalog.header.first_inventory or as_of).date()

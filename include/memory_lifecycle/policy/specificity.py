@@ -1,7 +1,6 @@
 """How much a record says that its user's other records do not. It compares words, so it needs no model."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -16,10 +15,20 @@ from memory_lifecycle.text.words import words
 NAME_WEIGHT = 2  # and that of a number
 ENOUGH_WORDS = 16  # more earn nothing, or every long summary would outrank "The user is deaf"
 SLICE = 5000  # records at a time
-LONGEST_CACHED = 24
+LONGEST_KEPT, MOST_KEPT = 24, 100_000
 
 
-def specificity(texts: Sequence[str], owners: Any) -> Any:
+class Vocabulary(dict[str, tuple[int, ...]]):
+    """The hashes of the words in each run of characters. Stemming is slow, so short runs are remembered."""
+
+    def __missing__(self, run: str) -> tuple[int, ...]:
+        hashes = tuple(map(hash, words(run)))
+        if len(run) <= LONGEST_KEPT and len(self) < MOST_KEPT:
+            self[run] = hashes
+        return hashes
+
+
+def specificity(texts: Sequence[str], owners: Any, vocabulary: Vocabulary | None = None) -> Any:
     """From 0 to 1. `owners` has a number for each text, and all of an owner's texts must be there, newest first.
 
     A word counts 1 / the number of the owner's texts that have it. So no record loses by another's removal.
@@ -28,7 +37,8 @@ def specificity(texts: Sequence[str], owners: Any) -> Any:
     copies = records.groupby(["owner", "text"], sort=False)
     is_first = (copy_number := copies.cumcount().to_numpy() + 1) == 1
     distinct = [prose(text) for text, first in zip(texts, is_first.tolist(), strict=True) if first]
-    record, term, is_name = map(np.concatenate, zip(*_terms(distinct), strict=True))
+    slices = _terms(distinct, Vocabulary() if vocabulary is None else vocabulary)
+    record, term, is_name = map(np.concatenate, zip(*slices, strict=True))
 
     of_owner = pd.factorize(term ^ np.asarray(owners)[is_first][record])[0]
     rarity = np.where(is_name, NAME_WEIGHT, 1) / np.bincount(of_owner)[of_owner]
@@ -38,22 +48,18 @@ def specificity(texts: Sequence[str], owners: Any) -> Any:
     return (1 - np.exp(-said[copies.ngroup().to_numpy()] / copy_number)).round(6)
 
 
-def _terms(texts: Sequence[str]) -> Iterator[tuple[Any, Any, Any]]:
+def _terms(texts: Sequence[str], vocabulary: Vocabulary) -> Iterator[tuple[Any, Any, Any]]:
     """A row for each record and distinct word. Python reads each distinct run of characters once, not each use."""
     for start in range(0, len(texts), SLICE):
         lines = pc.replace_substring(pa.array(texts[start : start + SLICE], pa.large_string()), "\n", " . ")
         split = pc.utf8_split_whitespace(lines)
         record, tokens = pc.list_parent_indices(split).to_numpy(), split.flatten().dictionary_encode()
-        vocabulary, token = tokens.dictionary, tokens.indices.to_numpy()
-
-        def matching(pattern: str, vocabulary: pa.Array = vocabulary) -> Any:
-            return pc.match_substring_regex(vocabulary, pattern).to_numpy(zero_copy_only=False)
-
-        follows_stop = np.roll(matching(r"[.!?:]\PL?$")[token] | (record != np.roll(record, -1)), 1)
+        runs, token = tokens.dictionary, tokens.indices.to_numpy()
+        follows_stop = np.roll(_matching(runs, r"[.!?:]\PL?$")[token] | (record != np.roll(record, -1)), 1)
         follows_stop[:1] = True
-        is_name = matching(r"\pN")[token] | (matching(r"^\PL?\p{Lu}")[token] & ~follows_stop)
+        is_name = _matching(runs, r"\pN")[token] | (_matching(runs, r"^\PL?\p{Lu}")[token] & ~follows_stop)
 
-        hashes = [(_cached if len(run) <= LONGEST_CACHED else _hashes)(run) for run in vocabulary.to_pylist()]
+        hashes = [vocabulary[run] for run in runs.to_pylist()]
         sizes = np.fromiter(map(len, hashes), np.int64, len(hashes))
         terms, distinct = pd.factorize(np.fromiter(chain.from_iterable(hashes), np.int64))
         use = np.repeat(np.arange(len(token)), sizes[token])
@@ -64,8 +70,5 @@ def _terms(texts: Sequence[str]) -> Iterator[tuple[Any, Any, Any]]:
         yield start + (found >> 32), distinct[found >> 1 & 0x7FFF_FFFF], (found & 1).astype(bool)
 
 
-def _hashes(run: str) -> tuple[int, ...]:
-    return tuple(map(hash, words(run)))
-
-
-_cached = lru_cache(100_000)(_hashes)
+def _matching(runs: pa.Array, pattern: str) -> Any:
+    return pc.match_substring_regex(runs, pattern).to_numpy(zero_copy_only=False)

@@ -1,6 +1,6 @@
 """What each record's text is worth, as the last night measured it. A replay has no text, and so takes it from here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 import pyarrow as pa
@@ -11,7 +11,7 @@ from memory_lifecycle.config import Tenant
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.policy.scorers import PUBLISHED
-from memory_lifecycle.policy.specificity import specificity
+from memory_lifecycle.policy.specificity import Vocabulary, specificity
 from memory_lifecycle.text.junk import is_junk
 
 FILE = "worth.parquet"
@@ -31,10 +31,7 @@ def is_wanted(tenant: Tenant) -> bool:
 
 def measure(tables: Tables, listing: Iterable[pa.Table]) -> pd.DataFrame:
     """By record key. It is stored, beside what was last measured of the records that have gone."""
-    columns = ["key", "actor", "namespace", "stated", "text"]
-    by_owner = shards(batch.select(columns) for batch in listing)
-    worth = pd.concat([UNMEASURED, *(_of_owners(pa.concat_tables(parts)) for _, parts in by_owner)])
-    earlier = stored(tables)
+    worth, earlier = pd.concat([UNMEASURED, *_by_shard(listing)]), stored(tables)
     with _table(tables).writing(FILE) as append:
         append(worth.reset_index())
         append(earlier[~earlier.index.isin(worth.index)].reset_index())
@@ -49,12 +46,14 @@ def stored(tables: Tables) -> pd.DataFrame:
     return worth.set_axis(pd.Index(worth.pop("key")))  # `set_index` overflows on two distant keys
 
 
-def _of_owners(records: pa.Table) -> pd.DataFrame:
-    records = records.sort_by([("stated", "descending"), ("key", "ascending")])
-    texts, keys = records["text"].to_pylist(), pd.Index(records["key"].to_numpy(), name="key")
-    junk = pd.Series(map(is_junk, texts), keys, bool)
-    specific = specificity(texts, pd.factorize(owners_of(records).to_pandas())[0])
-    return pd.DataFrame({"specificity": specific * ~junk, "junk": junk})
+def _by_shard(listing: Iterable[pa.Table]) -> Iterator[pd.DataFrame]:
+    vocabulary = Vocabulary()
+    for _, parts in shards(batch.select(["key", "actor", "namespace", "stated", "text"]) for batch in listing):
+        records = pa.concat_tables(parts).sort_by([("stated", "descending"), ("key", "ascending")])
+        texts, keys = records["text"].to_pylist(), pd.Index(records["key"].to_numpy(), name="key")
+        junk = pd.Series(map(is_junk, texts), keys, bool)
+        specific = specificity(texts, pd.factorize(owners_of(records).to_pandas())[0], vocabulary)
+        yield pd.DataFrame({"specificity": specific * ~junk, "junk": junk})
 
 
 def _table(tables: Tables) -> Table[Worth]:

@@ -110,7 +110,8 @@ class RecordIndex:
         )
         owner, latest = self.places.owner.astype(np.int32)[self.place], np.zeros(len(self.places), np.uint32)
         np.maximum.at(latest, owner, seen)
-        return latest.take(owner)
+        active: Small = latest[owner]
+        return active
 
     def pass_on(self, tallies: Iterable[Tally], as_of: int) -> None:
         """Gives the usage of each record that is gone by `as_of` to the end of its line of heirs."""

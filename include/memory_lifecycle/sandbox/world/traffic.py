@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from random import Random
+from typing import Any
 
 from memory_lifecycle.agent.tracking import OPERATIONS
 from memory_lifecycle.sandbox import trail
@@ -44,7 +45,7 @@ class AgentCall:
     request_id: str = field(default_factory=lambda: str(uuid.uuid4()))
 
     def event(self, memory_id: str) -> Json:
-        details = vars(self.target) | {"error": self.error, "request_id": self.request_id}
+        details: dict[str, Any] = vars(self.target) | {"error": self.error, "request_id": self.request_id}
         return trail.event(self.operation, memory_id, self.at, **details)
 
     def line(self, memory_id: str) -> Json:
@@ -89,7 +90,7 @@ def agent_calls(memory: Memory, fetched: list[str], now: datetime, random: Rando
 
 
 def true_accesses(memory: Memory, calls: list[AgentCall]) -> dict[str, list[datetime]]:
-    times = defaultdict(list)
+    times = defaultdict[Target, list[datetime]](list)
     for call in calls:
         for target in [call.target] if call.hits is None else map(Target, call.hits):
             times[target] += [call.at] * (not call.error)
