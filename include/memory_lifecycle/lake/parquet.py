@@ -88,12 +88,12 @@ def encode(table: pa.Table, footer: dict[str, bytes] | None = None) -> bytes:
     return bytes(sink.getvalue())
 
 
-def joined(tables: Iterable[pa.Table], size: int = JOINED_BYTES) -> Iterator[pa.Table]:
+def joined(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     """Fewer and larger batches, none of them empty, for pandas: its cost is mostly per call."""
     pending: list[pa.Table] = []
     for table in filter(len, tables):
         pending.append(table)
-        if sum(part.nbytes for part in pending) >= size:
+        if sum(part.nbytes for part in pending) >= JOINED_BYTES:
             yield pa.concat_tables(pending).combine_chunks()
             pending = []
     if pending:

@@ -30,7 +30,6 @@ from memory_lifecycle.policy.scoring import Scoring, Texts, present_at
 from memory_lifecycle.usage.totals import UsageCounter
 
 HISTOGRAM_BINS = 20
-PLAN_BYTES = 4 << 20  # of a live night's batch, which is read, decided and written twice at the same time
 
 
 def score(tables: Tables, memory: Memory, run: Run, trails: Sequence[str]) -> Summary | None:
@@ -67,15 +66,15 @@ def _stored(tables: Tables, run: Run) -> Texts:
     return Texts(text_signals.stored(tables, run.date), last)
 
 
-def _frames(batches: Iterator[pa.Table], size: int = parquet.JOINED_BYTES) -> Iterator[pd.DataFrame]:
-    yield from (batch.to_pandas() for batch in ahead(parquet.joined(batches, size)))
+def _frames(batches: Iterator[pa.Table]) -> Iterator[pd.DataFrame]:
+    yield from (batch.to_pandas() for batch in ahead(batches))
 
 
 def _replay(tables: Tables, sheet: "_Scoresheet", summary: Summary) -> None:
     catalog, as_of = tables.catalog(), sheet.snapshot.as_of
-    sheet.scoring.weigh(_frames(present_at(catalog, as_of)))
+    sheet.scoring.weigh(_frames(parquet.joined(present_at(catalog, as_of))))
     with sheet.writing("scores") as decide:  # one name, so that a rerun replaces it
-        for entries in _frames(present_at(catalog, as_of)):
+        for entries in _frames(parquet.joined(present_at(catalog, as_of))):
             decide(entries)
     sheet.summarise(summary)
 
@@ -87,7 +86,8 @@ def _plan(tables: Tables, run: Run, sheet: "_Scoresheet", summary: Summary) -> P
     holdout = Holdout(tables, sheet.snapshot.as_of) if tenant.holdout else None
 
     def records() -> Iterator[pd.DataFrame]:
-        return (holdout.join(frame) if holdout else frame for frame in _frames(_listed(folder), PLAN_BYTES))
+        """In the listing's own small batches: with their texts, larger ones would fill a worker's memory."""
+        return (holdout.join(frame) if holdout else frame for frame in _frames(_listed(folder)))
 
     sheet.scoring.weigh(records())
     with (
