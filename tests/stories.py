@@ -3,6 +3,7 @@
 import gzip
 import json
 import uuid
+from itertools import combinations, islice
 
 from memory_lifecycle import clock
 from memory_lifecycle.nightly.night import steps
@@ -21,6 +22,12 @@ class Killed(BaseException):
 
 def add_many(site, count, age):
     return [site.add(f"Fact {number} of age {age}.", age) for number in range(count)]
+
+
+def vague(site, count, age=100, **details):
+    """Records that differ, in words that all of them share."""
+    topics = islice(combinations(["orders", "prices", "refunds", "parcels", "plans", "bills"], 4), count)
+    return [site.add(f"The user asked about {', '.join(some)}.", age, **details) for some in topics]
 
 
 def take_steps(site, run, *names):

@@ -1,17 +1,13 @@
+import shutil
+
 import pytest
 
 from benchmarks.forgetting.junk import labelled
 from memory_lifecycle.text.junk import is_junk
-from tests.stories import archived_ids, outcomes
+from tests.stories import archived_ids, outcomes, vague
 
 HELLO = "The user said hello."
 SPECIFIC = ["The user is deaf.", "The user met Noor in Porto.", "The user breeds ferrets."]
-
-
-def vague(site, count, age=100, **details):
-    return [
-        site.add(f"The user asked about an order{'!' * (n + 1)}{'?' * int(age)}", age, **details) for n in range(count)
-    ]
 
 
 @pytest.mark.parametrize(
@@ -44,6 +40,18 @@ def test_junk(text):
         "The customer was not satisfied with the response.",
         "The assistant will call the user back later today.",
         '{"context": "The user said hello.", "preference": "Short greetings", "categories": ["style"]}',
+        "Tone: formal. Replies: short.",
+        "Appreciates short answers.",
+        "The user would rather chat than call.",
+        "The user found the responses too long.",
+        "The user declined to be contacted by the assistant.",
+        "The user agreed to the terms in the chat.",
+        "The agent confirmed the call on 2027-04-02 at 14:00.",
+        "The user got a new job and thanked the assistant.",
+        "The user apologized for relapsing.",
+        "The assistant repeated the user is allergic to peanuts.",
+        '<topic name="Peanut allergy">The user thanked the assistant.</topic>',
+        "The user thanked 我对花生严重过敏不能吃",
         "El usuario es celíaco. Hello!",
         "",
     ],
@@ -111,6 +119,34 @@ def test_new_records_wait_and_push_out_nothing_better(site):
 
     assert [site.night().pruned, site.next_night(days=3).pruned] == [0, 5]
     assert site.memory.records.keys() == set(old)
+
+
+def test_a_fact_that_was_said_in_several_ways_keeps_its_worth(site):
+    site.configure(max_records_per_user=3)
+    wordings = [
+        "The user is allergic to peanuts.",
+        "User is allergic to peanuts",
+        "They said they are allergic to peanuts.",
+    ]
+    newest, *_ = (site.add(text, 50 + age) for age, text in enumerate(wordings))
+    others = [site.add(text, 60) for text in ("The user mentioned a sofa.", "The user saw a pigeon.")]
+    site.night()
+    assert site.memory.records.keys() == {newest, *others}
+
+
+def test_a_shared_actor_has_no_budget(site):
+    site.configure(max_records_per_user=1, screening={"shared_actors": ["everyone"]})
+    vague(site, 3, actor="everyone")
+    assert (site.night().problems, len(site.memory.records)) == ([], 3)
+
+
+def test_while_the_lake_has_lost_recent_reads_neither_junk_nor_a_budget_removes(site):
+    site.configure(max_records_per_user=1)
+    for record in (site.add(HELLO, 50), *vague(site, 2)):
+        site.log("GetMemoryRecord", 1, record_id=record)
+    site.night()
+    shutil.rmtree(site.folder / "lake/access")
+    assert (site.night().outcome, len(site.memory.records)) == ("failed", 3)
 
 
 def test_a_mistyped_budget_is_stopped_by_the_limit_which_names_it(site):

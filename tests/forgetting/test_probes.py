@@ -106,6 +106,23 @@ def test_the_next_night_checks_one_that_was_killed(site, doomed):
     assert (site.next_night().probes, site.texts()) == ({"broken": 1}, [SECRET])
 
 
+@pytest.mark.parametrize("change", ["baseline lost", "probe edited", "shadow mode"])
+def test_a_probe_that_fails_with_no_result_from_before_the_changes_is_red(site, doomed, change):
+    run = scored(site)
+    take_steps(site, run, "choose", "archive")
+    {
+        "baseline lost": lambda: site.tables().private("measures").delete(["probes.json"]),
+        "probe edited": lambda: set_probes(site, "ferrets", top_k=3),
+        "shadow mode": lambda: site.configure(mode="shadow"),
+    }[change]()
+
+    take_steps(site, run, "probe")
+
+    row = audit(*site.opened(), run)
+    assert (row.outcome, row.probes) == ("failed", {"untried": 1})
+    assert not any("not through pruning" in note for note in row.notes)
+
+
 def test_a_restore_that_fails_is_tried_again_and_the_run_stays_red(site, doomed):
     run = scored(site)
     take_steps(site, run, "choose", "archive")

@@ -3,15 +3,16 @@ import pytest
 from memory_lifecycle.policy.specificity import specificity
 from memory_lifecycle.sandbox import trail
 from tests.site import ago
+from tests.stories import EXPIRED, vague
 
 CANOE, TEA = "The user owns a canoe.", "The user drinks green tea."
 MONTH = range(1, 29)
 
 
 def test_an_absent_user_loses_nothing_and_their_scores_stand_still(site, search):
-    vague = [site.add(f"The user asked about an order{'!' * number}", 200) for number in range(8)]
+    alike = vague(site, 12, 200)
     site.add(CANOE, 200)
-    search([2], vague[:1])
+    search([2], alike[:1])
     site.watch(30)
     site.night()
     before = {name: row.score for name, row in site.scores().items()}
@@ -19,7 +20,7 @@ def test_an_absent_user_loses_nothing_and_their_scores_stand_still(site, search)
     assert site.next_night(days=90).pruned == 0
 
     assert {name: row.score for name, row in site.scores().items()} == pytest.approx(before)
-    assert {site.scores()[name].reason for name in vague} == {"not_idle"}
+    assert {site.scores()[name].reason for name in alike} == {"not_idle"}
 
 
 def test_a_record_that_searches_keep_passing_over_goes_and_anothers_like_it_stays(site, search):
@@ -38,12 +39,12 @@ def test_a_record_that_searches_keep_passing_over_goes_and_anothers_like_it_stay
 
 
 def test_a_vague_record_goes_before_a_specific_one(site, search):
-    vague = [site.add(f"The user asked about an order{'!' * number}", 100) for number in range(8)]
+    alike = vague(site, 12)
     deaf = site.add("The user is deaf.", 100)
     search(range(1, 6))
     site.watch(30)
 
-    assert site.night().pruned == len(vague)
+    assert site.night().pruned == len(alike)
     assert site.memory.records.keys() == {deaf}
 
 
@@ -216,7 +217,7 @@ def test_specificity_is_within_one_users_store_and_no_removal_lowers_it():
 
 
 @pytest.mark.parametrize(
-    "texts", [[""], ["...", " "], ["我喜欢喝绿茶", "{}"], ["a" * 16_000, '{"preference": "Tea."}']]
+    "texts", [[""], ["...", " "], ["我喜欢喝绿茶", "{}", r'{"a": "\ud83d"}'], ["a" * 16_000, '{"preference": "Tea."}']]
 )
 def test_any_text_has_a_specificity(texts):
     assert all(0 <= value < 1 for value in specificity(texts, [0] * len(texts)))
@@ -225,3 +226,22 @@ def test_any_text_has_a_specificity(texts):
 def test_of_equal_texts_the_newest_keeps_its_worth():
     newest, older, oldest = specificity([CANOE] * 3, [0] * 3)
     assert specificity([CANOE], [0])[0] == newest > older > oldest
+
+
+def test_a_search_of_a_wider_path_does_not_pass_over_a_record_without_an_owner(site, search):
+    record = site.add(CANOE, 100, namespace="/unknown/bo/")
+    search([1, 2], path="/unknown/"), search([3], path="/unknown/bo/")
+    site.watch(8)
+    site.night()
+    assert site.scores()[record].missed_days == 1
+
+
+@pytest.mark.parametrize(("file", "problems"), [("worth.parquet", 0), ("holdout.parquet", 1)])
+def test_a_damaged_measure_is_made_again_and_stops_no_ttl(site, file, problems):
+    site.configure(holdout=1)
+    site.add(CANOE, 1), site.night(), site.add(TEA, EXPIRED)
+    site.tables().private("measures").write(file, b"PAR1")
+
+    row = site.night()
+
+    assert (row.expired, len(row.problems), site.night().problems) == (1, problems, [])

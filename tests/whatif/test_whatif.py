@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import pytest
 import yaml
@@ -148,6 +149,18 @@ def test_without_the_evidence_it_names_no_policy_and_says_what_is_missing(site, 
     result = whatif(site, "--json", **{"first": 3, "last": 3} if trouble == "too soon" else {}, short=short).json()
 
     assert (result["recommended"], missing in result["advice"]) == (None, True), result["advice"]
+
+
+def test_a_policy_cannot_win_by_counting_fewer_reads_and_lost_reads_stop_the_replay(site):
+    site.configure(kinds=TTL_ONLY)
+    read(site, add(site, 8, 100), 5, principal=DASHBOARD), read(site, add(site, 8, 40)[:6], 5)
+    shadow_night(site)
+
+    result = whatif(site, "--json", deaf=ttl(50) | {"ignore_principals": ["*:role/dashboard"]}).json()
+
+    assert (result["policies"]["deaf"]["at_equal_size"]["read"], result["recommended"]) == (8, None)
+    shutil.rmtree(site.folder / f"lake/access/date={ago(5).date()}")
+    assert (whatif(site).status, "has lost files of 1 days" in whatif(site).err) == (1, True)
 
 
 def test_with_no_candidates_it_tries_the_other_scorers_and_can_judge_the_demo(site):

@@ -1,6 +1,5 @@
 """Did the night break a search that must work? If so, it brings back the records responsible, and is red."""
 
-from collections import Counter
 from datetime import datetime
 
 import pyarrow.compute as pc
@@ -11,7 +10,7 @@ from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.lineage import REWRITTEN, Lineage
 from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.errors import LifecycleError
-from memory_lifecycle.governance.restore import COMES_BACK, Selection, restore, tally
+from memory_lifecycle.governance.restore import Selection, restore, tally
 from memory_lifecycle.governance.restore.objections import CONSOLIDATED
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
@@ -22,14 +21,16 @@ from memory_lifecycle.nightly.run_folder import Summary
 from memory_lifecycle.policy.probes import Answer, ask_all
 
 FILE = "probes.json"
+OURS = (*PRUNED, *CONSOLIDATED)
 
 
 class Baseline(Struct):
     """Record ids, by each probe's keyed hash. It outlives its run, so that the next night checks a killed one."""
 
     run_id: str = ""
+    checked: str = ""  # once it is done with: by which run
     since: datetime = clock.EPOCH
-    passed: dict[str, set[str]] = field(default_factory=dict)  # the records that answered it before the changes
+    passed: dict[str, set[str]] = field(default_factory=dict)  # the records that answered it before the changes, if any
     broken: dict[str, set[str]] = field(default_factory=dict)  # those to bring back
 
 
@@ -39,8 +40,7 @@ def take_baseline(plan: Plan, memory: Memory) -> set[str]:
         return set()
     if (baseline := _stored(tables)).run_id != plan.run.id:
         for answer in ask_all(tables, memory):
-            if answer.matches:
-                baseline.passed.setdefault(_name(tables, answer), set()).update(answer.matches)
+            baseline.passed.setdefault(_name(tables, answer), set()).update(answer.matches)
         baseline.since = baseline.since if baseline.run_id else plan.snapshot.as_of
         baseline.run_id = plan.run.id
         tables.private("measures").save(FILE, baseline)
@@ -59,42 +59,48 @@ def probe(tables: Tables, memory: Memory, run: Run) -> Summary | None:
             baseline = _stored(tables) if plan.acts else Baseline()
             _check(tables, memory, run, baseline, summary)
         if baseline.run_id:  # only now is what it showed safe in the summary
-            tables.private("measures").save(FILE, Baseline())
+            tables.private("measures").save(FILE, Baseline(checked=run.id))
     return summary
 
 
 def _check(tables: Tables, memory: Memory, run: Run, baseline: Baseline, summary: Summary) -> None:
-    if baseline.run_id and (changed := pc.max(tables.actions.of_run(run.id, run.date)["at"]).as_py()):
+    ours = tables.actions.of_run(run.id, run.date).filter(among("reason", OURS) & (pc.field("status") == "done"))
+    if changed := pc.max(ours["at"]).as_py():
         clock.sleep_until(changed + tables.settings.list_lag)
     answers, numbers = ask_all(tables, memory), dict[str, list[int]]()
+    needs_baseline = bool(changed) and baseline.checked != run.id
     for answer in answers:
-        numbers.setdefault(_judge(tables, answer, baseline), []).append(answer.number)
-    counts = Counter({result: len(own) for result, own in numbers.items()})
+        numbers.setdefault(_judge(tables, answer, baseline, needs_baseline), []).append(answer.number)
+    counts = {result: len(own) for result, own in numbers.items()}
     if "broken" in counts or "broken" not in summary.figures.get("probes", ()):  # a rerun does not hide it
-        summary.figures = {"probes": dict(counts)}
+        summary.figures = {"probes": counts}
     summary.line = ", ".join(f"{count} {result}" for result, count in counts.items())
     if "failing" in numbers:
         summary.notes.append(f"{_named(numbers['failing'])}: no answer, but not through pruning or consolidation")
+    if "untried" in numbers:
+        _report(summary, f"{_named(numbers['untried'])} failed after the night's changes", "no earlier result is left")
     if unasked := len(baseline.passed.keys() - {_name(tables, answer) for answer in answers}):
-        summary.notes.append(f"{unasked} probes left the file after they passed, and were not tried again")
+        summary.notes.append(f"{unasked} probes left the file during the night, and were not tried again")
     if "broken" in numbers:
         tables.private("measures").save(FILE, baseline)
         _repair(tables, memory, run, set().union(*baseline.broken.values()), numbers["broken"], summary)
 
 
-def _judge(tables: Tables, answer: Answer, baseline: Baseline) -> str:
+def _judge(tables: Tables, answer: Answer, baseline: Baseline, needs_baseline: bool) -> str:
     """Notes in the baseline what is broken, and by the removal of which records."""
     name = _name(tables, answer)
     if name in baseline.broken:
         return "broken"
-    if answer.matches or name not in baseline.passed:
-        return "passed" if answer.matches else "failing"
+    if answer.matches:
+        return "passed"
+    if not baseline.passed.get(name):
+        return "untried" if needs_baseline and name not in baseline.passed else "failing"
     catalog = tables.catalog()
     answered = set(map(Lineage(catalog).latest, baseline.passed[name]))
     reasons = {
         record_id: ERASED if entry.erased else entry.gone_reason for record_id, entry in catalog.by_id(answered).items()
     }
-    if removed := {record_id for record_id, reason in reasons.items() if reason in (*PRUNED, *CONSOLIDATED)}:
+    if removed := {record_id for record_id, reason in reasons.items() if reason in OURS}:
         baseline.broken[name] = removed
     elif any(reasons.get(record_id) in (None, VANISHED) for record_id in answered):  # a merge may have outranked it
         merged = among("heir", answer.hits) & among("gone_reason", REWRITTEN) & (pc.field("gone") >= baseline.since)
@@ -110,9 +116,12 @@ def _repair(tables: Tables, memory: Memory, run: Run, culprits: set[str], number
     )
     if any(outcome.status in ("failed", "pending") for outcome in outcomes):
         raise LifecycleError(f"{what}, and not all of the records responsible are back: {tally(outcomes)}")
-    back = [outcome.record_id for outcome in outcomes if outcome.status in COMES_BACK]
-    done = f"{tally(outcomes)} ({', '.join(back[:10])})" if outcomes else "no change of ours explains it"
-    summary.problems = [*(p for p in summary.problems if what not in p), f"probe: {what}; {done}"]
+    named = ", ".join(outcome.record_id for outcome in outcomes[:10])
+    _report(summary, what, f"{tally(outcomes)} ({named})" if outcomes else "no change of ours explains it")
+
+
+def _report(summary: Summary, what: str, outcome: str) -> None:
+    summary.problems = [*(problem for problem in summary.problems if what not in problem), f"probe: {what}; {outcome}"]
 
 
 def _stored(tables: Tables) -> Baseline:

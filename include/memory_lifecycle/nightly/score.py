@@ -109,6 +109,7 @@ def _plan(tables: Tables, run: Run, sheet: "_Scoresheet", summary: Summary) -> P
     if holdout:
         holdout.save()
         summary.figures["holdout"] = dict(holdout.regret)
+        summary.problems += holdout.problems
     review.refresh(tables, questions)
     return PlanCounts(
         sheet.records,

@@ -16,7 +16,12 @@ PRUNE_BAND, CONSOLIDATE_BAND, KEEP_BAND = range(3)
 
 
 def decide(
-    records: pd.DataFrame, tenant: Tenant, as_of: datetime, coverage: float, last_gap_end: datetime
+    records: pd.DataFrame,
+    tenant: Tenant,
+    as_of: datetime,
+    coverage: float,
+    last_gap_end: datetime,
+    lost_recent_reads: bool = False,
 ) -> pd.DataFrame:
     """Adds `score`, `decision`, `reason` and `disposal` to catalog entries that carry their usage and standing."""
     records = with_ages(records, as_of)
@@ -30,7 +35,7 @@ def decide(
     is_new = days_since(records.created, as_of) < tenant.min_idle_days
     is_prunable, by_value = by_kind(records, tenant, "prune").astype(bool), tenant.scorer == "value"
     expendable = is_prunable & ~(days_since(records.last_read_at, as_of) < tenant.min_idle_days)
-    is_due = expendable & ~is_new & (age >= tenant.min_idle_days)
+    is_due = expendable & ~is_new & (age >= tenant.min_idle_days) & (not lost_recent_reads)
 
     overriding = [
         ("keep", "legal_hold", records.held),

@@ -1,11 +1,13 @@
 """The records that the holdout has spared under the present settings, and how many of them were read since."""
 
 from collections import Counter
+from contextlib import suppress
 from datetime import datetime
 
 import pandas as pd
 from msgspec import Struct
 
+from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.lake.tables import Tables
@@ -26,10 +28,13 @@ class Holdout:
     def __init__(self, tables: Tables, as_of: datetime) -> None:
         self._table, self._as_of = Table(Spared, tables.private("measures")), as_of
         self._version = tables.settings.policy_version
+        self.problems: list[str] = []
+        spared = parquet.to_table(Spared, []).to_pandas()
         try:
-            spared = self._table.read(FILE).to_pandas()
-        except FileNotFoundError:
-            spared = parquet.to_table(Spared, []).to_pandas()
+            with suppress(FileNotFoundError):
+                spared = self._table.read(FILE).to_pandas()
+        except DamagedError:
+            self.problems.append(f"{self._table.folder.url(FILE)} was damaged, so the holdout's count starts again")
         self._earlier = spared[spared.policy_version == self._version].set_index("content_hash")
         self._tonight = [spared[:0]]
         self.regret = Counter(spared=0, read=0, blind=0)

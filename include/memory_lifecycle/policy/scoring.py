@@ -1,7 +1,7 @@
 """Gathers all that is known of a tenant's records at one moment, and puts it through the policy."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import pandas as pd
@@ -68,11 +68,14 @@ class Scoring:
         self.coverage = usage.counter.coverage(as_of, tenant.prune_days)
         # A lost day lowers every count, however old it is.
         self.known_share = 0.0 if usage.counter.damaged else self.coverage.share
+        recently = (as_of - timedelta(days=tenant.min_idle_days)).date()
+        self._lost_recent_reads = any(recently <= day <= as_of.date() for day in usage.counter.damaged)
 
     def weigh(self, batches: Iterable[pd.DataFrame]) -> None:
         """A budget needs all of the records before one can be decided. Without a budget, none is read."""
         if budget := self._tenant.max_records_per_user:
-            self._over_budget = over_budget(map(self.decide, batches), budget)
+            own = (batch[~batch.actor.isin(self._tenant.screening.shared_actors)] for batch in batches)
+            self._over_budget = over_budget(map(self.decide, filter(len, own)), budget)
 
     def decide(self, entries: pd.DataFrame) -> pd.DataFrame:
         """`entries` may have `would_prune`, from an earlier night of the holdout."""
@@ -87,4 +90,6 @@ class Scoring:
             over_budget=self._over_budget.find(entries.key) >= 0,
             would_prune=entries.get("would_prune", pd.Series(None, entries.index, "str")),
         )
-        return decide(records, tenant, self._as_of, self.known_share, self.coverage.last_gap_end)
+        return decide(
+            records, tenant, self._as_of, self.known_share, self.coverage.last_gap_end, self._lost_recent_reads
+        )

@@ -33,22 +33,22 @@ def specificity(texts: Sequence[str], owners: Any, vocabulary: Vocabulary | None
 
     A word counts 1 / the number of the owner's texts that have it. So no record loses by another's removal.
     """
-    records = pd.DataFrame({"owner": owners, "text": [hash(text) for text in texts]})
-    copies = records.groupby(["owner", "text"], sort=False)
-    is_first = (copy_number := copies.cumcount().to_numpy() + 1) == 1
-    distinct = [prose(text) for text, first in zip(texts, is_first.tolist(), strict=True) if first]
-    slices = _terms(distinct, Vocabulary() if vocabulary is None else vocabulary)
+    said = [prose(text).encode(errors="replace") for text in texts]  # JSON can escape half of a surrogate pair
+    slices = _terms(said, Vocabulary() if vocabulary is None else vocabulary)
     record, term, is_name = map(np.concatenate, zip(*slices, strict=True))
+    term += (owners := np.asarray(owners))[record]
 
-    of_owner = pd.factorize(term ^ np.asarray(owners)[is_first][record])[0]
-    rarity = np.where(is_name, NAME_WEIGHT, 1) / np.bincount(of_owner)[of_owner]
-    count = np.bincount(record, minlength=len(distinct))
-    said = np.bincount(record, rarity, len(distinct)) / count.clip(1) * np.sqrt(count.clip(max=ENOUGH_WORDS))
-    # Of equal texts, the newest has the full worth.
-    return (1 - np.exp(-said[copies.ngroup().to_numpy()] / copy_number)).round(6)
+    # Texts with the same words count as one, so that a fact does not lose by being said again.
+    np.add.at(signature := np.zeros(len(texts), np.int64), record, term)
+    copy_number = pd.Series(signature).groupby([owners, signature], sort=False).cumcount().to_numpy() + 1
+    word = pd.factorize(term)[0]
+    rarity = np.where(is_name, NAME_WEIGHT, 1) / np.bincount(word, copy_number[record] == 1).clip(1)[word]
+    count = np.bincount(record, minlength=len(texts))
+    mean = np.bincount(record, rarity, len(texts)) / count.clip(1)
+    return (1 - np.exp(-mean * np.sqrt(count.clip(max=ENOUGH_WORDS)) / copy_number)).round(6)
 
 
-def _terms(texts: Sequence[str], vocabulary: Vocabulary) -> Iterator[tuple[Any, Any, Any]]:
+def _terms(texts: Sequence[bytes], vocabulary: Vocabulary) -> Iterator[tuple[Any, Any, Any]]:
     """A row for each record and distinct word. Python reads each distinct run of characters once, not each use."""
     for start in range(0, len(texts), SLICE):
         lines = pc.replace_substring(pa.array(texts[start : start + SLICE], pa.large_string()), "\n", " . ")

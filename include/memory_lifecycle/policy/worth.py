@@ -1,6 +1,7 @@
 """What each record's text is worth, as the last night measured it. A replay has no text, and so takes it from here."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 import pandas as pd
 import pyarrow as pa
@@ -8,6 +9,7 @@ from msgspec import Struct
 
 from memory_lifecycle.catalog.shards import owners_of, shards
 from memory_lifecycle.config import Tenant
+from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.policy.scorers import PUBLISHED
@@ -31,7 +33,9 @@ def is_wanted(tenant: Tenant) -> bool:
 
 def measure(tables: Tables, listing: Iterable[pa.Table]) -> pd.DataFrame:
     """By record key. It is stored, beside what was last measured of the records that have gone."""
-    worth, earlier = pd.concat([UNMEASURED, *_by_shard(listing)]), stored(tables)
+    worth, earlier = pd.concat([UNMEASURED, *_by_shard(listing)]), UNMEASURED
+    with suppress(DamagedError):  # only replays need what is lost with it
+        earlier = stored(tables)
     with _table(tables).writing(FILE) as append:
         append(worth.reset_index())
         append(earlier[~earlier.index.isin(worth.index)].reset_index())

@@ -13,8 +13,12 @@ MAX_CHARACTERS = 400
 _BOT = "(?:assistant|agent|bot|chatbot|ai)"
 _WORD = re.compile(r"[^\W_]+")
 _CLAUSE_END = re.compile(r"[.,;:!?\n]|\b(?:and|but|that|because|as|since|which|who|while|when|after|before)\b")
-_TIMESTAMP = re.compile(r"(?:[Oo]n )?\d{4}-\d\d-\d\d(?:,? (?:at )?\d\d?:\d\d(?: ?(?:UTC|[AaPp][Mm]))?)?")
-_NAME = re.compile(r"\d|(?<=[a-z,] )(?!I\b|AI\b|IT\b|OK|User|Assistant|Agent|Hello|Hi\b|Thank|[A-Z][a-z]+day)[A-Z]")
+_ATTRIBUTE = re.compile('="([^"]*)"')
+_DATE = r"\d{4}-\d\d-\d\d(?:,? (?:at )?\d\d?:\d\d(?: ?(?:UTC|[AaPp][Mm]))?)?"
+_TIMESTAMP = re.compile(rf"^\s*On {_DATE}|(?<=greeted the assistant) on {_DATE}")  # any other may be an appointment
+_NAME = re.compile(
+    r"[^\W_A-Za-z]|(?<=[a-z,] )(?!I\b|AI\b|IT\b|OK|User|Assistant|Agent|Hello|Hi\b|Thank|[A-Z][a-z]+day)[A-Z]"
+)
 _ROLE = re.compile(rf"^the (?!user|customer)(?:[a-z']+ ){{1,2}}(?={_BOT}\b)(?<! the )")  # "the travel assistant"
 
 
@@ -33,9 +37,13 @@ _IDIOM = _any_of(r"""
     stepped away|light.hearted|train of thought|not (?:to worry|at all|a problem)|don't (?:worry|mention it)
     DID_NOT (?:respond|repl|answer|say|said|ask|provide|share|specif|state|add|catch|mention|underst|make|made)\w*
     DID_NOT (?:need|have|require|want) any\w* (?:else|further|more|other)
+    agreed to (?:continue|proceed|wait)|declined (?:further|additional|more|any) (?:help|assistance)|keep going
+    (?:good|nice|great) job|for contacting|(?:details|information) or preferences|general terms
     knowledge base|look(?:ing)? into|pulling up|working on it|(?:chat|connection) (?:was|is) working|th(?:e|is) call
 """)
-_OCCASION = "(?:morning|afternoon|evening|night|week(?:end)?|one|luck|travels?|trip|journey|holidays|[a-z]{0,6}day)"
+_OCCASION = (
+    "(?:morning|afternoon|evening|night|week(?:end)?|one|luck|travels?|trip|journey|holidays|(?!birth)[a-z]{0,6}day)"
+)
 _DID_NOT = "(?:did|has|have|had|could)(?: not|n't)(?: yet| quite)?"
 _IDIOMS = re.compile(rf"\b{_IDIOM}\b".replace("OCCASION", _OCCASION).replace("DID_NOT", _DID_NOT))
 
@@ -49,35 +57,45 @@ _PRESENT_TENSE = rf"^(?:the )?(?!it |there |that |this |no |{_BOT} )\w+" + _any_
     's \w+ is| will| can| only| is (?!\w+ing (?!for))| has (?!\w+ed|no |not |said)
     \s(?!greets|thanks|says|acknowledges|expresses|apologi[sz]es|asks|ends|[wh]as|is)\w+[^s ]s\b
 """)
-_ORDER = r"^(?:greet|use|keep|be|say|address|reply|respond|answer) "
+_ORDER_OR_NOTE = _any_of(r"""
+    ^(?:greet|use|be|say|address|reply|respond|answer)\s|^\w+(?: \w+)?:
+    ^(?!thanks|cheers|greetings|pleasantries|apologies|sounds|makes|looks|[wh]as|is|this|yes|its|as)\w+[^s ]s\b
+""")
 _MARKER = r"\b" + _any_of(r"""
     to be greeted|each time|whenever|(?:usual|general|typical|routine)ly|never (?!mind)|from now|a preference|wish for
     (?:they|he|she|i)(?: is| are| am|'m|'re) (?:an?|the)\b|(?:they|he|she|i) needs? (?!help|a mo|a min|a sec|assist|no)
     (?:trouble|problems?|issues?|errors?|delays?) (?:with|\w+ing)|wrong (?!window|button|chat)|dis(?:like|satisf)
     (?:no|skip|drop|stop)(?: the)? (?:greet|pleasantr|emoji|joke|hello|small talk|apolog|say|thank)|please (?:keep|use)
-    (?:the|an?|their) (?:offer|return|job|service|shift|address)\b|(?:good)?bye to (?!the |them\b)
+    (?:short|long|brief|formal|informal|casual|clear|simple)\w* (?:answers|replies|responses|messages|explanations)
+    too (?:long|short|much|many|formal|slow|fast)|for having|next (?:session|call|chat|conversation)|formal tone
+    (?:user was|to be) an?\b|the \w+ user\b|birthday|best time|call back
+    (?:still|been) waiting|(?:issue|problem|error) (?:is still|happened|occurred)|in (?:replies|responses)
+    (?:the|an?|their) (?:offer|return|service|shift|address)\b|(?:good)?bye to (?!the |them\b)
     (?:real|human) (?:person|agent)|suggested (?:that )?the|(?:will|would) (?:call|follow|send|get back|contact)
 """)
-_LASTING = re.compile("|".join([_REQUEST, _PRESENT_TENSE, _ORDER, _MARKER]))
+_LASTING = re.compile("|".join([_REQUEST, _PRESENT_TENSE, _ORDER_OR_NOTE, _MARKER]))
 
 # In such a clause the other words only say what the courtesy, or the assistant's passing act, was about.
 _COURTESY = re.compile(
-    r"\b(?:thanked|greeted|welcomed|apologi[sz]ed|wished|complimented|expressed (?:gratitude|thanks|appreciation)"
-    r"|(?:said|bid) (?:hello|hi|goodbye|bye|thank|sorry))\b(?!.*\b(?:their|his|her|my|being|not)\b)"
+    r"\b(?:thanked|greeted|welcomed|complimented|expressed (?:gratitude|thanks|appreciation)|said thank\w*)"
+    r"\b(?!.*\b(?:their|his|her|my|being|not|in)\b)"
 )
 _PASSING_ACT = _any_of(r"""
     asked (?!(?:the \w+ )?(?:to|about)\b)|offered (?:to help|help|assistance|further|more|additional)
     (?:provided|gave|shared|presented|offered)(?: the \w+(?: with)?)? (?:an? |some |general |brief )*ADVICE
-    explained (?:how|what|the \w+ (?:between|of))|looked up|searched|checked (?:the|for)|listed|displayed|showed
+    explained (?:how|what|the difference)|looked up|searched|checked (?:the|for)|listed|displayed|showed
     summari[sz]ed|answered|responded to|repeated|walked the \w+ through|introduced itself|greeted|welcomed
 """).replace(
     "ADVICE", "(?:list|overview|summary|info|explanation|example|instruction|step|tip|link|option|detail|guid)"
 )
-_IN_PASSING = re.compile(rf"^(?:the )?{_BOT} (?:\w+ly )?{_PASSING_ACT}(?!.*(?:'s|\b(?:their|his|her)\b))")
+_IN_PASSING = re.compile(rf"^(?:the )?{_BOT} (?:\w+ly )?{_PASSING_ACT}(?!.*(?:'s|\b(?:their|his|her|is|are|has)\b))")
 
 
 def is_junk(text: str) -> bool:
     if len(text) > MAX_CHARACTERS or not _may_be_junk(prose(text).lower()):
+        return False
+    attributes = " ".join(_ATTRIBUTE.findall(text)).lower()  # such as a topic's name, which `prose` leaves out
+    if not KNOWN.issuperset(_WORD.findall(_IDIOMS.sub("", attributes))):
         return False
     text = _TIMESTAMP.sub("", plain(prose(text))).strip(" ,\n")
     said = _ROLE.sub("the ", " ".join(text.lower().split()))

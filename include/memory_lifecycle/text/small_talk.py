@@ -30,35 +30,35 @@ KNOWN = SIGNS | _forms(
     someone nothing none no nor else other another each more much many few little bit lot very really too also just
     only still again back up out off over through along around ahead away down yet now far further additional already
     twice two one several multiple same such own first last next previous earlier initial final original prior latest
-    today soon later moment second sec minute time quite rather enough ever even due upon than via until beyond despite
+    today soon later moment second sec minute time quite enough ever even due upon than via until beyond despite
     however though although simple mere most whenever whatever please oh ah
 
     start begin began begun beginning open initiate end close finish conclude wrap leave left return resume restart
     join rejoin enter exit disconnect reconnect connect say said tell told ask note mention state indicate express
-    confirm comment add agree signal react type send sent write wrote written give gave given offer provide share make
-    made take took taken get got go going went gone come came use let know knew see saw seen hear heard read look
+    confirm comment add signal react type send sent write wrote written give gave given offer provide share make
+    made take took taken get got go going went come came use let know knew see saw seen hear heard read look
     check wait hold think thought try talk speak spoke spoken meet met receive appear seem sound follow happen occur
     contain consist include extend convey echo invite encourage assure reassure introduce wish hope inquire enquire
-    prompt decline need assist support explain describe elaborate summarize summarise recap restate reword reiterate
-    paraphrase carry hit disregard ignore list search place bring brought listen contact bid remind accept mean meant
+    prompt need assist support explain describe elaborate summarize summarise recap restate reword reiterate
+    paraphrase carry hit disregard ignore list search place bring brought listen bid remind accept mean meant
     find found forget forgot forgotten load process discuss interrupt worry call excuse ramble correct admit put
     suggest move enjoy blame misread misheard misunderstand misunderstood misspell mistype reciprocate nod smile
-    chuckle exclaim observe affirm verify engage establish commence terminate depart arrive remain stay keep kept stand
+    chuckle exclaim observe affirm verify engage establish commence terminate depart arrive remain stay stand
     stood retype resend resent repost retry post press click tap deliver display show shown view review consider
     gather fetch retrieve prepare generate identify address raise bother trouble mind care tease
-    commend rate pick drop skip switch change turn trail cut catch caught miss realize realise notice wonder
-    hesitate attempt manage handle serve cover limit stop stick hang
+    commend rate pick drop skip switch change turn trail cut catch caught realize realise notice wonder
+    hesitate attempt manage handle serve cover limit stick hang
 
     detail information info content request topic subject point purpose matter issue problem thing step part way word
     phrase sentence text line tone manner input output feedback update effort patience understanding confusion
     misunderstanding mistake error delay inconvenience silence interruption kindness politeness courtesy agreement
     satisfaction confirmation readiness willingness availability opening closing repetition option page desk service
-    job best face term result empathy sympathy substance lag window inactivity rush advance rest shift course test
+    best face result empathy substance lag window inactivity rush advance rest shift course test
     query inquiry enquiry concern context instruction guidance advice suggestion tip summary overview example idea
-    statement utterance expression gesture note sentiment wish regard encouragement reassurance approval receipt
+    statement utterance expression gesture note sentiment wish regard encouragement reassurance
     humor humour pun quip sticker gif exclamation punctuation character spelling wording format formatting
     keyboard button enter beginning middle outset minute while turn round attention presence promptness speed
-    lifesaver star friend mate buddy folks capability ability language model feeling preference fact action task
+    lifesaver star mate buddy folks capability ability model feeling fact action task
     mix hassle bother noise background connection signal status progress interest excitement enthusiasm surprise
 
     good great nice fine well lovely wonderful excellent fantastic brilliant amazing super terrific splendid neat sweet
@@ -67,7 +67,7 @@ KNOWN = SIGNS | _forms(
     specific particular meaningful substantive relevant notable significant important actual concrete personal new clear
     unclear vague helpful useful informative glad happy pleased delighted satisfied ready available online present
     active idle silent quiet virtual automated automatic empty blank unrelated mutual light funny amused amusing playful
-    accidental right wrong exact absolute definite certain total complete incomplete fair gracious relaxed interesting
+    accidental right wrong exact absolute definite certain total completely incomplete fair gracious relaxed interesting
     garbled random stray duplicate extra sincere genuine gentle abrupt immediate momentary temporary slight minor
     basic typical single able willing unsure curious aware joking busy whole entire"""
 )

@@ -75,9 +75,10 @@ class ScopeIndex:
 
 
 def _own_length(place: Place) -> int:
+    """Where the owner is not known, any segment may be a user's."""
     namespace, actor = normal(place.namespace), place.actor
     starts = (namespace.find(f"/{actor}/") + 1, namespace.find(actor), len(namespace) - len(actor))
-    return next(start for start in starts if start > 0) + len(actor) if actor else 1
+    return next(start for start in starts if start > 0) + len(actor) if actor else len(namespace)
 
 
 def _families(searches: pd.DataFrame) -> Iterator[tuple[int, pd.DataFrame]]:

@@ -51,14 +51,15 @@ class Trial:
         self._line = decided.index.to_numpy()[np.lexsort([decided.key, decided.score, stays & is_protected, stays])]
         self.given_up = int((~stays).sum())
 
-    def at_equal_size(self, cut: Cut) -> RegretCounts:
-        return _count(self._fates(self._line[: cut.removed], cut.night, watched=True))
+    def at_equal_size(self, cut: Cut, past: Past) -> RegretCounts:
+        """All policies are held to one `past`, or one could win by counting fewer reads."""
+        return _count(_fates(past, self._line[: cut.removed], cut.night, watched=True))
 
     def outcome(self, watched: set[date]) -> Outcome:
         """`watched` are the nights after which we would have seen a record's use."""
         past = self._past
         rows = np.concatenate(list(self._removals.values()))
-        fates = np.concatenate([self._fates(own, day, day in watched) for day, own in self._removals.items()])
+        fates = np.concatenate([_fates(past, own, day, day in watched) for day, own in self._removals.items()])
         kinds = past.entries.kind.iloc[rows].to_numpy()
         afterwards, chance = _count(fates), self._at_random()
         saved = self._out & past.present(max(self._removals))
@@ -82,11 +83,6 @@ class Trial:
         scoring = Scoring(self._tables, clock.midnight(day), usage, texts, self._policy)
         scoring.weigh([entries := self._past.entries[there]])
         return scoring.decide(entries), scoring.known_share
-
-    def _fates(self, rows: Any, day: date, watched: bool) -> Any:
-        past = self._past
-        tests = [past.last_read[rows] >= second(day), past.last_searched[rows] >= second(day)]
-        return np.select([*tests, past.out_of_reach[rows] | (not watched)], [READ, BLIND, UNWATCHED], UNUSED)
 
     def _at_random(self) -> Chance:
         """Follows each record's chance of still being there, so there is no seed and no noise."""
@@ -120,3 +116,8 @@ class Trial:
 
 def _count(fates: Any) -> RegretCounts:
     return RegretCounts(*np.bincount(fates, minlength=4).tolist())
+
+
+def _fates(past: Past, rows: Any, day: date, watched: bool) -> Any:
+    tests = [past.last_read[rows] >= second(day), past.last_searched[rows] >= second(day)]
+    return np.select([*tests, past.out_of_reach[rows] | (not watched)], [READ, BLIND, UNWATCHED], UNUSED)

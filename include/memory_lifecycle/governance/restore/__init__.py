@@ -22,7 +22,7 @@ from memory_lifecycle.model.changes import Authority, Create, Remove
 from memory_lifecycle.model.rows import UNMERGED, Record
 from memory_lifecycle.model.run import Run
 
-__all__ = ["COMES_BACK", "Outcome", "Selection", "restore", "tally"]
+__all__ = ["Outcome", "Selection", "restore", "tally"]
 
 log = logging.getLogger(__name__)
 
