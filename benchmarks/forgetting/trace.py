@@ -22,7 +22,8 @@ def lost_reads(folder: Path) -> Iterator[str]:
     for number, ranking in enumerate((*RANKINGS, AS_SEARCHES)):
         lost[ranking], kept = _replay(folder / str(number), items, ranking)
         yield f"{ranking}: {lost[ranking]:.1%} of reads lost, {kept:.1%} of the records kept"
-    yield at_most("% of reads lost", 100 * lost["value"], 14.5)
+    for ranking in ("value", AS_SEARCHES):
+        yield at_most(f"% of reads lost by {ranking}", 100 * lost[ranking], 14.5)
 
 
 def _replay(folder: Path, items: Any, ranking: str) -> tuple[float, float]:
