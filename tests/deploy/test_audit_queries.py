@@ -69,5 +69,5 @@ def test_each_query_answers_its_question(site):
     assert ask("merges", "source_id") == [(source,) for source in sorted(sources)]
     assert ask("policies", "mode", "first_night") == [("soft", "2027-03-10"), ("live", "2027-03-11")]
     assert ask("bad nights", "run_id", "imbalance") == [(failed.run_id, 0)]
-    assert ask("readers", "operation", "calls") == [("get", 1)]
+    assert sorted(ask("readers", "operation", "calls")) == [("get", 1), ("retrieve", 1)]
     assert asked == QUERIES.keys()

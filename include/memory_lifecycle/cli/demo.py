@@ -57,6 +57,7 @@ def demo(
             say(f"Parquet tables: {folder / 'lake'}/{{access,scores,actions,runs}}")
             period = f"--from {today - 45 * clock.DAY} --to {today - 15 * clock.DAY}"
             say(f"To compare scorers: {sys.argv[0]} whatif --config {folder / 'config.yaml'} --tenant initech {period}")
+            say("The demo's searches take no notice of what a record says, so the winner here is no advice for you.")
         if ui:
             with airflow.serving():
                 say(
