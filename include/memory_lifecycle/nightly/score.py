@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.consolidation.cache import ComparisonCache, is_eligible
 from memory_lifecycle.errors import RefusedError
@@ -27,6 +26,7 @@ from memory_lifecycle.policy import text_signals, worth
 from memory_lifecycle.policy.holdout import Holdout
 from memory_lifecycle.policy.scorers import NAME_A_SCORER, NO_SCORER
 from memory_lifecycle.policy.scoring import Scoring, Texts, present_at
+from memory_lifecycle.usage.history import describe_loss
 from memory_lifecycle.usage.totals import UsageCounter
 
 HISTOGRAM_BINS = 20
@@ -173,10 +173,7 @@ class _Scoresheet:
         }
         summary.line = f"{self.records} records scored as of {as_of:%Y-%m-%d %H:%M}, coverage {coverage.share:.0%}"
         if damaged := self._usage.counter.damaged:
-            summary.problems.append(
-                f"`access` has lost files of {len(damaged)} days, so nothing is pruned by score. Restore them, or run "
-                f"`memory-lifecycle ingest --from {damaged[0]} --to {min(damaged[-1] + clock.DAY, clock.today())}`"
-            )
+            summary.problems.append(describe_loss(damaged, "nothing is pruned by score"))
         judge_coverage(coverage, self.snapshot, summary)
         if not self._tenant.names_scorer:
             summary.notes.append(f"{NO_SCORER}. {NAME_A_SCORER}")

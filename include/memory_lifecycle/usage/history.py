@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from memory_lifecycle import clock
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.keys import Ints
 from memory_lifecycle.lake.layout import Lake
@@ -19,6 +20,13 @@ from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.usage.ledger import Ledger
 
 REPETITIVE = ("memory_id", "operation", "evidence", "scope", "strategy_id", "principal")
+
+
+def describe_loss(damaged: Sequence[date], consequence: str) -> str:
+    return (
+        f"`access` has lost files of {len(damaged)} days, so {consequence}. Restore them, or run "
+        f"`memory-lifecycle ingest --from {damaged[0]} --to {min(damaged[-1] + clock.DAY, clock.today())}`"
+    )
 
 
 class History:

@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 from memory_lifecycle import clock
 from memory_lifecycle.catalog.lineage import walk
 from memory_lifecycle.config import Tenant
+from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.keys import FOREVER, NEVER, Ints
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import PRUNED, VANISHED
+from memory_lifecycle.usage.history import describe_loss
 from memory_lifecycle.usage.tally import Tallies, Tally
 from memory_lifecycle.usage.totals import RECENT, Usage, UsageCounter
 
@@ -35,6 +37,8 @@ class Past:
     def __init__(self, tables: Tables, catalog: Catalog, policy: Tenant, first: date) -> None:
         self._first = first
         self._counter = UsageCounter(tables, policy, catalog, tables.registry.config.trails)
+        if damaged := self._counter.damaged:  # their reads would look like no regret
+            raise RefusedError(describe_loss(damaged, "no policy can be judged"))
         index = self._index = self._counter.index
         self.entries = pa.concat_tables(catalog.batches()).to_pandas()
         reason, heir = self.entries.gone_reason, index.heir

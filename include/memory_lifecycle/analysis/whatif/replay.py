@@ -20,7 +20,6 @@ from memory_lifecycle.policy.decisions import MIN_COVERAGE
 from memory_lifecycle.policy.scorers import PUBLISHED
 from memory_lifecycle.policy.scoring import Texts
 from memory_lifecycle.usage import coverage
-from memory_lifecycle.usage.history import History
 from memory_lifecycle.usage.ledger import Ledger
 
 log = logging.getLogger(__name__)
@@ -34,12 +33,7 @@ def replay(tables: Tables, config: Config, policies: Mapping[str, Tenant], first
     catalog, nights = tables.catalog(), clock.days_between(first, last)
     if not catalog.header.first_inventory or not next(catalog.batches(["key"]), None):
         raise RefusedError(f"the lake knows no record of {tables.name}; run a night first, in shadow mode")
-    covered, damaged = _covered_since(tables, config.trails, first), History(tables.lake, Ledger(tables.lake)).damaged
-    if damaged:  # their reads would look like no regret
-        raise RefusedError(
-            f"`access` has lost files of {len(damaged)} days, so no policy can be judged. Restore them, or run "
-            f"`memory-lifecycle ingest --from {damaged[0]} --to {min(damaged[-1] + clock.DAY, clock.today())}`"
-        )
+    covered = _covered_since(tables, config.trails, first)
     watched = {night for night in nights if _is_watched(night, covered)}
 
     last_watched, measured = max(watched, default=None), worth.stored(tables)
