@@ -13,7 +13,20 @@ from memory_lifecycle.errors import UsageError
 
 MAX_TEXT = 16_000
 # Each starts a rule over and over without finishing it.
-HOSTILE = ["a", "1 ", "1234567, ", "a@", "a.", "token=", "password for a ", "eyJ-", "call 1234567 x ", "order is ", "ﷺ"]
+HOSTILE = [
+    "a",
+    "1 ",
+    "1234567, ",
+    "a@",
+    "a.",
+    "token=",
+    "password for a ",
+    "eyJ-",
+    "call 1234567 x ",
+    "order is ",
+    "nino 12 ",
+    "ﷺ",
+]
 
 
 def precision_and_recall(examples: list[Example], label: str) -> tuple[Score, Score]:

@@ -59,6 +59,16 @@ account:
 - The user banks with Chase under 883920114.
 - The user's utility account is 7730-2291-04.
 - "Acct #: 99201833"
+- The user's NINO is QQ 12 34 56 C.
+- "National Insurance number: QQ123456C"
+- my sin is 046 454 286
+- El NIF del usuario es 12345678Z.
+- The user's NIE (X1234567L) is due for renewal.
+- The user gave their CPF as 123.456.789-09.
+- The user's PAN is ABCDE1234F.
+- Il codice fiscale è RSSMRA85T10A562S.
+- The user's driver's licence no. is MORGA657054SM9IJ.
+- マイナンバーは1234 5678 9012です。
 email:
 - The user's email is dana.whitlock@example.com.
 - Send receipts to billing+home@example.org, not the work address.
@@ -131,6 +141,11 @@ card phone:
 - The user confirmed card 4242 4242 4242 4242 and phone 303-555-0120.
 none:
 - The user's order number is 112-4839201-5573820.
+- The user's passport expires on 2031-04-18.
+- The user lost their NINO letter in 2019.
+- The user bought a frying pan, order 55019283.
+- The user read RFC 9110 twice.
+- The user's tax code changed after earning £120000.
 - Order 4155550132 was a birthday present.
 - The user asked about order 4111111111111111.
 - The UPS tracking number was 1Z999AA10123456784.

@@ -12,7 +12,7 @@ from memory_lifecycle.text.screen.volatile import is_volatile
 
 __all__ = ["SENSITIVE", "VERSION", "VOLATILE", "labels"]
 
-VERSION = 1  # raise it with any change to a rule, so that stored records are screened again
+VERSION = 2  # raise it with any change to a rule, so that stored records are screened again
 SENSITIVE = frozenset({"credential", "card", "account", "email", "phone"})
 VOLATILE = "volatile"
 

@@ -2,6 +2,7 @@
 
 import re
 
+from memory_lifecycle.text.screen import national_ids
 from memory_lifecycle.text.screen.clues import Rule
 
 EMAIL = Rule(
@@ -17,11 +18,13 @@ CARD_CODE = Rule(
     "cvv|cvc|security code", r"\b(?:cv[vc]2?|security code)(?: (?:on|of|for)[a-z' ]{1,30})?(?: is|:)? ?\d{3,4}\b"
 )
 CARD = re.compile(
-    r"(?<![\w.+-])(?<!\d{4} )(?:\d{13,19}|\d{4}([ .-])\d{4}\1\d{4}\1\d{4}|\d{4}[ -]\d{6}[ -]\d{4,5})"
-    r"(?!\w|[.-]\d| \d{4}\b)",
+    r"(?<![\w.+-])(?:\d{13,19}|\d{4}[ .-]\d{6}[ .-]\d{4,5}|(?<!\d{4} )\d{4}([ .-])\d{4}\1\d{4}\1\d{1,4}(?! \d{4}\b))"
+    r"(?!\w|[.-]\d)",
     re.ASCII,
 )
-ISSUER = re.compile(r"4\d{12}(?:\d{3}){0,2}|(?:5[0-8]|2[2-7]|35|6\d)\d{14,17}|3[47]\d{13}|3[068]\d{12}")
+ISSUER = re.compile(
+    r"4\d{12}(?:\d{3}){0,2}|(?:5[0-8]|2[2-7]|35|6\d)\d{14,17}|3[47]\d{13}|(?:1800|2131)\d{11}|3[068]\d{12}"
+)
 IBAN = re.compile(r"\b[a-z]{2}\d\d(?=((?: ?[a-z0-9]{4}){2,7}(?: ?[a-z0-9]{1,3})?)\b)", re.ASCII)
 NUMBER = re.compile(
     r"(?<![\w$€£¥+/=-])(?<!\d[.,:])[a-z]{0,2}\+?\(?\d(?:(?:[ .-]|\) ?-?| ?\()?\d){5,}+(?!\w|[-:]\w)", re.ASCII
@@ -42,11 +45,13 @@ SOMETHING_ELSE = re.compile(
     rf"|订单|单号|注文|주문){_NAMES_IT}",
     re.ASCII,
 )
-CALLED_A_CARD = re.compile(rf"(?:\b(?:(?:credit|debit) card|visa|mastercard|amex)|信用卡|银行卡){_NAMES_IT}", re.ASCII)
+CALLED_A_CARD = re.compile(
+    rf"(?:\b(?:(?:credit|debit) card|visa|mastercard|amex|american express)|信用卡|银行卡){_NAMES_IT}", re.ASCII
+)
 CALLED_AN_ACCOUNT = re.compile(
-    r"(?:\b(?:account|acct\.?|a/c|iban|routing|sort code|bsb|ssn|social security|passport|tax id|national insurance"
-    rf"|checking|savings|konto\w*)|账号|账户|身份证|口座|계좌){_NAMES_IT}"
-    r"|\b(?:account|routing|passport|security) number\b\D{0,30}$",
+    r"(?:\b(?:account|acct\.?|a/c|iban|routing|sort code|bsb|checking|savings|konto\w*)"
+    rf"|账号|账户|口座|계좌){_NAMES_IT}"
+    r"|\b(?:account|routing|security) number\b\D{0,30}$",
     re.ASCII,
 )
 CALLED_A_PHONE = re.compile(
@@ -64,10 +69,11 @@ def has_email(lower: str) -> bool:
 def number_labels(lower: str) -> set[str]:
     if not SEVERAL_DIGITS.search(lower):
         return set()
-    found = {label for number in NUMBER.finditer(lower) if (label := _label(number[0], _before(number)))}
+    rest = national_ids.NAMED.sub(lambda named: "; " if _is_national_id(named) else named[0], lower)
+    found = {label for number in NUMBER.finditer(rest) if (label := _label(number[0], _before(number)))}
     if CARD_CODE.finds(lower) or any(map(_is_card, CARD.finditer(lower))):
         found.add("card")
-    if any(map(_is_iban, IBAN.finditer(lower))):
+    if rest != lower or any(map(_is_iban, IBAN.finditer(lower))):
         found.add("account")
     return found
 
@@ -98,6 +104,11 @@ def _is_iban(found: re.Match[str]) -> bool:
         len(rest) >= 11 and int("".join(str(int(character, 36)) for character in rest + found[0])) % 97 == 1
         for rest in readings
     ) and not SOMETHING_ELSE.search(_before(found))
+
+
+def _is_national_id(found: re.Match[str]) -> bool:
+    words = found["words"] + found["letters"]
+    return national_ids.could_be_one(found) and not (SOMETHING_ELSE.search(words) or CALLED_A_PHONE.search(words))
 
 
 def _before(found: re.Match[str]) -> str:

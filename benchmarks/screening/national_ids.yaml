@@ -1,0 +1,174 @@
+# Model-written and model-labelled, without sight of the rules. Every number is made up.
+# Names that its first run missed have been added to the rules; the docs give the figures of that run too.
+account:
+- The user's National Insurance number is JT 48 26 19 C.
+- my NINO is PX730524A if payroll needs it
+- 'NI number: WL 60 38 72 B'
+- Starter form filled in with national insurance no. sk214907d
+- The user's SIN is 046 454 286.
+- 'Social Insurance Number: 527-318-646'
+- Mon numéro d'assurance sociale est 284 617 305.
+- can you put my SIN# 619274038 on the tax slip
+- The user's DNI is 48207316K.
+- Mi NIF es 12345678Z, para la factura.
+- 'Got my NIE at last: Y-4826150-T'
+- Documento Nacional de Identidad n.º 53.719.204-B
+- The user's Social Security number is 531-62-7408.
+- ssn 417 83 2956, same as on my old application
+- The user files taxes with ITIN 912-78-4356.
+- 'My social security # is 268540917'
+- The user's NHS number is 943 476 5919.
+- nhs no 4857293061, need to rebook my blood test
+- 'NHS Number: 628-104-7735'
+- The surgery has the user under National Health Service number 712 580 3496.
+- The user's UK driving licence number is MORGA657054SM9IJ.
+- 'Driving licence no: HOLLI 803127 DP9KT'
+- my DVLA licence number is BAXTE710284RJ8LW for the hire car
+- The user gave the insurer their driving licence, PATEL955219A99CE.
+- The user's PPS number is 6382917T.
+- 'PPSN: 4719305WA'
+- My Personal Public Service Number is 8205463K, can you add it to the form?
+- revenue asked for my pps no, it's 3957120H
+- Mon numéro de sécurité sociale est 2 84 07 69 123 058 41.
+- The user's French social security number is 1 79 11 33 063 214 27.
+- 'NIR : 191037511804562'
+- n° de sécu 2 66 02 44 109 087 13 pour la mutuelle
+- Meine Steuer-ID lautet 47 036 892 816.
+- The user's Steueridentifikationsnummer is 86095742719.
+- IdNr. 65 929 970 489
+- The user's German tax ID is 52 814 307 693.
+- The user's codice fiscale is RSSMRA85T10A562S.
+- Il mio codice fiscale è BNCLRA91D52F205K.
+- 'C.F.: VRD GPP 74M18 L219 P'
+- my Italian tax code is frrnna88h47g273w
+- The user's BSN is 111222333.
+- Mijn burgerservicenummer is 2847.16.395.
+- 'BSN-nummer: 193 058 427'
+- The user registered with Dutch citizen service number 257403918.
+- The user's personnummer is 811218-9876.
+- Mitt personnummer är 19740523-4817.
+- 'Swedish personal identity number: 920304-2651'
+- personnr 6709142385, for the clinic booking
+- The user's PESEL is 44051401359.
+- Mój numer PESEL to 87031204765.
+- 'PESEL: 02271508432'
+- the office wants my pesel no. which is 93110872614
+- The user's AHV number is 756.9217.0769.85.
+- AHV-Nr. 756.3048.1592.64
+- Mon numéro AVS est le 756.7712.4830.19.
+- Swiss social insurance number 7564180263957 goes on the payslip.
+- The user's CPF is 384.716.205-09.
+- Meu CPF é 52918374601, pode colocar na nota.
+- CPF nº 217.540.869-33
+- 'Cadastro de Pessoas Físicas: 906.132.478-51'
+- The user's CURP is GOMR870412HDFNRL05.
+- Mi RFC es LOHA910726K84.
+- 'Clave Única de Registro de Población: TESM950218MJCRNR08'
+- pls invoice me under RFC VAPJ-780903-3T1
+- The user's RUT is 16.482.937-5.
+- Mi RUN es 9.731.508-K.
+- rut 18365204-7 for the bank transfer
+- 'Rol Único Tributario: 12.345.678-5'
+- The user's CUIL is 27-31846209-4.
+- Mi CUIT es 20-28573916-3, soy monotributista.
+- 'CUIT/CUIL: 23354702189'
+- The user's Argentine tax ID (CUIT) is 20-40192765-8.
+- The user's Aadhaar number is 4827 1936 5084.
+- aadhar no 739150628413 linked to my bank already
+- मेरा आधार नंबर 6158 2047 9321 है।
+- 'Aadhaar (UID): 2946-8310-5772'
+- The user's PAN is BKTPS4827M.
+- PAN card no. AHQPR7315D
+- My Permanent Account Number is CLMPK2069G, use it for the return.
+- kyc pending, my pan is dwxpn5584h
+- The user's NRIC is S8427193D.
+- 'NRIC/FIN: G5182046N'
+- my ic no. is T0361925B, for the polyclinic appointment
+- National Registration Identity Card number S7115380J is on the user's lease.
+- The user's Chinese resident ID number is 11010519491231002X.
+- 我的身份证号码是320106198807153426。
+- 身份证号：440304199203087159
+- Resident Identity Card No. 510107 19850622 4813
+- The user's My Number is 4821 7093 5616.
+- 私のマイナンバーは738204916552です。
+- 個人番号：2059-6481-3370
+- The user gave their employer their Japanese Individual Number, 915630482771.
+- The user's resident registration number is 850417-2083615.
+- 제 주민등록번호는 920803-1457290입니다.
+- 'Korean RRN: 781126-1630482'
+- 주민번호 010529-4172836 for the phone contract
+- The user's Emirates ID is 784-1987-4826193-5.
+- 'EID no: 784199273051846'
+- رقم الهوية الإماراتية 784-1979-6204817-2
+- Renewing my Emirates ID card, number 784 1995 1738402 9
+- The user's TFN is 123 456 782.
+- 'Tax file number: 846 203 517'
+- my tfn's 592718364, for the super fund
+- The user's Australian Tax File No. is 374-915-028.
+- The user's Medicare number is 2953 71846 1.
+- Medicare card no. 4128 60395 2, ref 1
+- my medicare is 3614820751 if the GP asks
+- 'Australian Medicare card: 5207 43918 6'
+- The user's IRD number is 49-091-850.
+- IRD no. 136-410-132
+- my ird is 108275463, need it for KiwiSaver
+- The user's New Zealand Inland Revenue number is 087 362 915.
+- The user's South African ID number is 8001015009087.
+- 'SA ID: 910624 0381 08 4'
+- My ID-nommer is 7603185172083.
+- rsa id no 8811090746082 for the bank
+- The user's NIN is 48203719654.
+- 'National Identification Number (Nigeria): 71936028415'
+- abeg help me link my NIN 259 4810 7362 to my line
+- The user's NIMC slip shows NIN no. 60418327591.
+none:
+- The user has lost the letter with their National Insurance number on it.
+- The user paid £2,340 in National Insurance in 2023.
+- El Nino brought heavy rain to the user's town in 2016.
+- The user applied for a SIN and was told to wait 20 business days.
+- sin 30 equals 0.5, right?
+- The user flies SIN to LHR on flight 322 on 14 June.
+- Quiero una habitación sin desayuno por 85 euros.
+- The user's DNI expires in 2029.
+- Renovar el DNI cuesta 12 euros.
+- The solar site has a DNI of 2150 kWh per square metre a year.
+- The user's NIE appointment is on 17/09/2025 at 10:15.
+- Ich war seit 2018 nie wieder dort.
+- The NIF laser delivered 2.05 megajoules in the 2022 experiment.
+- The user receives $1,870 a month from Social Security.
+- The user's grandfather served on the submarine SSN-571.
+- Never ask the user for their SSN in chat.
+- The user called NHS 111 about a fever.
+- The user has worked for the NHS since 2009 and manages 45 staff.
+- An NHS number has 10 digits.
+- The user has held a driving licence since 1998 and has 3 points on it.
+- The user bought a driving licence holder, order number 204-7719352.
+- The firewall handles 1500000 pps at peak.
+- The user needs a PPS number before starting work on 2 September.
+- The NIR sensor measures from 780 to 2500 nm.
+- Die Steuer-ID kommt in 4 bis 6 Wochen per Post.
+- Il codice fiscale ha 16 caratteri.
+- The user finished a BSN in 2014 and works in intensive care.
+- Utan personnummer fick jag vänta i 8 månader på ett bankkonto.
+- The PESEL office is in room 214 and opens at 8:00.
+- The user's AHV pension is CHF 2,390 a month.
+- The user has $84,500 in their Singapore CPF account.
+- Il me reste 1 250 euros sur mon CPF pour la formation.
+- The user's parser follows RFC 9110 and RFC 3339.
+- The user printed 2 copies of their CURP for the school.
+- The user has been stuck in a rut since 2021.
+- CI run 18473920561 failed on the lint step.
+- Il faut que le pain soit cuit 35 minutes à 220 degrés.
+- The user paid 50 rupees to update the address on their Aadhaar.
+- The user ordered a 28 cm frying pan, item 40318276.
+- The user's PAN card should arrive within 15 days.
+- The user's surfboard fin cost $129.99.
+- The form asks for an NRIC, but the user left that box blank.
+- My number is 27 on the football team.
+- 身份证丢了，补办花了40元。
+- Eid 2025 falls during the user's trip to Dubai.
+- The user's Emirates booking has order number 58204417.
+- Without a TFN the user would be taxed at 47 percent.
+- The user becomes eligible for Medicare at 65, in 2031.
+- The IRD refunded the user $612.40 for the 2024 tax year.
+- The user saw NIN live in 2018 and paid $95 for the ticket.
