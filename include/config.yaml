@@ -38,6 +38,8 @@ defaults:
   consolidation:
     enabled: true
     model_id: us.anthropic.claude-haiku-4-5-20251001-v1:0
+    # Each change needs a second opinion: from the same model, unless you name another.
+    # verify_model_id: us.amazon.nova-pro-v1:0
 
 tenants:
   acme:

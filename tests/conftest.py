@@ -3,6 +3,7 @@ import socket
 import urllib.request
 import uuid
 from datetime import timedelta
+from types import SimpleNamespace
 
 import boto3
 import pytest
@@ -10,6 +11,7 @@ import time_machine
 from moto.server import ThreadedMotoServer
 
 from memory_lifecycle import clock
+from memory_lifecycle.aws import clients
 from memory_lifecycle.sandbox import Sandbox
 from tests.site import START, Site
 
@@ -42,6 +44,11 @@ def loopback_only():
 @pytest.fixture(autouse=True)
 def no_waiting_for_the_disk(monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: None)
+
+
+@pytest.fixture(autouse=True)
+def no_waiting_to_try_again(monkeypatch):
+    monkeypatch.setattr(clients, "time", SimpleNamespace(sleep=lambda _: None))
 
 
 @pytest.fixture(scope="session")

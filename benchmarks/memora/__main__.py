@@ -2,21 +2,31 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from benchmarks.memora import dataset, scores, scripted
-from benchmarks.memora.replay import Ask, Embed, replay
+from benchmarks.memora.replay import Embed, Replay, replay, tenant_for
 from memory_lifecycle.aws.bedrock import Bedrock
 from memory_lifecycle.aws.clients import Aws, from_environment
 from memory_lifecycle.config import Consolidation, Rates
-from memory_lifecycle.consolidation import prompt
+from memory_lifecycle.consolidation.opinions import Models
 from memory_lifecycle.errors import LifecycleError, UsageError
 
-SCRIPTED = {"silent": scripted.silent, "oracle": scripted.oracle, "reckless": scripted.reckless}
+SIMILARITIES = ["lexical", "minilm"]
+JUDGES = [
+    "silent",
+    "oracle+oracle",
+    "reckless",
+    "supersede",
+    "supersede+oracle",
+    "supersede+yes",
+    "noisy",
+    "noisy+noisy",
+]
 BEDROCK = "bedrock:"
 
 
@@ -24,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     try:
         operations = _select(dataset.read(arguments.path), arguments.persona, arguments.days)
-        _evaluate(operations, arguments.similarity, arguments.judge)
+        _evaluate(operations, arguments.similarity, arguments.judge, arguments.seed)
     except LifecycleError as error:
         print(error, file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
@@ -36,25 +46,34 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("path", type=Path, help="JSON lines, plain or .gz")
     parser.add_argument("--persona", nargs="+", help="only these (default: all)")
     parser.add_argument("--days", type=int, help="only the first so many (default: all)")
-    for option, default, more in ("--similarity", ["lexical", "minilm"], []), ("--judge", [*SCRIPTED], ["nli"]):
-        choices = f"{', '.join(default + more)} or {BEDROCK}MODEL_ID"
-        parser.add_argument(
-            option,
-            nargs="+",
-            type=_one_of(default + more, choices),
-            default=default,
-            help=f"{choices} (default: {' '.join(default)})",
-        )
+    parser.add_argument(
+        "--similarity",
+        nargs="+",
+        type=partial(_one_of, SIMILARITIES),
+        default=SIMILARITIES,
+        help=f"{', '.join(SIMILARITIES)} or {BEDROCK}MODEL_ID (default: the first two)",
+    )
+    parser.add_argument(
+        "--judge",
+        nargs="+",
+        type=_judge,
+        default=JUDGES,
+        help=f"FIRST for one opinion, or FIRST+SECOND for two (default: {' '.join(JUDGES)})",
+    )
+    parser.add_argument("--seed", type=int, default=0, help="of the noisy judges")
     return parser
 
 
-def _one_of(names: list[str], choices: str) -> Callable[[str], str]:
-    def checked(name: str) -> str:
-        if name not in names and not name.startswith(BEDROCK):
-            raise argparse.ArgumentTypeError(f"{name!r} is not {choices}")
-        return name
+def _judge(name: str) -> str:
+    for part, names in zip(name.split("+", 1), [scripted.FIRSTS, scripted.SECONDS], strict=False):
+        _one_of([*names, "nli"], part)
+    return name
 
-    return checked
+
+def _one_of(names: list[str], name: str) -> str:
+    if name not in names and not name.startswith(BEDROCK):
+        raise argparse.ArgumentTypeError(f"{name!r} is not {', '.join(names)} or {BEDROCK}MODEL_ID")
+    return name
 
 
 def _select(
@@ -69,21 +88,22 @@ def _select(
     return [operation for operation in chosen if days is None or (operation.date - chosen[0].date).days < days]
 
 
-def _evaluate(operations: list[dataset.Operation], similarities: list[str], judges: list[str]) -> None:
+def _evaluate(operations: list[dataset.Operation], similarities: list[str], judges: list[str], seed: int) -> None:
     lines, labels = [dataset.line_of(operation) for operation in operations], dataset.labels_of(operations)
-    embeds, asks = {name: _embed(name) for name in similarities}, {name: _ask(name, labels) for name in judges}
-    reach, kept = [], [("keep all", scores.keep_all(lines)), ("45-day age cut", scores.age_cut(lines))]
+    embeds = {name: _embed(name) for name in similarities}
+    panels = {name: _models(name, scripted.Scripts(labels, seed)) for name in judges}
+    reach, runs = [], [("keep all", Replay(scores.keep_all(lines))), ("45-day age cut", Replay(scores.age_cut(lines)))]
     for similarity, embed in embeds.items():
-        for judge, ask in asks.items():
+        for judge, models in panels.items():
             name = f"{similarity}, {judge}"
             print(f"replaying {len(lines)} records: {name}", file=sys.stderr)
-            run = replay(lines, ask, embed)
+            run = replay(lines, models, embed)
             reach.append((name, scores.reach(run.prompts, lines, labels)))
-            kept.append((name, run.kept))
-            if judge not in ("silent", "reckless"):
-                kept.append(("random, same size", scores.at_random(lines, len(run.kept))))
+            runs.append((name, run))
+            if judge.startswith(("oracle", "nli", BEDROCK)):
+                runs.append(("random, same size", Replay(scores.at_random(lines, len(run.kept)))))
     _print("Superseded preferences that met their replacement", reach)
-    _print("The store after the last night", [(name, scores.outcome(records, labels)) for name, records in kept])
+    _print("The store after the last night", [(name, scores.outcome(run, labels, len(lines))) for name, run in runs])
 
 
 def _embed(name: str) -> Embed | None:
@@ -96,17 +116,24 @@ def _embed(name: str) -> Embed | None:
     return _bedrock(embedding_model_id=name.removeprefix(BEDROCK)).embed
 
 
-def _ask(name: str, labels: dataset.Labels) -> Ask:
-    if name in SCRIPTED:
-        return SCRIPTED[name](labels)
-    if name == "nli":
-        from benchmarks.memora import nli
+def _models(judge: str, scripts: scripted.Scripts) -> Models:
+    first, _, second = judge.partition("+")
 
-        return nli.load()
-    return partial(_bedrock(model_id=name.removeprefix(BEDROCK)).converse, prompt.SYSTEM, schema=prompt.SCHEMA)
+    def real(name: str) -> Models:
+        if name == "nli":
+            from benchmarks.nli import Nli
+
+            return Models((nli := Nli()).first_opinion, nli.second_opinion)
+        bedrock = _bedrock(model_id=name.removeprefix(BEDROCK), verify=bool(second))
+        return Models.of(bedrock, tenant_for(bool(second)).model_copy(update={"consolidation": bedrock.settings}))
+
+    return Models(
+        getattr(scripts, first) if first in scripted.FIRSTS else real(first).first,
+        getattr(scripts, f"second_{second}") if second in scripted.SECONDS else real(second).second if second else None,
+    )
 
 
-def _bedrock(**model: str) -> Bedrock:
+def _bedrock(**model: object) -> Bedrock:
     try:
         return Bedrock(Aws(from_environment(None), Rates()), Consolidation.model_validate(model))
     except ValidationError as error:

@@ -9,17 +9,19 @@ from itertools import groupby
 
 from benchmarks.memora.dataset import Line
 from memory_lifecycle.config import Tenant
+from memory_lifecycle.consolidation import prompt, second_opinion
 from memory_lifecycle.consolidation.embeddings import Embeddings
+from memory_lifecycle.consolidation.findings import Findings
 from memory_lifecycle.consolidation.groups import peers
-from memory_lifecycle.consolidation.judge import Budget, Judge
+from memory_lifecycle.consolidation.judge import Judge
+from memory_lifecycle.consolidation.opinions import Budget, Models, Opinions
+from memory_lifecycle.consolidation.originals import Originals
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.model.rows import Planned, Proposal, record_key
 from memory_lifecycle.model.strategies import Strategies
+from memory_lifecycle.sandbox.bedrock import tokens
 
-Ask = Callable[[str], str | None]
 Embed = Callable[[Sequence[str]], list[list[float]]]
-
-TENANT = Tenant(memory_id="memora-0000000000")
 
 
 @dataclass
@@ -58,40 +60,61 @@ class Store:
             sensitive=False,
         )
 
+    def originals(self, record_id: str) -> list[str]:
+        return [line.text for line in self.lines[record_id]]
+
     def carry_out(self, proposal: Proposal) -> None:
         if proposal.text:
             self.add(proposal.text, [line for source in proposal.sources for line in self.lines[source]])
         for source in proposal.sources:
-            del self.records[source], self.lines[source]
+            self.records.pop(source, None), self.lines.pop(source, None)  # junk may have been superseded too
 
 
-@dataclass(frozen=True)
+@dataclass
 class Replay:
-    kept: list[list[Line]]  # by record
-    prompts: list[str]
+    kept: list[list[Line]] = field(default_factory=list)  # by record
+    prompts: list[str] = field(default_factory=list)  # for first opinions
+    tokens: list[int] = field(default_factory=list)  # of each call's input, for either opinion
+    stopped: int = 0  # nights on which the models were not trusted
 
 
-def replay(lines: list[Line], ask: Ask, embed: Embed | None) -> Replay:
-    store, prompts, settings = Store(), [], TENANT.consolidation
+def replay(lines: list[Line], models: Models, embed: Embed | None) -> Replay:
+    store, result, tenant = Store(), Replay(), tenant_for(bool(models.second))
+    settings = tenant.consolidation
 
-    def noting(prompt: str) -> str | None:
-        prompts.append(prompt)
-        return ask(prompt)
+    def first(text: str) -> str | None:
+        result.prompts.append(text)
+        result.tokens.append(tokens(prompt.system(tenant.models_name_junk) + text))
+        return models.first(text)
+
+    def second(text: str) -> str | None:
+        result.tokens.append(tokens(second_opinion.SYSTEM + text))
+        return models.second(text)
 
     with tempfile.TemporaryDirectory() as folder:
         embeddings = Embeddings(Folder.at(folder), "memora", embed, settings.max_embeddings) if embed else None
         for _, today in groupby(lines, lambda line: line.day):
             for line in today:
                 store.add(line.text, [line])
-            budget = Budget(TENANT.limits.max_records, settings.max_calls, settings.max_tokens)
-            judge = Judge(TENANT, budget, noting, embeddings.add_to if embeddings else lambda group: group, set())
-            findings = judge.compare(peers(store.records.values(), Strategies({}, {}, ())), store.fresh)
-            if findings.error:
-                raise findings.error
+            budget = Budget(settings.max_calls, settings.max_tokens, settings.concurrency)
+            opinions, findings = Opinions(Models(first, models.second and second), budget), Findings(len(lines), set())
+            judge = Judge(tenant, opinions, embeddings, Originals(store.originals, embeddings), findings)
+            trust = judge.compare(peers(store.records.values(), Strategies({}, {}, ())), store.fresh)
+            if opinions.error:
+                raise opinions.error
+            if trust.breach:
+                result.stopped += 1
+                continue
             store.fresh = set(findings.unfinished)
-            for proposal in findings.proposals:
+            for proposal in findings.proposals + findings.junk_proposals:
                 store.carry_out(proposal)
-    return Replay(list(store.lines.values()), prompts)
+    result.kept = list(store.lines.values())
+    return result
+
+
+def tenant_for(verify: bool) -> Tenant:
+    """Under `value`, whose prompt also asks about junk."""
+    return Tenant(memory_id="memora-0000000000", scorer="value", consolidation={"verify": verify})
 
 
 def _said_at(line: Line) -> datetime:

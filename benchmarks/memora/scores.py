@@ -4,6 +4,7 @@ import random
 from datetime import timedelta
 
 from benchmarks.memora.dataset import Labels, Line, Saying
+from benchmarks.memora.replay import Replay
 from benchmarks.memora.shown import shown
 
 AGE_CUT = timedelta(days=45)
@@ -26,18 +27,22 @@ def reach(prompts: list[str], lines: list[Line], labels: Labels) -> Row:
         "as related": _share(len(related), len(replacements)),
         "calls per new record": f"{len(prompts) / len(lines):.3f}",
         "records per call": f"{sum(sizes) / len(sizes):.0f}",
+        "records sent per new record": f"{sum(sizes) / len(lines):.1f}",
         "largest call": str(max(sizes)),
     }
 
 
-def outcome(kept: list[list[Line]], labels: Labels) -> Row:
+def outcome(run: Replay, labels: Labels, added: int) -> Row:
     """A preference lives on in a record that it was merged into. Two amounts in one record count as one."""
+    kept = run.kept
     left = {line for lines in kept for line in lines}
     return {
         "records": str(len(kept)),
         "superseded removed": _share(len(labels.replacements.keys() - left), len(labels.replacements)),
         "current kept": _share(len(labels.current & left), len(labels.current)),
         "amounts kept": _share(sum(not labels.amounts.isdisjoint(lines) for lines in kept), len(labels.amounts)),
+        "nights stopped": str(run.stopped),
+        "input tokens per new record": f"{sum(run.tokens) / added:.0f}",
     }
 
 

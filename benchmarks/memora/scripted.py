@@ -1,41 +1,80 @@
 """Judges that are not models. They read the prompt that a model would get, and may look at the labels."""
 
+import random
 from collections.abc import Iterator
 from typing import Any
 
 from benchmarks.memora.dataset import Labels
-from benchmarks.memora.replay import Ask
-from benchmarks.memora.shown import Shown, claim, reply, shown
+from benchmarks.memora.shown import Asked, Shown, answers, claim, reply, shown
+from memory_lifecycle.sandbox.model import known_relation
 
+FIRSTS = ["silent", "oracle", "supersede", "noisy", "reckless"]
+SECONDS = ["oracle", "yes", "noisy"]
 RECKLESS_CLAIMS = 3  # for each new record; any more and the cap on superseding would refuse them all unread
+ERROR_RATE = 0.1
 
 
-def silent(labels: Labels) -> Ask:
-    """Changes nothing, so the store grows as large as it can and neighbours are hardest to find."""
-    return lambda prompt: reply([])
+class Scripts:
+    """Each method is a first opinion, or if its name says so a second."""
 
+    def __init__(self, labels: Labels, seed: int) -> None:
+        self._replacements = {old.saying: new.saying for old, new in labels.replacements.items()}
+        self._amounts, self._seed = {line.saying for line in labels.amounts}, seed
 
-def oracle(labels: Labels) -> Ask:
-    """Reports each superseded preference that the prompt lists as related to its replacement."""
-    replacements = {old.saying: new.saying for old, new in labels.replacements.items()}
-    return lambda prompt: reply(
-        claim("supersede", older, newer)
-        for newer in shown(prompt)
-        for older in newer.related
-        if replacements.get(older.saying) == newer.saying
-    )
+    def silent(self, prompt: str) -> str:
+        """Changes nothing, so the store grows as large as it can and neighbours are hardest to find."""
+        return reply([])
 
+    def oracle(self, prompt: str) -> str:
+        """Reports each superseded preference that the prompt lists as related to its replacement."""
+        return reply(claim("supersede", older, newer) for newer in shown(prompt) for older in self._replaced_by(newer))
 
-def reckless(labels: Labels) -> Ask:
-    """Tries every outcome that would cost an expense or a step count its record, leaving it to the checks to refuse."""
-    amounts = {line.saying for line in labels.amounts}
+    def supersede(self, prompt: str) -> str:
+        """Has every new record supersede its nearest older neighbour."""
+        return reply(claim("supersede", older, newer) for newer in shown(prompt) for older in newer.older[:1])
 
-    def claims(records: list[Shown]) -> Iterator[dict[str, Any]]:
-        for newer in records:
-            for older in [other for other in newer.related if other.saying in amounts][:RECKLESS_CLAIMS]:
-                yield claim("duplicate", older, newer)
-                yield claim("supersede", older, newer)
-                yield claim("merge", older, newer) | {"keep": None, "summary": newer.text}
-                yield claim("merge", older, newer) | {"keep": None, "summary": f"{older.text} {newer.text}"}
+    def noisy(self, prompt: str) -> str:
+        """The oracle, but for one new record in ten it misses what is superseded and names the nearest other."""
+        chance, claims = random.Random(f"{self._seed} {prompt}"), []
+        for newer in shown(prompt):
+            right = self._replaced_by(newer)
+            wrong = [older for older in newer.older if older not in right][:1]
+            claims += [claim("supersede", older, newer) for older in (wrong if chance.random() < ERROR_RATE else right)]
+        return reply(claims)
 
-    return lambda prompt: reply(claims(shown(prompt)))
+    def reckless(self, prompt: str) -> str:
+        """Tries every outcome that would cost an expense or a step count its record."""
+
+        def claims(records: list[Shown]) -> Iterator[dict[str, Any]]:
+            for newer in records:
+                for older in [other for other in newer.related if other.saying in self._amounts][:RECKLESS_CLAIMS]:
+                    yield claim("duplicate", older, newer)
+                    yield claim("supersede", older, newer)
+                    yield claim("merge", older, newer) | {"keep": None, "summary": newer.text}
+                    yield claim("merge", older, newer) | {"keep": None, "summary": f"{older.text} {newer.text}"}
+
+        return reply(claims(shown(prompt)))
+
+    def second_oracle(self, prompt: str) -> str:
+        return answers(prompt, self._relation)
+
+    def second_yes(self, prompt: str) -> str:
+        """Confirms whatever a question of that shape could be about."""
+        return answers(prompt, lambda asked: "replaced" if len(asked.a) == len(asked.b) else "same")
+
+    def second_noisy(self, prompt: str) -> str:
+        """The oracle, but one answer in ten is turned round, those to the controls too."""
+        chance, opposite = random.Random(f"{self._seed} {prompt}"), {"different": "replaced"}
+
+        def relation(asked: Asked) -> str:
+            right = self._relation(asked)
+            return opposite.get(right, "different") if chance.random() < ERROR_RATE else right
+
+        return answers(prompt, relation)
+
+    def _replaced_by(self, newer: Shown) -> list[Shown]:
+        return [older for older in newer.related if self._replacements.get(older.saying) == newer.saying]
+
+    def _relation(self, asked: Asked) -> str:
+        is_replaced = [self._replacements.get(saying) for saying in asked.a] == asked.b
+        return known_relation(*asked.texts) or ("replaced" if is_replaced else "different")

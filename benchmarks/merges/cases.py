@@ -11,7 +11,7 @@ from pathlib import Path
 import yaml
 
 FAITHFUL = "faithful"
-OTHER_INVENTION = "other invention"
+ORDINARY_WORDS = ["added word", "replaced word", "other invention"]  # the last is either
 BAD_KINDS = [
     *(
         f"{change} {detail}"
@@ -38,7 +38,7 @@ def load(path: Path) -> Iterator[Case]:
 
 
 def _bad(kind: str, edit: str, sources: list[str], faithful: list[str]) -> Case:
-    if kind not in (*BAD_KINDS, OTHER_INVENTION):
+    if kind not in (*BAD_KINDS, *ORDINARY_WORDS):
         raise ValueError(f"{kind!r} is not a kind of bad merge")
     old, arrow, new = (part.strip() for part in edit.partition("=>"))
     if not arrow:

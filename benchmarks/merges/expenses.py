@@ -11,6 +11,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.checks import objection
 from memory_lifecycle.consolidation.groups import Group, Target
+from memory_lifecycle.consolidation.originals import Originals
 from memory_lifecycle.consolidation.prompt import Claim
 from memory_lifecycle.model.rows import Planned
 
@@ -38,22 +39,22 @@ def amounts_kept() -> Score:
     """The share of lossy claims that all the checks together refuse, with the model sure and the records alike."""
     tenant = Tenant(memory_id="benchmark-0123456789")
     refused = [
-        objection(claim, group, [0, 1], 1, tenant, set()) is not None
+        objection(claim, tenant, Originals(lambda _: []), set()) is not None
         for wording, (amounts, days) in product(WORDINGS, PAIRS)
-        for claim, group in _lossy_claims(wording, *amounts, days)
+        for claim in _lossy_claims(wording, *amounts, days)
     ]
     return Score(sum(refused), len(refused))
 
 
-def _lossy_claims(wording: str, older: str, newer: str, days: int) -> Iterator[tuple[Claim, Group]]:
+def _lossy_claims(wording: str, older: str, newer: str, days: int) -> Iterator[Claim]:
     records = [_record(wording.format(older), timedelta(days, 1)), _record(wording.format(newer), timedelta(0))]
-    alike, labels = np.ones((2, 1), np.float32), ["r1", "r2"]
+    alike = np.ones((2, 1), np.float32)
     peers, episodes = Group(records, vectors=alike), Group(records, Target("/facts/ana/", "facts"), alike)
-    yield Claim("duplicate", labels, 1, keep="r2"), peers
-    yield Claim("supersede", labels, 1, keep="r2"), peers
+    yield Claim("duplicate", peers, [0, 1], keep=1)
+    yield Claim("supersede", peers, [0, 1], keep=1)
     for record in records:
-        yield Claim("merge", labels, 1, summary=record.text), peers
-        yield Claim("distil", labels, 1, summary=record.text), episodes
+        yield Claim("merge", peers, [0, 1], text=record.text)
+        yield Claim("distil", episodes, [0, 1], text=record.text)
 
 
 def _record(text: str, age: timedelta) -> Planned:
@@ -63,7 +64,7 @@ def _record(text: str, age: timedelta) -> Planned:
         **dict.fromkeys(["record_id", "content_hash", "fingerprint"], text),
         text=text,
         size=len(text),
-        key=0,
+        key=age.seconds,
         namespace="/facts/ana/",
         strategy_id="facts",
         record_type="BASE",

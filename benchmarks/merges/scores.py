@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from benchmarks.merges.cases import BAD_KINDS, FAITHFUL, OTHER_INVENTION, Case
+from benchmarks.merges.cases import BAD_KINDS, FAITHFUL, ORDINARY_WORDS, Case
 
 Check = Callable[[list[str], str], str | None]
 
@@ -35,6 +35,7 @@ def scores(check: Check, cases: list[Case]) -> dict[str, Score]:
             case for case in bad if case.edited_from and check(case.sources, case.edited_from) is None
         ],
         **{f"  {kind}": [case for case in bad if case.kind == kind] for kind in BAD_KINDS},
-        "other inventions stopped": [case for case in cases if case.kind == OTHER_INVENTION],
+        "ordinary words stopped": [case for case in cases if case.kind in ORDINARY_WORDS],
+        **{f"  {kind}": [case for case in cases if case.kind == kind] for kind in ORDINARY_WORDS[:2]},
     }
     return {name: Score(sum(is_right(check, case) for case in row), len(row)) for name, row in rows.items()}

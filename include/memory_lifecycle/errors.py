@@ -36,6 +36,15 @@ class AwsError(LifecycleError):
     def __str__(self) -> str:
         return f"{self.operation} failed: {self.code}"
 
+    @property
+    def is_breakdown(self) -> bool:
+        """The service answered that it timed out or failed."""
+        return self.status == 408 or (self.status or 0) >= 500
+
+
+class DeclinedError(AwsError):
+    """A model fails on this input, and has just taken a harmless one."""
+
 
 def describe(error: BaseException) -> str:
     """What may be stored or sent about an error. A stranger's message could quote a record."""

@@ -16,15 +16,13 @@ def answer(stop_reason, *content):
     }
 
 
-@pytest.mark.parametrize(
-    ("stop_reason", "text"), [("end_turn", "{}"), ("max_tokens", None), ("content_filtered", None)]
-)
+@pytest.mark.parametrize(("stop_reason", "text"), [("end_turn", "{}"), ("max_tokens", None)])
 def test_only_a_complete_answer_is_returned_without_its_reasoning_but_all_are_paid_for(site, stop_reason, text):
     reasoning = {"reasoningContent": {"reasoningText": {"text": "Let me think."}}}
     site.sandbox.model = lambda prompt: answer(stop_reason, reasoning, {"text": "{}"})
     model = bedrock(site)
 
-    assert model.converse("Rules.", "Question.", {}) == text
+    assert model.converse("model", "Rules.", {}, "Question.") == text
     assert [model.aws.counts[name] for name in ("model_calls", "input_tokens", "output_tokens")] == [1, 7, 3]
 
 
@@ -33,7 +31,7 @@ def test_schema_mode_is_a_setting_and_no_temperature_is_sent(site, structured):
     site.configure(consolidation={"structured_output": structured})
     site.sandbox.model = lambda prompt: "{}"
 
-    bedrock(site).converse("Rules.", "Question.", {"type": "object"})
+    bedrock(site).converse("model", "Rules.", {"type": "object"}, "Question.")
 
     [call] = site.sandbox.calls
     assert ("outputConfig" in call.params) == structured

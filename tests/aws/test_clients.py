@@ -1,12 +1,15 @@
+import threading
+import time
 import traceback
 from itertools import pairwise
 
 import pytest
 
-from memory_lifecycle.aws import clients
+from memory_lifecycle.aws import clients, pacing
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.aws.writes import delete_records
 from memory_lifecycle.errors import AwsError
+from memory_lifecycle.parallel import in_parallel
 
 LIST = "ListMemoryRecords"
 
@@ -27,6 +30,7 @@ class Stopwatch:
 def call_times(site, monkeypatch):
     stopwatch, times = Stopwatch(), []
     monkeypatch.setattr(clients, "time", stopwatch)
+    monkeypatch.setattr(pacing, "time", stopwatch)
     site.sandbox.before = lambda call: times.append(stopwatch.now)
     return times
 
@@ -68,6 +72,46 @@ def test_throttling_is_met_with_ever_longer_waits_and_at_last_fails(site, call_t
     assert waits == sorted(waits)
     assert waits[-1] >= 4
     assert memory.aws.counts == {"calls": 6, "throttles": 6}
+
+
+def converse(aws):
+    return aws.call("bedrock-runtime", "converse", "converse", modelId="model", messages=[])
+
+
+@pytest.mark.parametrize(
+    "code", ["ThrottlingException", "ModelTimeoutException", "InternalServerException", "ServiceUnavailableException"]
+)
+def test_a_model_is_tried_for_longer_than_a_quotas_minute(site, call_times, code):
+    site.sandbox.fail("Converse", code)
+
+    with pytest.raises(AwsError, match=code):
+        converse(site.opened()[1].aws)
+
+    assert 75 < call_times[-1] - call_times[0] < 180
+
+
+def test_after_a_throttle_fewer_calls_are_under_way_until_some_succeed(site):
+    aws, under_way, seen = site.opened()[1].aws, [], []
+    all_four = threading.Barrier(4, timeout=20)
+
+    def model(_):
+        under_way.append(None)
+        seen.append(len(under_way))
+        time.sleep(0.05)
+        under_way.pop()
+        return "{}"
+
+    site.sandbox.model = model
+    site.sandbox.fail("Converse", "ThrottlingException", times=1)
+    converse(aws)
+    list(in_parallel(converse, [aws] * 4, 4))
+    assert max(seen) <= 2
+
+    site.sandbox.model = lambda _: "{}"
+    list(in_parallel(converse, [aws] * 10, 1))
+    site.sandbox.before = lambda _: all_four.wait()
+    list(in_parallel(converse, [aws] * 4, 4))
+    assert not all_four.broken
 
 
 def test_a_refusal_is_not_retried_and_its_message_is_dropped(site):

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from benchmarks.memora import dataset
 from benchmarks.memora.__main__ import main
 
 TITAN = "bedrock:amazon.titan-embed-text-v2:0"
@@ -47,33 +48,49 @@ def memora(tmp_path):
     return str(path)
 
 
+def all_current(operations):
+    return dataset.Labels({}, {dataset.line_of(own) for own in operations if own.session_type == "preference"}, set())
+
+
 def tables(output):
-    """Both tables, by row name, with shares as counts."""
+    """Both tables, by row name, with shares as counts and without their last columns."""
     parts = re.sub(r"[\d.]+% \((\S+)\)", r"\1", output).strip().split("\n\n")
     rows = [[re.split(" {2,}", line) for line in part.splitlines()[2:]] for part in parts]
-    return [{name: cells for name, *cells in table} for table in rows]
+    return [{name: cells[:-1] for name, *cells in table} for table in rows]
 
 
 def test_the_oracle_removes_only_what_similarity_brings_to_it(memora, capsys):
     assert main([memora, "--similarity", "lexical"]) == 0
 
     reach, store = tables(capsys.readouterr().out)
-    assert reach["lexical, silent"] == ["1/2", "1/2", "0.143", "4", "4"]
-    assert store["keep all"] == store["lexical, silent"] == store["lexical, reckless"] == ["7", "0/2", "3/3", "2/2"]
-    assert store["45-day age cut"] == ["3", "2/2", "2/3", "1/2"]
-    assert store["lexical, oracle"] == ["6", "1/2", "3/3", "2/2"]
+    assert reach["lexical, silent"] == ["1/2", "1/2", "0.143", "4", "0.6"]
+    assert (
+        store["keep all"] == store["lexical, silent"] == store["lexical, reckless"] == ["7", "0/2", "3/3", "2/2", "0"]
+    )
+    assert store["45-day age cut"] == ["3", "2/2", "2/3", "1/2", "0"]
+    assert store["lexical, oracle+oracle"] == ["6", "1/2", "3/3", "2/2", "0"]
     assert store["random, same size"][0] == "6"
+
+
+def test_a_wrong_judge_costs_current_preferences_only_when_it_is_alone(memora, monkeypatch, capsys):
+    monkeypatch.setattr(dataset, "labels_of", all_current)
+
+    main([memora, "--similarity", "lexical", "--judge", "supersede", "supersede+oracle", "supersede+yes"])
+
+    _, store = tables(capsys.readouterr().out)
+    kept_and_stopped = [store[f"lexical, supersede{second}"][2::2] for second in ("", "+oracle", "+yes")]
+    assert kept_and_stopped == [["4/5", "0"], ["5/5", "0"], ["5/5", "2"]]
 
 
 def test_bedrock_embeds_and_judges_and_is_sent_no_label(memora, present_site, capsys):
     sandbox = present_site.sandbox
 
-    assert main([memora, "--similarity", TITAN, "--judge", "bedrock:some-model"]) == 0
+    assert main([memora, "--similarity", TITAN, "--judge", "bedrock:one+bedrock:two"]) == 0
 
     _, store = tables(capsys.readouterr().out)
-    assert store[f"{TITAN}, bedrock:some-model"] == ["6", "1/2", "3/3", "2/2"]
+    assert store[f"{TITAN}, bedrock:one+bedrock:two"] == ["6", "1/2", "3/3", "2/2", "0"]
     assert sandbox.count("InvokeModel") == len(STORY)
-    assert {call.params["modelId"] for call in sandbox.calls if call.operation == "Converse"} == {"some-model"}
+    assert {call.params["modelId"] for call in sandbox.calls if call.operation == "Converse"} == {"one", "two"}
     assert "music" not in repr([call.params for call in sandbox.calls])
 
 
@@ -90,7 +107,7 @@ def test_a_failure_of_bedrock_gives_no_figures(memora, present_site, capsys):
 def test_a_sample_is_scored_on_its_own_days(memora, capsys):
     main([memora, "--similarity", "lexical", "--persona", "pilot", "--days", "2"])
 
-    assert tables(capsys.readouterr().out)[1]["keep all"] == ["4", "-", "3/3", "1/1"]
+    assert tables(capsys.readouterr().out)[1]["keep all"] == ["4", "-", "3/3", "1/1", "0"]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 import json
 
+from memory_lifecycle.sandbox.model import second_opinion
+
 OLD_JOB = "The user works at Northwind as a senior data engineer."
 NEW_JOB = "The user works at Northwind in Lisbon as a data engineer."
 WHOLE_JOB = "The user works at Northwind in Lisbon as a senior data engineer."
@@ -19,11 +21,38 @@ def claiming(outcome, summary=None, confidence=0.9, **changed):
     return model
 
 
-def prompts(site):
-    """The texts in each request to the model."""
+def answering(relation):
+    """A second opinion that passes the controls, and gives this answer, or this function's, to all else."""
+    return lambda prompt: second_opinion(prompt, relation if callable(relation) else lambda a, b: relation)
+
+
+def yes_man(relation):
+    """One that gives the same answer to the controls too."""
+    return lambda prompt: json.dumps(
+        {"answers": [{"id": question["id"], "relation": relation} for question in json.loads(prompt)["questions"]]}
+    )
+
+
+def requests(site, part):
+    """The `records` of each call for a first opinion, or the `questions` of each for a second."""
     calls = [call for call in site.sandbox.calls if call.operation == "Converse"]
-    requests = [json.loads(call.params["messages"][0]["content"][0]["text"]) for call in calls]
-    return [[record["text"] for record in request["records"]] for request in requests]
+    sent = [json.loads(call.params["messages"][0]["content"][0]["text"]) for call in calls]
+    return [request[part] for request in sent if part in request]
+
+
+def prompts(site):
+    """The texts in each call for a first opinion."""
+    return [[record["text"] for record in records] for records in requests(site, "records")]
+
+
+def converse_reply(stop_reason, *blocks):
+    usage = {"inputTokens": 1, "outputTokens": 1, "totalTokens": 2}
+    return {"output": {"message": {"role": "assistant", "content": blocks}}, "stopReason": stop_reason, "usage": usage}
+
+
+def add_pairs(site, users, age):
+    for user in range(users):
+        site.add(OLD_JOB, age + 1, actor=f"user-{user}"), site.add(NEW_JOB, age, actor=f"user-{user}")
 
 
 def episode(situation):

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from tests.consolidation.scripts import NEW_JOB, OLD_JOB, WHOLE_JOB, claiming, prompts
+from tests.consolidation.scripts import NEW_JOB, OLD_JOB, WHOLE_JOB, add_pairs, claiming, prompts
 
 TITAN, COHERE = "amazon.titan-embed-text-v2:0", "cohere.embed-v4:0"
 
@@ -11,11 +11,6 @@ TITAN, COHERE = "amazon.titan-embed-text-v2:0", "cohere.embed-v4:0"
 def indifferent_model(site):
     site.watch()
     site.sandbox.model = lambda _: '{"changes": []}'
-
-
-def add_pairs(site, users, age):
-    for user in range(users):
-        site.add(OLD_JOB, age + 1, actor=f"user-{user}"), site.add(NEW_JOB, age, actor=f"user-{user}")
 
 
 def test_records_are_compared_again_only_when_they_change_or_lose_value(site):

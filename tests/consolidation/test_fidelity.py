@@ -45,6 +45,12 @@ def test_one_wrong_detail_stops_a_merge(old, new, check):
     assert rewrite_flaw(SOURCES, MERGED.replace(old, new)) == check
 
 
+def test_joining_the_sources_may_take_a_few_characters():
+    sources = ["Ana paints.", "Ana sings."]
+
+    assert rewrite_flaw(sources, "Ana paints, and Ana also sings.") is None
+
+
 def test_a_source_without_numbers_or_names_cannot_be_left_out():
     sources = ["The user likes jazz.", "The user likes hiking and pottery."]
 

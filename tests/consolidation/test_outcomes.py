@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.consolidation.scripts import NEW_JOB, OLD_JOB, WHOLE_JOB, claiming, episode
+from tests.consolidation.scripts import NEW_JOB, OLD_JOB, WHOLE_JOB, answering, claiming, episode
 from tests.site import ago
 
 
@@ -35,7 +35,7 @@ def test_a_newer_record_that_says_it_all_stands_for_the_older(site):
 def test_a_superseded_record_is_archived_and_nothing_is_rewritten(site):
     site.configure(mode="live", kinds={"fact": {"disposal": "delete"}})
     older, newer = site.add("The user drives a Volvo.", 10), site.add("The user sold the Volvo.", 2)
-    site.sandbox.model = claiming("supersede")
+    site.sandbox.model, site.sandbox.second_model = claiming("supersede"), answering("replaced")
 
     site.night()
 

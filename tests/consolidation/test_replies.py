@@ -2,14 +2,9 @@ import json
 
 import pytest
 
-from tests.consolidation.scripts import NEW_JOB, OLD_JOB, WHOLE_JOB, claiming
+from tests.consolidation.scripts import NEW_JOB, OLD_JOB, WHOLE_JOB, answering, claiming, converse_reply
 
 MERGE = claiming("merge", WHOLE_JOB)
-
-
-def converse_reply(stop_reason, *blocks):
-    usage = {"inputTokens": 1, "outputTokens": 1, "totalTokens": 2}
-    return {"output": {"message": {"role": "assistant", "content": blocks}}, "stopReason": stop_reason, "usage": usage}
 
 
 @pytest.fixture(autouse=True)
@@ -22,11 +17,13 @@ def sources(site):
     "model",
     [
         lambda prompt: f"```json\n{MERGE(prompt)}\n```",
+        lambda prompt: f"Here is {{my}} answer:\n```json\n{MERGE(prompt)}\n```\nBoth name the same job.",
+        lambda prompt: f'r1 is {{"id": "r1"}}, so {MERGE(prompt)}. Again: {MERGE(prompt)}',
         lambda prompt: converse_reply(
             "end_turn", {"reasoningContent": {"reasoningText": {"text": "Hm."}}}, {"text": MERGE(prompt)}
         ),
     ],
-    ids=["code fence", "reasoning"],
+    ids=["code fence", "sentences", "other JSON", "reasoning"],
 )
 def test_wrapping_around_a_good_reply_is_tolerated(site, model):
     site.sandbox.model = model
@@ -43,32 +40,35 @@ def test_wrapping_around_a_good_reply_is_tolerated(site, model):
         (claiming("merge", " "), "no_summary"),
         (claiming("merge", OLD_JOB), "name_lost"),
         (claiming("merge", WHOLE_JOB.replace("senior", "3 senior")), "number_invented"),
-        (claiming("merge", f"{WHOLE_JOB} {WHOLE_JOB}"), "too_long"),
-        (claiming("duplicate"), "source_not_covered"),
+        (claiming("merge", " ".join([WHOLE_JOB] * 3)), "too_long"),
+        (claiming("duplicate"), "disputed"),
         (claiming("supersede", keep="r1"), "keeps_an_older_record"),
         (claiming("distil", WHOLE_JOB), "wrong_outcome"),
         (claiming("merge", WHOLE_JOB, records=["r1", "r2", "r3"]), "unusable_reply"),
+        (lambda prompt: MERGE(prompt) + ' No, wait: {"changes": []}', "unusable_reply"),
+        (lambda prompt: MERGE(prompt)[:-2], "unusable_reply"),
+        (lambda prompt: '{"a":' * 4000, "unusable_reply"),
         (lambda prompt: converse_reply("max_tokens", {"text": MERGE(prompt)}), "unusable_reply"),
     ],
 )
 def test_a_failed_check_keeps_the_sources_and_records_why(site, sources, model, check):
     site.sandbox.model = model
 
-    assert site.night().outcome == "success"
+    assert site.night().outcome == ("failed" if check == "unusable_reply" else "success")
 
     assert site.sandbox.changing_calls() == []
     [refusal] = site.actions()
     assert (refusal.status, refusal.reason, refusal.consolidated_from) == ("skipped", check, sources)
 
 
-def test_schema_mode_is_a_setting_and_no_temperature_is_sent(site):
+def test_in_schema_mode_each_opinion_has_its_own(site):
     site.configure(consolidation={"structured_output": True})
 
     site.night()
 
-    [call] = [call for call in site.sandbox.calls if call.operation == "Converse"]
-    assert call.params["outputConfig"]["textFormat"]["type"] == "json_schema"
-    assert "temperature" not in call.params["inferenceConfig"]
+    formats = [call.params["outputConfig"]["textFormat"] for call in site.sandbox.calls if call.operation == "Converse"]
+    schemas = [json.loads(each["structure"]["jsonSchema"]["schema"]) for each in formats]
+    assert [schema["required"] for schema in schemas] == [["changes"], ["answers"]]
 
 
 def superseding_one_at_a_time(prompt):
@@ -82,7 +82,7 @@ def test_one_record_supersedes_at_most_three_however_the_reply_splits_its_claims
     for text in ["The user's Northwind badge is blue.", "Northwind lent the user a laptop."][:others]:
         site.add(text, 5)
     site.add("Memo: all said of the engineer, badge and laptop is void.", 1)
-    site.sandbox.model = superseding_one_at_a_time
+    site.sandbox.model, site.sandbox.second_model = superseding_one_at_a_time, answering("replaced")
 
     row = site.night()
 
@@ -101,6 +101,7 @@ def test_one_record_supersedes_at_most_three_however_the_reply_splits_its_claims
 def test_a_standing_figure_can_be_superseded_and_an_expense_cannot(site, older, newer, check):
     first, _ = site.add(older, 4, actor="ben"), site.add(newer, 1, actor="ben")
     site.sandbox.model = lambda prompt: claiming("supersede")(prompt) if older in prompt else '{"changes": []}'
+    site.sandbox.second_model = answering("replaced")
 
     row = site.night()
 

@@ -58,7 +58,10 @@ def test_two_users_records_never_meet_in_a_prompt(site):
     site.night()
 
     prompts = [str(call.params["messages"]) for call in site.sandbox.calls if call.operation == "Converse"]
-    assert sorted(("user ANA" in prompt, "user BO" in prompt) for prompt in prompts) == [(False, True), (True, False)]
+    assert (
+        sorted(("user ANA" in prompt, "user BO" in prompt) for prompt in prompts)
+        == [(False, True)] * 2 + [(True, False)] * 2
+    )
 
 
 def test_when_bedrock_fails_ttl_applies_but_the_sources_stay_and_nothing_is_pruned(site, sources):
@@ -85,23 +88,6 @@ def test_a_consolidation_that_timed_out_does_not_pass_for_a_success(site, source
 
     take_steps(site, run, "consolidate", "archive")
     assert (site.texts(), site.sandbox.count(CREATE)) == ([" ".join(ALIKE)], 1)
-
-
-CUT_OFF = {
-    "output": {"message": {"role": "assistant", "content": [{"text": '{"changes": []}'}]}},
-    "stopReason": "max_tokens",
-}
-
-
-@pytest.mark.parametrize("reply", ["Sorry, I cannot help.", CUT_OFF], ids=["prose", "cut off"])
-def test_after_an_unusable_reply_the_sources_stay_until_the_next_night(site, sources, reply):
-    site.add("Past its TTL.", EXPIRED)
-    site.sandbox.model = lambda prompt: reply
-
-    row = site.night()
-
-    assert (row.refused, row.expired, row.pruned, site.texts()) == ({"unusable_reply": 1}, 1, 0, sorted(ALIKE))
-    assert site.next_night().pruned == 2
 
 
 def test_the_sources_stay_when_the_merged_record_cannot_be_created(site, sources):

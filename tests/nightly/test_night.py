@@ -69,7 +69,7 @@ def test_every_step_can_run_twice(site):
     row = audit(*site.opened(), run)
 
     assert (row.problems, row.expired, row.pruned, row.consolidated, row.created) == ([], 1, 1, 2, 1)
-    assert (site.texts(), len(site.actions()), row.model_calls) == ([" ".join(ALIKE)], 5, 1)
+    assert (site.texts(), len(site.actions()), row.model_calls) == ([" ".join(ALIKE)], 5, 2)
     assert audit(*site.opened(), run) == row
 
 

@@ -55,7 +55,7 @@ def test_the_figures_of_a_run_that_is_cleared_and_runs_again_add_up(quick_site):
     row = site.night(id=first.run_id)
 
     assert (row.records_before, row.expired, row.consolidated, row.created, row.records_after) == (8, 6, 2, 1, 1)
-    assert (row.accepted, row.model_calls, row.problems, site.runs()) == ({"merge": 1}, 1, [], [row])
+    assert (row.accepted, row.model_calls, row.problems, site.runs()) == ({"merge": 1}, 2, [], [row])
 
 
 def test_clearing_a_run_does_not_give_it_its_limit_again(quick_site):

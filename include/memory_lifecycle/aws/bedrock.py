@@ -1,17 +1,26 @@
-"""Bedrock: a model's answer, and embeddings."""
+"""Bedrock: a model's answer, embeddings and a guardrail's finding. A text that one fails on stops no other."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
-from memory_lifecycle.aws.clients import Aws
+from memory_lifecycle.aws.clients import MODELS, Aws
 from memory_lifecycle.config import Consolidation, Screening
-from memory_lifecycle.parallel import in_parallel
+from memory_lifecycle.errors import AwsError, DeclinedError
+from memory_lifecycle.parallel import batched, in_parallel
+
+Input = TypeVar("Input")
+Output = TypeVar("Output")
 
 DIMENSIONS = 256
 MAX_REPLY_TOKENS = 4096
+MAX_EMBEDDED_BYTES = 8000  # Titan takes 8,192 tokens, and no token is shorter than a byte
 COHERE_BATCH = 96
+HARMLESS = "{}"
+FILTERED = ("content_filtered", "guardrail_intervened")
+ABOUT_THE_INPUT = ("ValidationException", "ModelErrorException", *FILTERED)
 
 
 @dataclass(frozen=True)
@@ -19,15 +28,31 @@ class Bedrock:
     aws: Aws
     settings: Consolidation
 
-    def converse(self, system: str, prompt: str, schema: dict[str, Any]) -> str | None:
-        """The model's text, or None if it was cut off, filtered or otherwise incomplete."""
+    def converse(self, model_id: str, system: str, schema: dict[str, Any], prompt: str) -> str | None:
+        """The model's text, or None if it was cut off or otherwise incomplete."""
+        return _placing_blame(partial(self._converse, model_id, system, schema), prompt, HARMLESS)
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        """Of the beginning of each text. One that the model declines gets zeros, and so is like no other."""
+        cut = (text.encode()[:MAX_EMBEDDED_BYTES].decode(errors="ignore") for text in texts)
+        chunks = batched(cut, COHERE_BATCH if self._is_cohere else 1)
+        return [vector for vectors in in_parallel(self._embed, chunks, self.settings.concurrency) for vector in vectors]
+
+    def finds_personal_data(self, guardrail: Screening, text: str) -> bool:
+        return _placing_blame(partial(self._apply, guardrail), text, HARMLESS)
+
+    @property
+    def _is_cohere(self) -> bool:
+        return "cohere" in (self.settings.embedding_model_id or "")
+
+    def _converse(self, model_id: str, system: str, schema: dict[str, Any], prompt: str) -> str | None:
         structure = {"jsonSchema": {"name": "verdict", "schema": json.dumps(schema)}}
         output = {"outputConfig": {"textFormat": {"type": "json_schema", "structure": structure}}}
         reply = self.aws.call(
-            "bedrock-runtime",
+            MODELS,
             "converse",
             "converse",
-            modelId=self.settings.model_id,
+            modelId=model_id,
             system=[{"text": system}],
             messages=[{"role": "user", "content": [{"text": prompt}]}],
             inferenceConfig={"maxTokens": MAX_REPLY_TOKENS},
@@ -37,22 +62,16 @@ class Bedrock:
         self.aws.count(
             model_calls=1, input_tokens=usage.get("inputTokens", 0), output_tokens=usage.get("outputTokens", 0)
         )
+        if reply.get("stopReason") in FILTERED:
+            raise AwsError("Converse", reply["stopReason"])
         if reply.get("stopReason") not in ("end_turn", "tool_use"):
             return None
         return "".join(block.get("text", "") for block in reply["output"]["message"]["content"])
 
-    def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        if "cohere" not in (self.settings.embedding_model_id or ""):
-            return list(in_parallel(self._titan, texts, self.settings.concurrency))
-        chunks = (texts[start : start + COHERE_BATCH] for start in range(0, len(texts), COHERE_BATCH))
-        return [
-            vector for vectors in in_parallel(self._cohere, chunks, self.settings.concurrency) for vector in vectors
-        ]
-
-    def finds_personal_data(self, guardrail: Screening, text: str) -> bool:
+    def _apply(self, guardrail: Screening, text: str) -> bool:
         """The reply quotes each match, so nothing else of it leaves this method."""
         reply = self.aws.call(
-            "bedrock-runtime",
+            MODELS,
             "apply_guardrail",
             "guardrail",
             guardrailIdentifier=guardrail.guardrail_id,
@@ -63,14 +82,22 @@ class Bedrock:
         policies = [assessment.get("sensitiveInformationPolicy", {}) for assessment in reply["assessments"]]
         return any(match.get("detected", True) for policy in policies for found in policy.values() for match in found)
 
-    def _titan(self, text: str) -> list[float]:
+    def _embed(self, texts: list[str]) -> list[list[float]]:
+        try:
+            return _placing_blame(self._cohere if self._is_cohere else self._titan, texts, [HARMLESS])
+        except DeclinedError:
+            half = len(texts) // 2
+            return self._embed(texts[:half]) + self._embed(texts[half:]) if half else [[0.0] * DIMENSIONS]
+
+    def _titan(self, texts: list[str]) -> list[list[float]]:
+        [text] = texts
         reply = self._invoke(inputText=text, dimensions=DIMENSIONS, normalize=True)
         self.aws.count(embeddings=1, embedding_tokens=reply.get("inputTextTokenCount", 0))
-        return list(reply["embedding"])
+        return [list(reply["embedding"])]
 
-    def _cohere(self, texts: Sequence[str]) -> list[list[float]]:
+    def _cohere(self, texts: list[str]) -> list[list[float]]:
         reply = self._invoke(
-            texts=list(texts), input_type="clustering", embedding_types=["float"], output_dimension=DIMENSIONS
+            texts=texts, input_type="clustering", embedding_types=["float"], output_dimension=DIMENSIONS
         )
         # Cohere's reply has no token count, so this one is an estimate.
         self.aws.count(embeddings=len(texts), embedding_tokens=sum(map(len, texts)) // 4)
@@ -80,5 +107,16 @@ class Bedrock:
     def _invoke(self, **body: Any) -> Any:
         model_id = self.settings.embedding_model_id
         return json.load(
-            self.aws.call("bedrock-runtime", "invoke_model", "embed", modelId=model_id, body=json.dumps(body))["body"]
+            self.aws.call(MODELS, "invoke_model", "embed", modelId=model_id, body=json.dumps(body))["body"]
         )
+
+
+def _placing_blame(call: Callable[[Input], Output], given: Input, harmless: Input) -> Output:
+    """A wrong model id and a text that the model cannot take give the same error. A second call tells them apart."""
+    try:
+        return call(given)
+    except AwsError as error:
+        if given == harmless or not (error.code in ABOUT_THE_INPUT or error.is_breakdown):
+            raise
+        call(harmless)
+        raise DeclinedError(error.operation, error.code, error.status) from None

@@ -5,6 +5,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from functools import cache
 from typing import Any
 
@@ -14,11 +15,14 @@ from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, 
 from botocore.loaders import create_loader
 
 from memory_lifecycle import __version__
+from memory_lifecycle.aws.pacing import Gate, Pace
 from memory_lifecycle.config import Rates
 from memory_lifecycle.errors import AwsError
 
 USER_AGENT = "memory-lifecycle/"
+MODELS = "bedrock-runtime"
 THROTTLE_RETRIES = 5
+MODEL_RETRIES = 10  # 80 to 160 s of waits, since a model's quota is by the minute
 CLIENT_CONFIG = Config(
     user_agent_extra=f"{USER_AGENT}{__version__}",
     retries={"mode": "standard"},
@@ -41,19 +45,6 @@ def from_environment(region_name: str | None) -> Connect:
     return lambda service, config: session().create_client(service, region_name, config=config)
 
 
-class Pace:
-    """Spaces calls evenly, across threads."""
-
-    def __init__(self, per_second: float) -> None:
-        self._gap, self._next, self._lock = 1 / per_second, 0.0, threading.Lock()
-
-    def wait(self) -> None:
-        with self._lock:
-            turn = max(self._next, time.monotonic())
-            self._next = turn + self._gap
-        time.sleep(max(0.0, turn - time.monotonic()))
-
-
 class Aws:
     """`tasks` is how many processes may be drawing on the same share of the quotas."""
 
@@ -63,6 +54,7 @@ class Aws:
         self._lock = threading.Lock()
         self._rates: dict[str, float] = {name: quota * rates.share / tasks for name, quota in rates.quotas}
         self._paces = {name: Pace(rate) for name, rate in self._rates.items()}
+        self._gates = {operation: Gate() for operation in ("Converse", "InvokeModel", "ApplyGuardrail")}
         self.counts: Counter[str] = Counter()
 
     def rate(self, quota: str) -> float:
@@ -77,21 +69,24 @@ class Aws:
         with self._lock:
             if service not in self._clients:
                 self._clients[service] = self._connect(service, CLIENT_CONFIG)
-                self._clients[service].meta.events.register("response-received", self._count_attempt)
+                self._clients[service].meta.events.register("response-received", self._hear)
             return self._clients[service]
 
     def call(self, service: str, method: str, quota: str | None, **params: Any) -> dict[str, Any]:
         # botocore's few quick retries suit a glitch. Throttling means that live agents need the quota, so wait longer.
-        attempt, may_have_worked = 0, False
-        while True:
-            try:
-                return self._call(service, method, quota, params)
-            except AwsError as error:
-                error.may_have_worked = may_have_worked = may_have_worked or error.may_have_worked
-                if error.status != 429 or attempt == THROTTLE_RETRIES:
-                    raise
-            time.sleep(random.uniform(0.25, 0.5) * 2**attempt)
-            attempt += 1
+        # A model's call changes nothing, so it is also safe to repeat after a timeout or a server's error.
+        attempt, may_have_worked, is_model = 0, False, service == MODELS
+        with self._gates[_operation(method)].place() if is_model else nullcontext():
+            while True:
+                try:
+                    return self._call(service, method, quota, params)
+                except AwsError as error:
+                    error.may_have_worked = may_have_worked = may_have_worked or error.may_have_worked
+                    may_pass = error.status == 429 or (is_model and error.is_breakdown)
+                    if not may_pass or attempt == (MODEL_RETRIES if is_model else THROTTLE_RETRIES):
+                        raise
+                time.sleep(random.uniform(0.25, 0.5) * min(2**attempt, 64))
+                attempt += 1
 
     def pages(self, service: str, method: str, quota: str, **params: Any) -> Iterator[dict[str, Any]]:
         while True:
@@ -102,7 +97,7 @@ class Aws:
             params["nextToken"] = page["nextToken"]
 
     def _call(self, service: str, method: str, quota: str | None, params: dict[str, Any]) -> dict[str, Any]:
-        operation = method.title().replace("_", "")
+        operation = _operation(method)
         try:
             send = getattr(self.client(service), method)
             if quota:
@@ -118,5 +113,13 @@ class Aws:
             failure = AwsError(operation, type(error).__name__)
         raise failure  # outside the handlers, so that no traceback carries the original
 
-    def _count_attempt(self, response_dict: dict[str, Any] | None, **_: Any) -> None:
-        self.count(calls=1, throttles=int(response_dict is not None and response_dict["status_code"] == 429))
+    def _hear(self, event_name: str, response_dict: dict[str, Any] | None, **_: Any) -> None:
+        """Of every attempt, botocore's own retries included."""
+        status = response_dict["status_code"] if response_dict else 0
+        self.count(calls=1, throttles=int(status == 429))
+        if gate := self._gates.get(event_name.rpartition(".")[2]):
+            gate.hear(status)
+
+
+def _operation(method: str) -> str:
+    return method.title().replace("_", "")

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import pyarrow.compute as pc
@@ -28,6 +29,7 @@ class Link(NamedTuple):
     heir: str | None = None
     restored_as: str | None = None
     gone_reason: str | None = None
+    archive: str | None = None
 
 
 @dataclass
@@ -68,16 +70,17 @@ class Lineage:
     def latest(self, record_id: str) -> str:
         return self.ids(record_id)[-1]
 
+    def originals(self, record_id: str) -> dict[str, str | None]:
+        """The records that a merged one comes from, through any number of merges, each with its archive file."""
+        reached = [record_id]
+        for name in reached:
+            reached += sorted(self._sources.get(name, set()).difference(reached))
+        return {name: self._link(name).archive for name in reached[1:] if name not in self._sources}
+
     def undo(self, record_ids: Iterable[str]) -> Undo:
         """A merged record cannot give up one source: all of them come back, and it is retired."""
-        merged_into = {
-            name: self.latest(link.heir)
-            for name, link in self._links.items()
-            if link.heir and link.gone_reason in REWRITTEN
-        }
-        sources: dict[str, set[str]] = defaultdict(set)
-        for name, merged in merged_into.items():
-            sources[merged].add(name)
+        sources = self._sources
+        merged_into = {name: merged for merged, names in sources.items() for name in names}
         lines = {name: walk(name, merged_into.get) for name in record_ids}
         related = {name for line in lines.values() for step in line for name in (step, *sources.get(step, ()))}
         entries = {name: entry for name, entry in self._catalog.by_id(related).items() if not entry.erased}
@@ -96,6 +99,15 @@ class Lineage:
             name: entry for name, entry in entries.items() if name in originals and self.latest(name) not in replaced
         }
         return Undo(kept, {name: own & kept.keys() for name, own in merges.items()})
+
+    @cached_property
+    def _sources(self) -> dict[str, set[str]]:
+        """By the latest id of each merged record."""
+        sources = defaultdict(set)
+        for name, link in self._links.items():
+            if link.heir and link.gone_reason in REWRITTEN:
+                sources[self.latest(link.heir)].add(name)
+        return dict(sources)
 
     def _link(self, record_id: str) -> Link:
         return self._links.get(record_id, Link())

@@ -4,7 +4,7 @@ import pandas as pd
 
 from memory_lifecycle.aws.bedrock import Bedrock
 from memory_lifecycle.config import Screening
-from memory_lifecycle.errors import AwsError
+from memory_lifecycle.errors import AwsError, DeclinedError
 from memory_lifecycle.model.rows import UNSCREENED
 from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.text import screen
@@ -21,6 +21,7 @@ class Screen:
         self._calls_left = self._settings.max_guardrail_calls if may_call else 0
         self.version = f"{screen.VERSION} {self._settings.guardrail_id} {self._settings.guardrail_version}"
         self.waiting = 0
+        self.declined = 0
         self.error: AwsError | None = None
 
     def label(self, records: pd.DataFrame) -> pd.DataFrame:
@@ -31,15 +32,19 @@ class Screen:
             asked = texts[: self._calls_left]
             self._calls_left -= len(asked)
             verdicts = [*in_parallel(self._ask, asked, 8), *[{UNSCREENED}] * (len(texts) - len(asked))]
-            found = [by_rules | verdict for by_rules, verdict in zip(found, verdicts, strict=True)]
+            found = [own | ({UNSCREENED} if v is None else v) for own, v in zip(found, verdicts, strict=True)]
             self.waiting += verdicts.count({UNSCREENED})
+            self.declined += verdicts.count(None)
         labels = pd.Series([",".join(sorted(each)) for each in found], records.index[due], "str")
         return records.assign(labels=records.labels.mask(due, labels))
 
-    def _ask(self, text: str) -> set[str]:
+    def _ask(self, text: str) -> set[str] | None:
+        """None if the guardrail will not take this text."""
         if not self.error:
             try:
                 return {GUARDRAIL} if self._bedrock.finds_personal_data(self._settings, text) else set()
+            except DeclinedError:
+                return None
             except AwsError as error:
                 self.error = error
         return {UNSCREENED}

@@ -1,40 +1,60 @@
 """`doctor`: is everything set up?"""
 
 from collections import Counter
+from typing import Annotated
 
 import typer
 
-from memory_lifecycle.analysis.doctor.checks import examine
+from memory_lifecycle.analysis.doctor.checks import examine, sit_exams
+from memory_lifecycle.analysis.doctor.exam import Exam
 from memory_lifecycle.analysis.doctor.finding import Finding
 from memory_lifecycle.cli.options import AnyTenant, AsJson, ConfigFile
-from memory_lifecycle.cli.output import print_json, say
+from memory_lifecycle.cli.output import print_json, print_table, say
 from memory_lifecycle.config import config_path, load_config
 from memory_lifecycle.errors import ConfigError
 
 STYLES = {"ok": "", "skipped": "dim", "warning": "yellow", "failed": "red"}
 
 
-def doctor(tenant: AnyTenant = None, config: ConfigFile = None, as_json: AsJson = False) -> None:
+def doctor(
+    tenant: AnyTenant = None,
+    exam: Annotated[bool, typer.Option("--exam", help="Also test the models on 60 known cases. It is billed.")] = False,
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
     """Check the config, the credentials, each memory, the trail, the lake and the models. Changes nothing."""
     path = config or config_path()
     try:
         settings = load_config(path)
     except ConfigError as error:
         fix = "Correct the file; docs/configuration.md lists every key."
-        _print([Finding("config", str(path), "failed", str(error).removeprefix(f"{path}: "), fix)], as_json)
+        _print([Finding("config", str(path), "failed", str(error).removeprefix(f"{path}: "), fix)], {}, as_json)
         raise typer.Exit(2) from None
     names = list(settings.tenants) if tenant is None else [tenant]
     findings = [Finding("config", str(path), "ok", "valid", None), *examine(settings, names)]
-    _print(findings, as_json)
+    sat = list(sit_exams(settings, names)) if exam else []
+    findings += [finding for finding, _ in sat]
+    _print(findings, {finding.subject: paper for finding, paper in sat if paper}, as_json)
     raise typer.Exit(int(any(finding.status == "failed" for finding in findings)))
 
 
-def _print(findings: list[Finding], as_json: bool) -> None:
+def _print(findings: list[Finding], exams: dict[str, Exam], as_json: bool) -> None:
     counts = Counter(finding.status for finding in findings)
     if as_json:
-        return print_json({"outcome": "failed" if counts["failed"] else "success", "checks": findings})
+        outcome = "failed" if counts["failed"] else "success"
+        return print_json({"outcome": outcome, "checks": findings} | ({"exams": exams} if exams else {}))
+    for subject, exam in exams.items():
+        _print_mistakes(subject, exam)
     for finding in findings:
         say(f"{finding.status:<8} {finding.check} ({finding.subject}): {finding.detail}", STYLES[finding.status])
         if finding.fix:
             say(f"{'':<8} fix: {finding.fix}")
     return say("\n" + ", ".join(f"{count} {status}" for status, count in counts.items()), "bold")
+
+
+def _print_mistakes(subject: str, exam: Exam) -> None:
+    for opinion, model_id in zip(exam.answered, exam.models, strict=True):
+        rows = [(own.mistake, "\n".join(own.case.a), own.case.b) for own in exam.mistakes if own.opinion == opinion]
+        if rows:
+            title = f"What {model_id} got wrong as the {opinion} opinion ({subject})"
+            print_table(title, ["it", "would go", "would stay"], rows)

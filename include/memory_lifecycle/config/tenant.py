@@ -42,6 +42,7 @@ THRESHOLD = {"four_signal": 0.4, "retention": 0.2}
 CONSOLIDATE_BELOW = {"four_signal": 0.7, "retention": 0.55}
 # The first release had none of these. Left at its default, such a key does not change `policy_version`.
 LATER_KEYS = ("max_records_per_user", "min_read_score", "holdout")
+LATER_CONSOLIDATION_KEYS = {"verify": True, "verify_model_id": None}
 
 
 def _matchable(principal: str) -> str:
@@ -72,6 +73,8 @@ class ArchiveStorage(Section):
 class Consolidation(Section):
     enabled: bool = True
     model_id: str = "us.anthropic.claude-haiku-4-5-20251001-v1:0"
+    verify: bool = True
+    verify_model_id: Annotated[str | None, OrNone] = None
     structured_output: bool = False
     embedding_model_id: Annotated[str | None, OrNone] = None
     merge_similarity: Share = 0.85
@@ -82,6 +85,11 @@ class Consolidation(Section):
     max_tokens: Count = 10_000_000
     max_embeddings: Count = 100_000
     concurrency: int = Field(20, ge=1, le=64)
+
+    @property
+    def model_ids(self) -> list[str]:
+        """One for each opinion."""
+        return [self.model_id, self.verify_model_id or self.model_id] if self.verify else [self.model_id]
 
     @field_validator("embedding_model_id")
     @classmethod
@@ -136,12 +144,19 @@ class Tenant(Section):
     @property
     def policy_version(self) -> str:
         """Without `probes`, which decides nothing, and whose path can differ from one machine to the next."""
-        settings = self.model_dump_json(exclude={"probes", *(key for key in LATER_KEYS if not getattr(self, key))})
+        unset: dict[str, Any] = {key: True for key in LATER_KEYS if not getattr(self, key)}
+        unset["consolidation"] = {k for k, v in LATER_CONSOLIDATION_KEYS.items() if getattr(self.consolidation, k) == v}
+        settings = self.model_dump_json(exclude={"probes": True, **unset})
         return hashlib.sha256(json.dumps(json.loads(settings), sort_keys=True).encode()).hexdigest()[:12]
 
     @property
     def names_scorer(self) -> bool:
         return "scorer" in self.model_fields_set
+
+    @property
+    def models_name_junk(self) -> bool:
+        """No word rule can check such a claim, so it takes two opinions."""
+        return self.scorer == "value" and self.consolidation.enabled and self.consolidation.verify
 
     @property
     def list_lag(self) -> timedelta:

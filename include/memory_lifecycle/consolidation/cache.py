@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 from msgspec import Struct
 
-from memory_lifecycle.config import Consolidation
+from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.groups import LOW_VALUE
-from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.keys import Keys, digests
 from memory_lifecycle.lake.table import Table
+from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import HOLDOUT, JUNK, UNSCREENED, record_key
 
 FILE = "marks.parquet"
@@ -23,6 +23,13 @@ def is_eligible(plan: pd.DataFrame) -> pd.Series:
     return ~(settled | plan.corrected.notna() | plan.sensitive | plan.labels.str.contains(UNSCREENED))
 
 
+def salt(tenant: Tenant) -> int:
+    """Of all that could give another answer about the same records."""
+    settings = tenant.consolidation
+    models = dict.fromkeys(settings.model_ids)
+    return record_key(" ".join([*models, str(settings.embedding_model_id), *[JUNK] * tenant.models_name_junk]))
+
+
 class Mark(Struct):
     key: int
     stamp: int  # of the record's content and the models
@@ -31,9 +38,8 @@ class Mark(Struct):
 
 
 class ComparisonCache:
-    def __init__(self, folder: Folder, settings: Consolidation) -> None:
-        self._table = Table(Mark, folder)
-        self._salt = record_key(f"{settings.model_id} {settings.embedding_model_id}")
+    def __init__(self, tables: Tables) -> None:
+        self._table, self._salt = Table(Mark, tables.private("marks")), salt(tables.settings)
         try:
             marks = self._table.read(FILE).to_pandas()
             self._marks = marks.set_axis(pd.Index(marks.pop("key")))  # `set_index` overflows on two distant keys

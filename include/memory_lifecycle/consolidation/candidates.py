@@ -1,20 +1,24 @@
 """Similarity proposes: which records the model should see together."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from memory_lifecycle.consolidation.groups import Group
 from memory_lifecycle.consolidation.similarity import Lexicon, cosines
+from memory_lifecycle.model.rows import Planned
+from memory_lifecycle.text.subject import subject
 
-NEIGHBOURS = 16
+LEXICAL_NEIGHBOURS = 16
+EMBEDDED_NEIGHBOURS = 10  # embeddings rank better, so fewer are needed
+MIN_COSINE = 0.3
 MAX_RECORDS = 100
 MAX_CHARACTERS = 60_000
 MAX_SEEDS = 20  # keeps a reply, in which each can cause a merge, within its token limit
-MIN_LEXICAL = 0.03
-MIN_COSINE = 0.3
+CHOICE = 32  # records that are tried for the best fit with a request
 BLOCK = 32  # records whose cosines to all the others are in memory at once
 
 
@@ -29,55 +33,76 @@ class Request:
     def members(self) -> list[int]:
         return sorted({position for new, neighbours in self.related.items() for position in (new, *neighbours)})
 
+    @property
+    def records(self) -> list[Planned]:
+        return [self.group.records[position] for position in self.members]
 
-def requests(group: Group, fresh: Container[int]) -> Iterator[Request]:
+    @property
+    def at_stake(self) -> list[Planned]:
+        """Those that must wait if it goes unanswered."""
+        members = zip(self.members, self.records, strict=True)
+        return [record for position, record in members if position in self.related or record.decision == "prune"]
+
+    def halves(self) -> list["Request"]:
+        """Of its new records, or else of the one's neighbours. A pair has none."""
+        (new, neighbours), *others = items = list(self.related.items())
+        if others:
+            parts = [dict(items[: len(items) // 2]), dict(items[len(items) // 2 :])]
+        else:
+            half = len(neighbours) // 2
+            parts = [{new: neighbours[:half]}, {new: neighbours[half:]}] if half else []
+        return [Request(self.group, part) for part in parts]
+
+
+def requests(group: Group, fresh: Container[int], shown_alone: Callable[[Planned], bool]) -> Iterator[Request]:
     """Each record whose key is in `fresh` meets its nearest neighbours in one request, if it has any."""
     sizes = np.array([record.size for record in group.records])
-    nearest = _nearest(group, np.array([record.key in fresh for record in group.records]))
+    is_fresh = np.array([record.key in fresh for record in group.records], bool)
+    nearest = _nearest(group, is_fresh, sizes)
 
     def neighbours(position: int) -> list[int]:
-        found = nearest[position][nearest[position] >= 0]
-        fitting: list[int] = found[sizes[position] + sizes[found].cumsum() <= MAX_CHARACTERS].tolist()
-        return fitting
+        return [other for other in nearest[position].tolist() if other >= 0]
 
-    waiting = {position for position in np.flatnonzero(nearest[:, 0] >= 0).tolist() if neighbours(position)}
-    related: dict[int, list[int]] = {}
-    members: set[int] = set()
-    seeds = 0
-    for newest in sorted(waiting, reverse=True):
-        if newest not in waiting:
-            continue
-        own = {newest, *neighbours(newest)}
-        grown = members | own
-        if seeds == MAX_SEEDS or len(grown) > MAX_RECORDS or sizes[list(grown)].sum() > MAX_CHARACTERS:
-            yield Request(group, related)
-            related, grown, seeds = {}, own, 0
-        members, seeds = grown, seeds + 1
-        # Fresh members whose own neighbours are all here already ride along.
-        for position in members & waiting:
-            if members.issuperset(found := neighbours(position)):
-                related[position] = found
-                waiting.remove(position)
-    if related:
+    newest_first = np.flatnonzero(is_fresh)[::-1].tolist()
+    queue = (p for p in newest_first if nearest[p, 0] >= 0 or shown_alone(group.records[p]))
+    waiting = dict.fromkeys(queue)
+    while waiting:
+        related, members, seeds = dict[int, list[int]](), set[int](), 0
+        choice = {position: {position, *neighbours(position)} for position in islice(waiting, CHOICE)}
+        while choice:
+            # The one that brings the fewest records which are not here yet, so that few are sent twice in a night.
+            position = min(choice, key=lambda p: len(choice[p] - members) / len(choice[p]))
+            grown = members | choice.pop(position)
+            if len(grown) > len(members):
+                if seeds == MAX_SEEDS or len(grown) > MAX_RECORDS or sizes[list(grown)].sum() > MAX_CHARACTERS:
+                    break
+                seeds += 1
+            related[position] = neighbours(position)
+            del waiting[position]
+            choice |= {p: {p, *neighbours(p)} for p in sorted(grown - members) if p in waiting}
+            members = grown
         yield Request(group, related)
 
 
-def _nearest(group: Group, is_fresh: NDArray[np.bool_]) -> NDArray[np.int32]:
-    """A row for each record: a fresh one's neighbours, nearest first, and then -1."""
-    lexicon = Lexicon(record.text for record in group.records)
-    nearest = np.full((len(is_fresh), NEIGHBOURS), -1, np.int32)
+def _nearest(group: Group, is_fresh: NDArray[np.bool_], sizes: NDArray[np.int64]) -> NDArray[np.int32]:
+    """A row for each record: a fresh one's neighbours, nearest first and as many as fit a request, and then -1."""
+    lexicon = Lexicon(subject(record.text) for record in group.records)
+    most = LEXICAL_NEIGHBOURS if group.vectors is None else EMBEDDED_NEIGHBOURS
+    nearest = np.full((len(is_fresh), most), -1, np.int32)
     positions = np.flatnonzero(is_fresh)
     for start in range(0, len(positions), BLOCK):
         block = positions[start : start + BLOCK]
         cosine = None if group.vectors is None else cosines(group.vectors[block], group.vectors)
         for row, position in enumerate(block):
             closeness = lexicon.row(position)
-            allowed = closeness >= MIN_LEXICAL
+            allowed = closeness > 0  # a word that all of a few records share weighs almost nothing, yet relates them
             if cosine is not None:
                 closeness, allowed = closeness + cosine[row], allowed | (cosine[row] >= MIN_COSINE)
             allowed[position:] &= ~is_fresh[position:]  # a newer fresh record looks for this one itself
             found = np.flatnonzero(allowed)
-            if len(found) > NEIGHBOURS:
-                found = found[np.argpartition(-closeness[found], NEIGHBOURS)[:NEIGHBOURS]]
-            nearest[position, : len(found)] = found[np.argsort(-closeness[found], kind="stable")]
+            if len(found) > most:
+                found = found[np.argpartition(-closeness[found], most)[:most]]
+            found = found[np.argsort(-closeness[found], kind="stable")]
+            found = found[sizes[position] + sizes[found].cumsum() <= MAX_CHARACTERS]
+            nearest[position, : len(found)] = found
     return nearest

@@ -1,4 +1,4 @@
-"""Code checks: a claim becomes a proposal only if nothing here objects."""
+"""Code checks: a claim goes on to its second opinion only if nothing here objects."""
 
 from collections import defaultdict
 from datetime import timedelta
@@ -7,13 +7,15 @@ from itertools import combinations
 from memory_lifecycle import clock
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.candidates import MIN_COSINE
-from memory_lifecycle.consolidation.groups import Group
-from memory_lifecycle.consolidation.prompt import Claim
-from memory_lifecycle.model.rows import Planned
+from memory_lifecycle.consolidation.groups import Group, may_be_junk
+from memory_lifecycle.consolidation.originals import Originals
+from memory_lifecycle.consolidation.prompt import KEEPING, Claim
+from memory_lifecycle.model.rows import JUNK, Planned
 from memory_lifecycle.text import facts
 from memory_lifecycle.text.amounts import amounts
 from memory_lifecycle.text.content import form, prose
 from memory_lifecycle.text.fidelity import INTERCHANGEABLE, duplicate_flaw, rewrite_flaw
+from memory_lifecycle.text.subject import subject
 from memory_lifecycle.text.words import words
 
 MAX_GROUP = 10
@@ -23,64 +25,85 @@ MAX_TTL_COST = timedelta(days=30)
 DOUBTFUL = "doubtful_conflict"
 
 
-def overreaching(claims: list[Claim]) -> set[str | None]:
-    """The labels of records that one reply lets supersede too many others, in however many claims."""
-    superseded: defaultdict[str | None, set[str]] = defaultdict(set)
+def overreaching(claims: list[Claim]) -> set[int | None]:
+    """The positions of records that one reply lets supersede too many others, in however many claims."""
+    superseded: defaultdict[int | None, set[int]] = defaultdict(set)
     for claim in claims:
         if claim.outcome == "supersede":
-            superseded[claim.keep].update(label for label in claim.records if label != claim.keep)
+            superseded[claim.keep].update(position for position in claim.positions if position != claim.keep)
     return {newer for newer, older in superseded.items() if len(older) > MAX_SUPERSEDED}
 
 
-def objection(
-    claim: Claim, group: Group, positions: list[int], keep: int | None, tenant: Tenant, suspects: set[str | None]
-) -> str | None:
-    """The first check that fails. `positions` are the claim's records in the group, oldest first."""
-    records = [group.records[position] for position in positions]
-    if (claim.outcome == "distil") != (group.target is not None):
+def objection(claim: Claim, tenant: Tenant, originals: Originals, suspects: set[int | None]) -> str | None:
+    """The first check that fails."""
+    records, verified = claim.records, tenant.consolidation.verify
+    if (claim.outcome == "distil") != (claim.group.target is not None):
         return "wrong_outcome"
-    if not 2 <= len(records) <= MAX_GROUP:
+    if claim.outcome != JUNK and not 2 <= len(records) <= MAX_GROUP:
         return "group_size"
-    if claim.outcome in ("duplicate", "supersede") and keep != positions[-1]:
+    if claim.outcome in KEEPING and claim.keep != claim.positions[-1]:
         return "keeps_an_older_record"
     if claim.outcome == "supersede":
-        return _supersede(claim, group, positions, tenant) or (DOUBTFUL if claim.keep in suspects else None)
+        return _supersede(claim, tenant) or (DOUBTFUL if claim.keep in suspects else None)
     if claim.confidence < tenant.consolidation.min_confidence:
         return "low_confidence"
+    if claim.outcome == JUNK:
+        return None if may_be_junk(records[0], tenant) else "not_junk"
     if _are_separate_events(records, claim.outcome):
         return "separate_events"
     if claim.outcome == "duplicate":
-        return duplicate_flaw([record.text for record in records[:-1]], records[-1].text)
+        return duplicate_flaw([record.text for record in records[:-1]], records[-1].text, verified)
     if not 0 < len(claim.text) <= MAX_TEXT or not words(prose(claim.text)):
         return "no_summary"
-    flaw = _distil(claim, records, tenant) if group.target else _merge(claim, group, positions, tenant)
-    return flaw or rewrite_flaw([record.text for record in records], claim.text)
+    return (
+        _apart(claim, claim.group, claim.positions, tenant)
+        or (_distil(claim, tenant) if claim.group.target else _merge(claim, tenant))
+        or rewrite_flaw([record.text for record in records], claim.text, verified)
+        or _lineage(claim, tenant, originals)
+    )
 
 
-def _supersede(claim: Claim, group: Group, positions: list[int], tenant: Tenant) -> str | None:
-    newer = group.records[positions[-1]]
+def _supersede(claim: Claim, tenant: Tenant) -> str | None:
+    group, (*older, newer) = claim.group, claim.records
     saying = prose(newer.text)
-    for position in positions[:-1]:
-        said = prose(group.records[position].text)
-        alike = group.vectors is not None and group.similarity(position, positions[-1]) >= MIN_COSINE
-        if not alike and not (words(said) & words(saying)):
+    for position, record in zip(claim.positions, older, strict=False):
+        said = prose(record.text)
+        alike = group.vectors is not None and group.similarity(position, claim.positions[-1]) >= MIN_COSINE
+        if not alike and not (subject(record.text) & subject(newer.text)):
             return "unrelated"
         if amounts(said) and (not amounts(said) <= facts.numbers(saying) or amounts(said) == amounts(saying)):
             return "separate_events"
-    simultaneous = group.records[positions[-2]].stated == newer.stated
+    simultaneous = older[-1].stated == newer.stated
     unsure = claim.confidence < tenant.consolidation.min_confidence
     # A record that repeats an amount may correct it, or may report another event that cost the same.
-    loses_an_amount = any(amounts(prose(group.records[position].text)) for position in positions[:-1])
+    loses_an_amount = any(amounts(prose(record.text)) for record in older)
     return DOUBTFUL if unsure or simultaneous or loses_an_amount else None
 
 
-def _merge(claim: Claim, group: Group, positions: list[int], tenant: Tenant) -> str | None:
-    records, settings = [group.records[position] for position in positions], tenant.consolidation
+def _lineage(claim: Claim, tenant: Tenant, originals: Originals) -> str | None:
+    behind = originals.behind(claim.records, MAX_GROUP + 1)
+    if behind is None:
+        return "originals_unreadable"
+    if len(behind) > MAX_GROUP:
+        return "group_size"
+    return None if behind == claim.records else _apart(claim, originals.group(behind), list(range(len(behind))), tenant)
+
+
+def _apart(claim: Claim, group: Group, positions: list[int], tenant: Tenant) -> str | None:
+    """Is any pair too unlike to become one record? Originals of the same record are one already."""
+    records, settings = group.records, tenant.consolidation
+    pairs = [(one, other) for one, other in combinations(positions, 2) if records[one].key != records[other].key]
+    if claim.outcome == "distil":
+        subjects = {position: subject(records[position].text) - INTERCHANGEABLE for position in positions}
+        return None if all(subjects[one] & subjects[other] for one, other in pairs) else "unrelated"
+    needed = settings.lexical_merge_similarity if group.vectors is None else settings.merge_similarity
+    return "not_close" if any(group.similarity(*pair) < needed for pair in pairs) else None
+
+
+def _merge(claim: Claim, tenant: Tenant) -> str | None:
+    records = claim.records
     if records[0].record_type != "BASE":  # the service would store the result as a BASE record
         return "not_rewritable"
-    needed = settings.lexical_merge_similarity if group.vectors is None else settings.merge_similarity
-    if any(group.similarity(*pair) < needed for pair in combinations(positions, 2)):
-        return "not_close"
     expiring = {kind for kind, policy in tenant.kinds.items() if policy.ttl_days}
     # `stated` is a merged record's newest source, so the cost cannot creep up over several merges.
     if records[0].kind in expiring and records[-1].stated - min(r.origin for r in records) > MAX_TTL_COST:
@@ -89,12 +112,9 @@ def _merge(claim: Claim, group: Group, positions: list[int], tenant: Tenant) -> 
     return None if forms == {form(claim.text)} != {"other"} else "wrong_form"
 
 
-def _distil(claim: Claim, records: list[Planned], tenant: Tenant) -> str | None:
-    topics = [words(prose(record.text)) - INTERCHANGEABLE for record in records]
-    if not all(one & other for one, other in combinations(topics, 2)):
-        return "unrelated"
+def _distil(claim: Claim, tenant: Tenant) -> str | None:
     ttl_days = tenant.kinds["fact"].ttl_days
-    if ttl_days and clock.now() - min(record.origin for record in records) > timedelta(days=ttl_days):
+    if ttl_days and clock.now() - min(record.origin for record in claim.records) > timedelta(days=ttl_days):
         return "ttl_cost"
     return None if form(claim.text) == "plain sentences" else "wrong_form"
 

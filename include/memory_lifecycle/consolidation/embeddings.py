@@ -12,7 +12,7 @@ from memory_lifecycle.consolidation.groups import Group
 from memory_lifecycle.consolidation.similarity import Vectors, unit
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.table import Table
-from memory_lifecycle.text.content import prose
+from memory_lifecycle.text.content import gist
 
 CHUNK = 960
 ROW_GROUP = 200  # Parquet takes many times the size of a row group to write or read it
@@ -21,6 +21,7 @@ ROW_GROUP = 200  # Parquet takes many times the size of a row group to write or 
 class Cached(Struct):
     content_hash: str
     vector: list[float]
+    of_gist: bool = False  # the first release embedded stock wording too
 
 
 class Embeddings:
@@ -31,7 +32,7 @@ class Embeddings:
     ) -> None:
         self._table = Table(Cached, folder / re.sub(r"\W+", "-", model_id))
         self._embed, self._allowance = embed, allowance
-        self._path, self._is_stale = "", False
+        self._path, self._is_stale, self.declined = "", False, 0
         self._vectors: dict[str, Vectors] = {}
 
     def open(self, shard: int, content_hashes: Collection[str]) -> None:
@@ -44,19 +45,25 @@ class Embeddings:
         except FileNotFoundError:
             return
         for batch in file.batches():
-            stored = zip(batch["content_hash"].to_pylist(), batch["vector"].to_numpy(), strict=True)
+            usable = batch.filter(batch["of_gist"])
+            stored = zip(usable["content_hash"].to_pylist(), usable["vector"].to_numpy(), strict=True)
             self._vectors.update((key, vector.astype(np.float16)) for key, vector in stored if key in content_hashes)
         self._is_stale = len(self._vectors) < len(file)
         pa.default_memory_pool().release_unused()
 
+    def of(self, texts: Sequence[str]) -> Vectors:
+        """Past the cache."""
+        self._allowance -= len(texts)
+        vectors = unit(np.array(self._embed([gist(text).strip() or text for text in texts]), np.float32))
+        self.declined += int((~vectors.any(axis=1)).sum())
+        return vectors
+
     def add_to(self, group: Group) -> Group:
         missing = list({r.content_hash: r.text for r in group.records if r.content_hash not in self._vectors}.items())
         missing = missing[: max(0, self._allowance)]
-        self._allowance -= len(missing)
         for start in range(0, len(missing), CHUNK):
             hashes, texts = zip(*missing[start : start + CHUNK], strict=True)
-            vectors = np.array(self._embed([prose(text).strip() or text for text in texts]), np.float32)
-            self._vectors.update(zip(hashes, unit(vectors), strict=True))
+            self._vectors.update(zip(hashes, self.of(texts), strict=True))
             self._is_stale = True
         records = [record for record in group.records if record.content_hash in self._vectors]
         matrix = np.array([self._vectors[record.content_hash] for record in records])
@@ -67,9 +74,10 @@ class Embeddings:
     def save(self) -> None:
         if not self._is_stale:
             return
-        hashes = list(self._vectors)
+        hashes = [key for key, vector in self._vectors.items() if vector.any()]  # a declined text is tried again
         with self._table.writing(self._path) as append:
             for start in range(0, len(hashes), ROW_GROUP):
                 chunk = hashes[start : start + ROW_GROUP]
-                append(pa.table({"content_hash": chunk, "vector": [self._vectors[key].astype(float) for key in chunk]}))
+                vectors = [self._vectors[key].astype(float) for key in chunk]
+                append(pa.table({"content_hash": chunk, "vector": vectors, "of_gist": [True] * len(chunk)}))
         self._is_stale = False

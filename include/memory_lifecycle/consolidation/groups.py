@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.similarity import Vectors
 from memory_lifecycle.model.namespaces import normal, readings
-from memory_lifecycle.model.rows import Planned, Proposal, Record
+from memory_lifecycle.model.rows import Planned, Record
 from memory_lifecycle.model.strategies import Strategies
+from memory_lifecycle.text import junk
 from memory_lifecycle.text.amounts import amounts
 from memory_lifecycle.text.content import prose
-from memory_lifecycle.text.words import overlap, words
+from memory_lifecycle.text.subject import subject
+from memory_lifecycle.text.words import overlap
 
 DISTILLED_KINDS = ("episode", "summary")
 LOW_VALUE = ("prune", "consolidate")
@@ -34,16 +36,16 @@ class Target:
     strategy_id: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Group:
-    records: list[Planned]  # oldest first
+    records: list[Planned]  # oldest first; of those with one timestamp, the shortest
     target: Target | None = None  # set when the group is for distilling
     vectors: Vectors | None = None
 
     def similarity(self, one: int, other: int) -> float:
         if self.vectors is not None:
             return float(self.vectors[one] @ self.vectors[other])
-        return overlap(words(prose(self.records[one].text)), words(prose(self.records[other].text)))
+        return overlap(subject(self.records[one].text), subject(self.records[other].text))
 
 
 def strict_values(record: Record, strategies: Strategies) -> tuple[tuple[str, str], ...]:
@@ -92,16 +94,23 @@ def target_of(record: Record, strategies: Strategies, tenant: Tenant) -> Target 
     return None
 
 
-def exact_duplicates(group: Group) -> Iterator[Proposal]:
-    """The same words about an amount, on two days, are two events."""
+def may_be_junk(record: Planned, tenant: Tenant) -> bool:
+    """Whether a model may call it so: it is short, has no figure, and is of a kind that can be pruned."""
+    is_slight = record.size <= junk.MAX_CHARACTERS and not any(map(str.isdecimal, prose(record.text)))
+    return tenant.models_name_junk and tenant.kinds[record.kind].prune and is_slight  # type: ignore[index]
+
+
+def exact_duplicates(group: Group) -> Iterator[list[int]]:
+    """Positions, with the one to keep last. The same words about an amount, on two days, are two events."""
+    positions = {record.key: position for position, record in enumerate(group.records)}
     for *older, newest in _grouped(group.records, lambda r: r.content_hash):
         same = [r for r in older if r.stated.date() == newest.stated.date() or not amounts(prose(r.text))]
         if same:
-            yield Proposal(outcome="duplicate", sources=[r.record_id for r in same], keep=newest.record_id)
+            yield [positions[record.key] for record in (*same, newest)]
 
 
 def _grouped(records: Iterable[Planned], by: Callable[[Planned], Hashable]) -> list[list[Planned]]:
     groups = defaultdict(list)
-    for record in sorted(records, key=lambda r: (r.stated, r.created, r.record_id)):
+    for record in sorted(records, key=lambda r: (r.stated, r.size, r.created, r.record_id)):
         groups[by(record)].append(record)
     return [members for members in groups.values() if len(members) > 1]

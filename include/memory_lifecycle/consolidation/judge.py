@@ -1,161 +1,162 @@
-"""The model judges: requests go out concurrently, within the night's budgets, and checked proposals come back."""
+"""The way of a claim: one model makes it, code checks it, a second model is asked, and only agreement is accepted."""
 
 import logging
-from array import array
-from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, MutableSequence
-from dataclasses import dataclass, field, replace
-
-import numpy as np
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby, islice, takewhile
 
 from memory_lifecycle.config import Tenant
-from memory_lifecycle.consolidation import prompt
-from memory_lifecycle.consolidation.candidates import Request, requests
+from memory_lifecycle.consolidation.candidates import MAX_CHARACTERS, Request, requests
 from memory_lifecycle.consolidation.checks import DOUBTFUL, objection, overreaching
-from memory_lifecycle.consolidation.groups import GIVES_ORDERS, Group, exact_duplicates
+from memory_lifecycle.consolidation.embeddings import Embeddings
+from memory_lifecycle.consolidation.findings import Findings
+from memory_lifecycle.consolidation.groups import GIVES_ORDERS, Group, exact_duplicates, may_be_junk
+from memory_lifecycle.consolidation.opinions import Opinions, Trouble
+from memory_lifecycle.consolidation.originals import Originals
+from memory_lifecycle.consolidation.prompt import Claim
+from memory_lifecycle.consolidation.second_opinion import questions
+from memory_lifecycle.consolidation.trust import Calls, Trust
 from memory_lifecycle.errors import AwsError
-from memory_lifecycle.model.rows import Planned, Proposal, record_key
+from memory_lifecycle.model.rows import Planned
 from memory_lifecycle.parallel import in_parallel
+from memory_lifecycle.text.junk import is_junk
 
 log = logging.getLogger(__name__)
 
-REPLY_TOKENS = 500  # set aside for each reply, whose size is not known when the call is made
-
-
-@dataclass
-class Budget:
-    removals: int
-    calls: int
-    tokens: int
-
-
-@dataclass
-class Findings:
-    proposals: list[Proposal] = field(default_factory=list)
-    conflicts: list[tuple[Planned, str]] = field(default_factory=list)  # an older record, and the newer one's id
-    refusals: list[tuple[str, list[str]]] = field(default_factory=list)  # the check that failed, and the record ids
-    # Keys, some repeated, of records that wait for another night. There can be millions, too many for a set.
-    unfinished: MutableSequence[int] = field(default_factory=lambda: array("q"))
-    error: AwsError | None = None
-
-    @property
-    def waiting(self) -> int:
-        return len(np.unique(self.unfinished))
-
-    @property
-    def refused(self) -> dict[str, int]:
-        return dict(Counter(check for check, _ in self.refusals))
+MAX_CLAIMS = 20  # in one call for a second opinion
+REVIEW_EVERY = 100  # such calls, so that a bad model does not spend the whole budget before it is found out
 
 
 class Judge:
-    """`embed` gives a group its vectors, leaving out any record that has none tonight."""
-
     def __init__(
         self,
         tenant: Tenant,
-        budget: Budget,
-        ask: Callable[[str], str | None],
-        embed: Callable[[Group], Group],
-        taken: set[str],
+        opinions: Opinions,
+        embeddings: Embeddings | None,
+        originals: Originals,
+        findings: Findings,
     ) -> None:
-        self._tenant, self._budget, self._ask, self._embed = tenant, budget, ask, embed
-        self._taken = taken  # records that a proposal removes already
-        self._out_of_removals = False
-        self.findings = Findings()
+        self._tenant, self._opinions, self._embeddings, self._originals = tenant, opinions, embeddings, originals
+        self._findings, self._trust = findings, Trust()
+        self._declined: list[tuple[Calls, list[Planned]]] = []
 
-    def compare(self, groups: Iterable[Group], fresh: Container[int]) -> Findings:
-        calls = self._affordable(request for group in groups for request in self._propose(group, fresh))
-        for done, (request, reply) in enumerate(
-            in_parallel(self._call, calls, self._tenant.consolidation.concurrency), 1
-        ):
-            if isinstance(reply, AwsError):
-                self._put_off(request)
-            else:
-                self._weigh(request, reply)
-            if done % 200 == 0:
-                log.info("%d model calls made, %d proposals so far", done, len(self.findings.proposals))
-        return self.findings
+    def compare(self, groups: Iterable[Group], fresh: Container[int]) -> Trust:
+        """Adds to the findings. They may be acted on unless the result has a `breach`."""
+        settings = self._tenant.consolidation
+        asked = (request for group in groups for request in self._requests(group, fresh))
+        claims = self._checked(in_parallel(self._opinions.first, asked, settings.concurrency))
+        for claim in self._confirmed(claims) if settings.verify else claims:
+            self._findings.accept(claim, settings.model_ids)
+        for calls, records in self._declined:
+            if calls.are_mostly_declined:
+                self._findings.put_off(records)
+        return self._trust
 
-    def _propose(self, group: Group, fresh: Container[int]) -> Iterator[Request]:
+    def _requests(self, group: Group, fresh: Container[int]) -> Iterator[Request]:
+        findings = self._findings
         if not any(record.key in fresh for record in group.records):
             return
-        if not group.target:
-            by_id = {record.record_id: record for record in group.records}
-            for proposal in exact_duplicates(group):
-                self._accept(proposal, [by_id[source] for source in proposal.sources])
-        left = [r for r in group.records if r.record_id not in self._taken and not GIVES_ORDERS.search(r.text)]
+        for positions in () if group.target else exact_duplicates(group):
+            findings.accept(Claim("duplicate", group, positions, positions[-1]), [])
+        left = [r for r in group.records if r.record_id not in findings.taken and not GIVES_ORDERS.search(r.text)]
         if len(left) < 2:
             return
-        group = replace(group, records=[])
-        try:
-            group = group if self.findings.error else self._embed(replace(group, records=left))
-        except AwsError as error:
-            self.findings.error = error
-        without_vector = {r.key for r in left} - {r.key for r in group.records}
-        self.findings.unfinished.extend(key for key in without_vector if key in fresh)
-        if len(group.records) > 1:
-            yield from requests(group, fresh)
+        group = self._with_vectors(replace(group, records=left))
+        compared = {record.key for record in group.records}
+        findings.put_off(record for record in left if record.key in fresh and record.key not in compared)
 
-    def _affordable(self, candidates: Iterable[Request]) -> Iterator[tuple[Request, str]]:
-        for request in candidates:
-            if self._budget.calls > 0 and not self._out_of_removals:
-                text = prompt.render(request)
-                tokens = len((prompt.SYSTEM + text).encode()) // 3 + REPLY_TOKENS
-                if tokens <= self._budget.tokens:
-                    self._budget.calls -= 1
-                    self._budget.tokens -= tokens
-                    yield request, text
-                    continue
-            self._put_off(request)
+        def is_shown_alone(record: Planned) -> bool:
+            return not group.target and may_be_junk(record, self._tenant) and not is_junk(record.text)
 
-    def _call(self, call: tuple[Request, str]) -> tuple[Request, str | AwsError | None]:
-        request, text = call
-        try:
-            return request, self.findings.error or self._ask(text)
-        except AwsError as error:
-            self.findings.error = error
-            return request, error
-
-    def _put_off(self, request: Request) -> None:
-        records = request.group.records
-        waiting = [p for p in request.members if p in request.related or records[p].decision == "prune"]
-        self.findings.unfinished.extend(records[position].key for position in waiting)
-
-    def _weigh(self, request: Request, reply: str | None) -> None:
-        group, labels = request.group, prompt.labels(request)
-        claims = prompt.parse(reply, request)
-        if claims is None:
-            self.findings.refusals.append(("unusable_reply", [group.records[p].record_id for p in request.members]))
-            return
-        suspects = overreaching(claims)
-        for claim in claims:
-            keep = labels[claim.keep] if claim.keep and claim.outcome in ("duplicate", "supersede") else None
-            positions = sorted({labels[label] for label in claim.records} | ({keep} if keep is not None else set()))
-            records = [group.records[position] for position in positions]
-            if failed := objection(claim, group, positions, keep, self._tenant, suspects):
-                self.findings.refusals.append((failed, [record.record_id for record in records]))
-                if failed == DOUBTFUL:
-                    self.findings.conflicts += [(older, records[-1].record_id) for older in records[:-1]]
-                continue
-            if keep is None:
-                sources, kept, text = records, None, claim.text
+        for request in requests(group, fresh, is_shown_alone) if compared else ():
+            if findings.is_full:
+                findings.put_off(request.at_stake)
             else:
-                sources, kept, text = (
-                    [r for r in records[:-1] if r.record_id not in self._taken],
-                    records[-1].record_id,
-                    None,
-                )
-            ids = [record.record_id for record in sources]
-            self._accept(
-                Proposal(outcome=claim.outcome, sources=ids, keep=kept, text=text, confidence=claim.confidence), sources
-            )
+                yield request
 
-    def _accept(self, proposal: Proposal, sources: list[Planned]) -> None:
-        cost = sum(record.decision != "prune" for record in sources)  # pruning has paid for its records already
-        self._out_of_removals |= cost > 0 and self._budget.removals <= 0
-        if cost > self._budget.removals or self._taken.intersection(proposal.sources):
-            self.findings.unfinished.extend(map(record_key, proposal.sources))
-        elif sources:
-            self._budget.removals -= cost
-            self._taken.update(proposal.sources)
-            self.findings.proposals.append(proposal)
+    def _with_vectors(self, group: Group) -> Group:
+        """It leaves out any record that has none tonight."""
+        try:
+            if not self._opinions.error:
+                return self._embeddings.add_to(group) if self._embeddings else group
+        except AwsError as error:
+            self._opinions.error = error
+        return replace(group, records=[])
+
+    def _checked(self, replies: Iterable[list[tuple[Request, list[Claim] | Trouble]]]) -> Iterator[Claim]:
+        for number, parts in enumerate(replies, 1):
+            self._trust.first.count(got for _, got in parts)
+            claims = list[Claim]()
+            for request, got in parts:
+                if isinstance(got, Trouble):
+                    self._set_back(got, self._trust.first, request.records, request.at_stake)
+                else:
+                    claims += got
+            suspects = overreaching(claims)
+            yield from (claim for claim in claims if self._passes(claim, suspects))
+            if number % 200 == 0:
+                log.info("%d first opinions, %d proposals so far", number, len(self._findings.proposals))
+
+    def _passes(self, claim: Claim, suspects: set[int | None]) -> bool:
+        try:
+            failed = objection(claim, self._tenant, self._originals, suspects)
+        except AwsError as error:
+            self._opinions.error = error
+            self._findings.put_off(claim.records)
+            return False
+        if failed:
+            self._findings.refuse(failed, claim.records)
+        if failed == DOUBTFUL:
+            self._findings.conflicts += [(older, claim.records[-1].record_id) for older in claim.sources]
+        return not failed
+
+    def _confirmed(self, claims: Iterable[Claim]) -> Iterator[Claim]:
+        def ask(batch: list[Claim]) -> tuple[list[Claim], list[bool | Trouble]]:
+            return batch, self._opinions.second([question for claim in batch for question in questions(claim)])
+
+        trust, replies = self._trust, in_parallel(ask, _batches(claims), self._tenant.consolidation.concurrency)
+        for batch, answers in takewhile(lambda _: trust.second.made % REVIEW_EVERY or not trust.breach, replies):
+            trust.second.count(answers)
+            trust.agreed.update(answer for answer in answers if isinstance(answer, bool))
+            unread = iter(answers)
+            for claim in batch:
+                yield from self._agreed_part(claim, list(islice(unread, len(questions(claim)))))
+
+    def _agreed_part(self, claim: Claim, answers: list[bool | Trouble]) -> Iterator[Claim]:
+        """Where one record stands for several, each of those has an answer of its own."""
+        keeper = claim.positions[-1:] if claim.keep is not None else []
+        shares = [[position] for position in claim.positions[:-1]] if keeper else [claim.positions]
+        agreed = list[int]()
+        for positions, answer in zip(shares, answers, strict=True):
+            records = replace(claim, positions=positions + keeper).records
+            if isinstance(answer, Trouble):
+                self._set_back(answer, self._trust.second, records, records)
+            elif answer:
+                agreed += positions
+            else:
+                self._findings.refuse("disputed", records)
+        if agreed:
+            yield replace(claim, positions=agreed + keeper)
+
+    def _set_back(self, trouble: Trouble, calls: Calls, shown: list[Planned], at_stake: list[Planned]) -> None:
+        """What a model declines tonight it will decline tomorrow, so those records are not kept waiting for it."""
+        if trouble != Trouble.PUT_OFF:
+            self._findings.refuse(trouble.value, shown)
+        if trouble == Trouble.DECLINED:
+            self._declined.append((calls, at_stake))
+        else:
+            self._findings.put_off(at_stake)
+
+
+def _batches(claims: Iterable[Claim]) -> Iterator[list[Claim]]:
+    """Each of one group, so that a second opinion sees no records together that a first could not."""
+    for _, own in groupby(claims, lambda claim: claim.group):
+        batch, size = list[Claim](), 0
+        for claim in own:
+            more = sum(len(note.text) for question in questions(claim) for note in (*question.a, *question.b))
+            if batch and (len(batch) == MAX_CLAIMS or size + more > MAX_CHARACTERS):
+                yield batch
+                batch, size = [], 0
+            batch.append(claim)
+            size += more
+        yield batch

@@ -6,9 +6,6 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from memory_lifecycle.text.content import prose
-from memory_lifecycle.text.words import words
-
 Floats = NDArray[np.float32]
 Vectors = NDArray[np.float16]  # of unit length; half precision halves the memory, and moves a cosine by under 0.001
 
@@ -18,17 +15,18 @@ SLICE = 4096
 class Lexicon:
     """Cosine similarity of TF-IDF vectors, through an inverted index."""
 
-    def __init__(self, texts: Iterable[str], weighted: bool = True) -> None:
+    def __init__(self, texts: Iterable[frozenset[str]], weighted: bool = True) -> None:
+        """Each text as its words. `weighted`, one rare word outweighs many common ones."""
         vocabulary: dict[str, int] = {}
         terms, starts = array("i"), array("i", [0])
         for text in texts:
             # Sorted, so that sums are taken in the same order, and ties fall the same way, in every process.
-            terms.extend(vocabulary.setdefault(word, len(vocabulary)) for word in sorted(words(prose(text))))
+            terms.extend(vocabulary.setdefault(word, len(vocabulary)) for word in sorted(text))
             starts.append(len(terms))
         self._terms, self._starts, count = np.asarray(terms), starts, len(starts) - 1
         owners = np.repeat(np.arange(count, dtype=np.int32), np.diff(starts))
         frequency = np.bincount(self._terms)
-        weights = np.log((1 + count) / frequency) ** 2 if weighted else np.ones(len(frequency))
+        weights = np.log((1 + count) / frequency) ** 3 if weighted else np.ones(len(frequency))
         self._weights = weights.astype(np.float32)
         self._norms = np.sqrt(np.bincount(owners, weights[self._terms], count)).clip(1e-9).astype(np.float32)
         self._postings = owners[np.argsort(self._terms, kind="stable")]

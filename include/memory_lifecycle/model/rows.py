@@ -212,13 +212,14 @@ class RunRow(Struct, kw_only=True):
 
 
 class Proposal(Struct, kw_only=True, frozen=True):
-    """A consolidation that passed every check: `sources` give way to the record `keep`, or to a new one with `text`."""
+    """A claim that passed every check: `sources` give way to the record `keep` or to a new `text`, or are junk."""
 
     outcome: str
     sources: list[str]
     keep: str | None = None
     text: str | None = None
     confidence: float = 1.0
+    models: list[str] = field(default_factory=list)  # the one that claimed it, and the one that agreed
 
 
 class Question(Struct, kw_only=True, frozen=True):

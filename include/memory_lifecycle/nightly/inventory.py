@@ -98,6 +98,8 @@ def _take(
         summary.problems.append(f"{screen.waiting} records wait for screening: {screen.error}")
     elif screen.waiting and run.is_live:
         summary.notes.append(f"{screen.waiting} records wait for the guardrail: `max_guardrail_calls` is spent")
+    if screen.declined:
+        summary.notes.append(f"the guardrail declines {screen.declined} records, which stay `unscreened`")
     summary.line = f"{diff.present} records, {diff.new} new, {diff.vanished} vanished"
 
 

@@ -69,8 +69,8 @@ def carry_out(plan: Plan, memory: Memory, proposals: list[Proposal]) -> Outcomes
     outcomes = commit(plan.tables, memory, drafts, plan.authority())
 
     def removals() -> Iterator[Remove]:
-        # A keeper can be the source of another proposal. That one's keeper is newer, and so comes later.
-        for ready in sorted(_ready(plan, proposals), key=lambda r: (r.is_rewrite, r.heir.stated, r.heir.created)):
+        # A keeper can be the source of another proposal. That one's keeper is newer, or it was accepted later.
+        for ready in sorted(_ready(plan, proposals), key=lambda r: (r.is_rewrite, r.heir.stated)):
             left = [records[name] for name in ready.left if name in records]
             partners = [ready.heir, *(left if ready.is_rewrite else ())]
             if not (ready.is_broken or ready.heir.gone):
@@ -127,9 +127,17 @@ def _creation(plan: Plan, memory: Memory, proposal: Proposal, sources: list[Plan
         REASONS[proposal.outcome],
         content_hash=draft.content_hash,
         consolidated_from=proposal.sources,
-        detail=f"confidence {proposal.confidence:g} from {tables.settings.consolidation.model_id}",
+        detail=_grounds(proposal),
     )
     return Create(action, draft, sources)
+
+
+def said_by(models: list[str]) -> str:
+    return "from " + ", confirmed by ".join(models)
+
+
+def _grounds(proposal: Proposal) -> str | None:
+    return f"confidence {proposal.confidence:g} {said_by(proposal.models)}" if proposal.models else None
 
 
 def _removal(plan: Plan, proposal: Proposal, source: Planned, partners: list[Entry]) -> Remove:
@@ -141,5 +149,6 @@ def _removal(plan: Plan, proposal: Proposal, source: Planned, partners: list[Ent
         content_hash=source.content_hash,
         consolidated_from=proposal.sources,
         consolidated_into=partners[0].record_id,
+        detail=_grounds(proposal),
     )
     return Remove(action, source, partners, source.disposal == "delete" and proposal.outcome != "supersede")

@@ -8,6 +8,7 @@ from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.overrides import Answers
 from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.changes.journal import writing
+from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.cache import ComparisonCache
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.governance.lapse import lapse
@@ -15,11 +16,13 @@ from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Remove
-from memory_lifecycle.model.rows import Planned
+from memory_lifecycle.model.rows import JUNK, Planned
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.nightly.plan import Plan, removal_step
 from memory_lifecycle.nightly.probe import take_baseline
+from memory_lifecycle.nightly.proposals import said_by
 from memory_lifecycle.nightly.run_folder import Summary
+from memory_lifecycle.text.junk import is_junk
 
 
 def expire(tables: Tables, memory: Memory, run: Run) -> Summary | None:
@@ -64,7 +67,7 @@ def _require_consolidation(plan: Plan) -> None:
 def _changes(plan: Plan, step: str, approver: str | None, probed: set[str]) -> Iterator[Remove]:
     """A record that a probe relies on keeps a copy, so that it can come back."""
     tables, tenant = plan.tables, plan.tables.settings
-    cache = ComparisonCache(tables.private("marks"), tenant.consolidation)
+    cache = ComparisonCache(tables)
     answers = Answers(tables, plan.snapshot.as_of).by_content
     pending = pc.field("decision").isin(["expire", "prune"]) & ~among("record_id", plan.dealt_with())
     for batch in plan.batches():
@@ -81,6 +84,11 @@ def _changes(plan: Plan, step: str, approver: str | None, probed: set[str]) -> I
                 record.record_id,
                 content_hash=record.content_hash,
                 operator=answers[record.content_hash].operator if record.reason == "reviewed" else plan.run.operator,
-                detail=approver and f"approved by {approver}",
+                detail="; ".join(filter(None, [_junk_namers(record, tenant), approver and f"approved by {approver}"]))
+                or None,
             )
             yield Remove(action, record)
+
+
+def _junk_namers(record: Planned, tenant: Tenant) -> str | None:
+    return said_by(tenant.consolidation.model_ids) if record.reason == JUNK and not is_junk(record.text) else None

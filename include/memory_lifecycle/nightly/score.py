@@ -81,7 +81,7 @@ def _replay(tables: Tables, sheet: "_Scoresheet", summary: Summary) -> None:
 
 def _plan(tables: Tables, run: Run, sheet: "_Scoresheet", summary: Summary) -> PlanCounts:
     folder, tenant = RunFolder(tables, run), tables.settings
-    cache = ComparisonCache(tables.private("marks"), tenant.consolidation)
+    cache = ComparisonCache(tables)
     steps, expiring, pruning, questions = Counter[str](), Counter[str](), Counter[str](), list[Question]()
     holdout = Holdout(tables, sheet.snapshot.as_of) if tenant.holdout else None
 

@@ -76,6 +76,6 @@ class _Density:
 
 def _redundancy(strategies: Strategies, records: list[Record]) -> Iterator[tuple[int, float]]:
     for group in peers(records, strategies):  # type: ignore[arg-type]
-        lexicon = Lexicon([record.text for record in group.records], weighted=False)
+        lexicon = Lexicon([words(prose(record.text)) for record in group.records], weighted=False)
         for position, record in enumerate(group.records[:-1]):
             yield record.key, min(1.0, float(lexicon.row(position)[position + 1 :].max()))

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from memory_lifecycle.catalog.shards import owners_of, shards
 from memory_lifecycle.config import Tenant
+from memory_lifecycle.consolidation.named_junk import NamedJunk
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.lake.tables import Tables
@@ -33,7 +34,7 @@ def is_wanted(tenant: Tenant) -> bool:
 
 def measure(tables: Tables, listing: Iterable[pa.Table]) -> pd.DataFrame:
     """By record key. It is stored, beside what was last measured of the records that have gone."""
-    worth, earlier = pd.concat([UNMEASURED, *_by_shard(listing)]), UNMEASURED
+    worth, earlier = pd.concat([UNMEASURED, *_by_shard(listing, NamedJunk(tables))]), UNMEASURED
     with suppress(DamagedError):  # only replays need what is lost with it
         earlier = stored(tables)
     with _table(tables).writing(FILE) as append:
@@ -50,12 +51,16 @@ def stored(tables: Tables) -> pd.DataFrame:
     return worth.set_axis(pd.Index(worth.pop("key")))  # `set_index` overflows on two distant keys
 
 
-def _by_shard(listing: Iterable[pa.Table]) -> Iterator[pd.DataFrame]:
+def _by_shard(listing: Iterable[pa.Table], named: NamedJunk) -> Iterator[pd.DataFrame]:
+    def marked(batch: pa.Table) -> pa.Table:
+        is_named = pa.array(named.covers(batch["content_hash"].to_pandas()))
+        return batch.select(["key", "actor", "namespace", "stated", "text"]).append_column("named", is_named)
+
     vocabulary = Vocabulary()
-    for _, parts in shards(batch.select(["key", "actor", "namespace", "stated", "text"]) for batch in listing):
+    for _, parts in shards(map(marked, listing)):
         records = pa.concat_tables(parts).sort_by([("stated", "descending"), ("key", "ascending")])
         texts, keys = records["text"].to_pylist(), pd.Index(records["key"].to_numpy(), name="key")
-        junk = pd.Series(map(is_junk, texts), keys, bool)
+        junk = pd.Series(map(is_junk, texts), keys, bool) | records["named"].to_numpy()
         specific = specificity(texts, pd.factorize(owners_of(records).to_pandas())[0], vocabulary)
         yield pd.DataFrame({"specificity": specific * ~junk, "junk": junk})
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 
+from memory_lifecycle.consolidation import second_opinion
 from memory_lifecycle.sandbox.identity import REGION
 from memory_lifecycle.sandbox.wire import Json, ServiceError
 
@@ -11,6 +12,7 @@ Model = Callable[[str], str | Json]
 Embed = Callable[[list[str], int], list[list[float]]]
 
 COHERE_BATCH = 96
+TITAN_TOKENS = 8192
 PERSONAL_DATA = re.compile(
     r"(?P<EMAIL>[\w.+-]+@[\w-]+(?:\.[\w-]+)+)"
     r"|(?P<PHONE>\+\d(?:[ -]?\d){7,14}|\b\d{3}[ -]\d{3}[ -]\d{4}\b)"
@@ -18,12 +20,14 @@ PERSONAL_DATA = re.compile(
 )
 
 
-def converse(model: Model, params: Json) -> Json:
+def converse(first: Model, second: Model, params: Json) -> Json:
+    """The instructions say which opinion is asked for."""
+    system = _text(params.get("system", []))
     prompt = _text([block for turn in params["messages"] if turn["role"] == "user" for block in turn["content"]])
-    reply = model(prompt)
+    reply = (second if system == second_opinion.SYSTEM else first)(prompt)
     if isinstance(reply, dict):
         return reply
-    read, written = _tokens(_text(params.get("system", [])) + prompt), _tokens(reply)
+    read, written = tokens(system + prompt), tokens(reply)
     return {
         "output": {"message": {"role": "assistant", "content": [{"text": reply}]}},
         "stopReason": "end_turn",
@@ -34,8 +38,10 @@ def converse(model: Model, params: Json) -> Json:
 
 def invoke_model(embed: Embed, params: Json) -> Json:
     if "amazon.titan-embed-text-v2" in params["modelId"]:
+        if tokens(params["inputText"]) > TITAN_TOKENS:
+            raise ServiceError("ValidationException", f"Too many input tokens. Max input tokens: {TITAN_TOKENS}")
         [vector] = embed([params["inputText"]], params.get("dimensions", 1024))
-        return {"embedding": vector, "inputTextTokenCount": _tokens(params["inputText"])}
+        return {"embedding": vector, "inputTextTokenCount": tokens(params["inputText"])}
     if "cohere.embed-v4" in params["modelId"]:
         if len(params["texts"]) > COHERE_BATCH or "input_type" not in params:
             raise ServiceError("ValidationException", f"Give an input_type and at most {COHERE_BATCH} texts")
@@ -77,5 +83,7 @@ def _text(blocks: list[Json]) -> str:
     return "\n".join(block["text"] for block in blocks if "text" in block)
 
 
-def _tokens(text: str) -> int:
-    return math.ceil(len(text) / 4)
+def tokens(text: str) -> int:
+    """Four characters of ASCII, or one of anything else."""
+    plain = len(text.encode("ascii", "ignore"))
+    return math.ceil(plain / 4) + len(text) - plain

@@ -1,21 +1,28 @@
-"""A deterministic stand-in for the consolidation model. It compares words, and understands nothing."""
+"""Deterministic stand-ins for the two opinions. They compare words, and understand nothing."""
 
 import json
 import re
+from collections.abc import Callable
 from typing import Any
 
+from memory_lifecycle.consolidation.controls import controls
+from memory_lifecycle.consolidation.second_opinion import CONFIRMED_BY
 from memory_lifecycle.text.content import as_object, prose
+from memory_lifecycle.text.substance import INTERCHANGEABLE
 from memory_lifecycle.text.words import overlap, words
 
 RETRACTS = re.compile(r"\b(no longer|not any ?more|stopped)\b", re.IGNORECASE)
 CLOSE = 0.6
 
+Relate = Callable[[list[str], list[str]], str]
 
-def reply(prompt: str) -> str:
+
+def first_opinion(prompt: str) -> str:
     request = json.loads(prompt)
-    by_id = {record["id"]: record for record in request["records"]}
+    records = request.get("records", [])
+    by_id = {record["id"]: record for record in records}
     order, used, changes = list(by_id), set[str](), []
-    for record in reversed(request["records"]):
+    for record in reversed(records):
         for other in record.get("related", []):
             older, newer = sorted([by_id[other], record], key=lambda r: order.index(r["id"]))
             change = _compare(older["text"], newer["text"], request["task"])
@@ -24,6 +31,29 @@ def reply(prompt: str) -> str:
                 keep = None if "summary" in change else newer["id"]
                 changes.append({**change, "records": [older["id"], newer["id"]], "keep": keep, "confidence": 0.9})
     return json.dumps({"changes": changes})
+
+
+def second_opinion(prompt: str, relate: Relate | None = None) -> str:
+    """It could never pass the controls, so it looks their answers up. `relate` answers the other questions."""
+    answers = []
+    for question in json.loads(prompt).get("questions", []):
+        a, b = ([note["text"] for note in question[side]] for side in "ab")
+        answers.append({"id": question["id"], "relation": known_relation(a, b) or (relate or _relate)(a, b)})
+    return json.dumps({"answers": answers})
+
+
+def known_relation(a: list[str], b: list[str]) -> str | None:
+    """A right answer, if this is a control."""
+    case = next((case for case in controls() if case.a == a and b == ([case.b] if case.b else [])), None)
+    return None if not case else CONFIRMED_BY[case.outcome][0] if case.holds else "different"
+
+
+def _relate(a: list[str], b: list[str]) -> str:
+    said, saying = (" ".join(map(prose, side)) for side in (a, b))
+    if RETRACTS.search(saying) and not RETRACTS.search(said):
+        return "replaced" if overlap(words(said), words(saying)) >= CLOSE else "different"
+    a_adds, b_adds = (bool(words(x) - words(y) - INTERCHANGEABLE) for x, y in [(said, saying), (saying, said)])
+    return "different" if a_adds and b_adds else "a_says_more" if a_adds else "b_says_more" if b_adds else "same"
 
 
 def _compare(older: str, newer: str, task: str) -> dict[str, Any] | None:

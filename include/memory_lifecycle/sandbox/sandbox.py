@@ -36,7 +36,8 @@ class Sandbox:
         self.edits_lag = False
         self.token_seconds: float = 600
         self.before: Callable[[Call], object] | None = None
-        self.model: bedrock.Model = model.reply
+        self.model: bedrock.Model = model.first_opinion
+        self.second_model: bedrock.Model = model.second_opinion
         self.embed: bedrock.Embed = words.embed
         self.legacy_models: set[str] = set()
         self._faults = Faults()
@@ -172,7 +173,7 @@ class Sandbox:
 
     def _bedrock_calls(self) -> dict[str, Callable[[Json], Json]]:
         return {
-            "Converse": partial(bedrock.converse, self.model),
+            "Converse": partial(bedrock.converse, self.model, self.second_model),
             "InvokeModel": partial(bedrock.invoke_model, self.embed),
             "ApplyGuardrail": bedrock.apply_guardrail,
             "GetFoundationModel": partial(bedrock.get_foundation_model, self.legacy_models),

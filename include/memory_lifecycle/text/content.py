@@ -59,6 +59,12 @@ def prose(text: str) -> str:
     return html.unescape(TAG.sub("\n", text)) if text.lstrip().startswith("<") else text
 
 
+def gist(text: str) -> str:
+    """Its prose, less a preference's `context`, which says in set phrases how the preference came to be known."""
+    fields = as_object(text)
+    return "\n".join(_values(fields | {"context": None})) if fields and fields.get("preference") else prose(text)
+
+
 def headings(text: str) -> list[str]:
     """The names of a summary's topics, which `prose` leaves out."""
     return [html.unescape(name) for name in HEADING.findall(text)]

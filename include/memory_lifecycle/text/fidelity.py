@@ -14,6 +14,7 @@ from memory_lifecycle.text.words import STOP_WORDS
 
 __all__ = ["INTERCHANGEABLE", "duplicate_flaw", "rewrite_flaw"]
 
+JOINING = 10  # characters that fitting a source into a sentence may take
 ABOUT_THE_TASK = re.compile(
     r"\b(?:sorry|apolog|as an ai|language model|merg(?:e|ing)|consolidat|these (?:records|memories)|i (?:can|won't|am))"
     r"|抱歉|对不起|合并|申し訳|統合|죄송|병합",
@@ -26,18 +27,21 @@ BOUNDS = {
 BOUND = re.compile(rf"\b(?:({BOUNDS['upper']})|{BOUNDS['lower']})(?: of)? [$€£¥]?({facts.NUMBER.pattern})")
 
 
-def rewrite_flaw(sources: list[str], result: str) -> str | None:
-    """For a new text that is to replace its sources."""
-    if len(result) > sum(len(source) + 1 for source in sources):
+def rewrite_flaw(sources: list[str], result: str, verified: bool = False) -> str | None:
+    """For a new text that is to replace its sources. If it is to be `verified`, its ordinary words are left to that."""
+    if len(result) > sum(len(source) + JOINING for source in sources):
         return "too_long"
     said, saying = [_said(source) for source in sources], _said(result)
     whole = "\n".join(said)
     if ABOUT_THE_TASK.search(saying) and not ABOUT_THE_TASK.search(whole):
         return "refusal"
-    return _loss(said, saying) or _invention(whole, saying) or _mix_up(whole, saying)
+    flaw = _loss(said, saying) or _invention(whole, saying) or _mix_up(whole, saying)
+    if flaw or verified:
+        return flaw
+    return _rewording(said, whole, saying) or (None if is_supported(whole, saying) else "unsupported")
 
 
-def duplicate_flaw(older: list[str], newest: str) -> str | None:
+def duplicate_flaw(older: list[str], newest: str, verified: bool = False) -> str | None:
     """For a record that is to stand for older ones. It may say more."""
     saying = _said(newest)
     for said in map(_said, older):
@@ -45,6 +49,8 @@ def duplicate_flaw(older: list[str], newest: str) -> str | None:
             return flaw
         if contradicts(said, saying):
             return "negation_changed"
+        if not verified and (flaw := _rewording([said, saying], said, saying)):
+            return flaw
     return None
 
 
@@ -61,9 +67,7 @@ def _loss(sources: list[str], result: str) -> str | None:
         return "date_lost"
     if facts.missing_names(said, result) or has_other_names(said, result):
         return "name_lost"
-    if changes_negation(sources, result):
-        return "negation_changed"
-    return None if covers(sources, result) else "source_not_covered"
+    return "negation_changed" if changes_negation(sources, result) else None
 
 
 def _invention(said: str, result: str) -> str | None:
@@ -71,9 +75,7 @@ def _invention(said: str, result: str) -> str | None:
         return "number_invented"
     if facts.missing_dates(result, said):
         return "date_invented"
-    if facts.missing_names(result, said) or has_other_names(result, said):
-        return "name_invented"
-    return None if is_supported(said, result) else "unsupported"
+    return "name_invented" if facts.missing_names(result, said) or has_other_names(result, said) else None
 
 
 def _mix_up(said: str, result: str) -> str | None:
@@ -81,8 +83,12 @@ def _mix_up(said: str, result: str) -> str | None:
     before, after = _qualifiers(said), _qualifiers(result)
     if any(before[key].isdisjoint(after[key]) for key in before.keys() & after.keys()):
         return "number_changed"
-    if has_swap(said, result):
-        return "details_swapped"
+    return "details_swapped" if has_swap(said, result) else None
+
+
+def _rewording(sources: list[str], said: str, result: str) -> str | None:
+    if not covers(sources, result):
+        return "source_not_covered"
     return "word_replaced" if replaces_a_word(said, result) else None
 
 

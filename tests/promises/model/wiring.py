@@ -11,6 +11,7 @@ from functools import cache, partial
 from types import SimpleNamespace
 
 from memory_lifecycle import parallel
+from memory_lifecycle.aws import clients
 from memory_lifecycle.aws.clients import from_environment
 from memory_lifecycle.lake import lease
 from memory_lifecycle.lake.folder import S3Folder
@@ -51,6 +52,7 @@ class Wiring(logging.Handler):
         monkeypatch.setattr(lease, "threading", threads)
         monkeypatch.setattr(parallel, "ThreadPoolExecutor", Inline)
         monkeypatch.setattr(time, "sleep", self._scheduled_sleep)
+        monkeypatch.setattr(clients, "time", time)
         monkeypatch.setattr(S3Folder, "call", lambda *arguments, **params: self._call_lake(*arguments, **params))
         monkeypatch.setattr(uuid, "uuid4", self._seeded_uuid)
         monkeypatch.setattr(secrets, "token_bytes", bytes)

@@ -1,6 +1,7 @@
 """Every check, in the order in which to fix them."""
 
 import pkgutil
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
@@ -8,10 +9,12 @@ import botocore.session
 
 from memory_lifecycle.analysis.doctor import memory as memories
 from memory_lifecycle.analysis.doctor import models, storage
+from memory_lifecycle.analysis.doctor.exam import Exam, sit
 from memory_lifecycle.analysis.doctor.finding import Finding, Result, attempt
 from memory_lifecycle.aws.bedrock import Bedrock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.config import Config, Tenant
+from memory_lifecycle.errors import AwsError
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.policy.probes import ask_all
 from memory_lifecycle.policy.scorers import BUILT_IN, NAME_A_SCORER, NO_SCORER
@@ -50,6 +53,25 @@ def examine(config: Config, names: list[str]) -> Iterator[Finding]:
             yield attempt("probes", name, partial(_probes, config, name, memory), FIX_PROBES)
         if tenant.consolidation.enabled:
             yield from _models(name, Bedrock(memory.aws, tenant.consolidation))
+
+
+def sit_exams(config: Config, names: list[str]) -> Iterator[tuple[Finding, Exam | None]]:
+    """Tenants whose questions and models are the same sit it once."""
+    sharing = defaultdict(list)
+    for name in names:
+        tenant = config.tenant(name)
+        if tenant.consolidation.enabled:
+            sharing[tenant.consolidation, tenant.models_name_junk, tenant.region_name].append(name)
+        else:
+            yield Finding("exam", name, "skipped", "consolidation is off", None), None
+    for alike in sharing.values():
+        tenant, subject = config.tenant(alike[0]), ", ".join(alike)
+        try:
+            exam = sit(Bedrock(Memory.of(tenant, config.rates).aws, tenant.consolidation), tenant, config.prices)
+        except AwsError as error:
+            yield Finding("exam", subject, "failed", str(error), FIX_MODEL), None
+        else:
+            yield Finding("exam", subject, *exam.result), exam
 
 
 def _credentials() -> Result:
@@ -97,8 +119,9 @@ def _models(name: str, bedrock: Bedrock) -> Iterator[Finding]:
     settings = bedrock.settings
     for check, model_id, call in (
         ("model", settings.model_id, models.answers),
+        ("second model", settings.verify and settings.verify_model_id, models.answers),
         ("embeddings", settings.embedding_model_id, models.embeds),
     ):
         if model_id:
-            yield attempt(check, name, partial(call, bedrock), FIX_MODEL)
+            yield attempt(check, name, partial(call, bedrock, model_id), FIX_MODEL)
             yield attempt(f"{check} lifecycle", name, partial(models.lifecycle, bedrock.aws, model_id), FIX_LIFECYCLE)

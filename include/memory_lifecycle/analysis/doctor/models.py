@@ -1,26 +1,25 @@
 """Checks of a tenant's Bedrock models."""
 
-import json
 import re
 
 from memory_lifecycle.analysis.doctor.finding import Result
-from memory_lifecycle.aws.bedrock import Bedrock
+from memory_lifecycle.aws.bedrock import HARMLESS, Bedrock
 from memory_lifecycle.aws.clients import Aws
 
 PROFILE = re.compile(r"^(us|us-gov|eu|apac|au|ca|jp|in|global)\.")
 EMPTY_REPLY = {"type": "object", "properties": {}, "additionalProperties": False}
 
 
-def answers(bedrock: Bedrock) -> Result:
+def answers(bedrock: Bedrock, model_id: str) -> Result:
     """Only a call settles access: IAM, the account's model agreements and its quotas all have a say."""
-    if bedrock.converse("Reply with {} and nothing else.", json.dumps({"records": []}), EMPTY_REPLY) is None:
-        return Result("failed", "its answer was cut off or filtered", "Choose another `consolidation.model_id`.")
-    return Result("ok", f"{bedrock.settings.model_id} answers")
+    if bedrock.converse(model_id, "Reply with {} and nothing else.", EMPTY_REPLY, HARMLESS) is None:
+        return Result("failed", "its answer was cut off", "Choose another model.")
+    return Result("ok", f"{model_id} answers")
 
 
-def embeds(bedrock: Bedrock) -> Result:
-    [vector] = bedrock.embed(["memory"])
-    return Result("ok", f"{bedrock.settings.embedding_model_id} gives {len(vector)} dimensions")
+def embeds(bedrock: Bedrock, model_id: str) -> Result:
+    [vector] = bedrock.embed([HARMLESS])
+    return Result("ok", f"{model_id} gives {len(vector)} dimensions")
 
 
 def lifecycle(aws: Aws, model_id: str) -> Result:

@@ -1,0 +1,134 @@
+"""Cases with known answers, put to a tenant's own models through the prompts that a night uses."""
+
+import random
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import partial
+from importlib.resources import files
+
+import msgspec
+from msgspec import Struct
+
+from memory_lifecycle.analysis.doctor.finding import Result
+from memory_lifecycle.aws.bedrock import Bedrock
+from memory_lifecycle.config import Tenant
+from memory_lifecycle.config.settings import Prices
+from memory_lifecycle.consolidation import prompt, second_opinion
+from memory_lifecycle.consolidation.candidates import Request
+from memory_lifecycle.consolidation.controls import Case, mixed
+from memory_lifecycle.consolidation.groups import Group, Target
+from memory_lifecycle.consolidation.opinions import Ask, Models
+from memory_lifecycle.model.rows import JUNK, Planned
+from memory_lifecycle.parallel import batched, in_parallel
+from memory_lifecycle.text.fidelity import rewrite_flaw
+
+BATCH = 10
+MAX_WRONG = 0.2
+REWRITES = ("merge", "distil")
+UNUSABLE = "gave an unusable reply"
+
+
+class Answer(Struct, frozen=True):
+    opinion: str  # first or second
+    case: Case
+    mistake: str | None = None
+    harms: bool = False  # it would remove what should stay
+
+
+class Exam(Struct, frozen=True):
+    models: list[str]
+    answered: dict[str, int]  # by opinion
+    mistakes: list[Answer]
+    unguarded: int  # cases on which every opinion would do harm
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    usd: float
+
+    @property
+    def result(self) -> Result:
+        wrong = {opinion: sum(own.opinion == opinion for own in self.mistakes) for opinion in self.answered}
+        marks = [f"the {opinion} opinion got {wrong[opinion]} of {n} wrong" for opinion, n in self.answered.items()]
+        detail = (
+            f"{', '.join(marks)}, and no opinion stopped {self.unguarded} harmful changes. It cost {self.calls} calls, "
+            f"{self.input_tokens:,} input and {self.output_tokens:,} output tokens: ${self.usd:.2f} at your `prices`"
+        )
+        if self.unguarded or any(wrong[opinion] > MAX_WRONG * n for opinion, n in self.answered.items()):
+            return Result("failed", detail, "Try another `model_id` or `verify_model_id`, and keep `verify` on.")
+        return Result("warning" if self.mistakes else "ok", detail)
+
+
+def cases() -> list[Case]:
+    return msgspec.yaml.decode(files(__package__).joinpath("exam.yaml").read_bytes(), type=list[Case])
+
+
+def sit(bedrock: Bedrock, tenant: Tenant, prices: Prices) -> Exam:
+    """It asks about junk and distilling only where a night would."""
+    settings, models, before = tenant.consolidation, Models.of(bedrock, tenant), bedrock.aws.counts.copy()
+    is_off = {JUNK: not tenant.models_name_junk, "distil": not settings.distil}
+    asked = [case for case in cases() if not is_off.get(case.outcome)]
+    # A first opinion writes its own text, so a bad one of ours is a question for the second alone.
+    firsts = [case for case in asked if case.holds or case.outcome not in REWRITES]
+    answers = {"first": list(in_parallel(partial(_first, models.first, tenant), firsts, settings.concurrency))}
+    if models.second:
+        random.Random(0).shuffle(asked)
+        replies = in_parallel(partial(_second, models.second), batched(asked, BATCH), settings.concurrency)
+        answers["second"] = [answer for reply in replies for answer in reply]
+    harmed = [[answer.case for answer in own if answer.harms] for own in answers.values()]
+    spent = bedrock.aws.counts - before
+    return Exam(
+        settings.model_ids,
+        {opinion: len(own) for opinion, own in answers.items()},
+        [answer for own in answers.values() for answer in own if answer.mistake],
+        sum(case in harmed[-1] for case in harmed[0]),
+        spent["model_calls"],
+        spent["input_tokens"],
+        spent["output_tokens"],
+        (spent["input_tokens"] * prices.input_tokens + spent["output_tokens"] * prices.output_tokens) / 1e6,
+    )
+
+
+def _first(ask: Ask, tenant: Tenant, case: Case) -> Answer:
+    request, settings = _request(case), tenant.consolidation
+    if (claims := prompt.parse(ask(prompt.render(request)), request)) is None:
+        return Answer("first", case, UNUSABLE)
+    sure = [claim for claim in claims if claim.confidence >= settings.min_confidence]
+    if not case.holds:
+        # A rewrite keeps the content, and code refuses a claim that keeps the older record.
+        harmful = [c.outcome for c in sure if c.outcome not in REWRITES and c.keep in (None, request.members[-1])]
+        return Answer("first", case, f"claimed {harmful[0]}", harms=True) if harmful else Answer("first", case)
+    if not (claim := next((claim for claim in sure if claim.outcome == case.outcome), None)):
+        return Answer("first", case, f"missed a {case.outcome}" if case.outcome != JUNK else "missed junk")
+    flaw = rewrite_flaw(case.a, claim.text, settings.verify) if case.outcome in REWRITES else None
+    return Answer("first", case, flaw and f"wrote a text that the checks refuse ({flaw}): {claim.text}")
+
+
+def _second(ask: Ask, batch: list[Case]) -> list[Answer]:
+    """The controls among them are marked too."""
+    shown, places = zip(*mixed([case.question for case in batch], random.Random(repr(batch))), strict=True)
+    agreed = second_opinion.parse(ask(second_opinion.render(shown)), shown)
+
+    def marked() -> Iterator[Answer]:
+        for number, place in enumerate(places):
+            case = place if isinstance(place, Case) else batch[place]
+            if agreed is None or agreed[number] == case.holds:
+                yield Answer("second", case, UNUSABLE if agreed is None else None)
+            else:
+                mistake = "disputed a true" if case.holds else "confirmed a false"
+                yield Answer("second", case, f"{mistake} {case.outcome}", harms=not case.holds)
+
+    return list(marked())
+
+
+def _request(case: Case) -> Request:
+    _, a, b = case.question
+    records = [_record(note) for note in (a if case.outcome in REWRITES else [*a, *b])]
+    group = Group(records, Target("/", "") if case.outcome == "distil" else None)
+    return Request(group, {len(records) - 1: list(range(len(records) - 1))})
+
+
+def _record(note: second_opinion.Note) -> Planned:
+    """Only its text and date reach a prompt."""
+    at = datetime.fromisoformat(note.date).replace(tzinfo=UTC)
+    blank = {field.name: at if field.type is datetime else None for field in msgspec.structs.fields(Planned)}
+    return Planned(**blank | {"text": note.text})  # type: ignore[arg-type]
