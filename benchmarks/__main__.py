@@ -27,6 +27,7 @@ BENCHMARKS = {
     "rights": footprint.one_user,
     "calls": calls.removal,
     "consolidate": calls.consolidation,
+    "opinions": calls.opinions,
     "parse": calls.parsing,
 }
 

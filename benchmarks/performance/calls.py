@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -15,6 +16,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.nightly.night import night
 from memory_lifecycle.project import ROOT
+from memory_lifecycle.sandbox.model import second_opinion
 
 PARSE = """
 import runpy, sys, time
@@ -36,9 +38,18 @@ def removal(folder: Path) -> Iterator[str]:
 
 def consolidation(folder: Path) -> Iterator[str]:
     """At the default share of the default quotas."""
+    return _merging(folder, {})
+
+
+def opinions(folder: Path) -> Iterator[str]:
+    """The same with AgentCore's quotas lifted, which leaves the models' time and ours."""
+    return _merging(folder, {"quotas": {"list": 100_000, "records": 100_000}})
+
+
+def _merging(folder: Path, rates: dict[str, Any]) -> Iterator[str]:
     for size in (3, 10):
-        with scene(folder / str(size), rates={}, mode="soft", consolidation={}, limits={"max_share": 1}) as stage:
-            stage.sandbox.model = _slow_model
+        with scene(folder / str(size), rates=rates, mode="soft", consolidation={}, limits={"max_share": 1}) as stage:
+            stage.sandbox.model, stage.sandbox.second_model = _slow_model, _slow_second_model
             for group in range(1000):
                 common, actor = stage.text(200), f"user-{group % 500}"
                 for member in range(10):
@@ -58,6 +69,11 @@ def parsing(folder: Path) -> Iterator[str]:
         command = [sys.executable, "-c", PARSE, ROOT / "dags/memory_lifecycle_nightly.py"]
         seconds, tasks = sorted(tuple(map(float, subprocess.check_output(command).split()[-2:])) for _ in range(5))[2]
     yield at_most(f"seconds for {tasks:.0f} tasks, beyond importing airflow.sdk", seconds, 1)
+
+
+def _slow_second_model(prompt: str) -> str:
+    time.sleep(2)
+    return second_opinion(prompt, lambda a, b: "same")
 
 
 def _slow_model(prompt: str) -> str:
