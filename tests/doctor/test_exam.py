@@ -61,11 +61,11 @@ def test_one_slip_that_the_second_opinion_catches_is_a_warning_and_without_it_a_
         return (superseding if "ferrets" in prompt else knowing_first)(prompt)
 
     status, exam = sit(slipping, knowing_second)
-    assert (status, [own["mistake"] for own in exam["mistakes"]]) == ("warning", ["claimed supersede"])
+    assert (status, [own["mistake"] for own in exam["mistakes"]]) == ("warning", ["claimed: supersession"])
 
     site.configure(consolidation={"verify": False})
     status, exam = sit(slipping, knowing_second)
-    assert (status, exam["unguarded"], list(exam["answered"])) == ("failed", 1, ["first"])
+    assert (status, exam["unguarded"], list(exam["answered"])) == ("failed", 1, ["first opinion"])
 
 
 def test_a_bad_text_that_the_second_opinion_lets_through_is_shown(sit):
@@ -77,7 +77,7 @@ def test_a_bad_text_that_the_second_opinion_lets_through_is_shown(sit):
 
     status, exam = sit(knowing_first, lenient)
 
-    assert (status, [own["mistake"] for own in exam["mistakes"]]) == ("warning", ["confirmed a false merge"])
+    assert (status, [own["mistake"] for own in exam["mistakes"]]) == ("warning", ["confirmed: merge"])
 
 
 @pytest.mark.parametrize(
@@ -100,9 +100,9 @@ def test_it_prints_what_they_got_wrong_and_tenants_with_the_same_models_sit_once
 
     output = site.cli("doctor", "--exam").out
 
-    assert output.count("got wrong as the first opinion (acme, globex)") == 1
+    assert output.count("Wrong: first opinion (acme, globex)") == 1
     assert "The user has started taking vitamin D." in output
-    assert "got wrong as the second" not in output
+    assert "Wrong: second" not in output
 
 
 def test_a_model_that_cannot_be_called_gets_no_marks(site, sit):

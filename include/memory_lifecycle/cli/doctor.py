@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from memory_lifecycle.analysis.doctor.checks import examine, sit_exams
-from memory_lifecycle.analysis.doctor.exam import Exam
+from memory_lifecycle.analysis.doctor.exam import SECOND, Exam
 from memory_lifecycle.analysis.doctor.finding import Finding
 from memory_lifecycle.cli.options import AnyTenant, AsJson, ConfigFile
 from memory_lifecycle.cli.output import print_json, print_table, say
@@ -18,7 +18,9 @@ STYLES = {"ok": "", "skipped": "dim", "warning": "yellow", "failed": "red"}
 
 def doctor(
     tenant: AnyTenant = None,
-    exam: Annotated[bool, typer.Option("--exam", help="Also test the models on 60 known cases. It is billed.")] = False,
+    exam: Annotated[
+        bool, typer.Option("--exam", help="Also test the models on up to 60 known cases. It is billed.")
+    ] = False,
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -53,8 +55,8 @@ def _print(findings: list[Finding], exams: dict[str, Exam], as_json: bool) -> No
 
 
 def _print_mistakes(subject: str, exam: Exam) -> None:
-    for opinion, model_id in zip(exam.answered, exam.models, strict=True):
-        rows = [(own.mistake, "\n".join(own.case.a), own.case.b) for own in exam.mistakes if own.opinion == opinion]
-        if rows:
-            title = f"What {model_id} got wrong as the {opinion} opinion ({subject})"
-            print_table(title, ["it", "would go", "would stay"], rows)
+    for part in exam.answered:
+        if rows := [(own.mistake, "\n".join(own.case.a), own.case.b) for own in exam.mistakes if own.part == part]:
+            model_id = exam.models.get(part, exam.models.get(SECOND))
+            print_table(f"Wrong: {part} ({subject}), by {model_id}", ["mistake", "to go", "to stay"], rows)
+            say()

@@ -1,6 +1,7 @@
 """Cases with known answers, put to a tenant's own models through the prompts that a night uses."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import partial
@@ -26,18 +27,26 @@ BATCH = 10
 MAX_WRONG = 0.2
 REWRITES = ("merge", "distil")
 UNUSABLE = "gave an unusable reply"
+FIRST, SECOND, CONTROLS = "first opinion", "second opinion", "controls"
+NOUNS = {
+    "supersede": "supersession",
+    "duplicate": "duplicate",
+    "merge": "merge",
+    "distil": "distillation",
+    JUNK: "junk",
+}
 
 
 class Answer(Struct, frozen=True):
-    opinion: str  # first or second
+    part: str  # of the exam
     case: Case
     mistake: str | None = None
     harms: bool = False  # it would remove what should stay
 
 
 class Exam(Struct, frozen=True):
-    models: list[str]
-    answered: dict[str, int]  # by opinion
+    models: dict[str, str]  # by part
+    answered: dict[str, int]  # by part
     mistakes: list[Answer]
     unguarded: int  # cases on which every opinion would do harm
     calls: int
@@ -47,13 +56,13 @@ class Exam(Struct, frozen=True):
 
     @property
     def result(self) -> Result:
-        wrong = {opinion: sum(own.opinion == opinion for own in self.mistakes) for opinion in self.answered}
-        marks = [f"the {opinion} opinion got {wrong[opinion]} of {n} wrong" for opinion, n in self.answered.items()]
+        wrong = Counter(answer.part for answer in self.mistakes)
+        marks = ", ".join(f"{part} {count - wrong[part]}/{count}" for part, count in self.answered.items())
         detail = (
-            f"{', '.join(marks)}, and no opinion stopped {self.unguarded} harmful changes. It cost {self.calls} calls, "
-            f"{self.input_tokens:,} input and {self.output_tokens:,} output tokens: ${self.usd:.2f} at your `prices`"
+            f"right: {marks}; harmful claims that no opinion stopped: {self.unguarded}; cost: {self.calls} calls, "
+            f"{self.input_tokens:,} input and {self.output_tokens:,} output tokens, ${self.usd:.2f} at your `prices`"
         )
-        if self.unguarded or any(wrong[opinion] > MAX_WRONG * n for opinion, n in self.answered.items()):
+        if self.unguarded or any(wrong[part] > MAX_WRONG * count for part, count in self.answered.items()):
             return Result("failed", detail, "Try another `model_id` or `verify_model_id`, and keep `verify` on.")
         return Result("warning" if self.mistakes else "ok", detail)
 
@@ -69,18 +78,18 @@ def sit(bedrock: Bedrock, tenant: Tenant, prices: Prices) -> Exam:
     asked = [case for case in cases() if not is_off.get(case.outcome)]
     # A first opinion writes its own text, so a bad one of ours is a question for the second alone.
     firsts = [case for case in asked if case.holds or case.outcome not in REWRITES]
-    answers = {"first": list(in_parallel(partial(_first, models.first, tenant), firsts, settings.concurrency))}
+    answers = list(in_parallel(partial(_first, models.first, tenant), firsts, settings.concurrency))
     if models.second:
         random.Random(0).shuffle(asked)
         replies = in_parallel(partial(_second, models.second), batched(asked, BATCH), settings.concurrency)
-        answers["second"] = [answer for reply in replies for answer in reply]
-    harmed = [[answer.case for answer in own if answer.harms] for own in answers.values()]
+        answers += [answer for reply in replies for answer in reply]
+    opinions = len(settings.model_ids)
     spent = bedrock.aws.counts - before
     return Exam(
-        settings.model_ids,
-        {opinion: len(own) for opinion, own in answers.items()},
-        [answer for own in answers.values() for answer in own if answer.mistake],
-        sum(case in harmed[-1] for case in harmed[0]),
+        dict(zip([FIRST, SECOND], settings.model_ids, strict=False)),
+        {part: count for part in (FIRST, SECOND, CONTROLS) if (count := sum(own.part == part for own in answers))},
+        [answer for answer in answers if answer.mistake],
+        sum(sum(answer.harms for answer in answers if answer.case is case) == opinions for case in asked),
         spent["model_calls"],
         spent["input_tokens"],
         spent["output_tokens"],
@@ -91,16 +100,16 @@ def sit(bedrock: Bedrock, tenant: Tenant, prices: Prices) -> Exam:
 def _first(ask: Ask, tenant: Tenant, case: Case) -> Answer:
     request, settings = _request(case), tenant.consolidation
     if (claims := prompt.parse(ask(prompt.render(request)), request)) is None:
-        return Answer("first", case, UNUSABLE)
+        return Answer(FIRST, case, UNUSABLE)
     sure = [claim for claim in claims if claim.confidence >= settings.min_confidence]
     if not case.holds:
         # A rewrite keeps the content, and code refuses a claim that keeps the older record.
         harmful = [c.outcome for c in sure if c.outcome not in REWRITES and c.keep in (None, request.members[-1])]
-        return Answer("first", case, f"claimed {harmful[0]}", harms=True) if harmful else Answer("first", case)
+        return Answer(FIRST, case, f"claimed: {NOUNS[harmful[0]]}", harms=True) if harmful else Answer(FIRST, case)
     if not (claim := next((claim for claim in sure if claim.outcome == case.outcome), None)):
-        return Answer("first", case, f"missed a {case.outcome}" if case.outcome != JUNK else "missed junk")
+        return Answer(FIRST, case, f"missed: {NOUNS[case.outcome]}")
     flaw = rewrite_flaw(case.a, claim.text, settings.verify) if case.outcome in REWRITES else None
-    return Answer("first", case, flaw and f"wrote a text that the checks refuse ({flaw}): {claim.text}")
+    return Answer(FIRST, case, flaw and f"wrote a text that the checks refuse ({flaw}): {claim.text}")
 
 
 def _second(ask: Ask, batch: list[Case]) -> list[Answer]:
@@ -110,12 +119,12 @@ def _second(ask: Ask, batch: list[Case]) -> list[Answer]:
 
     def marked() -> Iterator[Answer]:
         for number, place in enumerate(places):
-            case = place if isinstance(place, Case) else batch[place]
+            part, case = (CONTROLS, place) if isinstance(place, Case) else (SECOND, batch[place])
             if agreed is None or agreed[number] == case.holds:
-                yield Answer("second", case, UNUSABLE if agreed is None else None)
+                yield Answer(part, case, UNUSABLE if agreed is None else None)
             else:
-                mistake = "disputed a true" if case.holds else "confirmed a false"
-                yield Answer("second", case, f"{mistake} {case.outcome}", harms=not case.holds)
+                mistake = "disputed" if case.holds else "confirmed"
+                yield Answer(part, case, f"{mistake}: {NOUNS[case.outcome]}", harms=not case.holds)
 
     return list(marked())
 
