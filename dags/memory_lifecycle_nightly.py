@@ -11,7 +11,7 @@ Lists each tenant's AgentCore Memory records, scores them, and acts on the decis
 | `score` | Writes `scores` and the night's plan. |
 | `choose` | Checks the limits, and branches to the first step with work. |
 | `expire` | Removes records past their TTL. |
-| `consolidate` | Merges, supersedes and distils through Bedrock. |
+| `consolidate` | Merges, supersedes and distils, where two opinions from Bedrock agree. |
 | `archive`, `delete` | Remove junk, records over a user's budget and low-scoring ones, unless consolidation failed. |
 | `probe` | Where a tenant has `probes`: tries them again, and restores what a broken one needs. |
 | `audit` | Writes the tenant's row in `runs`. |
@@ -35,6 +35,7 @@ Any task can be cleared with its downstream tasks at any time: none repeats a ch
 | `choose` | The plan is over the tenant's limit. | Read the counts, then trigger a run with `approve`. |
 | `score` or later | The plan is stale: a later run has its own. | Nothing. |
 | `consolidate` | Bedrock failed, so nothing was pruned by score. | Fix model access, then clear. |
+| `consolidate` | The second opinion failed its controls, or mostly disagreed. | Run `doctor --exam`; change a model. |
 | `expire`, `archive`, `delete` | Some records failed; `actions` lists them. | Clear. The next night also retries. |
 | `probe` | The probes cannot be read or tried, or a restore failed. | Fix the cause, then clear. |
 | `audit` | A broken probe, lost usage or held records, an open erasure, a damaged file, the books. | Read its log. |

@@ -35,7 +35,7 @@ BY_STEP = {
         "failed", "The plan was stopped", "If the removals are expected, trigger a run with the `approve` parameter."
     ),
     "consolidate": Concern(
-        "failed", "Consolidation failed", "Nothing was pruned by score. Check model access, then clear `consolidate`."
+        "failed", "Consolidation failed", "Its records wait unpruned. Check the models with `doctor --exam`."
     ),
     "probe": Concern(
         "failed", "A probe broke, or could not be tried", "Run `explain` on the records named, and mend the policy."
