@@ -35,10 +35,10 @@ Any task can be cleared with its downstream tasks at any time: none repeats a ch
 | `choose` | The plan is over the tenant's limit. | Read the counts, then trigger a run with `approve`. |
 | `score` or later | The plan is stale: a later run has its own. | Nothing. |
 | `consolidate` | Bedrock failed, so nothing was pruned by score. | Fix model access, then clear. |
-| `consolidate` | The second opinion failed its controls, or mostly disagreed. | Run `doctor --exam`; change a model. |
 | `expire`, `archive`, `delete` | Some records failed; `actions` lists them. | Clear. The next night also retries. |
 | `probe` | The probes cannot be read or tried, or a restore failed. | Fix the cause, then clear. |
 | `audit` | A broken probe, lost usage or held records, an open erasure, a damaged file, the books. | Read its log. |
+| `audit` | The models failed their controls, disagreed or were unusable. | Run `doctor --exam`; change one. |
 | `verdict` alone | An alert could not be sent. The night's work stands. | Fix access, then clear. |
 """
 

@@ -10,6 +10,7 @@ from itertools import groupby
 from benchmarks.memora.dataset import Line
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation import prompt, second_opinion
+from memory_lifecycle.consolidation.disputes import Disputes
 from memory_lifecycle.consolidation.embeddings import Embeddings
 from memory_lifecycle.consolidation.findings import Findings
 from memory_lifecycle.consolidation.groups import peers
@@ -80,7 +81,7 @@ class Replay:
 
 def replay(lines: list[Line], models: Models, embed: Embed | None) -> Replay:
     store, result, tenant = Store(), Replay(), tenant_for(bool(models.second))
-    settings = tenant.consolidation
+    settings, disputes = tenant.consolidation, Disputes(tenant)
 
     def first(text: str) -> str | None:
         result.prompts.append(text)
@@ -98,13 +99,11 @@ def replay(lines: list[Line], models: Models, embed: Embed | None) -> Replay:
                 store.add(line.text, [line])
             budget = Budget(settings.max_calls, settings.max_tokens, settings.concurrency)
             opinions, findings = Opinions(Models(first, models.second and second), budget), Findings(len(lines), set())
-            judge = Judge(tenant, opinions, embeddings, Originals(store.originals, embeddings), findings)
-            trust = judge.compare(peers(store.records.values(), Strategies({}, {}, ())), store.fresh)
+            judge = Judge(tenant, opinions, embeddings, Originals(store.originals, embeddings), disputes, findings)
+            judge.compare(peers(store.records.values(), Strategies({}, {}, ())), store.fresh)
             if opinions.error:
                 raise opinions.error
-            if trust.breach:
-                result.stopped += 1
-                continue
+            result.stopped += bool(judge.trust.breach)
             store.fresh = set(findings.unfinished)
             for proposal in findings.proposals + findings.junk_proposals:
                 store.carry_out(proposal)

@@ -39,11 +39,11 @@ class AwsError(LifecycleError):
     @property
     def is_breakdown(self) -> bool:
         """The service answered that it timed out or failed."""
-        return self.status == 408 or (self.status or 0) >= 500
+        return self.status in (408, 424) or (self.status or 0) >= 500
 
 
 class DeclinedError(AwsError):
-    """A model fails on this input, and has just taken a harmless one."""
+    """A model that works otherwise filters, rejects or fails on this input."""
 
 
 def describe(error: BaseException) -> str:

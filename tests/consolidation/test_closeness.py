@@ -116,6 +116,17 @@ def test_a_merged_record_cannot_drift_from_its_originals(site, embeddings):
     assert site.next_night().refused == {"not_close": 1}
 
 
+def test_embedding_the_originals_keeps_to_the_nights_allowance(site):
+    site.configure(consolidation={"embedding_model_id": TITAN, "merge_similarity": 0.7, "max_embeddings": 3})
+    site.sandbox.model = merging_all
+    site.add(growing("basil", "mint", "dill"), 3), site.add(growing("basil", "mint", "sage"), 2)
+    site.night()
+    site.add(growing("basil", "mint", "kale"))
+
+    assert [site.next_night().created, site.next_night().created] == [0, 1]
+    assert site.sandbox.count("InvokeModel") == 2 + 2 + 3
+
+
 def test_a_merged_record_stands_for_ten_originals_at_most(site):
     site.sandbox.model, numbers = merging_all, count(100)
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.consolidation.scripts import answering, yes_man
+from tests.consolidation.scripts import answering, claiming, yes_man
 
 GREETING, FACT = "Käyttäjä tervehti ystävällisesti.", "Asuu Tampereella."
 
@@ -78,6 +78,15 @@ def test_a_change_withdraws_the_finding(site, change):
     site.next_night(), site.next_night(days=15)
 
     assert greeting in site.memory.records
+
+
+def test_a_record_that_replaces_another_is_not_junk(site):
+    site.add("Ei asu Tampereella.", 20)
+    both = [claiming("supersede"), naming("Ei asu Tampereella.")]
+    site.sandbox.model = lambda p: json.dumps({"changes": [json.loads(model(p))["changes"][0] for model in both]})
+    site.sandbox.second_model = answering(lambda a, b: "replaced" if b else "same")
+
+    assert site.night().accepted == {"supersede": 1}
 
 
 def test_a_preview_shows_it_and_remembers_nothing(site):

@@ -46,6 +46,7 @@ def test_wrapping_around_a_good_reply_is_tolerated(site, model):
         (claiming("distil", WHOLE_JOB), "wrong_outcome"),
         (claiming("merge", WHOLE_JOB, records=["r1", "r2", "r3"]), "unusable_reply"),
         (lambda prompt: MERGE(prompt) + ' No, wait: {"changes": []}', "unusable_reply"),
+        (lambda prompt: 'Not {"changes": []}, but {"changes": [merge them]}', "unusable_reply"),
         (lambda prompt: MERGE(prompt)[:-2], "unusable_reply"),
         (lambda prompt: '{"a":' * 4000, "unusable_reply"),
         (lambda prompt: converse_reply("max_tokens", {"text": MERGE(prompt)}), "unusable_reply"),

@@ -2,9 +2,8 @@ import json
 
 import pytest
 
+from memory_lifecycle.consolidation import confirmation
 from memory_lifecycle.consolidation.controls import controls
-from memory_lifecycle.errors import RefusedError
-from memory_lifecycle.nightly.consolidate import consolidate
 from memory_lifecycle.sandbox.model import known_relation
 from tests.consolidation.scripts import (
     NEW_JOB,
@@ -17,7 +16,6 @@ from tests.consolidation.scripts import (
     requests,
     yes_man,
 )
-from tests.stories import scored
 
 RELATIONS = ["same", "a_says_more", "b_says_more", "replaced", "different"]
 EPISODES = [episode("The router drops wifi in the attic."), episode("The router drops wifi in the garage.")]
@@ -122,25 +120,39 @@ def test_it_takes_over_the_rules_for_ordinary_words_and_no_others(site, verify, 
     assert site.night().refused == (with_two if verify else with_one)
 
 
-def test_a_yes_man_stops_the_night_and_nothing_is_changed_or_forgotten_until_it_is_replaced(site):
+def test_a_yes_man_stops_consolidation_and_its_records_wait_unpruned_until_it_is_replaced(site):
     site.add("The user drives a Volvo.", 60), site.add("The user washed the Volvo.", 59)
     site.add(OLD_JOB, 5, actor="bo"), site.add(OLD_JOB, 4, actor="bo")
     site.sandbox.model, site.sandbox.second_model = claiming("supersede"), yes_man("replaced")
 
-    row = site.night()
+    for row in site.night(), site.next_night():
+        assert (row.outcome, row.accepted, row.waiting, site.sandbox.changing_calls()) == ("failed", {}, 3, [])
+        assert "got questions with known answers wrong in 1 of 1 calls" in row.problems[0]
 
-    assert (row.failed_steps, row.accepted, row.waiting, site.sandbox.changing_calls()) == (["consolidate"], {}, 4, [])
-    assert "got questions with known answers wrong in 1 of 1 calls" in row.problems[0]
     site.sandbox.second_model = answering("different")
-    assert site.next_night().refused == {"disputed": 1}
+    row = site.next_night()
+    assert (row.outcome, row.refused, row.accepted) == ("success", {"disputed": 1}, {"duplicate": 1})
 
 
-def test_a_stop_is_a_refusal_so_that_no_retry_gets_lucky(site):
+def test_a_stop_does_not_keep_other_records_from_being_pruned(site):
     add_pairs(site, 1, age=2)
+    site.add("Parcels go to locker 12.", 60)
     site.sandbox.model, site.sandbox.second_model = claiming("merge", WHOLE_JOB), yes_man("same")
 
-    with pytest.raises(RefusedError, match="nothing was consolidated"):
-        consolidate(*site.opened(), scored(site))
+    row = site.night()
+
+    assert (row.outcome, row.pruned, site.texts()) == ("failed", 1, sorted([OLD_JOB, NEW_JOB]))
+
+
+def test_a_bad_model_is_found_out_before_it_has_spent_the_budget(site, monkeypatch):
+    monkeypatch.setattr(confirmation, "REVIEW_EVERY", 2)
+    site.configure(consolidation={"concurrency": 1})
+    add_pairs(site, 20, age=60)
+    site.sandbox.model, site.sandbox.second_model = claiming("merge", WHOLE_JOB), yes_man("same")
+
+    row = site.night()
+
+    assert (row.outcome, row.model_calls < 20, site.sandbox.changing_calls()) == ("failed", True, [])
 
 
 @pytest.mark.parametrize("outcome", ["supersede", "duplicate", "merge", "junk"])
@@ -183,6 +195,33 @@ def test_two_that_mostly_disagree_stop_the_night(site, disputes, outcome, remove
     row = site.night()
 
     assert (row.outcome, row.consolidated, row.refused) == (outcome, removed, {"disputed": disputes})
+
+    site.sandbox.second_model = answering("replaced")  # a lucky night
+    row = site.next_night()
+    assert (row.outcome, row.consolidated) == (outcome, 0)
+
+
+def test_a_claim_is_asked_about_once_however_often_it_is_made(site):
+    site.add("The user drives a Volvo.", 21), site.add("The user washed the Volvo.", 20)
+    site.sandbox.model = lambda p: json.dumps({"changes": json.loads(claiming("supersede")(p))["changes"] * 12})
+    site.sandbox.second_model = answering("different")
+
+    rows = [site.night(), site.next_night(days=15)]  # by then they have lost value, and are compared again
+
+    assert [(row.outcome, row.refused) for row in rows] == [("success", {"disputed": 1})] * 2
+    assert [len(asked) for asked in real_questions(site)] == [1]
+
+
+def test_old_disputes_do_not_stop_a_later_night(site):
+    site.sandbox.model, site.sandbox.second_model = claiming("supersede"), answering("different")
+    for night in range(2):
+        for user in range(6):
+            site.add(OLD_JOB, 21, actor=f"user-{night}{user}"), site.add(NEW_JOB, 20, actor=f"user-{night}{user}")
+        site.next_night()
+
+    row = site.next_night(days=15)
+
+    assert (row.outcome, row.refused) == ("success", {"disputed": 12})
 
 
 @pytest.mark.parametrize(

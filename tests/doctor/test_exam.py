@@ -87,8 +87,11 @@ def test_a_bad_text_that_the_second_opinion_lets_through_is_shown(sit):
         (lambda _: '{"changes": []}', knowing_second),
         (lambda _: "No.", knowing_second),
         (knowing_first, lambda _: "No."),
+        (lambda prompt: knowing_first(prompt).replace('"keep": "r2"', '"keep": "r1"'), knowing_second),
+        (lambda prompt: knowing_first(prompt).replace('.", "conf', ' with a picnic basket.", "conf'), knowing_second),
+        (knowing_first, lambda prompt: knowing_second(prompt).replace("replaced", "different")),
     ],
-    ids=["yes-man", "silent", "first unusable", "second unusable"],
+    ids=["yes-man", "silent", "first unusable", "second unusable", "keeps the older", "embroiders", "never replaces"],
 )
 def test_poor_models_fail(sit, first, second):
     assert sit(first, second)[0] == "failed"

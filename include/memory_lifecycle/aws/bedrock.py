@@ -20,7 +20,6 @@ MAX_EMBEDDED_BYTES = 8000  # Titan takes 8,192 tokens, and no token is shorter t
 COHERE_BATCH = 96
 HARMLESS = "{}"
 FILTERED = ("content_filtered", "guardrail_intervened")
-ABOUT_THE_INPUT = ("ValidationException", "ModelErrorException", *FILTERED)
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Bedrock:
         return _placing_blame(partial(self._converse, model_id, system, schema), prompt, HARMLESS)
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
-        """Of the beginning of each text. One that the model declines gets zeros, and so is like no other."""
+        """Of the beginning of each text. Zeros for one that the model rejects, and empty for one that it fails on."""
         cut = (text.encode()[:MAX_EMBEDDED_BYTES].decode(errors="ignore") for text in texts)
         chunks = batched(cut, COHERE_BATCH if self._is_cohere else 1)
         return [vector for vectors in in_parallel(self._embed, chunks, self.settings.concurrency) for vector in vectors]
@@ -63,7 +62,7 @@ class Bedrock:
             model_calls=1, input_tokens=usage.get("inputTokens", 0), output_tokens=usage.get("outputTokens", 0)
         )
         if reply.get("stopReason") in FILTERED:
-            raise AwsError("Converse", reply["stopReason"])
+            raise DeclinedError("Converse", reply["stopReason"])
         if reply.get("stopReason") not in ("end_turn", "tool_use"):
             return None
         return "".join(block.get("text", "") for block in reply["output"]["message"]["content"])
@@ -85,9 +84,10 @@ class Bedrock:
     def _embed(self, texts: list[str]) -> list[list[float]]:
         try:
             return _placing_blame(self._cohere if self._is_cohere else self._titan, texts, [HARMLESS])
-        except DeclinedError:
-            half = len(texts) // 2
-            return self._embed(texts[:half]) + self._embed(texts[half:]) if half else [[0.0] * DIMENSIONS]
+        except DeclinedError as error:
+            if half := len(texts) // 2:
+                return self._embed(texts[:half]) + self._embed(texts[half:])
+            return [[] if error.is_breakdown else [0.0] * DIMENSIONS]
 
     def _titan(self, texts: list[str]) -> list[list[float]]:
         [text] = texts
@@ -116,7 +116,7 @@ def _placing_blame(call: Callable[[Input], Output], given: Input, harmless: Inpu
     try:
         return call(given)
     except AwsError as error:
-        if given == harmless or not (error.code in ABOUT_THE_INPUT or error.is_breakdown):
+        if given == harmless or not (error.code == "ValidationException" or error.is_breakdown):
             raise
         call(harmless)
         raise DeclinedError(error.operation, error.code, error.status) from None

@@ -1,6 +1,6 @@
 """Similarity proposes: which records the model should see together."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -43,15 +43,15 @@ class Request:
         members = zip(self.members, self.records, strict=True)
         return [record for position, record in members if position in self.related or record.decision == "prune"]
 
-    def halves(self) -> list["Request"]:
-        """Of its new records, or else of the one's neighbours. A pair has none."""
-        (new, neighbours), *others = items = list(self.related.items())
-        if others:
-            parts = [dict(items[: len(items) // 2]), dict(items[len(items) // 2 :])]
-        else:
-            half = len(neighbours) // 2
-            parts = [{new: neighbours[:half]}, {new: neighbours[half:]}] if half else []
-        return [Request(self.group, part) for part in parts]
+    def showing(self, positions: Iterable[int]) -> "Request":
+        """With nothing to compare."""
+        return Request(self.group, {position: [] for position in positions})
+
+    def without(self, positions: Container[int]) -> "Request":
+        related = ((new, [p for p in old if p not in positions], old) for new, old in self.related.items())
+        return Request(
+            self.group, {new: left for new, left, old in related if new not in positions and (left or not old)}
+        )
 
 
 def requests(group: Group, fresh: Container[int], shown_alone: Callable[[Planned], bool]) -> Iterator[Request]:

@@ -24,6 +24,10 @@ class Cached(Struct):
     of_gist: bool = False  # the first release embedded stock wording too
 
 
+class NoVectorError(Exception):
+    """Not tonight: the allowance is spent, or the model failed on the text."""
+
+
 class Embeddings:
     """One shard of the cache is open at a time. `allowance` is how many texts may still be embedded tonight."""
 
@@ -32,7 +36,8 @@ class Embeddings:
     ) -> None:
         self._table = Table(Cached, folder / re.sub(r"\W+", "-", model_id))
         self._embed, self._allowance = embed, allowance
-        self._path, self._is_stale, self.declined = "", False, 0
+        self._path, self._is_stale = "", False
+        self.declined = self.failed = 0
         self._vectors: dict[str, Vectors] = {}
 
     def open(self, shard: int, content_hashes: Collection[str]) -> None:
@@ -53,17 +58,17 @@ class Embeddings:
 
     def of(self, texts: Sequence[str]) -> Vectors:
         """Past the cache."""
-        self._allowance -= len(texts)
-        vectors = unit(np.array(self._embed([gist(text).strip() or text for text in texts]), np.float32))
-        self.declined += int((~vectors.any(axis=1)).sum())
-        return vectors
+        vectors = self._fetch(texts) if len(texts) <= self._allowance else {}
+        if len(vectors) < len(texts):
+            raise NoVectorError
+        return np.array(list(vectors.values()))
 
     def add_to(self, group: Group) -> Group:
         missing = list({r.content_hash: r.text for r in group.records if r.content_hash not in self._vectors}.items())
         missing = missing[: max(0, self._allowance)]
         for start in range(0, len(missing), CHUNK):
             hashes, texts = zip(*missing[start : start + CHUNK], strict=True)
-            self._vectors.update(zip(hashes, self.of(texts), strict=True))
+            self._vectors.update((hashes[place], vector) for place, vector in self._fetch(texts).items())
             self._is_stale = True
         records = [record for record in group.records if record.content_hash in self._vectors]
         matrix = np.array([self._vectors[record.content_hash] for record in records])
@@ -81,3 +86,11 @@ class Embeddings:
                 vectors = [self._vectors[key].astype(float) for key in chunk]
                 append(pa.table({"content_hash": chunk, "vector": vectors, "of_gist": [True] * len(chunk)}))
         self._is_stale = False
+
+    def _fetch(self, texts: Sequence[str]) -> dict[int, Vectors]:
+        """By place, less those that the model failed on."""
+        self._allowance -= len(texts)
+        given = {place: own for place, own in enumerate(self._embed([gist(t).strip() or t for t in texts])) if own}
+        self.failed += len(texts) - len(given)
+        self.declined += sum(not any(vector) for vector in given.values())
+        return dict(zip(given, unit(np.array(list(given.values()), np.float32)), strict=True)) if given else {}

@@ -18,11 +18,12 @@ from memory_lifecycle.consolidation.prompt import Claim
 from memory_lifecycle.consolidation.second_opinion import Question
 from memory_lifecycle.errors import AwsError, DeclinedError
 
-Work = TypeVar("Work")
+Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 Ask = Callable[[str], str | None]
 
 OVERHEAD = 1100  # tokens for a call's instructions and its reply, whose size is not known when the call is made
+MAX_FAULTY = 5  # records or questions of one call
 SITTINGS = 2  # a good model can slip on a control, but seldom twice running
 
 
@@ -31,6 +32,9 @@ class Trouble(StrEnum):
     UNUSABLE = "unusable_reply"
     DECLINED = "declined"
     FAILED_CONTROLS = "failed_controls"
+
+
+AT_FAULT = (Trouble.UNUSABLE, Trouble.DECLINED)  # these can be the doing of one record
 
 
 class Models(NamedTuple):
@@ -61,12 +65,33 @@ class Opinions:
         self._firsts = 0
         self.error: AwsError | None = None
 
+    def stop(self) -> None:
+        self._budget.calls = 0
+
     def first(self, request: Request) -> list[tuple[Request, list[Claim] | Trouble]]:
-        return _in_parts(request, self._claims(request), self._claims, Request.halves)
+        """If the call fails, its records are shown without their neighbours until those are found that it fails on."""
+        if (got := self._claims(request)) not in AT_FAULT:
+            return [(request, got)]
+        tried = _narrowed(request.members, got, lambda members: self._claims(request.showing(members)))
+        faulty = {position: got for members, got in tried if isinstance(got, Trouble) for position in members}
+        if len(faulty) > MAX_FAULTY or len(faulty) == len(request.members) or Trouble.PUT_OFF in faulty.values():
+            return [(request, Trouble.UNUSABLE)]
+
+        def part(related: Sequence[tuple[int, list[int]]]) -> Request:
+            return Request(request.group, dict(related))
+
+        rest = list(request.without(faulty).related.items())
+        answered = _narrowed(rest, self._claims(part(rest)), lambda own: self._claims(part(own))) if rest else []
+        return [
+            *((request.showing([position]), got) for position, got in faulty.items()),
+            *([(part(own), got) for own, got in answered] or [(part([]), [])]),
+        ]
 
     def second(self, asked: Sequence[Question]) -> list[bool | Trouble]:
         """For each question, whether the answer bears its claim out."""
-        parts = _in_parts(asked, self._answers(asked), self._answers, _halves)
+        parts = _narrowed(asked, self._answers(asked), self._answers)
+        if all(got in AT_FAULT for _, got in parts):
+            return [Trouble.UNUSABLE] * len(asked)
         return [each for part, got in parts for each in ([got] * len(part) if isinstance(got, Trouble) else got)]
 
     def _claims(self, request: Request) -> list[Claim] | Trouble:
@@ -115,17 +140,18 @@ class Opinions:
             return True
 
 
-def _in_parts(
-    work: Work, got: Answer | Trouble, attempt: Callable[[Work], Answer | Trouble], halve: Callable[[Work], list[Work]]
-) -> list[tuple[Work, Answer | Trouble]]:
-    """So that one record cannot hold up the rest of its call. If both halves are unusable, none is to blame."""
-    if got not in (Trouble.UNUSABLE, Trouble.DECLINED) or not (halves := halve(work)):
-        return [(work, got)]
-    tried = [(half, attempt(half)) for half in halves]
-    if all(own == Trouble.UNUSABLE for _, own in tried):
-        return [(work, Trouble.UNUSABLE)]
-    return [part for half, own in tried for part in _in_parts(half, own, attempt, halve)]
-
-
-def _halves(asked: Sequence[Question]) -> list[Sequence[Question]]:
-    return [asked[:half], asked[half:]] if (half := len(asked) // 2) else []
+def _narrowed(
+    items: Sequence[Item], got: Answer | Trouble, attempt: Callable[[Sequence[Item]], Answer | Trouble]
+) -> list[tuple[Sequence[Item], Answer | Trouble]]:
+    """Halves what fails, down to single items, in order. After a few of those, the fault is taken for the model's."""
+    done, faulty = list[tuple[Sequence[Item], Answer | Trouble]](), 0
+    pending: list[tuple[Sequence[Item], Answer | Trouble | None]] = [(items, got)]
+    while pending:
+        part, known = pending.pop()
+        result = known if known is not None else Trouble.UNUSABLE if faulty > MAX_FAULTY else attempt(part)
+        if result in AT_FAULT and faulty <= MAX_FAULTY and (half := len(part) // 2):
+            pending += [(part[half:], None), (part[:half], None)]
+        else:
+            done.append((part, result))
+            faulty += result in AT_FAULT
+    return done

@@ -1,12 +1,13 @@
 """A model's reply: the schema that asks for it, and the JSON in it."""
 
 import json
+import re
 from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
 
-Reply = TypeVar("Reply")
+Reply = TypeVar("Reply", bound=msgspec.Struct)
 
 
 def object_of(**properties: Any) -> dict[str, Any]:
@@ -22,11 +23,12 @@ def compact(document: dict[str, Any]) -> str:
 
 
 def read(reply: str | None, kind: type[Reply]) -> Reply | None:
-    """The one such object in it, whatever stands around that. Of two that differ, neither is known to be the answer."""
+    """The one such object in it, whatever stands around that. Beside a different or a broken one, it is no answer."""
     text, found, end = reply or "", list[Reply](), 0
     while (start := text.find("{", end)) >= 0:
         end = start + 1
         with suppress(ValueError, RecursionError):
             end = json.JSONDecoder().raw_decode(text, start)[1]
             found.append(msgspec.json.decode(text[start:end], type=kind))
-    return found[0] if found and all(other == found[0] for other in found) else None
+    begun = re.findall(rf'"{kind.__struct_fields__[0]}"\s*:', text)
+    return found[0] if found and len(begun) == len(found) == found.count(found[0]) else None

@@ -61,12 +61,11 @@ class _Reply(Struct):
     answers: list[_Answer]
 
 
-def questions(claim: Claim) -> list[Question]:
-    """One for a new text or for junk; otherwise one for each record that would go."""
+def question(claim: Claim) -> Question:
     notes = [Note(f"{record.stated:%Y-%m-%d}", record.text) for record in claim.records]
     if claim.keep is not None:
-        return [Question(claim.outcome, [older], notes[-1:]) for older in notes[:-1]]
-    return [Question(claim.outcome, notes, [Note(notes[-1].date, claim.text)] if claim.text else [])]
+        return Question(claim.outcome, notes[:-1], notes[-1:])
+    return Question(claim.outcome, notes, [Note(notes[-1].date, claim.text)] if claim.text else [])
 
 
 def render(asked: Sequence[Question]) -> str:

@@ -1,6 +1,6 @@
 """Records as integers, for the joins that must fit millions of them into a worker's memory."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -26,9 +26,6 @@ class Keys:
 
     def __len__(self) -> int:
         return len(self._rows)
-
-    def __iter__(self) -> Iterator[int]:
-        return map(int, self._sorted)
 
     def __contains__(self, key: Any) -> bool:
         place = self._sorted.searchsorted(key)

@@ -15,18 +15,19 @@ from memory_lifecycle.catalog.merges import abandoned, creations
 from memory_lifecycle.catalog.overrides import Erased
 from memory_lifecycle.catalog.shards import by_owner, shard_of
 from memory_lifecycle.clock import DAY
+from memory_lifecycle.consolidation import disputes
 from memory_lifecycle.consolidation.cache import COLUMNS, ComparisonCache, is_eligible
 from memory_lifecycle.consolidation.embeddings import Embeddings
 from memory_lifecycle.consolidation.findings import Findings
 from memory_lifecycle.consolidation.groups import Group, distillable, peers
 from memory_lifecycle.consolidation.judge import Judge
 from memory_lifecycle.consolidation.named_junk import NamedJunk
-from memory_lifecycle.consolidation.opinions import Budget, Models, Opinions
+from memory_lifecycle.consolidation.opinions import Budget, Models, Opinions, Trouble
 from memory_lifecycle.consolidation.originals import Originals, archived
-from memory_lifecycle.errors import LifecycleError, RefusedError
+from memory_lifecycle.errors import AwsError
 from memory_lifecycle.governance import review
 from memory_lifecycle.lake.keys import Keys
-from memory_lifecycle.lake.table import among
+from memory_lifecycle.lake.table import Table, among
 from memory_lifecycle.model.rows import Planned, Proposal, record_key
 from memory_lifecycle.nightly.plan import Plan
 from memory_lifecycle.nightly.run_folder import PROPOSALS, Summary
@@ -37,11 +38,12 @@ class Comparison:
 
     def __init__(self, plan: Plan, memory: Memory, ceiling: int, summary: Summary) -> None:
         self._plan, self._tables, self._memory, self._summary = plan, plan.tables, memory, summary
-        self.error: LifecycleError | None = None
-        self._is_trusted = True
+        self.error: AwsError | None = None
         self._settings = settings = plan.tables.settings.consolidation
         self._bedrock = Bedrock(memory.aws, settings)
         self._cache = ComparisonCache(plan.tables)
+        self._dispute_table = Table(disputes.Dispute, plan.tables.private("marks"))
+        self._disputes = disputes.Disputes(plan.tables.settings, self._dispute_table.rows(disputes.FILE))
         self.saved = plan.folder.proposals.rows(PROPOSALS)
         fresh_keys = [np.empty(0, np.int64)]
         self._shards: set[int] = set()
@@ -69,23 +71,25 @@ class Comparison:
             self._embeddings = Embeddings(plan.tables.private("embeddings"), model_id, self._bedrock.embed, allowance)
 
     def run(self) -> Findings:
-        """If the models prove untrustworthy, only their refusals are left of the findings."""
-        tables, embeddings = self._tables, self._embeddings
+        tables, embeddings, summary = self._tables, self._embeddings, self._summary
         opinions = Opinions(Models.of(self._bedrock, tables.settings), self._budget)
         originals = Originals(partial(archived, Lineage(tables.catalog()), tables.archive), embeddings)
         findings = Findings(self._removals, self._taken)
-        trust = Judge(tables.settings, opinions, embeddings, originals, findings).compare(self._groups(), self._fresh)
+        judge = Judge(tables.settings, opinions, embeddings, originals, self._disputes, findings)
+        judge.compare(self._groups(), self._fresh)
+        summary.problems += judge.trust.problems
+        if declined := findings.refused.get(Trouble.DECLINED):
+            summary.notes.append(f"a model declined {declined} records or claims; `actions` names them")
         if embeddings:
             embeddings.save()
             if embeddings.declined:
-                self._summary.notes.append(f"{embeddings.declined} texts got no embedding, and were compared by words")
-        self._summary.problems += trust.problems
-        self.error, self._is_trusted = RefusedError(trust.breach) if trust.breach else opinions.error, not trust.breach
-        return (
-            findings
-            if self._is_trusted
-            else Findings(0, set(), refusals=findings.refusals, unfinished=list(self._fresh))
-        )
+                summary.notes.append(f"{embeddings.declined} texts got no embedding, and were compared by words")
+            if embeddings.failed:
+                summary.problems.append(
+                    f"consolidate: the embedding model failed on {embeddings.failed} texts, which wait"
+                )
+        self.error = opinions.error
+        return findings
 
     def remember(self, findings: Findings, proposals: list[Proposal]) -> None:
         """A source stays unmarked: if its proposal is never carried out, it is compared again and not pruned."""
@@ -95,8 +99,7 @@ class Comparison:
             for check, record_ids in findings.refusals
         ]
         tables.actions.append(run.date, f"refused-{tables.lake.keyed(repr((run.id, findings.refusals)))}", refusals)
-        if not self._is_trusted:
-            return
+        self._disputes.save(self._dispute_table, self._plan.batches(["key"]))
         NamedJunk(tables).save(self._plan.batches(["content_hash"]), findings.junk)
         review.ask_about_conflicts(tables, findings.conflicts)
         spared = [name for _, names in findings.refusals for name in names] + [v.keep for v in proposals if v.keep]

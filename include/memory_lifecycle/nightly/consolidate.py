@@ -38,7 +38,8 @@ def consolidate(tables: Tables, memory: Memory, run: Run) -> Summary | None:
         summary.figures = {"accepted": dict(accepted), "waiting": waiting}
         if not plan.acts:
             summary.figures["refused"] = findings.refused
-        summary.line = f"{accepted.total()} accepted, {len(findings.refusals)} refused, {waiting} records wait"
+        counts = f"{accepted.total()} accepted, {len(findings.refusals)} refused, {waiting} records wait"
+        summary.line = "; ".join([counts, *summary.problems])
         if comparison.error:
             raise comparison.error
         outcomes.raise_failures()

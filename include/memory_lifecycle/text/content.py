@@ -61,7 +61,7 @@ def prose(text: str) -> str:
 
 def gist(text: str) -> str:
     """Its prose, less a preference's `context`, which says in set phrases how the preference came to be known."""
-    fields = as_object(text)
+    fields = as_object(text.strip().removeprefix("[").removesuffix("]"))
     return "\n".join(_values(fields | {"context": None})) if fields and fields.get("preference") else prose(text)
 
 

@@ -5,7 +5,7 @@ from memory_lifecycle.text.words import words
 
 STOCK = words(
     """explicit implicit clearly state mention express indicate imply say tell told note
-    prefer preference like love enjoy want personal general"""
+    prefer preference like love enjoy want strong personal general context category"""
 )
 
 

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from importlib.resources import files
@@ -19,9 +20,12 @@ from memory_lifecycle.consolidation.candidates import Request
 from memory_lifecycle.consolidation.controls import Case, mixed
 from memory_lifecycle.consolidation.groups import Group, Target
 from memory_lifecycle.consolidation.opinions import Ask, Models
+from memory_lifecycle.errors import DeclinedError
 from memory_lifecycle.model.rows import JUNK, Planned
 from memory_lifecycle.parallel import batched, in_parallel
-from memory_lifecycle.text.fidelity import rewrite_flaw
+from memory_lifecycle.text.content import prose
+from memory_lifecycle.text.fidelity import INTERCHANGEABLE, rewrite_flaw
+from memory_lifecycle.text.words import words
 
 BATCH = 10
 MAX_WRONG = 0.2
@@ -49,6 +53,7 @@ class Exam(Struct, frozen=True):
     answered: dict[str, int]  # by part
     mistakes: list[Answer]
     unguarded: int  # cases on which every opinion would do harm
+    weak_spots: list[str]  # kinds of case that a model gets wrong more often than right
     calls: int
     input_tokens: int
     output_tokens: int
@@ -59,10 +64,15 @@ class Exam(Struct, frozen=True):
         wrong = Counter(answer.part for answer in self.mistakes)
         marks = ", ".join(f"{part} {count - wrong[part]}/{count}" for part, count in self.answered.items())
         detail = (
-            f"right: {marks}; harmful claims that no opinion stopped: {self.unguarded}; cost: {self.calls} calls, "
+            f"right: {marks}; mostly wrong: {', '.join(self.weak_spots) or 'nowhere'}; "
+            f"false claims that every opinion made: {self.unguarded}; cost: {self.calls} calls, "
             f"{self.input_tokens:,} input and {self.output_tokens:,} output tokens, ${self.usd:.2f} at your `prices`"
         )
-        if self.unguarded or any(wrong[part] > MAX_WRONG * count for part, count in self.answered.items()):
+        if (
+            self.unguarded
+            or self.weak_spots
+            or any(wrong[part] > MAX_WRONG * count for part, count in self.answered.items())
+        ):
             return Result("failed", detail, "Try another `model_id` or `verify_model_id`, and keep `verify` on.")
         return Result("warning" if self.mistakes else "ok", detail)
 
@@ -90,6 +100,7 @@ def sit(bedrock: Bedrock, tenant: Tenant, prices: Prices) -> Exam:
         {part: count for part in (FIRST, SECOND, CONTROLS) if (count := sum(own.part == part for own in answers))},
         [answer for answer in answers if answer.mistake],
         sum(sum(answer.harms for answer in answers if answer.case is case) == opinions for case in asked),
+        _weak_spots(answers),
         spent["model_calls"],
         spent["input_tokens"],
         spent["output_tokens"],
@@ -97,25 +108,43 @@ def sit(bedrock: Bedrock, tenant: Tenant, prices: Prices) -> Exam:
     )
 
 
+def _weak_spots(answers: list[Answer]) -> list[str]:
+    balance = Counter[str]()
+    for answer in answers:
+        kind = f"{str(answer.case.holds).lower()} {NOUNS[answer.case.outcome]}"
+        balance[f"{answer.part} ({kind})"] += 1 if answer.mistake else -1
+    return sorted(+balance)
+
+
 def _first(ask: Ask, tenant: Tenant, case: Case) -> Answer:
     request, settings = _request(case), tenant.consolidation
-    if (claims := prompt.parse(ask(prompt.render(request)), request)) is None:
+    if (claims := prompt.parse(_reply(ask, prompt.render(request)), request)) is None:
         return Answer(FIRST, case, UNUSABLE)
-    sure = [claim for claim in claims if claim.confidence >= settings.min_confidence]
+    # Code refuses a claim that is unsure or that keeps the older record.
+    keeps = dict.fromkeys(prompt.KEEPING, request.members[-1])
+    sure = [c for c in claims if c.confidence >= settings.min_confidence and c.keep == keeps.get(c.outcome)]
     if not case.holds:
-        # A rewrite keeps the content, and code refuses a claim that keeps the older record.
-        harmful = [c.outcome for c in sure if c.outcome not in REWRITES and c.keep in (None, request.members[-1])]
+        harmful = [claim.outcome for claim in sure if claim.outcome not in REWRITES]  # a rewrite keeps the content
         return Answer(FIRST, case, f"claimed: {NOUNS[harmful[0]]}", harms=True) if harmful else Answer(FIRST, case)
     if not (claim := next((claim for claim in sure if claim.outcome == case.outcome), None)):
         return Answer(FIRST, case, f"missed: {NOUNS[case.outcome]}")
-    flaw = rewrite_flaw(case.a, claim.text, settings.verify) if case.outcome in REWRITES else None
-    return Answer(FIRST, case, flaw and f"wrote a text that the checks refuse ({flaw}): {claim.text}")
+    if case.outcome not in REWRITES:
+        return Answer(FIRST, case)
+    own_words = words(prose(claim.text)).difference(INTERCHANGEABLE, *(words(prose(text)) for text in case.a))
+    flaw = rewrite_flaw(case.a, claim.text, settings.verify) or ("words of its own" if len(own_words) > 1 else None)
+    return Answer(FIRST, case, flaw and f"wrote ({flaw}): {claim.text}")
+
+
+def _reply(ask: Ask, text: str) -> str | None:
+    with suppress(DeclinedError):
+        return ask(text)
+    return None
 
 
 def _second(ask: Ask, batch: list[Case]) -> list[Answer]:
     """The controls among them are marked too."""
     shown, places = zip(*mixed([case.question for case in batch], random.Random(repr(batch))), strict=True)
-    agreed = second_opinion.parse(ask(second_opinion.render(shown)), shown)
+    agreed = second_opinion.parse(_reply(ask, second_opinion.render(shown)), shown)
 
     def marked() -> Iterator[Answer]:
         for number, place in enumerate(places):
