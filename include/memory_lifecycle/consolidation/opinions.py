@@ -132,11 +132,8 @@ class Opinions:
             wanted = 1 + (unconfirmed if is_first and self._models.second else 0)
             if budget.calls < wanted or budget.tokens < wanted * tokens:
                 return False
-            budget.calls, budget.tokens, self._firsts = (
-                budget.calls - 1,
-                budget.tokens - tokens,
-                self._firsts + is_first,
-            )
+            budget.calls, budget.tokens = budget.calls - 1, budget.tokens - tokens
+            self._firsts += is_first
             return True
 
 

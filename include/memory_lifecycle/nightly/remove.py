@@ -84,11 +84,12 @@ def _changes(plan: Plan, step: str, approver: str | None, probed: set[str]) -> I
                 record.record_id,
                 content_hash=record.content_hash,
                 operator=answers[record.content_hash].operator if record.reason == "reviewed" else plan.run.operator,
-                detail="; ".join(filter(None, [_junk_namers(record, tenant), approver and f"approved by {approver}"]))
-                or None,
+                detail=_detail(record, tenant, approver),
             )
             yield Remove(action, record)
 
 
-def _junk_namers(record: Planned, tenant: Tenant) -> str | None:
-    return said_by(tenant.consolidation.model_ids) if record.reason == JUNK and not is_junk(record.text) else None
+def _detail(record: Planned, tenant: Tenant, approver: str | None) -> str | None:
+    by_models = record.reason == JUNK and not is_junk(record.text)
+    parts = [said_by(tenant.consolidation.model_ids)] * by_models + [f"approved by {approver}"] * bool(approver)
+    return "; ".join(parts) or None
