@@ -28,7 +28,7 @@ CLIENT_CONFIG = Config(
     retries={"mode": "standard"},
     connect_timeout=10,
     read_timeout=120,
-    max_pool_connections=64,
+    max_pool_connections=192,  # both opinions and the embeddings, each at the highest `concurrency`
 )
 _SERVICE_MODELS = create_loader()  # shared, because parsing them is most of what a new client costs
 
