@@ -96,8 +96,8 @@ def target_of(record: Record, strategies: Strategies, tenant: Tenant) -> Target 
 
 def may_be_junk(record: Planned, tenant: Tenant) -> bool:
     """Whether a model may call it so: it is short, has no figure, and is of a kind that can be pruned."""
-    is_slight = record.size <= junk.MAX_CHARACTERS and not any(map(str.isdecimal, prose(record.text)))
-    return tenant.models_name_junk and tenant.kinds[record.kind].prune and is_slight  # type: ignore[index]
+    is_prunable = tenant.models_name_junk and tenant.kinds[record.kind].prune  # type: ignore[index]
+    return is_prunable and record.size <= junk.MAX_CHARACTERS and not any(map(str.isdecimal, prose(record.text)))
 
 
 def exact_duplicates(group: Group) -> Iterator[list[int]]:

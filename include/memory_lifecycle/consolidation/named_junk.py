@@ -32,9 +32,10 @@ class NamedJunk:
     def save(self, plan: Iterable[pa.Table], found: list[Planned]) -> None:
         """Keeps only what the plan still has."""
         if found or len(self._known):
+            new = {record.content_hash for record in found}
             with self._table.writing(FILE) as append:
                 for hashes in (batch["content_hash"].to_pandas() for batch in plan):
-                    is_junk = self.covers(hashes) | hashes.isin([record.content_hash for record in found])
+                    is_junk = self.covers(hashes) | hashes.isin(new)
                     append(pa.table({"stamp": self._stamps(hashes[is_junk])}))
 
     def _stamps(self, content_hashes: pd.Series) -> Ints:

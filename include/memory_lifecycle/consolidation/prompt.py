@@ -15,6 +15,7 @@ from memory_lifecycle.text.content import form
 
 Outcome = Literal["duplicate", "supersede", "merge", "distil", "junk"]
 KEEPING = ("duplicate", "supersede")
+REWRITES = ("merge", "distil")
 
 _SYSTEM = """\
 You tidy one user's long-term memory for an AI agent. The user message is a JSON document of records, oldest first.
@@ -125,7 +126,7 @@ def _claims(change: _Change, group: Group, labels: dict[str, int]) -> Iterator[C
     keep = labels[change.keep] if change.keep and change.outcome in KEEPING else None
     named = {labels[label] for label in change.records} | ({keep} if keep is not None else set())
     positions = sorted(named, key=lambda position: (group.records[position].stated, position == keep, position))
-    summary = change.summary if change.outcome in ("merge", "distil") else None
+    summary = change.summary if change.outcome in REWRITES else None
     text = json.dumps(summary, ensure_ascii=False) if isinstance(summary, dict) else (summary or "").strip()
     for own in [[position] for position in positions] if change.outcome == JUNK else [positions]:
         yield Claim(change.outcome, group, own, keep, text, change.confidence)

@@ -13,6 +13,7 @@ from memory_lifecycle.catalog.merges import creations, unedited
 from memory_lifecycle.changes.commit import Outcomes, commit
 from memory_lifecycle.changes.preconditions import PARTNER_CHANGED, PARTNER_GONE
 from memory_lifecycle.consolidation.groups import target_of
+from memory_lifecycle.consolidation.prompt import REWRITES
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.model.changes import Authority, Create, Remove
@@ -32,7 +33,7 @@ class _Ready(NamedTuple):
 
     @property
     def is_rewrite(self) -> bool:
-        return self.proposal.outcome in ("merge", "distil")
+        return self.proposal.outcome in REWRITES
 
     @property
     def can_be_dropped(self) -> bool:

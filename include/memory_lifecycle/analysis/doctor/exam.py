@@ -20,6 +20,7 @@ from memory_lifecycle.consolidation.candidates import Request
 from memory_lifecycle.consolidation.controls import Case, mixed
 from memory_lifecycle.consolidation.groups import Group, Target
 from memory_lifecycle.consolidation.opinions import Ask, Models
+from memory_lifecycle.consolidation.prompt import KEEPING, REWRITES
 from memory_lifecycle.errors import DeclinedError
 from memory_lifecycle.model.rows import JUNK, Planned
 from memory_lifecycle.parallel import batched, in_parallel
@@ -29,7 +30,6 @@ from memory_lifecycle.text.words import words
 
 BATCH = 10
 MAX_WRONG = 0.2
-REWRITES = ("merge", "distil")
 UNUSABLE = "gave an unusable reply"
 FIRST, SECOND, CONTROLS = "first opinion", "second opinion", "controls"
 NOUNS = {
@@ -121,7 +121,7 @@ def _first(ask: Ask, tenant: Tenant, case: Case) -> Answer:
     if (claims := prompt.parse(_reply(ask, prompt.render(request)), request)) is None:
         return Answer(FIRST, case, UNUSABLE)
     # Code refuses a claim that is unsure or that keeps the older record.
-    keeps = dict.fromkeys(prompt.KEEPING, request.members[-1])
+    keeps = dict.fromkeys(KEEPING, request.members[-1])
     sure = [c for c in claims if c.confidence >= settings.min_confidence and c.keep == keeps.get(c.outcome)]
     if not case.holds:
         harmful = [claim.outcome for claim in sure if claim.outcome not in REWRITES]  # a rewrite keeps the content
