@@ -92,7 +92,7 @@ def score(tenant: str) -> str:
     from memory_lifecycle.nightly.score import score
     from memory_lifecycle.orchestration import context, nightly
 
-    return nightly.shown(score(*context.opened(tenant), config.trails))
+    return nightly.shown(score(*context.opened(tenant)))
 
 
 @task.branch(trigger_rule=TriggerRule.NONE_FAILED)

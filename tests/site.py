@@ -117,7 +117,7 @@ class Site:
         """Ingests and runs the nightly steps. `details` are fields of the `Run`."""
         run = self.run(**details)
         catch_up(self.config, run)
-        return night(*self.opened(tenant), run, self.config.trails)
+        return night(*self.opened(tenant), run)
 
     def next_night(self, days=1, **details):
         self.wait(days=days)

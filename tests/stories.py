@@ -6,7 +6,7 @@ import uuid
 from itertools import combinations, islice
 
 from memory_lifecycle import clock
-from memory_lifecycle.nightly.night import steps
+from memory_lifecycle.nightly.night import STEPS
 from memory_lifecycle.sandbox.identity import resource_id
 from memory_lifecycle.sandbox.strategy import Strategy
 from memory_lifecycle.usage.ingest import catch_up
@@ -33,7 +33,7 @@ def vague(site, count, age=100, **details):
 def take_steps(site, run, *names):
     """As Airflow does: each step starts afresh, with only the lake to go on."""
     for name in names:
-        steps(site.config.trails)[name](*site.opened(), run)
+        STEPS[name](*site.opened(), run)
 
 
 def scored(site, **details):

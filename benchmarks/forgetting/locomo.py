@@ -43,7 +43,7 @@ def absent(folder: Path) -> Iterator[str]:
                     ]
                 )
             stage.cover(days=50)
-            row = night(stage.tables, stage.store, Run.by_hand("night", "benchmark"), stage.config.trails)
+            row = night(stage.tables, stage.store, Run.by_hand("night", "benchmark"))
             require(row.outcome == "success" and row.coverage == 1, "the night is green, and usage is known")
             kept = [[name in stage.memory.records for name in own] for own in ids]
         shares[scorer] = _stored(conversations, kept) / whole

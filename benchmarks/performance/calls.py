@@ -31,7 +31,7 @@ def removal(folder: Path) -> Iterator[str]:
     with scene(folder, mode="soft") as stage:
         for number in range(10_000):
             stage.memory.add(stage.text(300), created=clock.now() - (1 if number % 10 else 400) * clock.DAY)
-        night(stage.tables, stage.store, Run.by_hand("night", "benchmark"), stage.config.trails)
+        night(stage.tables, stage.store, Run.by_hand("night", "benchmark"))
         require(len(stage.memory.records) == 9000, "1,000 records are removed")
         yield at_most("AgentCore calls", len(stage.sandbox.calls), 135)
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from benchmarks.performance.measure import Cost, at_most, require
 from benchmarks.performance.scene import Scene, scene
 from memory_lifecycle.governance.erase.receipt import on_file
-from memory_lifecycle.nightly.night import steps
+from memory_lifecycle.nightly.night import STEPS
 
 EMBEDDINGS = {"embedding_model_id": "cohere.embed-v4:0", "max_embeddings": 200_000}
 NO_CHANGE = '{"changes": []}'
@@ -74,7 +74,7 @@ def _tenant(folder: Path, records: int) -> Generator[str, None, Cost]:
 
 
 def _night(stage: Scene, run_id: str) -> Iterator[tuple[str, Cost]]:
-    return ((step, stage.task(step, run_id, airflow=True)) for step in [*steps([]), "audit"])
+    return ((step, stage.task(step, run_id, airflow=True)) for step in [*STEPS, "audit"])
 
 
 def _total(costs: dict[str, Cost]) -> Cost:

@@ -86,7 +86,7 @@ class Scene:
         dates = clock.days_between(clock.today() - days * clock.DAY, clock.today() - clock.DAY)
         for day in dates:
             search = trail.event("RetrieveMemoryRecords", self.memory.id, clock.midnight(day), namespace="/elsewhere/")
-            trail.deliver(Path(self.config.trails[0]), [search])
+            trail.deliver(Path(self.config.trails[0].location), [search])
         ingest(self.config, Run.by_hand("seed", "benchmark"), dates).raise_failures()
         return dates
 

@@ -120,4 +120,4 @@ def _night_after_another(stage: Scene) -> Cost:
 def _leave_yesterdays_totals(stage: Scene) -> None:
     tables = stage.tables
     tables.private("totals").clear()
-    UsageCounter(tables, tables.settings, tables.catalog(), stage.config.trails).usage(clock.now() - clock.DAY, "live")
+    UsageCounter(tables, tables.settings, tables.catalog()).usage(clock.now() - clock.DAY, "live")

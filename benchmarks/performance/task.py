@@ -22,7 +22,7 @@ def main(step: str, run_id: str, day: str, *flags: str) -> None:
     from memory_lifecycle.governance.export import export
     from memory_lifecycle.lake.tables import Tables
     from memory_lifecycle.nightly.audit import audit
-    from memory_lifecycle.nightly.night import steps
+    from memory_lifecycle.nightly.night import STEPS
     from memory_lifecycle.usage.ingest import catch_up
 
     config, run = load_config(), Run(run_id, date.fromisoformat(day), clock.now(), "benchmark")
@@ -38,7 +38,7 @@ def main(step: str, run_id: str, day: str, *flags: str) -> None:
     elif step == "erase":
         erase(Tables.open(config, "acme"), memory, run, ["user-1"], confirm=True)
     else:
-        (steps(config.trails) | {"audit": audit})[step](Tables.open(config, "acme"), memory, run)
+        (STEPS | {"audit": audit})[step](Tables.open(config, "acme"), memory, run)
 
 
 main(*sys.argv[1:])

@@ -76,7 +76,11 @@ def write(files: Files, out: Path) -> None:
 
 def _local_folders(config: Config) -> dict[str, str | list[str]]:
     """As absolute paths: a relative one would name another folder once the config has moved."""
-    places = {"lake": [config.lake], "trails": list(config.trails), "usage_logs": list(config.usage_logs)}
+    places = {
+        "lake": [config.lake],
+        "trails": [t.location for t in config.trails],
+        "usage_logs": list(config.usage_logs),
+    }
     return {
         key: config.lake if key == "lake" else locations
         for key, locations in places.items()

@@ -71,13 +71,13 @@ def test_a_cleared_run_sends_only_what_is_new(site, inbox):
     site.sandbox.fail_item(stuck, code=403)
     site.sandbox.fail_item(flaky, code=403, times=1)
     run = site.run()
-    first = night(*site.opened(), run, site.config.trails)
+    first = night(*site.opened(), run)
     assert alert(site.config, run, {"acme": first}) == alert(site.config, run, {"acme": first}) == []
     assert len(inbox.new_messages()) == 1
     assert [letter["record_ids"] for letter in inbox.new_letters()] == [sorted([stuck, flaky])]
     assert inbox.metrics()["ExpiryCount"] == [1]
 
-    again = night(*site.opened(), run, site.config.trails)
+    again = night(*site.opened(), run)
     alert(site.config, run, {"acme": again})
 
     assert inbox.new_messages() == inbox.new_letters() == []
@@ -92,9 +92,9 @@ def test_a_record_that_a_retry_removed_is_no_dead_letter(site, inbox):
     site.sandbox.fail_item(stuck, code=403)
     site.sandbox.fail_item(flaky, code=403, times=1)
     run = site.run()
-    night(*site.opened(), run, site.config.trails)
+    night(*site.opened(), run)
 
-    alert(site.config, run, {"acme": night(*site.opened(), run, site.config.trails)})
+    alert(site.config, run, {"acme": night(*site.opened(), run)})
 
     assert [letter["record_ids"] for letter in inbox.new_letters()] == [[stuck]]
 

@@ -63,7 +63,7 @@ MISTAKES = [
     (acme().replace("lake: lake", "lake: gs://lake"), "lake: must be s3://bucket/prefix or a folder"),
     (acme().replace("lake: lake", "lake: ~no-such-user/lake"), "lake: "),
     (acme().replace("[trail]", "[]"), "trails: "),
-    (PLACES, "tenants: Field required"),
+    (PLACES, "tenants: name at least one"),
     (PLACES + "tenants: {acme: }", "tenants.acme.memory_id: Field required"),
     (acme("mode: soft\n    mode: live"), "tenants.acme.mode: repeated on line 7"),
     (acme() + f"  acme: {{memory_id: {MEMORY}}}", "tenants.acme: repeated on line 7"),
@@ -115,7 +115,6 @@ SPELLINGS = {
     "leading zero": PLAIN.replace("21", "021"),
     "preset": PLAIN.replace("21", "Sales"),
     "none": PLAIN.replace("null", "None"),
-    "arn": PLAIN.replace(MEMORY, f"arn:aws:bedrock-agentcore:us-east-1:111122223333:memory/{MEMORY}"),
     "default left out": PLAIN.replace("list_lag_seconds: 150", ""),
     "from defaults": PLAIN.replace("mode: soft", "") + "defaults: {mode: soft}",
     "key order": PLAIN.replace("a: fact, b: other", "b: other, a: fact"),
@@ -128,6 +127,12 @@ def test_spelling_changes_neither_settings_nor_policy_version(load, spelling):
     plain, other = load(PLAIN), load(SPELLINGS[spelling])
     assert other == plain
     assert other.tenant("acme").policy_version == plain.tenant("acme").policy_version
+
+
+@pytest.mark.parametrize("other", ["", "region_name: us-east-1"])
+def test_a_memorys_arn_gives_its_region(load, other):
+    by_arn = acme(other).replace(MEMORY, f"arn:aws:bedrock-agentcore:eu-west-1:111122223333:memory/{MEMORY}")
+    assert load(by_arn) == load(acme("region_name: eu-west-1"))
 
 
 def test_utf_16_is_read_too(load):
@@ -159,7 +164,8 @@ def test_presets(load, preset, days):
 
 def test_folders_are_relative_to_the_config_file(load, tmp_path):
     config = load(acme().replace("[trail]", "[../trail, 'S3://logs/eu/']"))
-    assert (config.lake, config.trails) == (str(tmp_path / "lake"), (str(tmp_path.parent / "trail"), "s3://logs/eu"))
+    assert config.lake == str(tmp_path / "lake")
+    assert [trail.location for trail in config.trails] == [str(tmp_path.parent / "trail"), "s3://logs/eu"]
 
 
 def test_the_shipped_config_is_the_default_and_changes_nothing():
@@ -201,7 +207,12 @@ def test_the_page_lists_every_key_with_its_default(load, heading):
     expected = {key: special.get(key, list(value) if value == () else value) for key, value in keys_of(model)}
     documented = {key: yaml.safe_load(cells[0]) for key, cells in rows_under(heading).items()}
     if isinstance(model, Config):
-        expected |= {"defaults": {}, "rates.share": pytest.approx(model.rates.share, abs=0.001)}
+        expected |= {
+            "tenants": {},
+            "trails": [],
+            "defaults": {},
+            "rates.share": pytest.approx(model.rates.share, abs=0.001),
+        }
     assert documented == expected
 
 

@@ -222,7 +222,7 @@ def test_a_night_killed_in_mid_removal_is_finished_by_the_next_start(site):
     ids = add_many(site, 130, EXPIRED)
     killed = site.run()
     with pytest.raises(Killed):
-        night(*kill_after(site, DELETE), killed, site.config.trails)
+        night(*kill_after(site, DELETE), killed)
 
     row = site.night()
 

@@ -26,8 +26,8 @@ from tests.promises.saved import SavedLake, SavedStore
 from tests.stories import ALIKE, CREATE, DELETE, EXPIRED, UNUSED, Killed
 
 JOBS = {
-    "night": lambda site: night(*site.opened(), site.run(), site.config.trails),
-    "probed night": lambda site: night(*site.opened(), site.run(), site.config.trails),
+    "night": lambda site: night(*site.opened(), site.run()),
+    "probed night": lambda site: night(*site.opened(), site.run()),
     "restore": lambda site: restore(*site.opened(), site.run(), Selection(actor="ana"), confirm=True),
     "erase": lambda site: erase(*site.opened(), site.run(), ["ana"], confirm=True),
 }

@@ -33,6 +33,12 @@ def stored(site):
 @pytest.fixture
 def coverage(site):
     def coverage(window=3):
-        return measure(Ledger(site.tables().lake).days, site.config.trails, site.memory.id, clock.now(), window)
+        return measure(
+            Ledger(site.tables().lake).days,
+            site.config.trails_of(site.config.tenant("acme")),
+            site.memory.id,
+            clock.now(),
+            window,
+        )
 
     return coverage

@@ -16,7 +16,7 @@ STS, IAM = "arn:aws:sts::111122223333", "arn:aws:iam::111122223333"
 
 def meter(site, name="acme"):
     tables = site.tables(name)
-    return UsageCounter(tables, tables.settings, tables.catalog(), site.config.trails)
+    return UsageCounter(tables, tables.settings, tables.catalog())
 
 
 def usage(site, name="acme", as_of=None, checkpoint="live"):

@@ -109,7 +109,7 @@ def _night(config: Config, name: str, run: Run) -> RunRow:
     """Whatever goes wrong, it is this tenant's alone."""
     settings = config.tenant(name)
     try:
-        return night(Tables.open(config, name), Memory.of(settings, config.rates), run, config.trails)
+        return night(Tables.open(config, name), Memory.of(settings, config.rates), run)
     except Exception as error:
         return failure(settings, run, error)
 

@@ -18,7 +18,7 @@ from memory_lifecycle.project import CONFIG
 
 MAX_BYTES = 1 << 20
 MAX_VALUES = 500_000
-CATALOGUED = {"memory_id", "namespace", "strategy_kinds", "namespace_templates", "screening"}
+CATALOGUED = {"memory_id", "namespace", "namespaces", "strategy_kinds", "namespace_templates", "screening"}
 SCORERS_OWN = {"weights", "threshold", "consolidate_below"}
 
 
@@ -97,16 +97,25 @@ def _validate(document: dict[str, Any], folder: Path) -> Config:
     defaults = document.pop("defaults", None) or {}
     if not isinstance(defaults, dict):
         raise ConfigError("defaults: must be a mapping of tenant settings")
-    own = document.get("tenants")
+    given, own, fleets = document, document.get("tenants"), document.get("fleets")
     document = {key: value for key, value in document.items() if value is not None}
     if isinstance(own, dict):
         document["tenants"] = {name: overlay(defaults, settings) for name, settings in own.items()}
+    if isinstance(fleets, dict):
+        document["fleets"] = {name: _over_defaults(defaults, settings) for name, settings in fleets.items()}
     try:
         return Config.model_validate(document, context={"folder": folder})
     except ValidationError as error:
         real = [problem for problem in error.errors() if problem["type"] != "default_factory_not_called"]
-        lines = dict.fromkeys(_explain(problem, defaults, own) for problem in real)
+        lines = dict.fromkeys(_explain(problem, defaults, given) for problem in real)
         raise ConfigError("not valid\n  " + "\n  ".join(lines)) from None
+
+
+def _over_defaults(defaults: dict[str, Any], fleet: Any) -> Any:
+    """A fleet's place is its own, but for a memory that all share."""
+    has_memories = isinstance(fleet, dict) and "memory_names" in fleet
+    unfit = {"namespace", "namespaces", *["memory_id"] * has_memories}
+    return overlay({key: value for key, value in defaults.items() if key not in unfit}, fleet)
 
 
 def candidate(name: str, changes: Any, tenant: Tenant) -> Tenant:
@@ -122,13 +131,15 @@ def candidate(name: str, changes: Any, tenant: Tenant) -> Tenant:
         raise ConfigError("; ".join(f"{name}.{_explain(problem, {}, {})}" for problem in real)) from None
 
 
-def _explain(problem: Mapping[str, Any], defaults: Any, tenants: Any) -> str:
+def _explain(problem: Mapping[str, Any], defaults: Any, document: Any) -> str:
     path = [part for part in problem["loc"] if part != "[key]"]
-    if path[0] == "tenants" and path[2:] and _has(defaults, path[2:]) and not _has(tenants, path[1:]):
+    if path[:1] == ["fleets"] and path[2:3] == ["overrides"] and path[4:] and not _has(document, path):
+        del path[2:4]  # it has the fleet's own mistake
+    if path[2:] and path[0] in ("tenants", "fleets") and _has(defaults, path[2:]) and not _has(document, path):
         path = ["defaults", *path[2:]]
     message = "unknown key" if problem["type"] == "extra_forbidden" else problem["msg"].removeprefix("Value error, ")
     given = f" (got {problem['input']!r})" if isinstance(problem["input"], str) and message != "unknown key" else ""
-    return f"{'.'.join(map(str, path))}: {message}{given}"
+    return f"{'.'.join(map(str, path))}: {message}{given}".removeprefix(": ")
 
 
 def _has(document: Any, path: list[Any]) -> bool:

@@ -1,12 +1,15 @@
 """The whole config: what all tenants share, and the rules that keep them apart."""
 
 import re
-from itertools import combinations
+from itertools import combinations, product
+from typing import Annotated, Any, Self
 
-from pydantic import Field, PositiveFloat, field_validator
+from pydantic import Field, PositiveFloat, field_validator, model_validator
 
-from memory_lifecycle.config.fields import Count, Location, Section
-from memory_lifecycle.config.tenant import Tenant
+from memory_lifecycle.config.fields import Count, Location, OptionalDays, OrNone, Section
+from memory_lifecycle.config.fleet import NAME, Fleet, can_overlap
+from memory_lifecycle.config.tenant import Settings, Tenant
+from memory_lifecycle.config.trails import Trail
 from memory_lifecycle.errors import UsageError
 
 SHARED_TASKS = ("catch_up", "report", "request_review", "verdict")
@@ -27,6 +30,7 @@ class Quotas(Section):
 class Rates(Section):
     share: float = Field(1 / 3, gt=0, le=1)
     max_active_tasks: int = Field(4, ge=1)
+    pool: Annotated[str | None, OrNone] = Field(None, min_length=1)
     quotas: Quotas = Quotas()
 
 
@@ -53,31 +57,55 @@ class Prices(Section):
     embedding_tokens: float = Field(0.02, ge=0)
 
 
+class Retention(Section):
+    """For how many days the two large tables keep their rows. None is for ever."""
+
+    access_days: OptionalDays = None
+    scores_days: OptionalDays = None
+
+
 class Config(Section):
     lake: Location
-    trails: tuple[Location, ...] = Field(min_length=1)
+    trails: tuple[Trail, ...] = ()
     usage_logs: tuple[Location, ...] = ()
     aws_conn_id: str = "aws_default"
     rates: Rates = Rates()
     schedule: Schedule = Schedule()
     alerts: Alerts = Alerts()
     prices: Prices = Prices()
-    tenants: dict[str, Tenant] = Field(min_length=1)
+    retention: Retention = Retention()
+    tenants: dict[str, Tenant] = Field(default={})
+    fleets: dict[str, Fleet] = Field(default={})
 
     def tenant(self, name: str) -> Tenant:
+        """A named one. The lake's registry knows the members of fleets."""
         if name not in self.tenants:
-            raise UsageError(f"there is no tenant {name!r}; the config has: {', '.join(self.tenants)}")
+            known = [*self.tenants, *(f"{fleet}.CUSTOMER" for fleet in self.fleets)]
+            raise UsageError(f"there is no tenant {name!r}; the config has: {', '.join(known)}")
         return self.tenants[name]
 
-    @field_validator("tenants")
+    @property
+    def all_settings(self) -> dict[str, Settings]:
+        """Of each tenant, fleet and override, by its place in the config."""
+        found: dict[str, Settings] = {f"tenants.{name}": tenant for name, tenant in self.tenants.items()}
+        for name, fleet in self.fleets.items():
+            found[f"fleets.{name}"] = fleet
+            found |= {f"fleets.{name}.overrides.{customer}": own for customer, own in fleet.overrides.items()}
+        return found
+
+    def trails_of(self, settings: Settings) -> list[str]:
+        """The names of the trails on which its coverage rests."""
+        return [trail.name for trail in settings.trails or self.trails]
+
+    @field_validator("tenants", "fleets")
     @classmethod
-    def _usable_names(cls, tenants: dict[str, Tenant]) -> dict[str, Tenant]:
-        for name in tenants:
-            if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,63}", name, re.ASCII):
+    def _usable_names(cls, named: dict[str, Any]) -> dict[str, Any]:
+        for name in named:
+            if not re.fullmatch(NAME, name):
                 raise ValueError(f"{name!r} must be up to 64 letters, digits, - and _: it names folders and tasks")
             if name in SHARED_TASKS:
                 raise ValueError(f"{name!r} is the name of a task; choose another")
-        return tenants
+        return named
 
     @field_validator("tenants")
     @classmethod
@@ -85,10 +113,36 @@ class Config(Section):
         for (name, one), (other_name, other) in combinations(tenants.items(), 2):
             if name.lower() == other_name.lower():
                 raise ValueError(f"tenants.{name} and tenants.{other_name} differ only in letter case")
-            nested = one.namespace.startswith(other.namespace) or other.namespace.startswith(one.namespace)
-            if one.memory_id == other.memory_id and nested:
-                raise ValueError(
-                    f"tenants.{name}.namespace ({one.namespace}) and tenants.{other_name}.namespace "
-                    f"({other.namespace}) overlap in memory {one.memory_id}; give each its own path"
-                )
+            for path, other_path in product(one.paths, other.paths) if one.memory_id == other.memory_id else ():
+                if path.startswith(other_path) or other_path.startswith(path):
+                    raise ValueError(
+                        f"tenants.{name}.namespace ({path}) and tenants.{other_name}.namespace "
+                        f"({other_path}) overlap in memory {one.memory_id}; give each its own path"
+                    )
         return tenants
+
+    @model_validator(mode="after")
+    def _fleets_apart(self) -> Self:
+        """A named tenant may take one customer's place, and then outranks the fleet."""
+        if not (self.tenants or self.fleets):
+            raise ValueError("tenants: name at least one, or a fleet under `fleets`")
+        for name, other_name in combinations([*self.fleets, *self.tenants], 2) if self.fleets else ():
+            if name.lower() == other_name.lower():
+                raise ValueError(f"fleets.{name}: a tenant or another fleet has that name")
+        for (name, fleet), (other_name, tenant) in product(self.fleets.items(), self.tenants.items()):
+            if fleet.memory_id == tenant.memory_id and any(p.startswith(tenant.paths) for p in fleet.namespaces):
+                raise ValueError(f"fleets.{name} lies within tenants.{other_name}; remove that, or narrow its path")
+        for (name, one), (other_name, other) in combinations(self.fleets.items(), 2):
+            pairs = product(one.namespaces, other.namespaces) if one.memory_id == other.memory_id else ()
+            if any(can_overlap(*pair) for pair in pairs):
+                raise ValueError(f"fleets.{name} and fleets.{other_name} overlap in memory {one.memory_id}")
+        return self
+
+    @model_validator(mode="after")
+    def _usage_can_be_known(self) -> Self:
+        for place in (place for place, settings in self.all_settings.items() if not self.trails_of(settings)):
+            raise ValueError(f"trails: name at least one, here or in {place}")
+        least = max(90, *(settings.prune_days + 2 for settings in self.all_settings.values()))
+        if (self.retention.access_days or least) < least:
+            raise ValueError(f"retention.access_days: must be at least {least}, to outlast every `prune_days`")
+        return self

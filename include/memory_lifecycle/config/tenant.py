@@ -4,9 +4,18 @@ import hashlib
 import json
 import re
 from datetime import timedelta
-from typing import Annotated, Any, Literal
+from itertools import pairwise
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from memory_lifecycle.config.fields import (
     AnyCase,
@@ -20,9 +29,11 @@ from memory_lifecycle.config.fields import (
     fold,
     overlay,
 )
+from memory_lifecycle.config.trails import Trail
 
 Kind = Literal["summary", "episode", "fact", "preference", "reflection", "other"]
 
+ROLE_ARN = r"^arn:[a-z-]+:iam::\d{12}:role/[\w+=,.@/-]+$"
 PRUNE_DAYS_PRESETS = {"support": 7, "sales": 21, "assistant": 45, "it_ops": 90, "legal": 180}
 KIND_DEFAULTS = {
     "summary": {"ttl_days": 60, "prune": True},
@@ -41,7 +52,7 @@ WEIGHTS = {
 THRESHOLD = {"four_signal": 0.4, "retention": 0.2}
 CONSOLIDATE_BELOW = {"four_signal": 0.7, "retention": 0.55}
 # The first release had none of these. Left at its default, such a key does not change `policy_version`.
-LATER_KEYS = ("max_records_per_user", "min_read_score", "holdout")
+LATER_KEYS = ("max_records_per_user", "min_read_score", "holdout", "namespaces", "role_arn")
 LATER_CONSOLIDATION_KEYS = {"verify": True, "verify_model_id": None}
 
 
@@ -50,6 +61,26 @@ def _matchable(principal: str) -> str:
     if re.search(r":role/.+/.*[*?\[]|:(assumed-role/[^/]+|federated-user)/(?!\*$).*[*?\[]", principal):
         raise ValueError("a wildcard cannot follow a role's path or stand for part of a session's name; name the role")
     return principal
+
+
+def _id_or_arn(value: str) -> str:
+    if not (match := re.fullmatch(r"(?:arn:\S+:memory/)?([a-zA-Z][\w-]{0,99}-[a-zA-Z0-9]{10})", value, re.ASCII)):
+        raise ValueError("must be a memory's id, such as support-AbCdEf1234, or its ARN")
+    return match[1]
+
+
+def plain_path(value: str) -> str:
+    if not re.fullmatch(r"[\w/:-]+", value, re.ASCII):
+        raise ValueError("must be a path of letters, digits and - _ : /, without wildcards or variables")
+    return re.sub("/+", "/", f"/{value}/")
+
+
+def digest(settings: object) -> str:
+    return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:12]
+
+
+MemoryId = Annotated[str, AfterValidator(_id_or_arn)]
+PlainPath = Annotated[str, AfterValidator(plain_path)]
 
 
 class KindPolicy(Section):
@@ -106,10 +137,12 @@ class Screening(Section):
     shared_actors: tuple[str, ...] = ()
 
 
-class Tenant(Section):
-    memory_id: str
-    namespace: str = "/"
+class Settings(Section):
+    """All but where the records are."""
+
     aws_conn_id: str = "aws_default"
+    role_arn: Annotated[Annotated[str, Field(pattern=ROLE_ARN)] | None, OrNone] = None
+    trails: tuple[Trail, ...] = ()
     region_name: Annotated[str | None, AnyCase] = None
     mode: Annotated[Literal["shadow", "soft", "live"], AnyCase] = "shadow"
     list_lag_seconds: float = Field(150, ge=0, le=3600)
@@ -142,14 +175,6 @@ class Tenant(Section):
     screening: Screening = Screening()
 
     @property
-    def policy_version(self) -> str:
-        """Without `probes`, which decides nothing, and whose path can differ from one machine to the next."""
-        unset: dict[str, Any] = {key: True for key in LATER_KEYS if not getattr(self, key)}
-        unset["consolidation"] = {k for k, v in LATER_CONSOLIDATION_KEYS.items() if getattr(self.consolidation, k) == v}
-        settings = self.model_dump_json(exclude={"probes": True, **unset})
-        return hashlib.sha256(json.dumps(json.loads(settings), sort_keys=True).encode()).hexdigest()[:12]
-
-    @property
     def names_scorer(self) -> bool:
         return "scorer" in self.model_fields_set
 
@@ -166,19 +191,11 @@ class Tenant(Section):
     def extraction_lag(self) -> timedelta:
         return timedelta(seconds=self.extraction_lag_seconds)
 
-    @field_validator("memory_id")
+    @model_validator(mode="before")
     @classmethod
-    def _id_or_arn(cls, value: str) -> str:
-        if not (match := re.fullmatch(r"(?:arn:\S+:memory/)?([a-zA-Z][\w-]{0,99}-[a-zA-Z0-9]{10})", value, re.ASCII)):
-            raise ValueError("must be a memory's id, such as support-AbCdEf1234, or its ARN")
-        return match[1]
-
-    @field_validator("namespace")
-    @classmethod
-    def _plain_path(cls, value: str) -> str:
-        if not re.fullmatch(r"[\w/:-]+", value, re.ASCII):
-            raise ValueError("must be a path of letters, digits and - _ : /, without wildcards or variables")
-        return re.sub("/+", "/", f"/{value}/")
+    def _region_of_the_arn(cls, given: Any) -> Any:
+        arn = isinstance(given, dict) and re.match(r"\s*arn:[^:]+:[^:]+:([^:]+):", str(given.get("memory_id")))
+        return given | {"region_name": arn[1]} if arn else given
 
     @field_validator("scorer")
     @classmethod
@@ -204,3 +221,29 @@ class Tenant(Section):
     @classmethod
     def _over_the_defaults(cls, given: Any) -> Any:
         return overlay(KIND_DEFAULTS, given)
+
+
+class Tenant(Settings):
+    memory_id: MemoryId
+    namespace: PlainPath = "/"
+    namespaces: tuple[PlainPath, ...] = ()
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return tuple(sorted(self.namespaces)) or (self.namespace,)
+
+    @property
+    def policy_version(self) -> str:
+        """Without `probes` and `trails`, whose paths can differ from one machine to the next."""
+        unset: dict[str, Any] = {key: True for key in LATER_KEYS if not getattr(self, key)}
+        unset["consolidation"] = {k for k, v in LATER_CONSOLIDATION_KEYS.items() if getattr(self.consolidation, k) == v}
+        return digest(json.loads(self.model_dump_json(exclude={"probes": True, "trails": True, **unset})))
+
+    @model_validator(mode="after")
+    def _paths_apart(self) -> Self:
+        if self.namespaces and self.namespace != "/":
+            raise ValueError("give `namespace` or `namespaces`, not both")
+        for outer, inner in pairwise(self.paths):
+            if inner.startswith(outer):
+                raise ValueError(f"`namespaces` has {inner}, which lies under {outer}")
+        return self

@@ -1,10 +1,9 @@
 """The nightly steps in one process, in the DAG's order and under its rules."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import partial
 
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.errors import LifecycleError, describe
@@ -25,26 +24,17 @@ from memory_lifecycle.nightly.sweep import sweep
 log = logging.getLogger(__name__)
 
 
-def steps(trails: Sequence[str]) -> dict[str, Callable[[Tables, Memory, Run], object]]:
-    return {
-        "sweep": sweep,
-        "inventory": inventory,
-        "score": partial(score, trails=trails),
-        "choose": choose,
-        "expire": expire,
-        "consolidate": consolidate,
-        "archive": archive,
-        "delete": delete,
-        "probe": probe,
-    }
+STEPS: dict[str, Callable[[Tables, Memory, Run], object]] = {
+    step.__name__: step for step in (sweep, inventory, score, choose, expire, consolidate, archive, delete, probe)
+}
 
 
-def night(tables: Tables, memory: Memory, run: Run, trails: Sequence[str]) -> RunRow:
+def night(tables: Tables, memory: Memory, run: Run) -> RunRow:
     """Stops at the first step that fails, but always probes and audits. A killed run is finished, not begun again."""
     with tables.leased("night-tenant") if run.is_live else nullcontext():  # so one that is not audited is dead
         killed = _killed_run(tables, run)
         run, failed = killed or run, dict[str, str]()
-        for name, step in steps(trails).items():
+        for name, step in STEPS.items():
             is_stopped = failed.keys() - {"sweep"} and name != "probe"
             try:
                 if not (is_stopped or (killed and name == "inventory")):

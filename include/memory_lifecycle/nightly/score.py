@@ -1,7 +1,7 @@
 """Scores every record. A live run also gets its plan; a past date gets the scores that it would have had."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -26,13 +26,14 @@ from memory_lifecycle.policy import text_signals, worth
 from memory_lifecycle.policy.holdout import Holdout
 from memory_lifecycle.policy.scorers import NAME_A_SCORER, NO_SCORER
 from memory_lifecycle.policy.scoring import Scoring, Texts, present_at
+from memory_lifecycle.usage.accesses import Accesses
 from memory_lifecycle.usage.history import describe_loss
 from memory_lifecycle.usage.totals import UsageCounter
 
 HISTOGRAM_BINS = 20
 
 
-def score(tables: Tables, memory: Memory, run: Run, trails: Sequence[str]) -> Summary | None:
+def score(tables: Tables, memory: Memory, run: Run, accesses: Accesses | None = None) -> Summary | None:
     """None if there is no inventory, or a live one that is scored already: what it decided is not rewritten."""
     folder = RunFolder(tables, run)
     snapshot = folder.get(Snapshot)
@@ -43,7 +44,7 @@ def score(tables: Tables, memory: Memory, run: Run, trails: Sequence[str]) -> Su
             raise RefusedError("the tenant's settings changed after the inventory; clear the run from `inventory`")
         tables.enrol()
         if snapshot.source == "replay":
-            _replay(tables, _Scoresheet(tables, trails, run, snapshot, _stored(tables, run)), summary)
+            _replay(tables, _Scoresheet(tables, accesses, run, snapshot, _stored(tables, run)), summary)
             return summary
         with tables.lease():
             if tables.catalog().header.last_inventory != snapshot.as_of:
@@ -52,7 +53,7 @@ def score(tables: Tables, memory: Memory, run: Run, trails: Sequence[str]) -> Su
                 text_signals.measured(tables, memory, _listed(folder), snapshot.as_of),
                 worth.measure(tables, _listed(folder)) if worth.is_wanted(tables.settings) else worth.UNMEASURED,
             )
-            counts = _plan(tables, run, _Scoresheet(tables, trails, run, snapshot, texts), summary)
+            counts = _plan(tables, run, _Scoresheet(tables, accesses, run, snapshot, texts), summary)
     folder.put(counts)
     return summary
 
@@ -127,11 +128,11 @@ def _plan(tables: Tables, run: Run, sheet: "_Scoresheet", summary: Summary) -> P
 class _Scoresheet:
     """One file of the `scores` table, and the figures that describe it."""
 
-    def __init__(self, tables: Tables, trails: Sequence[str], run: Run, snapshot: Snapshot, texts: Texts) -> None:
+    def __init__(self, tables: Tables, accesses: Accesses | None, run: Run, snapshot: Snapshot, texts: Texts) -> None:
         catalog, as_of = tables.catalog(), snapshot.as_of
         self.snapshot, self._tenant = snapshot, tables.settings
         self._table = tables.scores / partition(run.date, snapshot.source)
-        self._usage = UsageCounter(tables, tables.settings, catalog, trails).usage(as_of, snapshot.source)
+        self._usage = UsageCounter(tables, tables.settings, catalog, accesses).usage(as_of, snapshot.source)
         pa.default_memory_pool().release_unused()  # of measuring and counting, which would add to the peak
         self.scoring = Scoring(tables, as_of, self._usage, texts)
         self._reconstructed = (

@@ -72,14 +72,14 @@ def ingest(
         if rebuild and (lost := set(days).intersection(History(lake, ledger).damaged)):
             ledger.forget(lost)
         session = _Session(lake, ledger, run, retry_set_aside)
-        for location in config.trails:
+        for location in (trail.location for trail in config.trails):
             session.add_trail(location, Folder.at(location, open_s3))
         for location in config.usage_logs:
             session.add_usage_log(location, Folder.at(location, open_s3))
         for day in days:
             if day <= clock.today():
                 session.read_day(day)
-        session.compare_logs(config.trails)
+        session.compare_logs([trail.name for trail in config.trails])
         ledger.save_days()
         if run.is_live:
             session.trim(Queries(lake))
@@ -89,10 +89,10 @@ def ingest(
 
 def catch_up(config: Config, run: Run, open_s3: OpenS3 = default_s3, recent_days: int = REDELIVERY_DAYS) -> Ingested:
     """The days that scoring needs and nobody has read whole; for a live run, also the recent ones, for late files."""
-    longest = max(tenant.prune_days for tenant in config.tenants.values())
+    longest = max(tenant.prune_days for tenant in config.all_settings.values())
     known = Ledger(Lake.open(Folder.at(config.lake, open_s3))).days
     needed = clock.days_between(run.date - (longest + 1) * DAY, run.date - DAY)
-    sources = [*config.trails, *map(log_name, config.usage_logs)]
+    sources = [*(trail.name for trail in config.trails), *map(log_name, config.usage_logs)]
     days = {
         day for day in needed if not is_listed(known, day, sources) or known[day].unread or known[day].stored_bytes < 0
     }

@@ -1,7 +1,6 @@
 """Usage per record as of a moment. Old days are summed once and kept, so a night's cost does not grow with history."""
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
@@ -21,11 +20,10 @@ from memory_lifecycle.lake.table import Table
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.parallel import ahead
 from memory_lifecycle.usage import coverage
+from memory_lifecycle.usage.accesses import Accesses
 from memory_lifecycle.usage.cloudtrail import masked
 from memory_lifecycle.usage.coverage import Coverage
-from memory_lifecycle.usage.evidence import SCOPE, Evidence
-from memory_lifecycle.usage.history import History
-from memory_lifecycle.usage.ledger import Ledger
+from memory_lifecycle.usage.evidence import SCOPE
 from memory_lifecycle.usage.tally import DAY_SECONDS, RecordIndex, Small, Tallies, Tally
 
 RECENT = timedelta(days=30)
@@ -77,16 +75,14 @@ class Usage:
 class UsageCounter:
     """Reads one tenant's usage off the access history."""
 
-    def __init__(self, tables: Tables, tenant: Tenant, catalog: Catalog, trails: Sequence[str]) -> None:
-        self._checkpoints, self._tenant, self._trails = Table(Total, tables.private("totals")), tenant, trails
-        self._keyed = tables.lake.keyed
+    def __init__(self, tables: Tables, tenant: Tenant, catalog: Catalog, accesses: Accesses | None = None) -> None:
+        self._checkpoints, self._tenant = Table(Total, tables.private("totals")), tenant
+        self._keyed, self._trails = tables.lake.keyed, tables.registry.config.trails_of(tenant)
         self.index = RecordIndex(catalog, self._keyed)
-        # Before the history is listed: an ingest that ends in between must not cover days that were not counted.
-        ledger = Ledger(tables.lake)
-        history = History(tables.lake, ledger)
-        self._days = ledger.days
-        self.damaged: list[date] = history.damaged  # the days that `access` has lost
-        self._evidence = Evidence(tables.lake, history, tenant)
+        accesses = accesses or Accesses(tables.lake)
+        self._days = accesses.ledger.days
+        self.damaged: list[date] = accesses.history.damaged  # the days that `access` has lost
+        self._evidence = accesses.about(tenant, self.index)
 
     def coverage(self, as_of: datetime, window: int) -> Coverage:
         return coverage.measure(

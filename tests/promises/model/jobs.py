@@ -39,7 +39,7 @@ class Job:
 
     def night(self):
         self.ingest()
-        row = night(*self._opened(), self._run, self._config.trails)
+        row = night(*self._opened(), self._run)
         claims.judge_night(self._oracle, self._writer, row)
         return row
 

@@ -33,7 +33,7 @@ def examine(config: Config, names: list[str]) -> Iterator[Finding]:
     yield attempt("credentials", "boto3", _credentials, SIGN_IN)
     yield attempt("lake", config.lake, partial(storage.lake, config), FIX_LAKE)
     memory_ids = {config.tenant(name).memory_id for name in names}
-    trails = {location: storage.RecentTrail(location, memory_ids) for location in config.trails}
+    trails = {trail.name: storage.RecentTrail(trail.location, memory_ids) for trail in config.trails}
     for location, trail in trails.items():
         yield attempt("trail", location, trail.read, FIX_TRAIL)
 

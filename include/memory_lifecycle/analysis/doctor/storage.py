@@ -58,7 +58,9 @@ def history(config: Config, name: str) -> Result:
         fix = f"Restore them, or run `memory-lifecycle ingest --from {damaged[0]} --to {clock.today()}`."
         return Result("failed", f"`access` has lost files of {len(damaged)} days", fix)
     shows_search, window = Evidence(registry.lake, stored, tenant).shows_search, f"the last {tenant.prune_days} days"
-    coverage = measure(ledger.days, config.trails, tenant.memory_id, clock.now(), tenant.prune_days, shows_search)
+    coverage = measure(
+        ledger.days, config.trails_of(tenant), tenant.memory_id, clock.now(), tenant.prune_days, shows_search
+    )
     detail = f"last inventory on {inventory.date()}; {coverage.share:.0%} of {window} are covered"
     if coverage.unmatched:
         lacking = f"on {len(coverage.unmatched)} of them the trail lacks searches that the usage logs show"

@@ -36,7 +36,7 @@ class Past:
 
     def __init__(self, tables: Tables, catalog: Catalog, policy: Tenant, first: date) -> None:
         self._first = first
-        self._counter = UsageCounter(tables, policy, catalog, tables.registry.config.trails)
+        self._counter = UsageCounter(tables, policy, catalog)
         if damaged := self._counter.damaged:  # their reads would look like no regret
             raise RefusedError(describe_loss(damaged, "no policy can be judged"))
         index = self._index = self._counter.index

@@ -33,7 +33,7 @@ def replay(tables: Tables, config: Config, policies: Mapping[str, Tenant], first
     catalog, nights = tables.catalog(), clock.days_between(first, last)
     if not catalog.header.first_inventory or not next(catalog.batches(["key"]), None):
         raise RefusedError(f"the lake knows no record of {tables.name}; run a night first, in shadow mode")
-    covered = _covered_since(tables, config.trails, first)
+    covered = _covered_since(tables, config.trails_of(tables.settings), first)
     watched = {night for night in nights if _is_watched(night, covered)}
 
     last_watched, measured = max(watched, default=None), worth.stored(tables)

@@ -66,7 +66,7 @@ def by_policy(tables: Tables, entries: Sequence[Entry]) -> dict[str, str]:
     if not entries:
         return {}
     now, tenant, frame = clock.now(), tables.settings, parquet.to_table(Entry, entries).to_pandas()
-    counter = UsageCounter(tables, tenant, tables.catalog(), tables.registry.config.trails)
+    counter = UsageCounter(tables, tenant, tables.catalog())
     usage, rows = counter.usage(now, "replay"), counter.index.keys.get_indexer(frame.key)
     away = (now - frame.gone).dt.total_seconds().clip(lower=0).to_numpy("uint32")
     for tally in (usage.total.reads, usage.total.blind):
