@@ -2,7 +2,7 @@
 ### Erase
 
 Erases users for good, in any mode: their long-term records, their short-term events, and every copy in the lake.
-Without `confirm` it is a preview.
+With `offboard` it erases all of the tenant. Without `confirm` it is a preview.
 
 | Task | Does |
 |---|---|
@@ -32,8 +32,8 @@ from memory_lifecycle.config import load_config
 from memory_lifecycle.orchestration.wiring import (
     AUDIT_TABLES,
     TAGS,
-    default_args,
     ids_param,
+    pooled,
     refusals_are_final,
     tenant_param,
 )
@@ -71,11 +71,12 @@ with DAG(
     doc_md=__doc__,
     schedule=None,
     start_date=datetime(2025, 1, 1, tzinfo=UTC),
-    default_args=default_args(config) | {"execution_timeout": timedelta(hours=8)},
+    default_args=pooled(config) | {"execution_timeout": timedelta(hours=8)},
     tags=TAGS,
     params={
         "tenant": tenant_param(config, departed_too=True),
         "actors": Param([], type="array", items={"type": "string"}, description="The users' actor ids, one a line."),
+        "offboard": Param(False, type="boolean", description="In place of `actors`: all that the tenant has."),
         "include": ids_param("Leftovers that are the users'"),
         "dismiss": ids_param("Leftovers that are to stay"),
         "confirm": Param(False, type="boolean", description="Off: only a preview. On: it cannot be undone."),

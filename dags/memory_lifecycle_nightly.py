@@ -15,9 +15,19 @@ Lists each tenant's AgentCore Memory records, scores them, and acts on the decis
 | `archive`, `delete` | Remove junk, records over a user's budget and low-scoring ones, unless consolidation failed. |
 | `probe` | Where a tenant has `probes`: tries them again, and restores what a broken one needs. |
 | `audit` | Writes the tenant's row in `runs`. |
-| `_departed` | Sweeps for the tenants that have left the config. |
+| `_departed` | Sweeps for the tenants that have left the config, and tidies `access`. |
 | `request_review` | Starts `memory_review` if there are new questions. |
 | `report`, `verdict` | Sum up all tenants; `verdict` sends the alerts, and fails if any task did. |
+
+A fleet's customers take the same steps, inside five tasks. A shard's retry takes only its customers that failed.
+
+| Task | Does |
+|---|---|
+| `discover` | Finds the customers, and lists a shared memory once for all of them. |
+| `score`, by shard | `sweep`, `inventory` and `score`. A customer with nothing to change ends here. |
+| `choose` | Holds all their plans together against `fleet_limits`. |
+| `act`, by shard | From each customer's `choose` to its `audit`. |
+| `audit` | Sums them up. |
 
 A run may change the store for 20 hours after it was due. Backfills, runs with an older logical date and runs cleared
 later than that only write scores.
@@ -32,13 +42,15 @@ Any task can be cleared with its downstream tasks at any time: none repeats a ch
 | Most of a tenant's | Its name, memory or path has changed. | Run the `tenant` command that the log names. |
 | `sweep`, `_departed` | An erasure or a lapse failed. The night goes on. | Fix the permission, then clear. |
 | `inventory` | The memory cannot be described or listed. | Fix the permission, then clear. |
-| `choose` | The plan is over the tenant's limit. | Read the counts, then trigger a run with `approve`. |
+| `choose` | The plan is over the tenant's or fleet's limit. | Read the counts, then trigger a run with `approve`. |
 | `score` or later | The plan is stale: a later run has its own. | Nothing. |
 | `consolidate` | Bedrock failed, so nothing was pruned by score. | Fix model access, then clear. |
 | `expire`, `archive`, `delete` | Some records failed; `actions` lists them. | Clear. The next night also retries. |
 | `probe` | The probes cannot be read or tried, or a restore failed. | Fix the cause, then clear. |
 | `audit` | A broken probe, lost usage or held records, an open erasure, a damaged file, the books. | Read its log. |
 | `audit` | The models failed their controls, disagreed or were unusable. | Run `doctor --exam`; change one. |
+| A fleet's `score` or `act` | The log names the customers that failed. The rest went on. | Fix, then clear. |
+| A fleet's `discover` | Known customers list their own records; new ones wait. | Fix the permission, then clear. |
 | `verdict` alone | An alert could not be sent. The night's work stands. | Fix access, then clear. |
 """
 
@@ -53,7 +65,7 @@ from memory_lifecycle.orchestration.wiring import (
     AUDIT_TABLES,
     REVIEW_QUEUE,
     TAGS,
-    default_args,
+    pooled,
     refusals_are_final,
 )
 
@@ -157,6 +169,21 @@ def audit(tenant: str) -> None:
     nightly.audit(tenant)
 
 
+@task(trigger_rule=TriggerRule.ALL_DONE, execution_timeout=timedelta(hours=11))
+@refusals_are_final
+def of_fleet(step: str, **arguments: Any) -> Any:
+    from memory_lifecycle.orchestration import fleet
+
+    return getattr(fleet, step)(**arguments)
+
+
+def fleet_task(name: str, step: str) -> Any:
+    own = of_fleet.override(task_id=step)
+    if step in ("score", "act"):
+        return own.partial(step=step, fleet=name).expand(shard=list(range(config.shards)))
+    return own(step, fleet=name)
+
+
 # No tenant's name can start with an underscore, so none can collide with this id.
 @task(task_id="_departed", execution_timeout=timedelta(hours=4))
 @refusals_are_final
@@ -200,8 +227,8 @@ with DAG(
     start_date=datetime(2025, 1, 1, tzinfo=UTC),
     catchup=False,
     max_active_runs=1,
-    max_active_tasks=config.rates.max_active_tasks,
-    default_args=default_args(config),
+    max_active_tasks=config.nightly_tasks,
+    default_args=pooled(config),
     tags=TAGS,
 ) as dag:
     caught_up, reported = catch_up(), report()
@@ -214,6 +241,10 @@ with DAG(
             audited = audit(name)
         chain(caught_up, *scoring, branch, *changes, *probing, audited, reported)
         chain(branch, [*changes[1:], audited])
+    for name, settings_of_fleet in config.fleets.items():
+        with TaskGroup(name, tooltip=f"a fleet in {settings_of_fleet.mode} mode"):
+            steps = [fleet_task(name, step) for step in ("discover", "score", "choose", "act", "audit")]
+        chain(caught_up, *steps, reported)
     chain(departed(), reported, request_review(), verdict())
 
 # Last, because every task takes deep copies of the parameters that its DAG has by then, with all the tenants' names.
@@ -221,7 +252,9 @@ dag.params["approve"] = Param(
     {},
     type=["object", "null"],
     additionalProperties={"type": "integer", "minimum": 0},
-    propertyNames={"enum": list(config.tenants)},
+    propertyNames={
+        "anyOf": [{"enum": [*config.tenants, *config.fleets]}, *({"pattern": f"^{name}[.]"} for name in config.fleets)]
+    },
     description='Lets a plan remove this many records beyond its limit, such as {"acme": 5000}.',
 )
 dag.params["preview_merges"] = Param(

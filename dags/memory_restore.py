@@ -26,8 +26,8 @@ from memory_lifecycle.config import load_config
 from memory_lifecycle.orchestration.wiring import (
     AUDIT_TABLES,
     TAGS,
-    default_args,
     ids_param,
+    pooled,
     refusals_are_final,
     tenant_param,
 )
@@ -49,7 +49,7 @@ with DAG(
     doc_md=__doc__,
     schedule=None,
     start_date=datetime(2025, 1, 1, tzinfo=UTC),
-    default_args=default_args(config),
+    default_args=pooled(config),
     tags=TAGS,
     params={
         "tenant": tenant_param(config),

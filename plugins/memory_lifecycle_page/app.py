@@ -17,6 +17,7 @@ from memory_lifecycle_page import NIGHTLY, Report
 from memory_lifecycle_page.render import render_notice, render_report
 
 TREND_RUNS = 14
+BACKFILL = "backfill__"  # a night that a backfill takes over gets its type, but keeps its own id
 
 # Airflow leaves a plugin's routes open to anyone.
 app = FastAPI(openapi_url=None, dependencies=[Depends(requires_access_dag("GET", DagAccessEntity.XCOM))])
@@ -30,8 +31,9 @@ def run_page(dag_id: str, run_id: str) -> HTMLResponse:
         run = session.scalar(select(DagRun).filter_by(dag_id=dag_id, run_id=run_id))
         if run is None:
             return _notice("There is no such run", f"{NIGHTLY} has no run {run_id}.", status=404)
-        tasks = select(TaskInstance.task_id, TaskInstance.state).filter_by(dag_id=dag_id, run_id=run_id)
-        states = dict(session.execute(tasks).tuples().all())
+        tasks = select(TaskInstance.task_id, TaskInstance.state, TaskInstance.map_index)
+        rows = session.execute(tasks.filter_by(dag_id=dag_id, run_id=run_id)).tuples()
+        states = {task if shard < 0 else f"{task}[{shard}]": state for task, state, shard in rows}
         # A cleared task keeps its XCom until it starts again.
         if states.get("report") != "success":
             return _unfinished(run, states)
@@ -45,12 +47,12 @@ def run_page(dag_id: str, run_id: str) -> HTMLResponse:
 
 def _reports_until(session: Session, run: DagRun) -> list[Report]:
     """Oldest first. Backfills are left out of a night's trend, or a long one would crowd out every night."""
-    is_backfill = DagRun.run_type == "backfill"
+    is_backfill = DagRun.run_id.startswith(BACKFILL, autoescape=True)
     newest = (
         select(XComModel)
         .filter_by(dag_id=NIGHTLY, task_id="report", key="return_value")
         .join(DagRun, DagRun.id == XComModel.dag_run_id)
-        .where(is_backfill if run.run_type == "backfill" else ~is_backfill, DagRun.run_after <= run.run_after)
+        .where(is_backfill if run.run_id.startswith(BACKFILL) else ~is_backfill, DagRun.run_after <= run.run_after)
         .order_by(DagRun.run_after.desc(), DagRun.id != run.id)
         .limit(TREND_RUNS)
         .with_only_columns(XComModel.value)

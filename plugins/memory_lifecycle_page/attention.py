@@ -22,8 +22,13 @@ REMOVAL = Concern(
     "Some records were not removed",
     "Clear the task; the next night also retries. The `actions` table lists them.",
 )
-AUDIT = Concern("failed", "The audit found a problem", "Read the log of the tenant's `audit` task.")
+AUDIT = Concern(
+    "failed", "The audit found a problem", "Read the log of the tenant's `audit` task, or of its fleet's shard."
+)
 BY_STEP = {
+    "discover": Concern(
+        "failed", "A fleet's customers could not be listed", "Known ones went on. Fix the cause and clear `discover`."
+    ),
     "sweep": Concern("failed", "An erasure or a lapse was not followed up", "Fix the cause, then clear `sweep`."),
     "inventory": Concern(
         "failed",

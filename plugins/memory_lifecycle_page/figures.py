@@ -1,6 +1,6 @@
 """What the page works out from the reports."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,9 +14,9 @@ TOKENS = ("input_tokens", "output_tokens", "embedding_tokens")
 
 def tenants(report: Report) -> list[Row]:
     """Each row with what follows from it, those that need attention first."""
-    heads = report.get("audit_heads", {})
+    heads, fleets = report.get("audit_heads", {}), report.get("fleets", {})
     rows = [
-        _extended(name, row, report["prices"]) | {"audit_head": heads.get(name)}
+        _extended(name, row, report["prices"]) | {"audit_head": heads.get(name), "fleet": fleets.get(name)}
         for name, row in report["tenants"].items()
     ]
     return sorted(rows, key=lambda row: (STATUSES.index(row["status"]), row["name"]))
@@ -34,6 +34,12 @@ def _extended(name: str, row: Row, prices: dict[str, float]) -> Row:
         "saving": (row["records_before"] - row["records_after"]) * per_record,
         "possible_saving": planned * per_record if row["mode"] == "shadow" else 0,
     }
+
+
+def members(fleet: Row) -> list[Row]:
+    """The failed ones first, then those that changed most. A figure that is left out is 0."""
+    lines = [defaultdict(int, line, name=name) for name, line in fleet["members"].items()]
+    return sorted(lines, key=lambda n: (n["outcome"] != "failed", n["records_after"] - n["records_before"], n["name"]))
 
 
 def decisions(row: Row) -> dict[tuple[str, str], Counter[str]]:

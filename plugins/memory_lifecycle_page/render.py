@@ -20,6 +20,7 @@ _templates.filters |= {
     "percent": "{:.0%}".format,
     "dollars": lambda amount: "<$0.01" if 0 < amount < 0.005 else f"${amount:,.2f}",
     "decisions": figures.decisions,
+    "members": figures.members,
     "sizes": figures.sizes,
 }
 

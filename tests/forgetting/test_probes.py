@@ -176,7 +176,7 @@ def test_a_file_on_s3(s3_site):
 )
 def test_a_file_as_people_save_it(encode):
     typed = "# ours\r\n- query: año \r\n  namespace: facts/ana\r\n  expect: 007\r\n  top_k: '3'\r\n"
-    assert parse_probes(encode(typed), "f", "/") == [Probe("año", "/facts/ana/", "007", 3)]
+    assert parse_probes(encode(typed), "f", ("/",)) == [Probe("año", "/facts/ana/", "007", 3)]
 
 
 @pytest.mark.parametrize(
@@ -195,5 +195,5 @@ def test_a_file_as_people_save_it(encode):
 )
 def test_a_wrong_file_is_refused_by_line_without_being_quoted(typed, message):
     with pytest.raises(ConfigError, match=message) as error:
-        parse_probes(typed.encode(), "f", "/a/")
+        parse_probes(typed.encode(), "f", ("/a/",))
     assert "ferrets" not in str(error.value)

@@ -88,7 +88,7 @@ class Aws:
                 time.sleep(random.uniform(0.25, 0.5) * min(2**attempt, 64))
                 attempt += 1
 
-    def pages(self, service: str, method: str, quota: str, **params: Any) -> Iterator[dict[str, Any]]:
+    def pages(self, service: str, method: str, quota: str | None, **params: Any) -> Iterator[dict[str, Any]]:
         while True:
             page = self.call(service, method, quota, maxResults=100, **params)
             yield page

@@ -60,6 +60,10 @@ class Stored(NamedTuple):
         )
 
 
+def path_of(summary: dict[str, Any]) -> str:
+    return normal(next(iter(summary.get("namespaces", [])), ""))
+
+
 def when(field: str, operator: str, moment: datetime) -> dict[str, Any]:
     """A filter on `createdAt` or `updatedAt`: BEFORE or AFTER."""
     return {
@@ -98,7 +102,10 @@ class Memory:
 
     @cached_property
     def strategies(self) -> Strategies:
-        return Strategies(self.description, self.settings.strategy_kinds, self.settings.namespace_templates)
+        return self.strategies_under(self.settings)
+
+    def strategies_under(self, settings: Tenant) -> Strategies:
+        return Strategies(self.description, settings.strategy_kinds, settings.namespace_templates)
 
     @property
     def region(self) -> str:
@@ -106,18 +113,20 @@ class Memory:
 
     def shape(self, namespace: str, *paths: str) -> str:
         """A namespace with `*` for each segment that the config, a template or one of `paths` does not spell out."""
-        return shape(namespace, [self.settings.namespace, *paths, *(t.text for t in self.strategies.templates)])
+        return shape(namespace, [*self.settings.paths, *paths, *(t.text for t in self.strategies.templates)])
 
     def records(self, path: str = "/", *filters: dict[str, Any]) -> Iterator[Stored]:
-        """The tenant's records under a path. Whether the service respects path segments is unknown, so we check."""
-        outer, path = sorted([self.settings.namespace, normal(path)], key=len)
-        if not (self.exists and path.startswith(outer)):
-            return
+        """The tenant's records under a path."""
+        return map(Stored.parse, self.summaries(path, *filters))
+
+    def summaries(self, path: str = "/", *filters: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        """As the service gives them. Whether it respects path segments is unknown, so we check."""
         params = {"metadataFilters": list(filters)} if filters else {}
-        for page in self.pages("list_memory_records", "list", namespacePath=path, **params):
-            for record in map(Stored.parse, page["memoryRecordSummaries"]):
-                if normal(record.namespace).startswith(path):
-                    yield record
+        for own in self.settings.paths if self.exists else ():
+            outer, inner = sorted([own, normal(path)], key=len)
+            if inner.startswith(outer):
+                for page in self.pages("list_memory_records", "list", namespacePath=inner, **params):
+                    yield from (found for found in page["memoryRecordSummaries"] if path_of(found).startswith(inner))
 
     def records_in(self, namespaces: Collection[str]) -> Iterator[Stored]:
         """These namespaces' records, and perhaps more. One without its slashes cannot be listed by path."""
@@ -143,7 +152,7 @@ class Memory:
             if error.status == 404:
                 return None
             raise
-        return record if normal(record.namespace).startswith(self.settings.namespace) else None
+        return record if normal(record.namespace).startswith(self.settings.paths) else None
 
     def get_settled(self, record_id: str, created: datetime) -> Stored | None:
         """A young record can answer not-found, so it is waited for."""

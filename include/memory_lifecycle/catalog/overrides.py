@@ -9,7 +9,7 @@ from memory_lifecycle.catalog.lineage import Lineage
 from memory_lifecycle.catalog.ownership import Owner
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import Catalog
-from memory_lifecycle.lake.registers import Erasure, Hold
+from memory_lifecycle.lake.registers import EVERYONE, Erasure, Hold
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Entry
@@ -31,7 +31,10 @@ class Holds:
             self._records = Lineage(tables.catalog()).carriers(self._records)
 
     def cover_user(self, actor: str) -> bool:
-        return self.cover_tenant or actor in self._actors
+        return self.cover_tenant or self.name_user(actor)
+
+    def name_user(self, actor: str) -> bool:
+        return actor in self._actors
 
     def cover(self, entries: pd.DataFrame) -> pd.Series:
         return entries.legal_hold | self.cover_by_register(entries)
@@ -96,6 +99,7 @@ class Erased:
 
     def covers(self, entry: Entry) -> bool:
         theirs = self._by_subject.get(self._keyed(entry.actor), []) if entry.actor and self._by_subject else []
+        theirs = theirs + self._by_subject.get(EVERYONE, [])
         # No sweep is left for a backdated record that arrives later, so the policy must be free to remove it.
         return any(
             e.reaches(entry, self._memory_id) and (entry.first_seen if e.swept else entry.began) <= e.at for e in theirs

@@ -56,7 +56,7 @@ def commit(tables: Tables, memory: Memory, changes: Iterable[Change] | DeleteEve
     # An erasure does not wait for a night. The catalog hears of it from the next holder of the tenant's lease.
     is_urgent = authority.asker == "erasure" and not tables.is_leased
     turn = tables.erasing if is_urgent else nullcontext
-    with nullcontext() if is_urgent else writing(tables, memory):
+    with tables.afresh(), nullcontext() if is_urgent else writing(tables, memory):
         if isinstance(changes, DeleteEvents):
             for events in batched(changes.events, BATCH_SIZE):
                 with turn():

@@ -57,7 +57,9 @@ def overdue(tenant: AnyTenant = None, config: ConfigFile = None, as_json: AsJson
     """List the records that are past their TTL and still there."""
 
     def read(tables: Tables) -> tuple[list[Overdue], str | None]:
-        is_watched = tenant is not None or tables.name in tables.registry.config.tenants
+        is_watched = tables.registry.has_nights(tables.name) or (
+            tables.name == tenant and not tables.registration.is_resting
+        )
         return list(find_overdue(tables)), nights.staleness(tables) if is_watched else None
 
     with options.each_tenant(config, tenant, read) as found:
@@ -81,7 +83,7 @@ def reconcile(
 
     def read(tables: Tables) -> tuple[list[nights.Night], list[str]]:
         period, findings = nights.period(tables, first, last), verifying.verify(tables, None, first, last).findings
-        if not (period.nights or tenant or tables.name in tables.registry.config.tenants):
+        if not (period.nights or tables.name == tenant or tables.registry.has_nights(tables.name)):
             return [], []
         return period.nights, period.problems() + [
             f"{f.file}: {f.problem}" for f in findings if f.problem != "not_started"

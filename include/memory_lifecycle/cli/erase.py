@@ -10,13 +10,14 @@ from memory_lifecycle.cli.options import AsJson, ConfigFile, Operator, TenantNam
 from memory_lifecycle.cli.output import print_fields, print_json, print_table, say
 from memory_lifecycle.governance import erase as erasing
 from memory_lifecycle.governance.erase.receipt import Receipt, on_file
+from memory_lifecycle.lake.registers import EVERYONE
 
 HEADLINES = {
     "preview": ("would be erased", "bold"),
     "erased": ("erased", "bold"),
     "already_erased": ("erased earlier; nothing more was found", "bold"),
     "no_match": ("WARNING: no match, so nothing is erased. Check the id, its letter case and the tenant", "yellow"),
-    "incomplete": ("INCOMPLETE: some of what is left may be this user's", "red"),
+    "incomplete": ("INCOMPLETE: some of what is left may be theirs", "red"),
     "held": ("NOT COMPLETE: a legal hold keeps some or all of it", "yellow"),
     "failed": ("FAILED in part; a night, or `erase --sweep --yes`, tries again", "red"),
 }
@@ -53,7 +54,7 @@ def erase(
     else:
         names = {tables.lake.keyed(name): name for name in actors}
         for receipt in found:
-            _print_receipt(names.get(receipt.subject), receipt, is_preview=not (yes or receipts))
+            print_receipt(names.get(receipt.subject), receipt, is_preview=not (yes or receipts))
         if not found:
             say("No receipt is on file." if receipts else "No erasure is open.")
         elif any(receipt.status == "preview" for receipt in found):
@@ -62,15 +63,16 @@ def erase(
     raise typer.Exit(int(yes and not all(receipt.ok or receipt.status in excused for receipt in found)))
 
 
-def _print_receipt(actor: str | None, receipt: Receipt, is_preview: bool) -> None:
+def print_receipt(actor: str | None, receipt: Receipt, is_preview: bool) -> None:
     headline, style = HEADLINES[receipt.status]
-    say(f"{actor or receipt.erasure}: {headline}", style)
+    is_whole = receipt.subject == EVERYONE
+    say(f"{f'All of {receipt.tenant}' if is_whole else actor or receipt.erasure}: {headline}", style)
     if not is_preview:
         print_fields(
             {
                 "Receipt": receipt.erasure + (f", after {receipt.follows}" if receipt.follows else ""),
                 "Tenant": f"{receipt.tenant}, in memory {receipt.memory_id}",
-                "User's key": receipt.subject,
+                "User's key": None if is_whole else receipt.subject,
                 "Operator": receipt.operator,
                 "Requested": receipt.requested_at,
                 "Completed": receipt.completed_at,
@@ -89,11 +91,11 @@ def _print_receipt(actor: str | None, receipt: Receipt, is_preview: bool) -> Non
         say(f"  - {reason}")
     if receipt.leftovers:
         print_table("  Leftovers:", ["id", "place", "namespace", "count"], map(astuple, receipt.leftovers))
-        say(
-            f"  Decide each: memory-lifecycle erase --tenant {receipt.tenant} --actor {actor or 'ID'} --yes "
-            "--include ID --dismiss ID"
-        )
-        say("  To read one first, give `export` the same --actor and --include.")
+        command = "tenant offboard {}" if is_whole else "erase --tenant {} --actor {}"
+        command = command.format(receipt.tenant, actor or "ID")
+        say(f"  Decide each: memory-lifecycle {command} --yes --include ID --dismiss ID")
+        if not is_whole:
+            say("  To read one first, give `export` the same --actor and --include.")
     if receipt.sweep_after and receipt.ok:
         say(
             f"  Late extraction can add records. A night, or `erase --sweep --yes`, after "

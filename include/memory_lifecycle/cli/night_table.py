@@ -3,7 +3,10 @@
 from collections import Counter
 
 from memory_lifecycle.cli.output import print_table, say
+from memory_lifecycle.fleet.audit import Night
 from memory_lifecycle.model.rows import RunRow
+
+MAX_NAMED = 20
 
 
 def print_night(tenant: str, row: RunRow) -> None:
@@ -56,6 +59,15 @@ def print_night(tenant: str, row: RunRow) -> None:
         say(f" note: {note}", "yellow")
     for problem in row.problems:
         say(f" FAILED: {problem}", "red")
+
+
+def print_members(night: Night) -> None:
+    """The failed ones by name. `--json` has them all."""
+    failed = [(name, line.problem) for name, line in night.members.items() if line.outcome == "failed"]
+    changed = sum(bool(line.expired + line.pruned + line.consolidated) for line in night.members.values())
+    say(f" customers: {len(night.members):,}, of them {changed:,} with removals and {len(failed):,} failed")
+    for name, problem in failed[:MAX_NAMED] if len(failed) > 3 else ():
+        say(f"   {name}: {problem}")
 
 
 def _counts(counts: dict[str, int]) -> str:

@@ -4,12 +4,14 @@ import getpass
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
 
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.customers import open_tenant
 from memory_lifecycle.config import load_config
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.lake.tables import Tables, open_registry
@@ -19,8 +21,8 @@ T = TypeVar("T")
 ConfigFile = Annotated[
     Path | None, typer.Option("--config", help="Default: $MEMORY_LIFECYCLE_CONFIG, then include/config.yaml.")
 ]
-TenantName = Annotated[str, typer.Option("--tenant", help="A tenant's name in the config.")]
-AnyTenant = Annotated[str | None, typer.Option("--tenant", help="One tenant. Default: all.")]
+TenantName = Annotated[str, typer.Option("--tenant", help="A tenant's name: as in the config, or FLEET.CUSTOMER.")]
+AnyTenant = Annotated[str | None, typer.Option("--tenant", help="One tenant, or one fleet. Default: all.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do it. Without this, a preview.")]
 Operator = Annotated[str | None, typer.Option("--operator", help="Your name in the audit. Default: your login.")]
@@ -49,19 +51,22 @@ def require_order(first: date, last: date) -> None:
 
 
 def opened(config: Path | None, tenant: str) -> tuple[Tables, Memory]:
-    tables = Tables.open(loaded := load_config(config), tenant)
-    return tables, Memory.of(tables.settings, loaded.rates)
+    loaded = load_config(config)
+    return open_tenant(open_registry(loaded), tenant, partial(Memory.of, rates=loaded.rates))
 
 
 @contextmanager
 def each_tenant(config: Path | None, tenant: str | None, read: Callable[[Tables], T]) -> Iterator[dict[str, T]]:
-    """Reads one tenant, or all that the config or the lake has. One that fails costs no other, and is raised last."""
-    loaded, found, failures = load_config(config), dict[str, T](), list[str]()
-    for name in [*loaded.tenants, *open_registry(loaded).departed] if tenant is None else [tenant]:
+    """Reads one tenant, a fleet's, or all that there are. One that fails costs no other, and is raised last."""
+    registry, found, failures = open_registry(load_config(config)), dict[str, T](), list[str]()
+    names = [*registry.configured, *registry.departed]
+    if tenant is not None:
+        names = [name for name in names if name.startswith(f"{tenant}.")] or [tenant]
+    for name in names:
         try:
-            found[name] = read(Tables.open(loaded, name))
+            found[name] = read(Tables.agreed(registry, name))
         except (LifecycleError, OSError) as error:
-            if tenant is not None:
+            if name == tenant:
                 raise
             failures.append(f"{name} is left out: {error}")
     yield found

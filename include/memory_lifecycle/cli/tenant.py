@@ -1,4 +1,4 @@
-"""`tenant`: the lake's registry of tenants, and the changes to a config that it must be told of."""
+"""`tenant`: the lake's registry of tenants, the changes to a config that it must be told of, and a tenant's end."""
 
 from functools import partial
 from typing import Annotated
@@ -6,14 +6,18 @@ from typing import Annotated
 import typer
 
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.customers import look_for
 from memory_lifecycle.cli import options
+from memory_lifecycle.cli.erase import Ids, print_receipt
 from memory_lifecycle.cli.options import AsJson, ConfigFile, Operator, Yes
 from memory_lifecycle.cli.output import print_json, print_table, say
 from memory_lifecycle.config import load_config
-from memory_lifecycle.governance import tenants
+from memory_lifecycle.governance import erase, fleets, tenants
 from memory_lifecycle.lake.tables import open_registry
 
-app = typer.Typer(help="List tenants, and tell the lake of a new name, memory or path.", no_args_is_help=True)
+app = typer.Typer(
+    help="List tenants, tell the lake of a new name, memory or path, and erase a whole one.", no_args_is_help=True
+)
 
 
 @app.command("list")
@@ -22,7 +26,7 @@ def list_tenants(config: ConfigFile = None, as_json: AsJson = False) -> None:
     found = tenants.listed(open_registry(load_config(config)))
     if as_json:
         return print_json(found)
-    rows = [(t.tenant, t.status, t.memory_id, t.namespace, ", ".join(t.former_names)) for t in found]
+    rows = [(t.tenant, t.status, t.memory_id, ", ".join(t.namespaces), ", ".join(t.former_names)) for t in found]
     print_table("Tenants", ["tenant", "status", "memory", "path", "formerly"], rows)
     for problem in dict.fromkeys(filter(None, (tenant.problem for tenant in found))):
         say(problem, "yellow")
@@ -38,9 +42,13 @@ def rename(
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
-    """Give a tenant's holds, copies, erasures and history its new name."""
-    registry = open_registry(load_config(config))
-    is_due = tenants.rename(registry, options.by_hand("tenant", operator), old, new, yes)
+    """Give a tenant's, or a whole fleet's, holds, copies, erasures and history its new name."""
+    registry, run = open_registry(loaded := load_config(config)), options.by_hand("tenant", operator)
+    if new in loaded.fleets:
+        is_due = fleets.rename(registry, run, old, new, yes)
+    else:
+        look_for(registry, new, partial(Memory.of, rates=loaded.rates))
+        is_due = tenants.rename(registry, run, old, new, yes)
     problem = registry.disagreement(new) if yes or not is_due else None
     if as_json:
         print_json({"preview": not yes, "old": old, "new": new, "changed": is_due and yes, "problem": problem})
@@ -56,7 +64,7 @@ def rename(
 
 @app.command()
 def move(
-    tenant: Annotated[str, typer.Argument(help="As in the config, which you have edited.")],
+    tenant: Annotated[str, typer.Argument(help="A tenant or a fleet, as in the config, which you have edited.")],
     yes: Yes = False,
     operator: Operator = None,
     config: ConfigFile = None,
@@ -64,7 +72,9 @@ def move(
 ) -> None:
     """Accept a tenant's new memory or path. Whoever takes a path over gets its history, copies and holds."""
     loaded, run = load_config(config), options.by_hand("tenant", operator)
-    moves = tenants.move(open_registry(loaded), partial(Memory.of, rates=loaded.rates), run, tenant, yes)
+    registry, memory_of = open_registry(loaded), partial(Memory.of, rates=loaded.rates)
+    look_for(registry, tenant, memory_of)
+    moves = (fleets.move if tenant in loaded.fleets else tenants.move)(registry, memory_of, run, tenant, yes)
     if as_json:
         return print_json({"preview": not yes, "tenants": moves})
     for moved in moves:
@@ -81,3 +91,25 @@ def move(
     if not moves:
         return say(f"The lake agrees with the config about {tenant}. There is nothing to move.")
     return say("Moved.") if yes else say("This is a preview. Add --yes to move.", "yellow")
+
+
+@app.command()
+def offboard(
+    tenant: Annotated[str, typer.Argument(help="A named tenant, or FLEET.CUSTOMER.")],
+    include: Annotated[Ids, typer.Option(metavar="ID", help="A leftover that is to go too. Repeatable.")] = None,
+    dismiss: Annotated[Ids, typer.Option(metavar="ID", help="A leftover that is to stay. Repeatable.")] = None,
+    yes: Yes = False,
+    operator: Operator = None,
+    config: ConfigFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Erase a whole customer for good: all its records, its users' events and all our copies."""
+    run = options.by_hand("offboard", operator)
+    receipt = erase.offboard(*options.opened(config, tenant), run, yes, include or (), dismiss or ())
+    if as_json:
+        print_json({"preview": not yes, "receipt": receipt})
+    else:
+        print_receipt(None, receipt, is_preview=not yes)
+        if receipt.status == "preview":
+            say("This is a preview. Add --yes to offboard; that cannot be undone.", "yellow")
+    raise typer.Exit(int(yes and not receipt.ok))

@@ -8,8 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from memory_lifecycle.config.fields import Share, overlay
-from memory_lifecycle.config.tenant import Limits, MemoryId, Settings, Tenant, digest, plain_path
-from memory_lifecycle.errors import UsageError
+from memory_lifecycle.config.tenant import Limits, MemoryId, Settings, Tenant, plain_path
 
 CUSTOMER = "{tenant}"
 NAME = r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}"
@@ -61,8 +60,8 @@ class Fleet(Settings):
         return Tenant.model_construct(given | {"namespaces" if more else "namespace"}, **values)
 
     def whole(self, memory_id: str) -> Tenant:
-        """To list a memory as one."""
-        return self.member("", memory_id).model_copy(update={"namespace": "/", "namespaces": ()})
+        """To read a memory as one. In its templates, the customer is one more variable."""
+        return self.member(CUSTOMER, memory_id).model_copy(update={"namespace": "/", "namespaces": ()})
 
     def paths_of(self, customer: str) -> tuple[str, ...]:
         return tuple(sorted(pattern.replace(CUSTOMER, customer) for pattern in self.namespaces)) or ("/",)
@@ -74,12 +73,6 @@ class Fleet(Settings):
         """A memory's id is its name, a dash and ten characters."""
         found = re.fullmatch(_regex(self.memory_names), memory_id[:-11]) if self.memory_names else None
         return found[1] if found else None
-
-    @property
-    def policy_version(self) -> str:
-        """Of all that an approval of the fleet's plan rests on."""
-        versions = {name: self.member(name, "").policy_version for name in ("", *self.overrides)}
-        return digest([versions, self.memory_id, self.memory_names, self.fleet_limits.model_dump()])
 
     @cached_property
     def _patterns(self) -> list[re.Pattern[str]]:
@@ -111,11 +104,3 @@ class Fleet(Settings):
             if can_overlap(one, other):
                 raise ValueError(f"a record could lie under both {one} and {other}; give each its own beginning")
         return self
-
-
-def split(name: str) -> tuple[str, str]:
-    """A member's fleet and customer."""
-    fleet, _, customer = name.partition(".")
-    if not re.fullmatch(NAME, customer):
-        raise UsageError(f"{name!r} is no tenant's name; one of a fleet is named like {fleet}.c1")
-    return fleet, customer

@@ -21,7 +21,7 @@ class Probe:
     top_k: int = 10
 
 
-def parse_probes(data: bytes, url: str, tenant_path: str) -> list[Probe]:
+def parse_probes(data: bytes, url: str, paths: tuple[str, ...]) -> list[Probe]:
     if len(data) > MAX_BYTES:
         raise ConfigError(f"{url}: larger than 1 MiB")
     try:
@@ -31,10 +31,10 @@ def parse_probes(data: bytes, url: str, tenant_path: str) -> list[Probe]:
         raise ConfigError(f"{url}: not YAML or JSON" + (f", at line {mark.line + 1}" if mark else "")) from None
     if not isinstance(root, yaml.SequenceNode) or not 0 < len(root.value) <= MAX_PROBES:
         raise ConfigError(f"{url}: must be a list of 1 to {MAX_PROBES:,} probes")
-    return [_probe(node, f"{url}, line {node.start_mark.line + 1}", tenant_path) for node in root.value]
+    return [_probe(node, f"{url}, line {node.start_mark.line + 1}", paths) for node in root.value]
 
 
-def _probe(node: yaml.Node, where: str, tenant_path: str) -> Probe:
+def _probe(node: yaml.Node, where: str, paths: tuple[str, ...]) -> Probe:
     pairs = node.value if isinstance(node, yaml.MappingNode) else []
     given = {key.value: value.value.strip() for key, value in pairs if _is_text(key) and _is_text(value)}
     if len(given) < len(pairs) or given.keys() - {"top_k"} != TEXTS.keys():
@@ -44,8 +44,9 @@ def _probe(node: yaml.Node, where: str, tenant_path: str) -> Probe:
             raise ConfigError(f"{where}: `{key}` must have 1 to {longest:,} characters")
     if given.setdefault("top_k", str(Probe.top_k)) not in map(str, TOP_K):
         raise ConfigError(f"{where}: `top_k` must be a whole number from 1 to {TOP_K[-1]}")
-    if not (namespace := normal(given["namespace"])).startswith(tenant_path) or "*" in namespace:
-        raise ConfigError(f"{where}: `namespace` must be a path under the tenant's, {tenant_path}, without a wildcard")
+    if not (namespace := normal(given["namespace"])).startswith(paths) or "*" in namespace:
+        own = " or ".join(paths)
+        raise ConfigError(f"{where}: `namespace` must be a path under the tenant's, {own}, without a wildcard")
     return Probe(given["query"], namespace, given["expect"], int(given["top_k"]))
 
 

@@ -13,6 +13,7 @@ from memory_lifecycle.config.trails import Trail
 from memory_lifecycle.errors import UsageError
 
 SHARED_TASKS = ("catch_up", "report", "request_review", "verdict")
+MAX_SHARDS = 32
 
 
 class Quotas(Section):
@@ -79,10 +80,33 @@ class Config(Section):
 
     def tenant(self, name: str) -> Tenant:
         """A named one. The lake's registry knows the members of fleets."""
+        if self.fleet_of(name):
+            raise UsageError(f"there is no tenant {name!r}, or no night has found it yet; `tenant list` shows all")
         if name not in self.tenants:
             known = [*self.tenants, *(f"{fleet}.CUSTOMER" for fleet in self.fleets)]
             raise UsageError(f"there is no tenant {name!r}; the config has: {', '.join(known)}")
         return self.tenants[name]
+
+    @property
+    def nightly_tasks(self) -> int:
+        """How many run at once. In a pool they leave a slot, so that an erasure need not wait for them."""
+        return max(1, self.rates.max_active_tasks - bool(self.rates.pool))
+
+    @property
+    def sharers(self) -> int:
+        """How many tasks may be drawing on the quotas at once."""
+        most = self.rates.max_active_tasks
+        return most if self.rates.pool or self.fleets else min(most, len(self.tenants))
+
+    @property
+    def shards(self) -> int:
+        """Of each fleet. More could not run at once, and each reads the access history again."""
+        return min(self.nightly_tasks, MAX_SHARDS)
+
+    def fleet_of(self, name: str) -> Fleet | None:
+        """That of a member, which is named FLEET.CUSTOMER."""
+        fleet, _, customer = name.partition(".")
+        return self.fleets.get(fleet) if re.fullmatch(NAME, customer) else None
 
     @property
     def all_settings(self) -> dict[str, Settings]:

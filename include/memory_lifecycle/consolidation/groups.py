@@ -89,7 +89,7 @@ def target_of(record: Record, strategies: Strategies, tenant: Tenant) -> Target 
         if strategies.kind(strategy.id) == "fact" and strict <= strategy.metadata_keys:
             for namespace in filter(None, (template.fill(**values) for template in strategy.templates)):
                 owners = {reading.get("actorId") for reading in readings(strategy.templates, namespace)}
-                if namespace.startswith(tenant.namespace) and owners == {record.actor}:
+                if namespace.startswith(tenant.paths) and owners == {record.actor}:
                     return Target(namespace, strategy.id)
     return None
 

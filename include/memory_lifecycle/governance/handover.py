@@ -18,13 +18,14 @@ from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.governance.erase.scrub import forget_embeddings
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import tombstone
-from memory_lifecycle.lake.registers import Hold
-from memory_lifecycle.lake.registry import Former, Scope
+from memory_lifecycle.lake.registers import EVERYONE, Hold
+from memory_lifecycle.lake.registry import scope_of
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Authority, DestroyCopy
 from memory_lifecycle.model.rows import ERASED, MOVED, Entry
 from memory_lifecycle.model.run import Run
+from memory_lifecycle.model.scopes import Former, Scope
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +62,7 @@ def leave(tables: Tables, after: Scope | None, now: datetime | None = None) -> s
 
 class Handover:
     def __init__(self, giver: Tables, taker: Tables, now: datetime) -> None:
-        self.giver, self.taker, self.scope = giver, taker, Scope.of(taker.settings)
+        self.giver, self.taker, self.scope = giver, taker, scope_of(taker.settings)
         had = [*giver.registration.former, *([Former(giver.scope, now)] if giver.scope else [])]
         owed = [former for former in had if former.owes(self.scope)]
         until = max(former.until for former in owed)  # what was decided after the giver had left is not about the path
@@ -112,6 +113,7 @@ class Handover:
         changes = (DestroyCopy(giver.action(run, "lapse", MOVED, entry.record_id), entry) for entry in archived)
         commit(giver, memory, changes, Authority("move", run, clock.now())).raise_failures()
         record_ids = [entry.record_id for entry in self._entries]
+        giver.await_listing()
         for table in giver.personal():
             table.scrub(record_ids, confirm=True)
         forget_embeddings(giver, record_ids)
@@ -120,7 +122,7 @@ class Handover:
 
     def _reopen_erasures(self) -> None:
         """Under the first release a tenant could take a path without its history, and then erase a user of it."""
-        theirs = defaultdict(list)
+        theirs = defaultdict(list, {EVERYONE: self._entries})
         for entry in (entry for entry in self._entries if entry.actor):
             theirs[self.taker.lake.keyed(str(entry.actor))].append(entry)
         for erasure in (erasure for erasure in self.taker.erasures.all() if erasure.swept):

@@ -12,7 +12,7 @@ from memory_lifecycle.catalog.describe import content_hash
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.catalog.ownership import Owner
 from memory_lifecycle.errors import UsageError
-from memory_lifecycle.lake.registers import Hold
+from memory_lifecycle.lake.registers import EVERYONE, Hold
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import checked_actor
 from memory_lifecycle.model.run import Run
@@ -72,7 +72,10 @@ def erasures_waiting(tables: Tables, hold: Hold) -> list[str]:
         entry = tables.catalog().by_id([hold.record_id]).get(hold.record_id)
         actors = {entry.actor, *Owner(entry.actor, entry.claimants).possible(entry.namespace)} if entry else {None}
     subjects = {actor and tables.lake.keyed(actor) for actor in actors}
-    return [e.id for e in waiting if e.subject in subjects or (subjects == {None}) or (hold.actor and e.included)]
+    is_open_to_all = subjects == {None}
+    return [
+        e.id for e in waiting if e.subject in {*subjects, EVERYONE} or is_open_to_all or (hold.actor and e.included)
+    ]
 
 
 def covered(tables: Tables, hold: Hold) -> int:

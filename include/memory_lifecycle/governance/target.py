@@ -125,6 +125,7 @@ def _destroy_copies(tables: Tables, memory: Memory, entry: Entry, reason: str, a
     copies = sorted((e for e in related if e.archive), key=lambda e: str(e.archive))
     changes = (DestroyCopy(tables.action(authority.run, "lapse", reason, e.record_id), e) for e in copies)
     undone = commit(tables, memory, changes, authority).undone
+    tables.await_listing()
     for table in tables.personal():
         table.scrub([e.record_id for e in related], confirm=True)
     return undone[0].detail if undone else None

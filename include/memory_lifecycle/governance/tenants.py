@@ -13,18 +13,20 @@ from memory_lifecycle.changes.journal import DOUBT, Journal
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.errors import RefusedError, UsageError
 from memory_lifecycle.governance.handover import Handover, Share, leave
-from memory_lifecycle.lake.registry import Former, Registration, Registry, Scope
+from memory_lifecycle.lake.registry import Registration, Registry
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.run import Run
+from memory_lifecycle.model.scopes import Former, Scope
 
 
 class Listed(Struct, frozen=True):
     tenant: str
-    status: str  # ok, new, departed or refused
+    status: str  # ok, new, resting, departed or refused
     memory_id: str | None
-    namespace: str | None
+    namespace: str | None  # the first of its paths
     former_names: list[str]
     problem: str | None
+    namespaces: tuple[str, ...]
 
 
 class Moved(Struct, frozen=True):
@@ -40,22 +42,22 @@ def listed(registry: Registry) -> list[Listed]:
     """Each tenant of the config or the lake, as the lake has it."""
 
     def describe(name: str) -> Listed:
-        found, settings = registry.tenants.get(name), registry.config.tenants.get(name)
-        scope = found.scope if found else settings and Scope.of(settings)
-        problem = registry.disagreement(name)
-        status = "refused" if problem else "departed" if not settings else "ok" if found else "new"
-        former_names = found.names[:-1] if found else []
+        found, problem = registry.tenants.get(name), registry.disagreement(name)
+        scope = found.scope if found else registry.configured.get(name)
+        present = "new" if not found else "resting" if found.is_resting else "ok"
+        status = "refused" if problem else present if name in registry.configured else "departed"
+        memory_id, paths = (scope.memory_id, scope.paths) if scope else (None, ())
         return Listed(
-            name, status, scope.memory_id if scope else None, scope.namespace if scope else None, former_names, problem
+            name, status, memory_id, min(paths, default=None), found.names[:-1] if found else [], problem, paths
         )
 
-    return [describe(name) for name in [*registry.config.tenants, *registry.departed]]
+    return [describe(name) for name in [*registry.configured, *registry.departed]]
 
 
 def rename(registry: Registry, run: Run, old: str, new: str, confirm: bool) -> bool:
     """False if it has been done already. No file moves: the registry says under which names a tenant's files lie."""
-    registry.config.tenant(new)
-    if old in registry.config.tenants:
+    registry.require_configured(new)
+    if old in registry.configured:
         raise UsageError(f"the config still has {old}; rename it there first")
     if old not in registry.tenants:
         if new in registry.tenants and old in registry.tenants[new].names:
@@ -80,7 +82,8 @@ def rename(registry: Registry, run: Run, old: str, new: str, confirm: bool) -> b
 
 def move(registry: Registry, memory_of: Callable[[Tenant], Memory], run: Run, name: str, confirm: bool) -> list[Moved]:
     """Settles this tenant together with all that give it a path or take one from it. Safe to repeat."""
-    wanted, pairs, names = Scope.of(registry.config.tenant(name)), set[tuple[str, str]](), [name]
+    registry.require_configured(name)
+    wanted, pairs, names = registry.configured[name], set[tuple[str, str]](), [name]
     for other in names:
         if any(other in found.names[:-1] for owner, found in registry.tenants.items() if owner != other):
             registry.require_agreement(other)
@@ -132,17 +135,17 @@ def move(registry: Registry, memory_of: Callable[[Tenant], Memory], run: Run, na
 
 def _scope_after(tables: Tables, pairs: set[tuple[str, str]]) -> Scope | None:
     """A tenant that has left the config keeps its path until another is given any of it."""
-    configured = tables.registry.config.tenants
+    configured = tables.registry.configured
     if tables.name in configured:
-        return Scope.of(tables.settings)
-    is_taken = any(Scope.of(configured[taker]).overlaps(tables.scope) for _, taker in pairs)
+        return configured[tables.name]
+    is_taken = any(configured[taker].shared(tables.scope) for _, taker in pairs)
     return None if is_taken else tables.scope
 
 
 def _close_journal(tables: Tables, memory_of: Callable[[Tenant], Memory], after: Scope | None) -> None:
     """Once a record is out of scope, nobody could learn what became of a change to it."""
     if tables.scope:
-        before = {"memory_id": tables.scope.memory_id, "namespace": tables.scope.namespace}
+        before = {"memory_id": tables.scope.memory_id, "namespace": "/", "namespaces": tables.scope.paths}
         journal = Journal(tables, memory_of(tables.settings.model_copy(update=before)))
         journal.recover()
         stays = after and after.memory_id == tables.scope.memory_id
@@ -157,7 +160,9 @@ def _moved(tables: Tables, after: Scope | None, handovers: list[Handover], now: 
     was = tables.registration
     former = [*was.former, *([Former(was.scope, now)] if was.scope and was.scope != after else [])]
     takers = [handover.scope for handover in handovers if handover.giver is tables]
-    former = [replace(f, taken=[*f.taken, *(scope.namespace for scope in takers if f.owes(scope))]) for f in former]
+    former = [
+        replace(f, taken=[*f.taken, *(p for scope in takers if f.owes(scope) for p in scope.paths)]) for f in former
+    ]
     givers = [h.giver.registration for h in handovers if h.taker is tables]
     # What it receives has passed the limits under other settings, and was promised the giver's recovery window.
     accepted = was.accepted_version or next((g.accepted_version for g in givers if g.accepted_version), None)

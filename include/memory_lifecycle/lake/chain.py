@@ -144,7 +144,7 @@ class Chain:
                 return self.links.load(link_path(number), Link)
             return None
 
-        return filter(None, in_parallel(load, range(head.number, -1, -1) if (head := self.head()) else (), 8))
+        return filter(None, in_parallel(load, range(head.number, -1, -1) if (head := self.head()) else (), 1))
 
 
 def _signature(key: bytes, name: str, blank: bytes) -> bytes:

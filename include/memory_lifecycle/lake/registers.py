@@ -7,9 +7,11 @@ from typing import Generic, TypeVar
 from msgspec import Struct, field
 
 from memory_lifecycle.lake.folder import File, Folder
-from memory_lifecycle.lake.registry import Reach, Scope
 from memory_lifecycle.model.rows import Entry
+from memory_lifecycle.model.scopes import Reach, Scope
 from memory_lifecycle.parallel import in_parallel
+
+EVERYONE = "everyone"  # the subject of an erasure that offboards a tenant
 
 
 class Item(Struct, frozen=True, kw_only=True):
@@ -68,7 +70,7 @@ class Leftover(Struct, frozen=True):
 class Erasure(Item, frozen=True, kw_only=True):
     """Covers what the user had in memory at `at`, and what the service extracted from that afterwards."""
 
-    subject: str  # keyed hash of the user's id
+    subject: str  # keyed hash of the user's id, or `EVERYONE`
     first_requested: datetime  # `at` moves when the request is repeated
     last_event: datetime  # the latest time that an event or query then claimed, if after `at`: clocks can be hours off
     matched: bool = False
@@ -84,6 +86,11 @@ class Erasure(Item, frozen=True, kw_only=True):
     counts: dict[str, int] = field(default_factory=dict)  # erased so far, by place
     counted_until: datetime | None = None  # `counts` has its rows in `actions` up to then
     completed: datetime | None = None
+    users: list[str] = field(default_factory=list)  # of a whole tenant: the keyed ids of those whose events are to go
+
+    @property
+    def is_of_everyone(self) -> bool:
+        return self.subject == EVERYONE
 
     def reaches(self, entry: Entry, memory_id: str) -> bool:
         """`memory_id` is the tenant's present one."""

@@ -1,9 +1,11 @@
-"""Which memory and path each tenant's data in the lake came from. A config that says otherwise is refused."""
+"""Which memory and paths each tenant's data in the lake came from. A config that says otherwise is refused."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from datetime import datetime
+from datetime import date
+from functools import cached_property
 
+import msgspec
 from msgspec import Struct, field
 
 from memory_lifecycle.clock import EPOCH
@@ -14,65 +16,17 @@ from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.lease import leased
 from memory_lifecycle.lake.policies import Policies
 from memory_lifecycle.lake.table import Table
-from memory_lifecycle.model.namespaces import normal
-from memory_lifecycle.model.rows import Entry, RunRow
+from memory_lifecycle.model.rows import RunRow
+from memory_lifecycle.model.scopes import Former, Scope, ScopeMap
 
 FILE = "private/registry.json"
 
 
-class Scope(Struct, frozen=True):
-    memory_id: str
-    namespace: str
-
-    @classmethod
-    def of(cls, settings: Tenant) -> "Scope":
-        return cls(settings.memory_id, settings.namespace)
-
-    def __str__(self) -> str:
-        return f"{self.namespace} in {self.memory_id}"
-
-    def overlaps(self, other: "Scope | None") -> bool:
-        if not other or other.memory_id != self.memory_id:
-            return False
-        return self.namespace.startswith(other.namespace) or other.namespace.startswith(self.namespace)
-
-    def holds(self, entry: Entry) -> bool:
-        return entry.memory_id in (None, self.memory_id) and self.has_path(entry.namespace)
-
-    def has_path(self, namespace: str) -> bool:
-        return normal(namespace).startswith(self.namespace)
+def scope_of(settings: Tenant) -> Scope:
+    return Scope.of(settings.memory_id, settings.paths)
 
 
-class Reach(Struct, frozen=True):
-    """A scope, less the paths that other tenants have taken from it."""
-
-    scope: Scope
-    taken: tuple[str, ...] = ()
-
-    def overlaps(self, other: Scope | None) -> bool:
-        if not (other and self.scope.overlaps(other)):
-            return False
-        return self.holds(other.memory_id, max(self.scope.namespace, other.namespace, key=len))
-
-    def holds(self, memory_id: str, namespace: str) -> bool:
-        is_taken = normal(namespace).startswith(self.taken)
-        return memory_id == self.scope.memory_id and self.scope.has_path(namespace) and not is_taken
-
-
-class Former(Struct, frozen=True):
-    scope: Scope
-    until: datetime
-    taken: list[str] = field(default_factory=list)  # the paths that have been handed to other tenants
-
-    @property
-    def reach(self) -> Reach:
-        return Reach(self.scope, tuple(self.taken))
-
-    def owes(self, taker: Scope) -> bool:
-        return self.reach.overlaps(taker)
-
-
-class Registration(Struct, frozen=True, kw_only=True):
+class Registration(Struct, frozen=True, kw_only=True, omit_defaults=True):
     names: list[str]  # oldest first
     scope: Scope | None  # None once it has left the config and another tenant has taken its place
     former: list[Former] = field(default_factory=list)
@@ -80,6 +34,8 @@ class Registration(Struct, frozen=True, kw_only=True):
     accepted_version: str | None = None  # the settings of its last plan that passed the limits
     archive_days: int  # a shorter recovery window takes an approval
     holds: list[str] = field(default_factory=list)  # so that a hold whose file is lost does not just end
+    is_resting: bool = False  # a fleet's member of which nothing is left has no nights
+    rests: list[date] = field(default_factory=list)  # its last night before each such time
 
     @property
     def id(self) -> str:
@@ -89,7 +45,7 @@ class Registration(Struct, frozen=True, kw_only=True):
     @classmethod
     def first(cls, name: str, settings: Tenant) -> "Registration":
         version, days = settings.policy_version, settings.archive_days
-        return cls(names=[name], scope=Scope.of(settings), policy_version=version, archive_days=days)
+        return cls(names=[name], scope=scope_of(settings), policy_version=version, archive_days=days)
 
 
 class Registry:
@@ -97,39 +53,73 @@ class Registry:
 
     def __init__(self, lake: Lake, config: Config) -> None:
         self.lake, self.config = lake, config
+        self.stored: dict[str, Registration] = {}
         self._derived: dict[str, Registration] = {}
         self._damaged: dict[str, DamagedError] = {}
-        self.stored = self._load()
+        self._found: Mapping[str, str] = {}
+        self._version = ""
+        self._load()
         known = {name for registration in self.stored.values() for name in registration.names}
         for folder in (lake.root / "private/policies").names():
-            if folder.startswith("tenant=") and (name := folder.removeprefix("tenant=")) not in known:
+            name = folder.removeprefix("tenant=")
+            if folder.startswith("tenant=") and name not in known and "." not in name:
                 self._derive(name)
 
-    @property
+    @cached_property
     def tenants(self) -> dict[str, Registration]:
         known = {name for registration in self.stored.values() for name in registration.names}
         return {name: found for name, found in self._derived.items() if name not in known} | self.stored
 
+    @cached_property
+    def configured(self) -> dict[str, Scope]:
+        """The scope that the config gives each named tenant, and each member of a fleet that is known."""
+        scopes = {name: scope_of(settings) for name, settings in self.config.tenants.items()}
+        named, taken = ScopeMap(scopes.items()), {fleet.memory_id for fleet in self.config.fleets.values()}
+        memories = {name: found.scope.memory_id for name, found in self.tenants.items() if found.scope}
+        for name, memory_id in (memories | dict(self._found)).items():
+            if fleet := self.config.fleet_of(name):
+                scope = Scope.of(fleet.memory_id or memory_id, fleet.paths_of(name.partition(".")[2]))
+                if not named.overlapping(scope) and (fleet.memory_id or memory_id not in taken):
+                    scopes[name] = scope
+                    taken.add(scope.memory_id)
+        return scopes
+
     @property
     def departed(self) -> list[str]:
         """The tenants that have left the config."""
-        return [name for name in self.tenants | self._damaged if name not in self.config.tenants]
+        return [name for name in self.tenants | self._damaged if name not in self.configured]
+
+    def members(self, fleet: str) -> list[str]:
+        return sorted(name for name in self.configured if name.startswith(f"{fleet}."))
+
+    def has_nights(self, name: str) -> bool:
+        return name in self.configured and not (name in self.tenants and self.tenants[name].is_resting)
+
+    def take_note(self, found: Mapping[str, str]) -> None:
+        """Of the members of fleets that the store shows now, each with its memory's id. It writes nothing."""
+        self._found = found
+        self._forget()
 
     def reload(self) -> None:
-        self.stored = self._load()
+        if self.lake.root.version(FILE) != self._version:
+            self._load()
 
-    def update(self, changes: Callable[[], dict[str, Registration | None]]) -> None:
+    def update(self, changes: Callable[[], Mapping[str, Registration | None]]) -> None:
         """`changes` is called once the registry is fresh and ours alone."""
         with leased(self.lake.root, "registry"):
-            self.reload()
-            self.stored = {name: found for name, found in (self.stored | changes()).items() if found}
-            self.lake.root.save(FILE, self.stored)
+            self._load()
+            stored = {name: found for name, found in {**self.stored, **changes()}.items() if found}
+            self.lake.root.save(FILE, stored)
+            self.stored, self._version = stored, "ours"
+            self._forget()
 
     def settings(self, name: str) -> Tenant:
         """The config's, or the last ones of a tenant that has left it."""
         if name in self._damaged:
             raise self._damaged[name]
-        if name in self.config.tenants or not (found := self.tenants.get(name)):
+        if name in self.configured and (fleet := self.config.fleet_of(name)):
+            return fleet.member(name.partition(".")[2], self.configured[name].memory_id)
+        if name in self.configured or not (found := self.tenants.get(name)):
             return self.config.tenant(name)
         return Policies(self.lake.private("policies", found.id)).get(found.policy_version)
 
@@ -138,21 +128,21 @@ class Registry:
             raise ConfigError(f"the config disagrees with the lake: {problem}")
 
     def require_configured(self, name: str) -> None:
-        if name not in self.config.tenants:
+        if name not in self.configured:
+            self.settings(name)
             raise UsageError(f"tenant {name} has left the config; put it back first")
 
     def disagreement(self, name: str) -> str | None:
         """What is wrong, with the command that settles it."""
-        tenants, configured = self.tenants, self.config.tenants
+        tenants, configured = self.tenants, self.configured
         rename, move = "`memory-lifecycle tenant rename {} {}`".format, "`memory-lifecycle tenant move {}`".format
-        for other, found in tenants.items():
-            if name != other and name in found.names:
-                advice = "choose another name" if other in configured else f"to go back, run {rename(other, name)}"
-                return f"{name} was renamed to {other}, whose history still bears that name; {advice}"
-        if name in tenants and name in configured and tenants[name].scope != (wanted := Scope.of(configured[name])):
+        if other := self._renamed.get(name):
+            advice = "choose another name" if other in configured else f"to go back, run {rename(other, name)}"
+            return f"{name} was renamed to {other}, whose history still bears that name; {advice}"
+        if name in tenants and name in configured and tenants[name].scope != (wanted := configured[name]):
             return f"{name} has {tenants[name].scope or 'no path'} in the lake, and now {wanted}. Run {move(name)}"
         for giver, taker in self.handovers(name):
-            problem = f"{taker} has {Scope.of(configured[taker])}, where the lake has data of {giver}. "
+            problem = f"{taker} has {configured[taker]}, where the lake has data of {giver}. "
             if giver not in configured and taker not in tenants:
                 return f"{problem}If they are one tenant, run {rename(giver, taker)}; if not, {move(taker)}"
             return f"{problem}Run {move(giver if giver in configured else taker)}"
@@ -160,15 +150,47 @@ class Registry:
 
     def handovers(self, name: str) -> Iterator[tuple[str, str]]:
         """The pairs, with this tenant on either side, of one that had a path and another that the config gives it."""
-        tenants, configured = self.tenants, self.config.tenants
-        for giver, taker in [*((name, other) for other in configured), *((other, name) for other in tenants)]:
-            if giver != taker and giver in tenants and taker in configured:
-                wanted, had = Scope.of(configured[taker]), tenants[giver]
-                if wanted.overlaps(had.scope) or any(former.owes(wanted) for former in had.former):
-                    yield giver, taker
+        takers = {other for scope in self._had(name) for other in self._wanting.overlapping(scope)}
+        givers = self._having.overlapping(self.configured[name]) if name in self.configured else set()
+        for giver, taker in [
+            *((name, other) for other in sorted(takers)),
+            *((other, name) for other in sorted(givers)),
+        ]:
+            wanted, had = self.configured[taker], self.tenants[giver]
+            if giver != taker and (wanted.shared(had.scope) or any(former.owes(wanted) for former in had.former)):
+                yield giver, taker
 
-    def _load(self) -> dict[str, Registration]:
-        return self.lake.root.load(FILE, dict[str, Registration]) or {}
+    @cached_property
+    def _renamed(self) -> dict[str, str]:
+        return {old: name for name, found in self.tenants.items() for old in found.names if old != name}
+
+    @cached_property
+    def _wanting(self) -> ScopeMap:
+        return ScopeMap(self.configured.items())
+
+    @cached_property
+    def _having(self) -> ScopeMap:
+        return ScopeMap((name, scope) for name in self.tenants for scope in self._had(name))
+
+    def _had(self, name: str) -> list[Scope]:
+        found = self.tenants.get(name)
+        return [*filter(None, [found.scope]), *(former.scope for former in found.former)] if found else []
+
+    def _forget(self) -> None:
+        for derived in ("tenants", "configured", "_renamed", "_wanting", "_having"):
+            vars(self).pop(derived, None)
+
+    def _load(self) -> None:
+        try:
+            stream, version = self.lake.root.open(FILE)
+            with stream:
+                self.stored = msgspec.json.decode(stream.read(), type=dict[str, Registration])
+        except FileNotFoundError:
+            self.stored, version = {}, ""
+        except (msgspec.DecodeError, UnicodeError):
+            raise DamagedError(self.lake.root.url(FILE)) from None
+        self._version = version
+        self._forget()
 
     def _derive(self, name: str) -> None:
         """The first release had no registry, but kept the settings of each run."""
@@ -188,11 +210,11 @@ class Registry:
                     break
         longest = max(policies, key=lambda version: policies[version].archive_days)
         last, accepted = last or longest, accepted or longest
-        scope = Scope.of(policies[last])
+        scope = scope_of(policies[last])
         self._derived[name] = Registration(
             names=[name],
             scope=scope,
-            former=[Former(earlier, EPOCH) for earlier in set(map(Scope.of, policies.values())) - {scope}],
+            former=[Former(earlier, EPOCH) for earlier in set(map(scope_of, policies.values())) - {scope}],
             policy_version=last,
             accepted_version=accepted,
             archive_days=policies[accepted].archive_days,

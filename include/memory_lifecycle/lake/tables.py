@@ -17,13 +17,15 @@ from memory_lifecycle.lake.chain import Chain
 from memory_lifecycle.lake.folder import Folder, OpenS3, default_s3
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.lease import leased
+from memory_lifecycle.lake.memo import Memo, Remembered
 from memory_lifecycle.lake.parquet import Row
 from memory_lifecycle.lake.policies import Policies
 from memory_lifecycle.lake.registers import Answer, Approval, Erasure, Hold, Register
-from memory_lifecycle.lake.registry import Reach, Registration, Registry
+from memory_lifecycle.lake.registry import Registration, Registry
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.model.rows import Action, Entry, Planned, Proposal, Question, Record, RunRow, Score
 from memory_lifecycle.model.run import Run
+from memory_lifecycle.model.scopes import Reach
 
 # Every folder of a tenant under `private/`, and whether it can hold a user's data. Erasure purges those that can.
 PRIVATE = {
@@ -31,21 +33,33 @@ PRIVATE = {
     **dict.fromkeys(["answers", "approvals", "asked", "erasures", "policies"], False),
     **dict.fromkeys(["chain", "late", "marks", "measures", "totals"], False),
 }
+# Only a holder of the tenant's lease writes to the first. Anyone may to the second.
+LEASED = ("catalog", "marks", "measures", "queue", "totals", "work")
+OPEN = ("actions", "answers", "chain", "holds", "intents", "late", "runs")
 
 
 def open_registry(config: Config, open_s3: OpenS3 = default_s3) -> Registry:
     return Registry(Lake.open(Folder.at(config.lake, open_s3)), config)
 
 
+def listing_lease(lake: Lake, fleet: str) -> AbstractContextManager[None]:
+    return leased(lake.root, f"listing-fleet={fleet}")
+
+
 class Tables:
-    def __init__(self, registry: Registry, name: str) -> None:
+    """With `remembers`, its folders can be told to keep what they have read."""
+
+    def __init__(self, registry: Registry, name: str, remembers: bool = False) -> None:
         self.registry, self.lake, self.name = registry, registry.lake, name
+        self._memos: dict[str, Memo] = {}
         self.settings = registry.settings(name)
         self._opened = self.registration
         self.scope = self._opened.scope
         self._leases: list[str] = []
         self._catalog: catalog.Catalog | None = None
         self._can_lack_catalog = False
+        if remembers:
+            self._memos = {n: Memo(self.private(n) if n in PRIVATE else self._named(n)[0]) for n in LEASED + OPEN}
 
         actions, runs = self._public("actions", Action), self._public("runs", RunRow)
         links = self.lake.root / f"chain/tenant={self._opened.id}"
@@ -59,6 +73,7 @@ class Tables:
         self.answers = Register(self.private("answers"), Answer)
         self.approvals = Register(self.private("approvals"), Approval)
         self.erasures = Register(self.private("erasures"), Erasure)
+        self.work = self.private("work")  # where a run keeps its working copy
         self.listings = Table(Record, self.private("work"), suffix="records.parquet")
         self.plans = Table(Planned, self.private("work"), suffix="plan.parquet")
         self.proposals = Table(Proposal, self.private("work"), suffix="verdicts.parquet", about="sources")
@@ -68,9 +83,12 @@ class Tables:
     @classmethod
     def open(cls, config: Config, name: str, open_s3: OpenS3 = default_s3) -> "Tables":
         """Refuses a config that disagrees with the lake. It writes nothing."""
-        registry = open_registry(config, open_s3)
+        return cls.agreed(open_registry(config, open_s3), name)
+
+    @classmethod
+    def agreed(cls, registry: Registry, name: str, remembers: bool = False) -> "Tables":
         registry.require_agreement(name)
-        return cls(registry, name)
+        return cls(registry, name, remembers)
 
     @property
     def registration(self) -> Registration:
@@ -94,7 +112,29 @@ class Tables:
 
     def private(self, name: str) -> Folder:
         assert name in PRIVATE
-        return self.lake.private(name, self._opened.id)
+        return self._remembered(name, self.lake.private(name, self._opened.id))
+
+    @contextmanager
+    def remembering(self) -> Iterator[None]:
+        """Needs the tenant's lease. What others may write is read again after the wait for another lease."""
+        with ExitStack() as stack:
+            for memo in self._memos.values():
+                stack.enter_context(memo.switched(is_on=True))
+            yield
+
+    @contextmanager
+    def afresh(self) -> Iterator[None]:
+        """In the block, what others may write is read each time."""
+        with ExitStack() as stack:
+            for memo in (memo for name, memo in self._memos.items() if name in OPEN):
+                stack.enter_context(memo.switched(is_on=False))
+            yield
+
+    def await_listing(self) -> None:
+        """Before a scrub. A fleet's listing that is under way may yet store what has just been deleted."""
+        if self.registry.config.fleet_of(self.name):
+            with listing_lease(self.lake, self.name.partition(".")[0]):
+                pass
 
     def catalog(self) -> catalog.Catalog:
         """As it is now."""
@@ -147,17 +187,17 @@ class Tables:
         left = [former.reach for former in self.registration.former if former.owes(former.scope)]
         return [Reach(self.scope), *left] if self.scope else left
 
-    def neighbours(self) -> list["Tables"]:
+    def neighbours(self) -> list[str]:
         """The other tenants of the same memory."""
-        scopes = self.registry.config.tenants | {name: found.scope for name, found in self.registry.tenants.items()}
+        scopes = self.registry.configured | {name: found.scope for name, found in self.registry.tenants.items()}
         sharing = [name for name, scope in scopes.items() if scope and scope.memory_id == self.settings.memory_id]
-        return [Tables(self.registry, name) for name in sharing if name != self.name]
+        return [name for name in sharing if name != self.name]
 
     def enrol(self, check: bool = True, **accepted: Any) -> None:
         """Before anything is written for the tenant: from now on the config is held to this name and scope."""
 
         def wanted() -> Registration:
-            now = {"policy_version": self.settings.policy_version, "archive_days": self.copy_days}
+            now = {"policy_version": self.settings.policy_version, "archive_days": self.copy_days, "is_resting": False}
             return replace(self.registration, **now | accepted)
 
         def checked() -> dict[str, Registration | None]:
@@ -190,8 +230,11 @@ class Tables:
         with ExitStack() as stack:
             if name not in self._leases:
                 stack.enter_context(leased(self.lake.root, f"{name}={self._opened.id}"))
-                self.registry.reload()
-                self._require_unmoved()
+                if not self.is_leased:  # which a rename or a move needs too
+                    self.registry.reload()
+                    self._require_unmoved()
+                for memo in (memo for folder, memo in self._memos.items() if folder in OPEN):
+                    memo.forget()
                 self._leases.append(name)
                 stack.callback(self._leases.remove, name)
             yield
@@ -208,13 +251,19 @@ class Tables:
         return Action(record_id=record_id, action=action, status=status, reason=reason, at=clock.now(), **given | more)
 
     def _public(self, name: str, row: type[Row]) -> Table[Row]:
+        present, *earlier = self._named(name)
+        return Table(row, self._remembered(name, present), earlier)
+
+    def _named(self, table: str) -> list[Folder]:
         """These files never move, so a row keeps the name that its tenant had when it was written."""
-        names = dict.fromkeys(reversed(self._opened.names))
-        present, *earlier = (self.lake.root / f"{name}/tenant={tenant}" for tenant in names)
-        return Table(row, present, earlier)
+        return [self.lake.root / f"{table}/tenant={name}" for name in dict.fromkeys(reversed(self._opened.names))]
+
+    def _remembered(self, name: str, folder: Folder) -> Folder:
+        return Remembered.over(self._memos[name]) if name in self._memos else folder
 
     def _require_unmoved(self) -> None:
-        now = next((found for found in self.registry.tenants.values() if found.id == self._opened.id), self._opened)
+        alike = (found for found in self.registry.tenants.values() if found.id == self._opened.id)
+        now = self.registry.tenants.get(self.name) or next(alike, self._opened)
         if (now.names, now.scope) != (self._opened.names, self._opened.scope):
             raise RefusedError(f"tenant {self.name} was renamed or moved after this run began")
 

@@ -21,6 +21,7 @@ class Run:
     backfill: bool = False
     approve: int | None = None
     preview_merges: bool = False
+    allowance: int | None = None  # the removals that a member's fleet leaves it
 
     @classmethod
     def by_hand(cls, purpose: str, operator: str) -> "Run":

@@ -16,7 +16,7 @@ from memory_lifecycle.config import Config
 from memory_lifecycle.errors import describe
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import Folder, OpenS3, default_s3
-from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.lake.tables import Tables, open_registry
 from memory_lifecycle.model.rows import Action, RunRow
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.nightly.report import audit_heads
@@ -125,25 +125,28 @@ class _Outbox:
 
     def post_dead_letters(self, queue_url: str, rows: Rows) -> None:
         for name, row in rows.items():
-            if not row or not row.failed_records:
-                continue
-            sent = self._sent.record_ids.setdefault(name, set())
-            by_cause = defaultdict(list)
-            for record_id, failure in self._last_failures(name, row.run_id).items():
-                if record_id not in sent:
-                    by_cause[failure.action, failure.reason, failure.detail].append(record_id)
-            heading = {"tenant": name, "memory_id": self._config.tenant(name).memory_id, "run_id": row.run_id}
-            for (action, reason, error), record_ids in by_cause.items():
-                for batch in batched(sorted(record_ids), IDS_PER_LETTER):
-                    letter = {**heading, "action": action, "reason": reason, "error": error, "record_ids": batch}
-                    enqueue(self._aws, queue_url, letter)
-                    sent.update(batch)
+            if row and row.failed_records:
+                registry = open_registry(self._config, self._open_s3)
+                for member in filter(registry.has_nights, registry.members(name) or [name]):
+                    self._post(queue_url, Tables(registry, member), row.run_id)
 
-    def _last_failures(self, tenant: str, run_id: str) -> dict[str, Action]:
+    def _post(self, queue_url: str, tables: Tables, run_id: str) -> None:
+        by_cause = defaultdict(list)
+        for record_id, failure in self._last_failures(tables, run_id).items():
+            if record_id not in self._sent.record_ids.get(tables.name, ()):
+                by_cause[failure.action, failure.reason, failure.detail].append(record_id)
+        heading = {"tenant": tables.name, "memory_id": tables.settings.memory_id, "run_id": run_id}
+        for (action, reason, error), record_ids in by_cause.items():
+            for batch in batched(sorted(record_ids), IDS_PER_LETTER):
+                letter = {**heading, "action": action, "reason": reason, "error": error, "record_ids": batch}
+                enqueue(self._aws, queue_url, letter)
+                self._sent.record_ids.setdefault(tables.name, set()).update(batch)
+
+    def _last_failures(self, tables: Tables, run_id: str) -> dict[str, Action]:
         """By record id, for the records that no attempt of the run has dealt with."""
         # The CLI finishes a run that was killed, which can be yesterday's.
         ours = (pc.field("run_id") == run_id) & pc.field("record_id").is_valid()
-        actions = Tables.open(self._config, tenant, self._open_s3).actions.during(self._run.date - DAY, where=ours)
+        actions = tables.actions.during(self._run.date - DAY, where=ours)
         done = set(actions.filter(pc.field("status") == "done")["record_id"].to_pylist())
         failures = parquet.to_rows(Action, actions.filter(pc.field("status") == "failed"))
         return {row.record_id: row for row in failures if row.record_id and row.record_id not in done}

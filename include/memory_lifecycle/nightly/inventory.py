@@ -1,11 +1,11 @@
 """Lists the tenant's records into the run's working copy, and brings the catalog up to date."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import datetime
 
 import pandas as pd
-import pyarrow.parquet as pq
 from msgspec.structs import replace
 
 from memory_lifecycle import clock
@@ -23,7 +23,7 @@ from memory_lifecycle.lake.table import ParquetFile, spooling
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Record
 from memory_lifecycle.model.run import Run
-from memory_lifecycle.nightly.run_folder import RECORDS, RunFolder, Snapshot, Summary, drop_old_folders
+from memory_lifecycle.nightly.run_folder import RECORDS, RunFolder, Snapshot, Summary, drop_old_folders, shared_listing
 from memory_lifecycle.parallel import batched
 
 log = logging.getLogger(__name__)
@@ -32,7 +32,8 @@ LOST = "held records have vanished from the store"
 SPENT = ("calls", "throttles", "failed_batches", "model_calls", "input_tokens", "output_tokens", "embedding_tokens")
 
 
-def inventory(tables: Tables, memory: Memory, run: Run) -> Summary:
+def inventory(tables: Tables, memory: Memory, run: Run, as_of: datetime | None = None) -> Summary:
+    """A fleet gives `as_of`: a moment after the tenant's last night, and perhaps that of a listing of its own."""
     folder, version = RunFolder(tables, run), tables.settings.policy_version
     earlier = folder.summary("inventory")
     folder.clear(keeping="sweep")
@@ -52,26 +53,37 @@ def inventory(tables: Tables, memory: Memory, run: Run) -> Summary:
             summary.figures["accepted"] = audited.accepted
         memory.strategies  # noqa: B018 - a mistyped memory fails here, before the registry holds the tenant to it
         with writing(tables, memory):
+            shared = _shared(tables, as_of) if as_of else None
             drop_old_folders(tables, run)
             tables.actions.index()
             tables.track_holds(placed=[hold.id for hold in tables.holds.all() if not hold.released])
-            previous, as_of = tables.catalog().header.last_inventory, clock.now()
+            previous, as_of = tables.catalog().header.last_inventory, as_of or clock.now()
             with folder.listing.writing(RECORDS) as keep:
-                _take(tables, memory, run, as_of, keep, summary)
+                _take(tables, memory, run, as_of, keep, summary, shared)
             folder.put(Snapshot(run.id, "live", as_of, version, previous))
     return summary
 
 
+def _shared(tables: Tables, as_of: datetime) -> ParquetFile[Record] | None:
+    with suppress(FileNotFoundError):
+        return tables.listings.open(shared_listing(tables, as_of))
+    return None
+
+
 def _take(
-    tables: Tables, memory: Memory, run: Run, as_of: datetime, keep: Callable[[pd.DataFrame], None], summary: Summary
+    tables: Tables,
+    memory: Memory,
+    run: Run,
+    as_of: datetime,
+    keep: Callable[[pd.DataFrame], None],
+    summary: Summary,
+    listed: ParquetFile[Record] | None = None,
 ) -> None:
     """The catalog changes only once the listing is whole: half of one must not look like a half-empty store."""
     settings, catalog = tables.settings, tables.catalog()
     screen = Screen(Bedrock(memory.aws, settings.consolidation), settings.screening, may_call=run.is_live)
-    with spooling(Record, compression="lz4") as (spool, writer):
-        _list_into(writer, tables, memory, as_of)
+    with _listing(tables, memory) if listed is None else nullcontext(listed) as listed:
         tables.enrol()
-        listed = ParquetFile(Record, spool, "the listing")
         ownership = Ownership(memory, catalog.header)
         diff = CatalogDiff(
             catalog, listed, as_of, settings, ownership, same_screen=catalog.header.screen == screen.version
@@ -103,14 +115,17 @@ def _take(
     summary.line = f"{diff.present} records, {diff.new} new, {diff.vanished} vanished"
 
 
-def _list_into(writer: pq.ParquetWriter, tables: Tables, memory: Memory, as_of: datetime) -> None:
-    strategies = memory.strategies
-    with writer:
+@contextmanager
+def _listing(tables: Tables, memory: Memory) -> Iterator[ParquetFile[Record]]:
+    strategies, seen = memory.strategies, clock.now()
+    with spooling(Record, compression="lz4") as (spool, writer):
         for number, page in enumerate(batched(listing(memory, tables.catalog()), 5000), 1):
-            records = [describe_record(tables.lake, strategies, stored, as_of) for stored in page]
+            records = [describe_record(tables.lake, strategies, stored, seen) for stored in page]
             writer.write_table(parquet.to_table(Record, records))
             if number % 10 == 0:
                 log.info("%d records listed", number * 5000)
+        writer.close()
+        yield ParquetFile(Record, spool, "the listing")
 
 
 def _prove_secret(tables: Tables, diff: CatalogDiff) -> None:

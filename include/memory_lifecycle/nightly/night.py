@@ -1,7 +1,7 @@
 """The nightly steps in one process, in the DAG's order and under its rules."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -24,29 +24,41 @@ from memory_lifecycle.nightly.sweep import sweep
 log = logging.getLogger(__name__)
 
 
-STEPS: dict[str, Callable[[Tables, Memory, Run], object]] = {
+Step = Callable[[Tables, Memory, Run], object]
+STEPS: dict[str, Step] = {
     step.__name__: step for step in (sweep, inventory, score, choose, expire, consolidate, archive, delete, probe)
 }
 
 
 def night(tables: Tables, memory: Memory, run: Run) -> RunRow:
-    """Stops at the first step that fails, but always probes and audits. A killed run is finished, not begun again."""
+    """It always audits. A killed run is finished, not begun again."""
     with tables.leased("night-tenant") if run.is_live else nullcontext():  # so one that is not audited is dead
         killed = _killed_run(tables, run)
-        run, failed = killed or run, dict[str, str]()
-        for name, step in STEPS.items():
-            is_stopped = failed.keys() - {"sweep"} and name != "probe"
-            try:
-                if not (is_stopped or (killed and name == "inventory")):
-                    step(tables, memory, run)
-            except Exception as error:
-                surprise = isinstance(error, UnexpectedError) or not isinstance(error, LifecycleError)
-                log.error("%s %s failed: %s", tables.name, name, describe(error), exc_info=surprise)
-                failed[name] = describe(error)
+        run, failures = killed or run, dict[str, Exception]()
+        steps = {name: step for name, step in STEPS.items() if not (killed and name == "inventory")}
+        take_steps(tables, memory, run, steps, failures)
         tables.lake.root.check_leases()  # else another process has finished this run
-        row = audit(tables, memory, run, failed)
+        row = audit(tables, memory, run, described(failures))
     assert row
     return row
+
+
+def take_steps(
+    tables: Tables, memory: Memory, run: Run, steps: Mapping[str, Step], failures: dict[str, Exception]
+) -> None:
+    """Adds to `failures`. Any but that of `sweep` stops all the steps that follow, except `probe`."""
+    for name, step in steps.items():
+        try:
+            if name == "probe" or failures.keys() <= {"sweep"}:
+                step(tables, memory, run)
+        except Exception as error:
+            surprise = isinstance(error, UnexpectedError) or not isinstance(error, LifecycleError)
+            log.error("%s %s failed: %s", tables.name, name, describe(error), exc_info=surprise)
+            failures[name] = error
+
+
+def described(failures: Mapping[str, Exception]) -> dict[str, str]:
+    return {name: describe(error) for name, error in failures.items()}
 
 
 def _killed_run(tables: Tables, run: Run) -> Run | None:

@@ -28,6 +28,13 @@ class OverLimitError(RefusedError):
     pass
 
 
+def how_to_approve(name: str, backlog: int) -> str:
+    return (
+        f"To allow it, run `memory-lifecycle run --tenant {name} --approve {backlog}`, "
+        f'or trigger the DAG with approve = {{"{name}": {backlog}}}'
+    )
+
+
 def removal_step(plan: pd.DataFrame, tenant: Tenant) -> pd.Series:
     """Which of `expire`, `archive` and `delete` removes each record, if any does."""
     pruned_by = plan.disposal if tenant.mode == "live" else "archive"
@@ -112,6 +119,10 @@ class Plan:
     def authorise(self) -> tuple[int, str | None]:
         """Tonight's ceiling, and who approved it if that was needed. Raises if the plan may not be carried out."""
         self.require_fresh()
+        ceiling, approver = self._own_ceiling()
+        return ceiling if self.run.allowance is None else min(ceiling, self.run.allowance), approver
+
+    def _own_ceiling(self) -> tuple[int, str | None]:
         tables, counts = self.tables, self.counts
         if not self.needed:
             return max(0, self.limit - counts.removed_before), None
@@ -126,10 +137,7 @@ class Plan:
                     tables.approvals.put(replace(approval, used_by=self.run.id))
                 ceiling = self.limit + approval.ceiling - counts.early_copies - counts.removed_before
                 return max(ceiling, counts.removals), approval.operator
-        raise OverLimitError(
-            f"{self.excess()}. Nothing was changed. To allow it, run `memory-lifecycle run --tenant {tables.name} "
-            f'--approve {self.backlog}`, or trigger the DAG with approve = {{"{tables.name}": {self.backlog}}}'
-        )
+        raise OverLimitError(f"{self.excess()}. Nothing was changed. {how_to_approve(tables.name, self.backlog)}")
 
     def authority(self) -> Authority:
         """With what is left of tonight's ceiling. It needs the lease, so that no later run makes the plan stale."""

@@ -1,5 +1,6 @@
 """All tenants' rows as one summary, small enough for XCom and free of personal data."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -7,17 +8,23 @@ from typing import Any
 import msgspec
 
 from memory_lifecycle.config import Config
-from memory_lifecycle.errors import LifecycleError
-from memory_lifecycle.lake.folder import OpenS3, default_s3
+from memory_lifecycle.errors import LifecycleError, describe
+from memory_lifecycle.lake.folder import Folder, OpenS3, default_s3
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import RunRow
 from memory_lifecycle.model.run import Run
 
+log = logging.getLogger(__name__)
+
 
 def report(
-    run: Run, rows: Mapping[str, RunRow | None], problems: Sequence[str] = (), heads: Mapping[str, str] = {}
+    run: Run,
+    rows: Mapping[str, RunRow | None],
+    problems: Sequence[str] = (),
+    heads: Mapping[str, str] = {},
+    fleets: Mapping[str, object] = {},
 ) -> dict[str, Any]:
-    """`problems` are those that belong to no tenant."""
+    """`problems` belong to no tenant. A fleet has its total among `rows`, and its members in `fleets`."""
     failed = [name for name, row in rows.items() if row and row.outcome == "failed"]
     return {
         "run_id": run.id,
@@ -27,13 +34,26 @@ def report(
         "problems": list(problems),
         "tenants": {name: msgspec.to_builtins(row) for name, row in rows.items() if row},
         "audit_heads": dict(heads),
+        "fleets": msgspec.to_builtins(fleets),
     }
+
+
+def lasting(config: Config, run: Run, summary: dict[str, Any], open_s3: OpenS3) -> dict[str, Any]:
+    """A backfill can take over a night's run in Airflow, XComs and all. Its page must go on telling of the night."""
+    root, path = Folder.at(config.lake, open_s3), f"reports/date={run.date}/{run.slug}.json"
+    if not run.is_live:
+        return night | {"replayed": summary["outcome"]} if (night := root.load(path, dict[str, Any])) else summary
+    try:
+        root.save(path, summary)
+    except (LifecycleError, OSError) as error:  # a broken lake is when the page matters most
+        log.warning("The report could not be kept, so a backfill of this run would replace it: %s", describe(error))
+    return summary
 
 
 def audit_heads(config: Config, tenants: Iterable[str], open_s3: OpenS3 = default_s3) -> dict[str, str]:
     """The head of each audit chain that can be read. Kept outside the lake, it shows if the chain is rewritten."""
     heads = {}
-    for name in tenants:
+    for name in (name for name in tenants if name not in config.fleets):
         with suppress(LifecycleError, OSError):  # the tenant's own row says what is wrong with its lake
             if head := Tables.open(config, name, open_s3).chain.head():
                 heads[name] = head.digest

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -73,9 +74,13 @@ FILES: dict[type, str] = {Snapshot: "snapshot.json", PlanCounts: "workload.json"
 
 class RunFolder:
     def __init__(self, tables: Tables, run: Run) -> None:
-        self._tenant, path = tables.name, f"date={run.date}/{run.slug}"
-        self.folder = tables.private("work") / path
-        self.listing, self.plan, self.proposals = tables.listings / path, tables.plans / path, tables.proposals / path
+        self._tables, self._tenant, self._path = tables, tables.name, f"date={run.date}/{run.slug}"
+        self.folder = tables.work / self._path
+        self.listing, self.plan = (
+            replace(tables.listings, folder=self.folder),
+            replace(tables.plans, folder=self.folder),
+        )
+        self.proposals = replace(tables.proposals, folder=self.folder)
         self._summaries = self.folder / "summaries"
 
     def get(self, kind: type[T]) -> T | None:
@@ -91,6 +96,16 @@ class RunFolder:
             self.folder.delete([path for path in self.folder.paths() if path != f"summaries/{keeping}"])
         else:
             self.folder.clear()
+
+    def keep(self) -> None:
+        """Moves a working copy that only this process has into the lake, the snapshot last."""
+        lasting = self._tables.private("work")
+        if self._tables.work != lasting:
+            is_scored = self.folder.exists(FILES[PlanCounts])
+            for path in sorted(self.folder.paths(), key=FILES[Snapshot].__eq__):
+                if not (is_scored and path == RECORDS):
+                    (lasting / self._path).upload(path, self.folder.open(path)[0])
+            self._tables.work = lasting
 
     def summary(self, step: str) -> Summary | None:
         return self._summaries.load(step, Summary)
@@ -120,9 +135,16 @@ class RunFolder:
             log.info("%s %s: %s", self._tenant, name, summary.error or summary.line)
 
 
+def shared_listing(tables: Tables, as_of: datetime) -> str:
+    """Where its fleet leaves a member's part of a listing."""
+    return f"{as_of:%Y-%m-%dT%H%M%S%f}-{tables.settings.policy_version}.{RECORDS}"
+
+
 def drop_old_folders(tables: Tables, run: Run) -> None:
-    """Working copies that failed runs left, once those runs can no longer act."""
+    """Working copies that failed runs left, once those runs can no longer act; and a fleet's listings."""
     folder = tables.private("work")
-    stale = [p for p in folder.paths() if p.endswith(".parquet") and (day_of(p) or run.date) < run.date - clock.DAY]
+    paths = folder.paths()
+    stale = [p for p in paths if p.endswith(".parquet") and (day_of(p) or run.date) < run.date - clock.DAY]
     for finished in {path.rpartition("/")[0] for path in stale}:
         folder.clear(finished)
+    folder.delete([path for path in paths if "/" not in path])

@@ -37,10 +37,12 @@ def sweep_departed(
 ) -> list[str]:
     """The same for the tenants that have left the config, under their last settings. Returns what went wrong."""
     problems = []
-    for name in open_registry(config, open_s3).departed if run.is_live else ():
+    registry = open_registry(config, open_s3)
+    for name in registry.departed if run.is_live else ():
         summary = Summary()
         try:
-            tables = Tables.open(config, name, open_s3)
+            registry = open_registry(config, open_s3) if registry.lake.root.fences else registry  # a lease was lost
+            tables = Tables.agreed(registry, name)
             _sweep(tables, memory_of(tables.settings), run, True, summary)
             tables.chain.begin()
             with tables.lease():

@@ -59,7 +59,9 @@ def report() -> dict[str, Any]:
     rows = _audited(config := load_config())
     heads = reporting.audit_heads(config, rows, open_s3(config))
     unexplained = [task for task in failed_tasks() if not (row := rows.get(task.partition(".")[0])) or not row.problems]
-    summary = reporting.report(current_run(), rows, [f"{task} failed; see its log" for task in unexplained], heads)
+    fleets = {name: get_current_context()["ti"].xcom_pull(f"{name}.audit", key="fleet") for name in config.fleets}
+    problems = [f"{task} failed; see its log" for task in unexplained]
+    summary = reporting.report(current_run(), rows, problems, heads, {n: own for n, own in fleets.items() if own})
     for name, row in rows.items():
         if row:
             log.info(
@@ -72,7 +74,7 @@ def report() -> dict[str, Any]:
                 "; ".join(row.problems + row.notes),
             )
     log.info("report: %s, %d tenants", summary["outcome"], len(summary["tenants"]))
-    return summary | {"prices": config.prices.model_dump()}
+    return reporting.lasting(config, current_run(), summary | {"prices": config.prices.model_dump()}, open_s3(config))
 
 
 def verdict() -> None:
@@ -88,4 +90,5 @@ def verdict() -> None:
 
 def _audited(config: Config) -> dict[str, RunRow | None]:
     ti = get_current_context()["ti"]
-    return {name: msgspec.convert(ti.xcom_pull(f"{name}.audit", key="row"), RunRow | None) for name in config.tenants}
+    names = [*config.tenants, *config.fleets]
+    return {name: msgspec.convert(ti.xcom_pull(f"{name}.audit", key="row"), RunRow | None) for name in names}

@@ -10,7 +10,7 @@ from airflow.sdk import get_current_context
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from memory_lifecycle import clock
-from memory_lifecycle.errors import LifecycleError
+from memory_lifecycle.errors import LifecycleError, UsageError
 from memory_lifecycle.governance import erase as erasing
 from memory_lifecycle.governance import restore as restoring
 from memory_lifecycle.governance.erase.receipt import issued
@@ -44,7 +44,12 @@ def restore() -> dict[str, int]:
 def erase() -> None:
     params = get_current_context()["params"]
     decisions = _ids(params["include"]), _ids(params["dismiss"])
-    receipts = erasing.erase(*opened(params["tenant"]), params["actors"], params["confirm"], *decisions)
+    if not params.get("offboard"):
+        receipts = erasing.erase(*opened(params["tenant"]), params["actors"], params["confirm"], *decisions)
+    elif _ids(params["actors"]):
+        raise UsageError("give `actors` or `offboard`, not both")
+    else:
+        receipts = [erasing.offboard(*opened(params["tenant"]), params["confirm"], *decisions)]
     _publish(receipts)
     if params["confirm"] and not all(receipt.ok for receipt in receipts):
         raise AirflowFailException(_summary(receipts))

@@ -3,16 +3,18 @@
 import logging
 from dataclasses import replace
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 from airflow.sdk import get_current_context
 from airflow.sdk.exceptions import AirflowSkipException
 
-from memory_lifecycle.config import load_config
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.governance import review
 from memory_lifecycle.model.rows import Question
-from memory_lifecycle.orchestration.context import current_run, memory_of, tables_of
+from memory_lifecycle.orchestration.context import current_run, memory_of, registry, tables_of
+from memory_lifecycle.parallel import in_parallel
+from memory_lifecycle.lake.tables import Tables
 
 log = logging.getLogger(__name__)
 
@@ -21,23 +23,30 @@ QUESTIONS_A_RUN = 200
 
 def request() -> None:
     """The nightly task whose asset starts `memory_review`. Skipped, it starts nothing."""
-    rows = (get_current_context()["ti"].xcom_pull("report") or {}).get("tenants", {})
-    waiting = [name for name, row in rows.items() if row["pending_reviews"]] if current_run().is_live else []
-    if not any(review.unasked(tables_of(name), current_run(), _is_going) for name in waiting):
+    report = get_current_context()["ti"].xcom_pull("report") or {}
+    rows, fleets = report.get("tenants", {}), report.get("fleets", {})
+    rows |= {name: line for fleet in fleets.values() for name, line in fleet["members"].items()}
+    waiting = [name for name, row in rows.items() if row.get("pending_reviews") and name not in fleets]
+    known = registry() if waiting and current_run().is_live else None
+    if not (known and any(review.unasked(Tables.agreed(known, name), current_run(), _is_going) for name in waiting)):
         raise AirflowSkipException("no new question")
     log.info("request_review: there are new questions")
 
 
 def collect() -> list[dict[str, Any]]:
     """Plans first, since they hold up a tenant's nights."""
-    run = current_run()
-    waiting = []
-    for name in load_config().tenants:
+    run, known, is_going = current_run(), registry(), cache(_is_going)
+
+    def with_questions(name: str) -> Tables | None:
         try:
-            tables = tables_of(name)
-            waiting += [(tables, question) for question in review.unasked(tables, run, _is_going)]
+            tables = Tables.agreed(known, name)
+            return tables if review.pending(tables) else None
         except RefusedError as error:  # its night is red for the same reason
             log.error("collect: %s is left out: %s", name, error)
+            return None
+
+    asking = filter(None, in_parallel(with_questions, filter(known.has_nights, known.configured), 8))
+    waiting = [(tables, question) for tables in asking for question in review.unasked(tables, run, is_going)]
     chosen = sorted(waiting, key=lambda pair: (pair[1].topic != "plan", pair[1].queued_at))[:QUESTIONS_A_RUN]
     for tables in dict.fromkeys(tables for tables, _ in chosen):
         review.mark_asked(tables, run, [question for own, question in chosen if own is tables])

@@ -23,7 +23,9 @@ REVIEW_QUEUE = Asset("memory_review_queue")
 def tenant_param(config: Config, departed_too: bool = False) -> Param:
     names = list(config.tenants)
     # With several tenants there is no default: a request must not fall on one by oversight.
-    default = names[0] if len(names) == 1 else None
+    default = names[0] if len(names) == 1 and not config.fleets else None
+    if config.fleets:  # a list would bar the members, which no DAG file knows
+        return Param(default, type=["string", "null"], description="The tenant. In a fleet, FLEET.CUSTOMER.")
     if departed_too:
         return Param(default, type=["string", "null"], examples=names, description="The tenant, even a former one.")
     return Param(default, type=["string", "null"], enum=[None, *names], description="The tenant.")
@@ -42,6 +44,11 @@ def default_args(config: Config) -> dict[str, Any]:
         "max_retry_delay": timedelta(minutes=30),
         "execution_timeout": timedelta(minutes=30),
     }
+
+
+def pooled(config: Config) -> dict[str, Any]:
+    """For the DAGs whose tasks draw on the memories' quotas."""
+    return default_args(config) | ({"pool": config.rates.pool} if config.rates.pool else {})
 
 
 def refusals_are_final(task: Callable[P, R]) -> Callable[P, R]:

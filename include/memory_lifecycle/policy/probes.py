@@ -44,7 +44,7 @@ def _load(tables: Tables) -> list[Probe]:
         data = Folder.at(parent, lambda: lake.fs if isinstance(lake, S3Folder) else default_s3()).read(name)
     except OSError as error:
         raise ConfigError(f"the probes in {url} cannot be read: {error.strerror or describe(error)}") from None
-    return parse_probes(data, url, tables.settings.namespace)
+    return parse_probes(data, url, tables.settings.paths)
 
 
 def _has(hit: Stored, probe: Probe) -> bool:

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import boto3
 
-from memory_lifecycle.sandbox import bedrock, events, model, words
+from memory_lifecycle.sandbox import bedrock, events, model, paging, words
 from memory_lifecycle.sandbox.faults import CallFault, Faults, ItemFault
 from memory_lifecycle.sandbox.identity import REGION
 from memory_lifecycle.sandbox.memory import Memory
@@ -146,7 +146,7 @@ class Sandbox:
 
     def _perform(self, call: Call) -> Json:
         if call.memory_id is None:
-            return self._bedrock_calls()[call.operation](call.params)
+            return self._account_calls()[call.operation](call.params)
         validate(call)
         if call.memory_id not in self.memories:
             raise ServiceError("ResourceNotFoundException", f"Memory {call.memory_id} not found")
@@ -171,8 +171,14 @@ class Sandbox:
             "DeleteEvent": partial(events.delete_event, memory),
         }
 
-    def _bedrock_calls(self) -> dict[str, Callable[[Json], Json]]:
+    def _list_memories(self, params: Json) -> Json:
+        described = (memory.describe() for memory in self.memories.values())
+        keys = ("arn", "id", "status", "createdAt", "updatedAt")
+        return paging.page("memories", enumerate({key: found[key] for key in keys} for found in described), params)
+
+    def _account_calls(self) -> dict[str, Callable[[Json], Json]]:
         return {
+            "ListMemories": self._list_memories,
             "Converse": partial(bedrock.converse, self.model, self.second_model),
             "InvokeModel": partial(bedrock.invoke_model, self.embed),
             "ApplyGuardrail": bedrock.apply_guardrail,

@@ -24,7 +24,7 @@ OPERATIONS = {
         "ListEvents",
         "DeleteEvent",
     ),
-    "bedrock-agentcore-control": ("GetMemory",),
+    "bedrock-agentcore-control": ("GetMemory", "ListMemories"),
     "bedrock-runtime": ("Converse", "InvokeModel", "ApplyGuardrail"),
     "bedrock": ("GetFoundationModel",),
 }

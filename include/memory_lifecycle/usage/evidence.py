@@ -1,7 +1,7 @@
 """Sorts the access history into the two kinds of evidence about one tenant: reads and searches."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import date, datetime
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
@@ -15,15 +15,19 @@ from memory_lifecycle.clock import DAY, midnight
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.lake.keys import seconds
 from memory_lifecycle.lake.layout import Lake
+from memory_lifecycle.lake.table import among
 from memory_lifecycle.model.rows import USE
 from memory_lifecycle.usage.cloudtrail import masked, principal_of
 from memory_lifecycle.usage.history import History
 
 SCOPE = ["scope", "scope_length", "strategy_id", "principal"]
+READ = ["at", "record_key", "from_trail", "has_line", "is_use"]
 CHUNK_ROWS = 500_000
 IS_READ = pc.field("record_key").is_valid() & ~(pc.field("from_trail") & pc.field("has_line"))
 IS_SEARCH = pc.field("record_key").is_null() & pc.field("from_trail")
 ONE_SESSION = re.compile(r":(assumed-role/[^/]+|federated-user)/(?!\*$)")
+
+Tables = tuple[pa.Table, pa.Table]  # reads, and searches
 
 
 class Chunk(NamedTuple):
@@ -32,10 +36,12 @@ class Chunk(NamedTuple):
 
 
 class Evidence:
-    def __init__(self, lake: Lake, history: History, tenant: Tenant) -> None:
+    """About the tenant's memory, or about all of `memories` by the tenant's rules."""
+
+    def __init__(self, lake: Lake, history: History, tenant: Tenant, memories: Collection[str] = ()) -> None:
         self._history, self._tenant = history, tenant
         self.files = {day: paths for day, paths in history.files.items() if day not in history.damaged}
-        self._ours = pc.field("memory_id") == tenant.memory_id
+        self._ours = among("memory_id", memories) if memories else pc.field("memory_id") == tenant.memory_id
         self._ignored_callers = pa.array([lake.keyed(arn) for arn in tenant.ignore_principals], pa.string())
         # A pattern that names one session matches by its hash alone; cut down to a role it would match them all.
         self._ignored_principals = [
@@ -43,21 +49,19 @@ class Evidence:
         ]
         self._ignored_principals += [masked(pattern, lake.keyed) for pattern in self._ignored_principals]
         self._logged_on, self._ignored_on = lru_cache(3)(self._read_logged), lru_cache(3)(self._read_ignored)
-        self.shows_search = cache(self._shows_search)
+        self._memories, self.searched = set(memories) or {tenant.memory_id}, cache(self._searched)
 
     def between(self, start: datetime, end: datetime, as_of: datetime | None = None) -> Iterator[Chunk]:
         """From `start` up to, but not including, `end`. A line from `as_of` on is no read, so its search is blind."""
-        reads: list[pa.Table] = []
-        searches: list[pa.Table] = []
-        for day in sorted(day for day in self.files if start.date() <= day and midnight(day) < end):
-            for table in self._read(day, start, end, as_of):
-                reads.append(table.select(["at", "record_key", "from_trail", "has_line", "is_use"]).filter(IS_READ))
-                searches.append(table.filter(IS_SEARCH))
-                if sum(map(len, reads + searches)) >= CHUNK_ROWS:
-                    yield _chunk(reads, searches)
-                    reads, searches = [], []
-        if reads:
-            yield _chunk(reads, searches)
+        return (chunk(*tables) for tables in self.tables_between(start, end, as_of))
+
+    def tables_between(self, start: datetime, end: datetime, as_of: datetime | None) -> Iterator[Tables]:
+        days = sorted(day for day in self.files if start.date() <= day and midnight(day) < end)
+        tables = (table for day in days for table in self._read(day, start, end, as_of))
+        return gathered((table.select(READ).filter(IS_READ), table.filter(IS_SEARCH)) for table in tables)
+
+    def shows_search(self, day: date) -> bool:
+        return self._tenant.memory_id in self.searched(day)
 
     def _read(self, day: date, start: datetime, end: datetime, as_of: datetime | None) -> Iterator[pa.Table]:
         # The agent's clock and CloudTrail's can put one request on either side of midnight.
@@ -84,16 +88,20 @@ class Evidence:
                 flags["has_line"] = pc.is_in(table["request_id"], logged)
                 flags["is_use"], flags["narrowed"] = pc.equal(table["operation"], USE), table["narrowed"]
             yield pa.table(
-                {name: table[name] for name in ("at", "record_key", *SCOPE)} | flags | {"from_trail": from_trail}
+                {name: table[name] for name in ("at", "memory_id", "record_key", *SCOPE)}
+                | flags
+                | {"from_trail": from_trail}
             )
 
-    def _shows_search(self, day: date) -> bool:
-        """Of another caller. An ignored one's List proves no more than our own."""
+    def _searched(self, day: date) -> set[str]:
+        """The memories that another caller searched. An ignored one's List proves no more than our own."""
+        found = set[str]()
         for table in self._history.read(self._paths(day, "trail"), ["memory_id", "operation", "principal", "caller"]):
             lists = (pc.field("operation") == "list") & ~self._is_ignored(table)
-            if len(table.filter(self._ours & (lists | (pc.field("operation") == "retrieve")))):
-                return True
-        return False
+            searches = table.filter(self._ours & (lists | (pc.field("operation") == "retrieve")))
+            if (found := found.union(pc.unique(searches["memory_id"]).to_pylist())) == self._memories:
+                break
+        return found
 
     def _read_logged(self, day: date) -> list[pa.Table]:
         tables = self._history.read(self._paths(day, "log"), ["memory_id", "request_id", "at"])
@@ -117,8 +125,23 @@ def _request_ids(tables: list[pa.Table]) -> pa.Array:
     return pc.unique(pa.chunked_array(chunks, pa.string())).drop_null()
 
 
-def _chunk(reads: list[pa.Table], searches: list[pa.Table]) -> Chunk:
-    table = pa.concat_tables(searches)
-    frame = table.select([*SCOPE, "narrowed"]).to_pandas()
-    frame = frame.assign(second=seconds(table["at"]), blind=~table["has_line"].to_numpy())
-    return Chunk(pa.concat_tables(reads), frame)
+def gathered(parts: Iterable[Tables]) -> Iterator[Tables]:
+    """Fewer and larger pairs of reads and searches."""
+    pending: list[Tables] = []
+    for part in parts:
+        pending.append(part)
+        if sum(len(reads) + len(searches) for reads, searches in pending) >= CHUNK_ROWS:
+            joined, pending = _joined(pending), []
+            yield joined
+    if pending:
+        yield _joined(pending)
+
+
+def _joined(parts: list[Tables]) -> Tables:
+    reads, searches = map(pa.concat_tables, zip(*parts, strict=True))
+    return reads, searches
+
+
+def chunk(reads: pa.Table, searches: pa.Table) -> Chunk:
+    frame = searches.select([*SCOPE, "narrowed"]).to_pandas()
+    return Chunk(reads, frame.assign(second=seconds(searches["at"]), blind=~searches["has_line"].to_numpy()))

@@ -1,6 +1,6 @@
 """Which records could a search have returned?"""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +56,10 @@ class ScopeIndex:
             if length != NAMESPACE:
                 match.of_place[length < self._own_length] = -1
             yield match
+
+    def scopes_over(self, lengths: Iterable[int]) -> set[str]:
+        """Each that could reach a place, where paths of these lengths were searched. Empty is the whole memory."""
+        return {"", *(scope for cut in {*range(-self._depth, 0), *lengths} for scope in self._scopes(cut).tolist())}
 
     def _match(self, family: pd.DataFrame, cut: int) -> Match:
         asked, offered = _codes(family.scope, self._scopes(cut))

@@ -70,7 +70,7 @@ def attest(tables: Tables, first: date, last: date, head: str | None = None) -> 
     for record in overdue(tables):
         staying[record.why] += 1
         most_days = max(most_days, record.days)
-    is_current = tables.name in tables.registry.config.tenants and last >= clock.today() - clock.DAY
+    is_current = tables.registry.has_nights(tables.name) and last >= clock.today() - clock.DAY
     open_ones = [erasure.id for erasure in erasures if erasure.state == "open"]
     lost = [erasure.id for erasure in erasures if erasure.state == "lost"]
     exceptions = [

@@ -35,16 +35,18 @@ class Period:
 
 
 def period(tables: Tables, first: date, last: date) -> Period:
-    """Nights are due from the tenant's first, and until its last if it has left the config."""
+    """Nights are due from the tenant's first, and until its last if it has left the config or rests."""
     days, rows = tables.runs.live_days(), tables.runs.by_day(first, last)
     if not days:
         return Period([], [])
-    end = clock.today() if tables.name in tables.registry.config.tenants else days[-1]
+    end = clock.today() if tables.registry.has_nights(tables.name) else days[-1]
     listed = {day for day, row in rows if "inventory" not in row.failed_steps}
-    due = [day for day in clock.days_between(max(first, days[0]), min(last, end)) if _was_due(tables, day)]
 
     def day_before(day: date) -> date:
         return max((other for other in days if other < day), default=clock.EPOCH.date())
+
+    span, rests = clock.days_between(max(first, days[0]), min(last, end)), tables.registration.rests
+    due = [day for day in span if _was_due(tables, day) and day_before(day) not in rests]
 
     done = pc.field("action").isin(REMOVALS) & (pc.field("status") == "done")
     times = tables.actions.during(day_before(rows[0][0]), rows[-1][0] + clock.DAY, done)["at"] if rows else None

@@ -1,4 +1,4 @@
-"""The right to erasure: one user's records, events, and all our copies of them.
+"""The right to erasure: the records and events of a user, or of a whole tenant, and all our copies of them.
 
 The request is registered first, so that nothing brings the user's data back. Then the live store is cleared, without
 waiting for a running night. Last, under the tenant's lease, the whole store is searched and the lake is scrubbed.
@@ -19,12 +19,12 @@ from memory_lifecycle.governance.erase.receipt import Receipt, issue, receipt
 from memory_lifecycle.governance.erase.scrub import scrub
 from memory_lifecycle.governance.erase.store import clear_store, count_erased
 from memory_lifecycle.governance.erase.survey import Subject
-from memory_lifecycle.governance.search import Found, reachable, search
+from memory_lifecycle.governance.search import Found, reachable, search, search_everyone
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import checked_actor
 from memory_lifecycle.model.run import Run
 
-__all__ = ["Receipt", "erase", "sweep"]
+__all__ = ["Receipt", "erase", "offboard", "sweep"]
 
 log = logging.getLogger(__name__)
 
@@ -41,9 +41,33 @@ def erase(
     """One receipt for each distinct actor, in order. Without `confirm`, a preview."""
     if not (actors := list(dict.fromkeys(map(checked_actor, actors)))):
         raise UsageError("name at least one actor")
+    return _erase(tables, memory, run, actors, confirm, include, dismiss)
+
+
+def offboard(
+    tables: Tables,
+    memory: Memory,
+    run: Run,
+    confirm: bool,
+    include: Collection[str] = (),
+    dismiss: Collection[str] = (),
+) -> Receipt:
+    """One erasure of all that the tenant has, whoever owns it."""
+    return _erase(tables, memory, run, [None], confirm, include, dismiss)[0]
+
+
+def _erase(
+    tables: Tables,
+    memory: Memory,
+    run: Run,
+    actors: Sequence[str | None],
+    confirm: bool,
+    include: Collection[str],
+    dismiss: Collection[str],
+) -> list[Receipt]:
     include, dismiss = ({name.strip() for name in names} for names in (include, dismiss))
     decided, known = include | dismiss, {erasure.subject: erasure for erasure in tables.erasures.all()}
-    subjects = [register.request(tables, run, a, known.get(tables.lake.keyed(a)), bool(decided)) for a in actors]
+    subjects = [register.request(tables, run, a, known.get(register.key_of(tables, a)), bool(decided)) for a in actors]
     with tables.even_without_catalog():
         memory = reachable(tables, memory)
         found = _search(tables, memory, subjects, whole=(whole := bool(decided) or not confirm))
@@ -58,7 +82,7 @@ def erase(
         for subject in subjects:
             register.enter(tables, run, subject, decided)
         # An id that nothing bears is not waited for. A sweep still looks, in case the listings were behind.
-        someone = [subject for subject, user in zip(subjects, found, strict=True) if _is_someone(subject, user)]
+        someone = [subject for subject, users in zip(subjects, found, strict=True) if _is_someone(subject, users)]
         done = {s.actor: _conclude(tables, memory, run, s) for s in subjects if s not in someone}
         if someone:
             clear_store(tables, memory, run, someone)
@@ -73,7 +97,8 @@ def sweep(tables: Tables, memory: Memory, run: Run, confirm: bool = True) -> lis
     waiting, receipts = [erasure for erasure in tables.erasures.all() if not erasure.swept], list[Receipt]()
     memory = reachable(tables, memory) if waiting else memory
     while waiting:  # a user can have two, if a move has brought one; a search takes one for each user
-        subjects = list({erasure.subject: Subject(erasure) for erasure in waiting}.values())
+        turn = [erasure for erasure in waiting if not erasure.is_of_everyone] or waiting
+        subjects = list({erasure.subject: Subject(erasure) for erasure in turn}.values())
         taken = {subject.erasure.id for subject in subjects}
         waiting = [erasure for erasure in waiting if erasure.id not in taken]
         with tables.even_without_catalog():
@@ -86,26 +111,33 @@ def sweep(tables: Tables, memory: Memory, run: Run, confirm: bool = True) -> lis
     return receipts
 
 
-def _search(tables: Tables, memory: Memory, subjects: list[Subject], whole: bool, thaw: bool = False) -> list[Found]:
-    found = search(tables, memory, [(subject.erasure.subject, subject.actor) for subject in subjects], whole, thaw)
+def _search(
+    tables: Tables, memory: Memory, subjects: list[Subject], whole: bool, thaw: bool = False
+) -> list[list[Found]]:
+    if subjects[0].erasure.is_of_everyone:
+        found = [search_everyone(tables, memory, subjects[0].erasure.users, thaw)]
+    else:
+        users = [(subject.erasure.subject, subject.actor) for subject in subjects]
+        found = [[user] for user in search(tables, memory, users, whole, thaw)]
     _sort(tables, subjects, found)
     return found
 
 
-def _sort(tables: Tables, subjects: list[Subject], found: list[Found]) -> None:
+def _sort(tables: Tables, subjects: list[Subject], found: list[list[Found]]) -> None:
     holds = Holds(tables, clock.now())
-    for subject, user in zip(subjects, found, strict=True):
-        subject.take_in(tables, user, holds)
+    for subject, users in zip(subjects, found, strict=True):
+        subject.take_in(tables, users, holds)
 
 
-def _is_someone(subject: Subject, user: Found) -> bool:
-    return subject.survey.has_data or subject.erasure.matched or user.is_listed or user.has_holds or bool(user.unread)
+def _is_someone(subject: Subject, users: list[Found]) -> bool:
+    has_trace = any(user.is_listed or user.has_holds or user.unread for user in users)
+    return subject.survey.has_data or subject.erasure.matched or has_trace or subject.erasure.is_of_everyone
 
 
 def _preview(tables: Tables, memory: Memory, subjects: list[Subject]) -> list[Receipt]:
     for subject in subjects:
         survey = subject.survey
-        subject.counts.update(records=len(survey.records), events=len(survey.events))
+        subject.counts.update(records=len(survey.records), events=sum(map(len, survey.events.values())))
         subject.erasure = replace(subject.erasure, stranded=subject.stranded)
     scrub(tables, memory, subjects)
     return [receipt(tables, memory, subject, is_preview=True) for subject in subjects]

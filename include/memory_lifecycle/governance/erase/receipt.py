@@ -24,7 +24,7 @@ ALWAYS_LEFT = [
 
 class Receipt(Struct, frozen=True, kw_only=True):
     erasure: str
-    subject: str  # the keyed id, as in `actions`
+    subject: str  # the keyed id, as in `actions`; `everyone` if the tenant was offboarded
     status: str  # preview, erased, already_erased, no_match, incomplete, held or failed
     counts: dict[str, int]  # by place, over the request and all its sweeps; in a preview, what would go
     not_erased: list[str]
@@ -126,8 +126,12 @@ def _left(tables: Tables, memory: Memory, subject: Subject) -> Iterator[str]:
     if count := len(subject.erasure.dismissed):
         yield f"{count} leftovers were dismissed by a person; `actions` says by whom."
     if later := ", ".join(f"{count} {what}" for what, count in survey.later.items()):
-        yield f"What the user has added since the request stays, until there is a new one: {later}."
+        yield f"What has been added since the request stays, until there is a new one: {later}."
     for name in sorted({former.scope.memory_id for former in tables.registration.former} - {memory_id}):
         yield f"Memory {name}, which the tenant had before, was not searched."
-    if not all(template.is_personal for template in memory.strategies.templates):
+    if subject.erasure.is_of_everyone:
+        if tables.settings.paths != ("/",):
+            yield "Events belong to the memory. Those of a user who has no record here cannot be told from others'."
+        yield "The memory itself stays, and so does the tenant's name in the audit tables."
+    elif not all(template.is_personal for template in memory.strategies.templates):
         yield "Shared namespaces, such as strategy-level reflections, blend users and cannot be told apart."

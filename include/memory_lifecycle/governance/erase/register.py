@@ -10,13 +10,18 @@ from msgspec.structs import replace
 from memory_lifecycle import clock
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.governance.erase.survey import Subject
-from memory_lifecycle.lake.registers import Erasure
+from memory_lifecycle.lake.registers import EVERYONE, Erasure
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import RECORD_ID
 from memory_lifecycle.model.run import Run
 
 
-def request(tables: Tables, run: Run, actor: str, earlier: Erasure | None, only_decides: bool) -> Subject:
+def key_of(tables: Tables, actor: str | None) -> str:
+    """None stands for all of the tenant."""
+    return tables.lake.keyed(actor) if actor else EVERYONE
+
+
+def request(tables: Tables, run: Run, actor: str | None, earlier: Erasure | None, only_decides: bool) -> Subject:
     """A request that is repeated before its sweep is the same erasure, and covers what has come since.
 
     One that only decides about leftovers covers no more than the last did, swept or not: the user may be back.
@@ -28,14 +33,14 @@ def request(tables: Tables, run: Run, actor: str, earlier: Erasure | None, only_
         id=f"erasure-{uuid.uuid4().hex[:8]}",
         at=now,
         operator=run.operator,
-        subject=tables.lake.keyed(actor),
+        subject=key_of(tables, actor),
         first_requested=now,
         last_event=now,
     )
     if earlier and not earlier.swept:
         erasure = replace(earlier, finished=False, at=now, last_event=now, within=[])
     elif earlier and earlier.matched:
-        erasure = replace(erasure, matched=True, dismissed=earlier.dismissed, follows=earlier.id)
+        erasure = replace(erasure, matched=True, dismissed=earlier.dismissed, users=earlier.users, follows=earlier.id)
     return Subject(erasure, actor, is_repeat=is_repeat, is_request=True, decided_until=(earlier or erasure).last_event)
 
 
@@ -93,7 +98,8 @@ def save(tables: Tables, subject: Subject, **changes: Any) -> None:
         erasure = subject.erasure
         matched = erasure.matched or subject.survey.has_data or any(subject.counts.values())
         totals = dict(Counter(erasure.counts) + subject.counts)
-        tables.erasures.put(erasure := replace(erasure, matched=matched, counts=totals, **changes))
+        users = sorted({*erasure.users, *subject.users})
+        tables.erasures.put(erasure := replace(erasure, matched=matched, counts=totals, users=users, **changes))
     subject.is_repeat &= not any(subject.counts.values())
     subject.erasure, subject.counts = erasure, Counter()
 

@@ -28,6 +28,8 @@ from memory_lifecycle.usage.queries import Queries
 def scrub(tables: Tables, memory: Memory, subjects: Sequence[Subject], run: Run | None = None) -> None:
     """Adds to each subject's counts. Without a run it only counts; with one, it needs the tenant's lease."""
     places = _Places(tables, memory, subjects, run)
+    if run:
+        tables.await_listing()
     places.tables()
     places.embeddings()
     places.queries()
@@ -37,7 +39,7 @@ def scrub(tables: Tables, memory: Memory, subjects: Sequence[Subject], run: Run 
     if run:
         tables.purge()
         for subject in subjects:
-            tables.archive.folder.purge(f"owner={subject.erasure.subject}")
+            tables.archive.folder.purge("" if subject.erasure.is_of_everyone else f"owner={subject.erasure.subject}")
 
 
 def forget_embeddings(tables: Tables, record_ids: Collection[str], confirm: bool = True) -> list[str]:
@@ -60,6 +62,7 @@ class _Places:
     def __init__(self, tables: Tables, memory: Memory, subjects: Sequence[Subject], run: Run | None) -> None:
         self._tables, self._memory, self._subjects, self._run = tables, memory, subjects, run
         self._by_actor = {subject.actor: subject for subject in subjects if subject.actor}
+        self._everyone = next((subject for subject in subjects if subject.erasure.is_of_everyone), None)
         self._owners = {
             entry.record_id: subject
             for subject in subjects
@@ -92,7 +95,7 @@ class _Places:
         """A hold that has ended still names its user, and its reason may."""
         holds, now = self._tables.holds, clock.now()
         for hold in holds.all():
-            subject = self._by_actor.get(hold.actor or "") or self._owners.get(hold.record_id or "")
+            subject = self._by_actor.get(hold.actor or "") or self._owners.get(hold.record_id or "") or self._everyone
             if subject and not hold.is_active(now):
                 subject.counts["holds"] += 1
                 if self._run:
@@ -106,7 +109,7 @@ class _Places:
             [step for step in journal.in_doubt() if step.creates and erased.covers(step.record)] if self._run else []
         )
         for subject in self._subjects:
-            if theirs := [step for step in drafts if step.record.actor == subject.actor]:
+            if theirs := [step for step in drafts if step.record.actor == subject.actor or self._everyone]:
                 hashes = {*subject.erasure.in_doubt, *(step.record.content_hash for step in theirs)}
                 register.save(self._tables, subject, in_doubt=sorted(hashes))
                 journal.withdraw(theirs)

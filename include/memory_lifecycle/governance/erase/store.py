@@ -24,8 +24,8 @@ def clear_store(tables: Tables, memory: Memory, run: Run, subjects: Sequence[Sub
         tables, memory, (Remove(row(tables, run, s, "erase", name), e) for name, (s, e) in takers.items()), authority
     )
     for subject in subjects:
-        if subject.actor and (survey := subject.survey).events:
-            outcomes = commit(tables, memory, DeleteEvents(subject.actor, survey.events), authority)
+        for actor, events in (survey := subject.survey).events.items():
+            outcomes = commit(tables, memory, DeleteEvents(actor, events), authority)
             subject.counts["events"] += outcomes.statuses["done"]
             survey.held += Counter(events=outcomes.statuses["skipped"])
             survey.failures += [f"{count} events are still there: {why}" for why, count in outcomes.errors.items()]

@@ -1,6 +1,7 @@
 """Sorts what a search has found: what an erasure takes, what a hold keeps, and what a person must decide."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -23,7 +24,7 @@ class Survey:
     records: list[Entry] = field(default_factory=list)  # in the store
     former: list[Entry] = field(default_factory=list)  # only in the lake
     strays: list[Entry] = field(default_factory=list)
-    events: list[Event] = field(default_factory=list)
+    events: dict[str, list[Event]] = field(default_factory=dict)  # by the user whose they are
     searches: list[Searches] = field(default_factory=list)
 
     held: Counter[str] = field(default_factory=Counter)
@@ -40,13 +41,14 @@ class Survey:
 
 @dataclass
 class Subject:
-    """One user's erasure while it runs."""
+    """An erasure while it runs: of one user, or of all that a tenant has."""
 
     erasure: Erasure
     actor: str | None = None
     survey: Survey = field(default_factory=Survey)  # the last one
     counts: Counter[str] = field(default_factory=Counter)  # erased, by place, and not yet in the erasure's totals
     contents: set[str] = field(default_factory=set)  # hashes of what it covers, which the service may reissue
+    users: set[str] = field(default_factory=set)  # the keyed ids of those with events
     is_repeat: bool = False  # it was complete before this request, which has erased nothing so far
     is_request: bool = False  # and it has not been searched for yet
     decided_until: datetime = EPOCH  # a person's word on events or queries is not about any that are newer
@@ -67,12 +69,18 @@ class Subject:
         undecided = [leftover for leftover in self.survey.doubts.values() if leftover.id not in erasure.included]
         return [leftover for leftover in [*undecided, *erasure.stranded] if leftover.id not in erasure.dismissed]
 
-    def take_in(self, tables: Tables, found: Found, holds: Holds) -> None:
-        self.actor, self.survey = found.actor, Survey(failures=list(found.unread))
-        if not found.actor:
-            return
+    def take_in(self, tables: Tables, found: Sequence[Found], holds: Holds) -> None:
+        self.survey = Survey(failures=list(found[0].unread))
+        if self.erasure.is_of_everyone:
+            self.users |= {user.subject for user in found if user.is_listed}
+        else:
+            self.actor, found = found[0].actor, [user for user in found if user.actor]
         if self.is_request:
-            self._extend(found)
+            self._extend([time for user in found for time in user.times()])
+        for user in found:
+            self._sort(tables, user, holds)
+
+    def _sort(self, tables: Tables, found: Found, holds: Holds) -> None:
         memory_id = tables.settings.memory_id
         found.has_namesake |= shows_use((e for e in found.entries if not self.erasure.reaches(e, memory_id)), memory_id)
         doubts = found.doubts()
@@ -81,12 +89,14 @@ class Subject:
         for searches in (s for s in found.searches if self.erasure.reaches_path(s.memory_id, s.scope)):
             times = [at for at in searches.times if at <= max(cutoff, self.erasure.last_event)]
             self.survey.later += Counter(queries=(len(searches.times) - len(times)) * searches.is_theirs)
-            if times and self._takes(doubts.get(searches.id), holds.cover_user(found.actor), "queries", len(times)):
+            if times and self._takes(
+                doubts.get(searches.id), holds.cover_user(found.actor or ""), "queries", len(times)
+            ):
                 self.survey.searches.append(searches._replace(times=times))
 
-    def _extend(self, found: Found) -> None:
+    def _extend(self, times: list[tuple[str, datetime]]) -> None:
         """A request covers every event and query that there is, whatever time it claims."""
-        erasure, times = self.erasure, found.times()
+        erasure = self.erasure
         grown = {name for name, at in times if at > self.decided_until}
         included, dismissed = (sorted(set(names) - grown) for names in (erasure.included, erasure.dismissed))
         last = max([erasure.last_event, *(at for _, at in times)])
@@ -102,7 +112,7 @@ class Subject:
             is_held = for_others or holds.cover_user(str(found.actor))
             covered = [] if erasure.finished else [event for event in events if event.at <= erasure.last_event]
             if covered and self._takes(doubts.get(name), is_held, "events", len(covered)):
-                self.survey.events += covered
+                self.survey.events.setdefault(str(found.actor), []).extend(covered)
         # Once the user has spoken again, a new record may come from that.
         since = erasure.at if erasure.finished else erasure.last_event
         later = [event.at for event in found.events if event.at > since]
@@ -114,7 +124,7 @@ class Subject:
     ) -> None:
         erasure, survey = self.erasure, self.survey
         entries = [e for e in [*found.entries, *found.strays] if erasure.reaches(e, tables.settings.memory_id)]
-        held, strays = _held(entries, holds), set(map(id, found.strays))
+        held, strays = _held(entries, holds) if entries else set(), set(map(id, found.strays))
         self.contents |= {e.content_hash for e in entries if e.began <= cutoff and e.gone_reason in (None, VANISHED)}
         covered = {*self.contents, *erasure.contents, *erasure.in_doubt}
         listed = {entry.content_hash for entry in entries if entry.record_id in found.listed}
@@ -132,7 +142,8 @@ class Subject:
 
     def _takes(self, doubt: Leftover | None, is_held: bool, what: str, count: int = 1) -> bool:
         if doubt:
-            self.survey.doubts[doubt.id] = doubt
+            known = self.survey.doubts.get(doubt.id) if doubt.place == "events" else None  # of the tenant's other users
+            self.survey.doubts[doubt.id] = replace(doubt, count=doubt.count + known.count) if known else doubt
             if doubt.id not in self.erasure.included:
                 return False
         self.survey.held += Counter({what: count * is_held})

@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 
-from memory_lifecycle import clock
 from memory_lifecycle.aws.events import events_in
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.catalog.overrides import Holds
-from memory_lifecycle.governance.search.found import Found, Searches, Wanted, shows_use
+from memory_lifecycle.governance.search.found import Everyone, Found, Searches, Wanted
+from memory_lifecycle.governance.search.neighbours import ask_neighbours
 from memory_lifecycle.governance.search.records import find_records, find_stray_copies
-from memory_lifecycle.lake.registers import Erasure
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Event
 from memory_lifecycle.usage.queries import Queries
 
-__all__ = ["Found", "reachable", "search"]
+__all__ = ["Found", "reachable", "search", "search_everyone"]
 
 
 def reachable(tables: Tables, memory: Memory) -> Memory:
@@ -28,7 +26,15 @@ def search(
 
     Unless `whole`, the catalog and the service's time filter are trusted, which saves listing the memory.
     """
-    wanted = Wanted(tables, memory, users)
+    return _search(tables, memory, Wanted(tables, memory, users), whole, thaw)
+
+
+def search_everyone(tables: Tables, memory: Memory, known: Sequence[str], thaw: bool = False) -> list[Found]:
+    """All that the tenant has, by user. `known` are the keyed ids of those whose records an earlier search found."""
+    return _search(tables, memory, Everyone(tables, memory, known), True, thaw)
+
+
+def _search(tables: Tables, memory: Memory, wanted: Wanted, whole: bool, thaw: bool) -> list[Found]:
     _find_queries(tables, wanted)
     for hold in tables.holds.all():
         if user := wanted.named(hold.actor):
@@ -40,7 +46,8 @@ def search(
         find_stray_copies(tables, memory, wanted, thaw)
     for user in wanted:
         _find_events(memory, wanted, user)
-    _ask_neighbours(tables, memory, [user for user in wanted if user.events])
+    if speakers := [user for user in wanted if user.events]:
+        ask_neighbours(tables, memory, speakers)
     for user in wanted:
         wanted.add_shapes(user)
     return list(wanted)
@@ -78,27 +85,3 @@ def _is_state(event: Event) -> bool:
     """A person can be called `agent_smith`, but does not speak in blobs."""
     payload = (event.content or {}).get("payload", [])
     return event.actor.endswith(f"_{event.session}") or all("blob" in part for part in payload)
-
-
-def _ask_neighbours(tables: Tables, memory: Memory, users: Sequence[Found]) -> None:
-    """Tenants that share a memory share its events. An actor id that another one uses may be another person."""
-    for neighbour in tables.neighbours() if users else ():
-        theirs = Memory(memory.aws, neighbour.settings)  # reached with this tenant's credentials
-        namesakes = Wanted(neighbour, theirs, [(user.subject, user.actor) for user in users])
-        find_records(neighbour, theirs, namesakes, whole=False)
-        holds, memory_id = Holds(neighbour, clock.now()), tables.settings.memory_id
-        unfinished = {erasure.subject: erasure for erasure in neighbour.erasures.all() if not erasure.finished}
-        for user, namesake in zip(users, namesakes, strict=True):
-            entries, erasure = namesake.entries, unfinished.get(user.subject)
-            if erasure and _is_one_request(tables, erasure, user):
-                entries = [entry for entry in entries if not erasure.reaches(entry, memory_id)]
-            elif erasure:
-                user.had_namesake = True
-            user.is_held_elsewhere |= holds.cover_user(str(user.actor))
-            user.has_namesake |= shows_use(entries, memory_id)
-
-
-def _is_one_request(tables: Tables, theirs: Erasure, user: Found) -> bool:
-    """A move gave both tenants this erasure, and all the events are from when they had one user between them."""
-    is_shared = theirs.within and tables.erasures.get(theirs.id)
-    return bool(is_shared) and all(event.at <= theirs.last_event for event in user.events)

@@ -112,3 +112,21 @@ class Wanted:
             first = path.split("/")[1]
             is_word = first.isalpha() and first not in self.owners and first not in self.ownership.directory.actors
             user.shapes[namespace] = self._memory.shape(path, "{actorId}", first * is_word)
+
+
+class Everyone(Wanted):
+    """Each owner is wanted as soon as something of theirs turns up. What has no owner goes to a user without an id."""
+
+    def __init__(self, tables: Tables, memory: Memory, known: Sequence[str]) -> None:
+        super().__init__(tables, memory, [(subject, None) for subject in ("", *known)])
+        personal = [template for template in memory.strategies.templates if template.is_personal]
+        for actor in self.ownership.directory.actors:  # events belong to the memory, so only a path can place them
+            paths = [template.path(actor) for template in personal] or ["/"]
+            if tables.scope and any(map(tables.scope.has_path, paths)):
+                self.claiming(Owner(actor), "")
+
+    def claiming(self, owner: Owner, namespace: str) -> list[Found]:
+        subject = self._keyed(owner.actor) if owner.actor else ""
+        user = self._users.setdefault(subject, Found(subject, None))
+        user.actor = owner.actor
+        return [user]

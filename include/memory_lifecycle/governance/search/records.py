@@ -28,7 +28,7 @@ OWNER_FROM = ["namespace", "strategy_id", "record_type", "actor"]
 
 def find_records(tables: Tables, memory: Memory, wanted: Wanted, whole: bool) -> None:
     catalog, ownership, now = tables.catalog(), wanted.ownership, clock.now()
-    entries = {entry.record_id: entry for batch in catalog.batches() for entry in _claimed(batch, wanted)}
+    entries = {entry.record_id: entry for batch in catalog.batches() for entry in claimed(batch, wanted)}
     entries |= _lost_to_catalog(tables, wanted) if whole else {}
 
     def is_in_reach(entry: Entry) -> bool:
@@ -96,17 +96,17 @@ def find_stray_copies(tables: Tables, memory: Memory, wanted: Wanted, thaw: bool
                 user.strays.append(copy)
 
 
-def _claimed(batch: pa.Table, wanted: Wanted) -> Iterable[Entry]:
+def claimed(batch: pa.Table, wanted: Wanted) -> Iterable[Entry]:
     """Each namespace is read again: the tenant may have declared a template since, or the service listed an actor."""
     batch = batch.filter(pc.field("erased").is_null())
     wanted.owners.update(pc.unique(batch["actor"]).drop_null().to_pylist())
     distinct = batch.group_by(OWNER_FROM, use_threads=False).aggregate([]).select(OWNER_FROM)
-    claimed = [
+    theirs = [
         namespace
         for namespace, *rest in zip(*distinct.to_pydict().values(), strict=True)
         if wanted.claiming(wanted.ownership.of(namespace, *rest), namespace)
     ]
-    return map(wanted.ownership.assign, parquet.to_rows(Entry, batch.filter(among("namespace", claimed))))
+    return map(wanted.ownership.assign, parquet.to_rows(Entry, batch.filter(among("namespace", theirs))))
 
 
 def _lost_to_catalog(tables: Tables, wanted: Wanted) -> dict[str, Entry]:
@@ -116,7 +116,7 @@ def _lost_to_catalog(tables: Tables, wanted: Wanted) -> dict[str, Entry]:
         for path in table.paths():
             with suppress(FileNotFoundError):  # its night has just ended
                 for batch in table.open(path).batches(list(Entry.__struct_fields__)):
-                    found |= {entry.record_id: entry for entry in _claimed(batch, wanted)}
+                    found |= {entry.record_id: entry for entry in claimed(batch, wanted)}
     lost = found.keys() - tables.catalog().by_id(found).keys() if found else ()
     return {name: replace(found[name], gone=clock.now(), gone_reason=VANISHED) for name in lost}
 
