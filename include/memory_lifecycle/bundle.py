@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import os
+import re
 import zipfile
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -11,12 +12,14 @@ from pathlib import Path
 
 import yaml
 
-from memory_lifecycle.config import Config, load_config
+from memory_lifecycle.config import load_config
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.project import LIBRARY, ROOT
 
 MANIFEST = ".memory-lifecycle-bundle.json"
 NOT_FOR_WORKERS = ("_project", "cli", "sandbox")
+SETTINGS = r"defaults|(?:tenants|fleets)\.[^.]+(?:\.overrides\.[^.]+)?"
+LOCATION = re.compile(rf"\.(lake|usage_logs|(?:(?:{SETTINGS})\.)?trails)(?:\.location)?")
 
 Files = dict[str, bytes]
 
@@ -29,17 +32,17 @@ class Bundle:
 
 def build(config_file: Path) -> Bundle:
     config = load_config(config_file)
-    folders = _local_folders(config)
-    warnings = [f"{key} names a local folder, which MWAA's workers cannot see; use s3:// there" for key in folders]
+    document, local = _with_absolute_folders(config_file)
+    warnings = [f"{key} names a local folder, which MWAA's workers cannot see; use s3:// there" for key in local]
     warnings += [
-        f"tenants.{name}.probes is a local file, which is not bundled; put it under the lake's private/ on S3"
-        for name, tenant in config.tenants.items()
-        if tenant.probes and not tenant.probes.startswith("s3://")
+        f"{place}.probes is a local file, which is not bundled; put it under the lake's private/ on S3"
+        for place, settings in config.all_settings.items()
+        if settings.probes and not settings.probes.startswith("s3://")
     ]
     dags = {path.name: path.read_bytes() for path in (ROOT / "dags").glob("*.py")}
     imported = _under(LIBRARY.name, _read(LIBRARY, NOT_FOR_WORKERS))
 
-    modules = {t.scorer.partition(":")[0].partition(".")[0] for t in config.tenants.values() if ":" in t.scorer}
+    modules = {t.scorer.partition(":")[0].partition(".")[0] for t in config.all_settings.values() if ":" in t.scorer}
     for module in sorted(modules - {LIBRARY.name}):
         if f"{module}.py" in dags:
             raise UsageError(f"the scorer's module {module} has the name of a DAG file; rename it")
@@ -51,7 +54,7 @@ def build(config_file: Path) -> Bundle:
     ignored = sorted({"".join(name.partition("/")[:2]) for name in imported})
     dags |= imported | {
         ".airflowignore": "".join(f"{name}\n" for name in ignored).encode(),
-        "config.yaml": _with_values(config_file.read_bytes(), folders) if folders else config_file.read_bytes(),
+        "config.yaml": document,
     }
     rest = {"plugins.zip": _zip(_read(ROOT / "plugins")), "requirements.txt": (ROOT / "requirements.txt").read_bytes()}
     return Bundle(_under("dags", dags) | rest, warnings)
@@ -74,27 +77,28 @@ def write(files: Files, out: Path) -> None:
     (out / MANIFEST).write_text(json.dumps({name: _digest(files[name]) for name in sorted(files)}, indent=1))
 
 
-def _local_folders(config: Config) -> dict[str, str | list[str]]:
-    """As absolute paths: a relative one would name another folder once the config has moved."""
-    places = {
-        "lake": [config.lake],
-        "trails": [t.location for t in config.trails],
-        "usage_logs": list(config.usage_logs),
-    }
-    return {
-        key: config.lake if key == "lake" else locations
-        for key, locations in places.items()
-        if not all(location.startswith("s3://") for location in locations)
-    }
+def _with_absolute_folders(config_file: Path) -> tuple[bytes, list[str]]:
+    """And the keys that name one. A relative path would name another folder once the config has moved.
 
+    Edits YAML's nodes, because loading and dumping would turn a tenant named `no` or `010` into something else.
+    """
+    root, local = yaml.compose(config_file.read_bytes(), yaml.SafeLoader), dict[str, None]()
 
-def _with_values(document: bytes, values: dict[str, str | list[str]]) -> bytes:
-    """Edits YAML's nodes, because loading and dumping would turn a tenant named `no` or `010` into something else."""
-    root, changes = (yaml.compose(text, yaml.SafeLoader) for text in (document, yaml.safe_dump(values)))
-    assert root
-    assert changes
-    root.value = changes.value + [(key, value) for key, value in root.value if key.value not in values]
-    return str(yaml.serialize(root)).encode()
+    def absolute(node: yaml.Node, path: str) -> yaml.Node:
+        """A copy, since an alias can give one node to keys that mean different things."""
+        if isinstance(node, yaml.MappingNode):
+            pairs = [(k, absolute(v, path if k.value == "<<" else f"{path}.{k.value}")) for k, v in node.value]
+            return yaml.MappingNode(node.tag, pairs, flow_style=node.flow_style)
+        if isinstance(node, yaml.SequenceNode):
+            return yaml.SequenceNode(node.tag, [absolute(item, path) for item in node.value], flow_style=node.flow_style)
+        if (found := LOCATION.fullmatch(path)) and "://" not in node.value and not node.tag.endswith(":null"):
+            local[found[1]] = None
+            folder = Path(config_file.parent, Path(node.value.strip()).expanduser()).resolve()
+            return yaml.ScalarNode("tag:yaml.org,2002:str", str(folder))
+        return node
+
+    edited = absolute(root, "")
+    return str(yaml.serialize(edited)).encode() if local else config_file.read_bytes(), list(local)
 
 
 def _module(folder: Path, name: str) -> Files:

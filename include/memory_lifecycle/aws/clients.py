@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
@@ -14,12 +15,13 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, NoRegionError
 from botocore.loaders import create_loader
 
-from memory_lifecycle import __version__
+from memory_lifecycle import USER_AGENT, __version__
 from memory_lifecycle.aws.pacing import Gate, Pace
+from memory_lifecycle.aws.roles import RoleError
 from memory_lifecycle.config import Rates
 from memory_lifecycle.errors import AwsError
+from memory_lifecycle.sharing import shared
 
-USER_AGENT = "memory-lifecycle/"
 MODELS = "bedrock-runtime"
 THROTTLE_RETRIES = 5
 MODEL_RETRIES = 10  # 80 to 160 s of waits, since a model's quota is by the minute
@@ -32,9 +34,13 @@ CLIENT_CONFIG = Config(
 )
 _SERVICE_MODELS = create_loader()  # shared, because parsing them is most of what a new client costs
 
+# Tenants share clients, so each call says who is to hear of its attempts.
+_listener: ContextVar[Callable[[str, int], None]] = ContextVar("listener", default=lambda *_: None)
+
 Connect = Callable[[str, Config], Any]
 
 
+@shared
 def from_environment(region_name: str | None) -> Connect:
     @cache
     def session() -> Any:
@@ -69,7 +75,7 @@ class Aws:
         with self._lock:
             if service not in self._clients:
                 self._clients[service] = self._connect(service, CLIENT_CONFIG)
-                self._clients[service].meta.events.register("response-received", self._hear)
+                self._clients[service].meta.events.register("response-received", _pass_on, unique_id=__name__)
             return self._clients[service]
 
     def call(self, service: str, method: str, quota: str | None, **params: Any) -> dict[str, Any]:
@@ -97,7 +103,15 @@ class Aws:
             params["nextToken"] = page["nextToken"]
 
     def _call(self, service: str, method: str, quota: str | None, params: dict[str, Any]) -> dict[str, Any]:
-        operation = _operation(method)
+        operation, attempts = _operation(method), list[int]()
+
+        def hear(heard: str, status: int) -> None:
+            attempts.append(status)
+            self.count(calls=1, throttles=int(status == 429))
+            if gate := self._gates.get(heard):
+                gate.hear(status)
+
+        listening = _listener.set(hear)
         try:
             send = getattr(self.client(service), method)
             if quota:
@@ -107,18 +121,21 @@ class Aws:
             reply = error.response["ResponseMetadata"]
             failure = AwsError(operation, error.response["Error"]["Code"], reply["HTTPStatusCode"])
             failure.may_have_worked = reply["HTTPStatusCode"] >= 500 or bool(reply.get("RetryAttempts"))
+        except RoleError as error:
+            error.may_have_worked = bool(attempts)  # the role can run out between two of them
+            raise
         except (NoCredentialsError, NoRegionError) as error:
             failure = AwsError(operation, str(error), 400)
         except BotoCoreError as error:
             failure = AwsError(operation, type(error).__name__)
+        finally:
+            _listener.reset(listening)
         raise failure  # outside the handlers, so that no traceback carries the original
 
-    def _hear(self, event_name: str, response_dict: dict[str, Any] | None, **_: Any) -> None:
-        """Of every attempt, botocore's own retries included."""
-        status = response_dict["status_code"] if response_dict else 0
-        self.count(calls=1, throttles=int(status == 429))
-        if gate := self._gates.get(event_name.rpartition(".")[2]):
-            gate.hear(status)
+
+def _pass_on(event_name: str, response_dict: dict[str, Any] | None, **_: Any) -> None:
+    """Every attempt, botocore's own retries included."""
+    _listener.get()(event_name.rpartition(".")[2], response_dict["status_code"] if response_dict else 0)
 
 
 def _operation(method: str) -> str:

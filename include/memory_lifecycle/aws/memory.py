@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.clients import Aws, Connect, from_environment
+from memory_lifecycle.aws.roles import acting_as
 from memory_lifecycle.config import Rates, Tenant
 from memory_lifecycle.errors import AwsError, RefusedError
 from memory_lifecycle.model.namespaces import normal, shape
@@ -77,8 +78,9 @@ class Memory:
 
     @classmethod
     def of(cls, settings: Tenant, rates: Rates, connect: Connect | None = None, tasks: int = 1) -> "Memory":
-        """Clients come from boto3's usual sources unless `connect` supplies others."""
-        return cls(Aws(connect or from_environment(settings.region_name), rates, tasks), settings)
+        """Clients come from boto3's usual sources unless `connect` supplies others. `role_arn` goes on top."""
+        connect = acting_as(connect or from_environment(settings.region_name), settings.role_arn)
+        return cls(Aws(connect, rates, tasks), settings)
 
     def or_empty(self) -> "Memory":
         """For the work that outlives a memory: one that has been deleted lists nothing."""

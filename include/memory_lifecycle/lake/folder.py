@@ -1,12 +1,10 @@
 """A folder on disk or on S3, with the few operations that the lake needs to be atomic."""
 
-import errno
 import os
 import shutil
-import tempfile
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from io import BytesIO
@@ -14,21 +12,16 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Self, TypeVar
 
-import fsspec
 import msgspec
-from botocore.exceptions import BotoCoreError, NoCredentialsError
-from fsspec.asyn import sync
 
 from memory_lifecycle.errors import DamagedError
-from memory_lifecycle.parallel import in_parallel
+from memory_lifecycle.lake.s3 import default_s3 as default_s3
+from memory_lifecycle.parallel import batched
 
 T = TypeVar("T")
 PART_BYTES = 8 << 20
+DELETE_KEYS = 1000  # S3's limit for one call
 OpenS3 = Callable[[], Any]
-
-
-def default_s3() -> Any:
-    return fsspec.filesystem("s3", skip_instance_cache=True, config_kwargs={"max_pool_connections": 64})
 
 
 class File(NamedTuple):
@@ -41,7 +34,7 @@ class File(NamedTuple):
 class Folder:
     """Paths are relative to `root`. A file appears whole or not at all."""
 
-    fs: Any
+    fs: Any  # the client, on S3
     root: str
     # The checks of the leases taken on this folder's tree. Every write asks them first.
     fences: list[Callable[[], None]] = field(default_factory=list, compare=False)
@@ -50,7 +43,7 @@ class Folder:
     def at(location: str, open_s3: OpenS3 = default_s3) -> "Folder":
         if location.startswith("s3://"):
             return S3Folder(open_s3(), location.removeprefix("s3://"))
-        return Folder(fsspec.filesystem("file"), location)
+        return Folder(None, location)
 
     def __truediv__(self, path: str) -> Self:
         return replace(self, root=self.full(path))
@@ -67,11 +60,7 @@ class Folder:
 
     def names(self, path: str = "") -> list[str]:
         """What lies directly in a folder; nothing if it is missing."""
-        self.fs.invalidate_cache()
-        try:
-            return sorted(entry.rstrip("/").rpartition("/")[2] for entry in self.fs.ls(self.full(path), detail=False))
-        except FileNotFoundError:
-            return []
+        return sorted(entry.name for entry in self._entries(path))
 
     def files(self, path: str = "") -> list[File]:
         """Every file below a folder, but for hidden ones."""
@@ -91,7 +80,7 @@ class Folder:
             return ""
 
     def read(self, path: str) -> bytes:
-        return bytes(self.fs.cat_file(self.full(path)))
+        return Path(self.full(path)).read_bytes()
 
     def load(self, path: str, kind: type[T]) -> T | None:
         """A JSON file; None if it is missing."""
@@ -113,9 +102,9 @@ class Folder:
     def write(self, path: str, data: bytes, **s3_options: str) -> None:
         self._place(path, BytesIO(data), os.replace)
 
-    def upload(self, path: str, source: IO[bytes], replacing: str | None = None) -> None:
-        """With `replacing`, only over that version. On a disk the lease sees to that: it cannot lapse."""
-        self._place(path, source, os.replace)
+    def upload(self, path: str, source: IO[bytes], replacing: str | None = None) -> str:
+        """Returns the new version. With `replacing`, only over that one; on a disk the lease sees to that."""
+        return self._place(path, source, os.replace)
 
     def create(self, path: str, data: bytes) -> bool:
         """Writes the file unless it exists. Of two racing writers, one wins and gets True."""
@@ -141,21 +130,26 @@ class Folder:
         self.delete(drafts)
         return len(drafts)
 
-    def _walk(self, path: str) -> list[File]:
-        # fsspec's own walk passes over a folder that it cannot read, which would look like a day without events.
+    def _entries(self, path: str) -> list[os.DirEntry[str]]:
         try:
-            entries = self.fs.ls(self.full(path), detail=True)
-        except FileNotFoundError:
+            return list(os.scandir(self.full(path)))
+        except (FileNotFoundError, NotADirectoryError):
             return []
+
+    def _walk(self, path: str) -> list[File]:
+        # `os.walk` passes over a folder that it cannot read, which would look like a day without events.
         files = []
-        for entry in entries:
-            name = entry["name"].removeprefix(f"{self.root}/")
-            files += (
-                self._walk(name) if entry["type"] == "directory" else [File(name, entry["size"], str(entry["mtime"]))]
-            )
+        for entry in self._entries(path):
+            name = entry.path.removeprefix(f"{self.root}/")
+            if entry.is_dir():
+                files += self._walk(name)
+                continue
+            with suppress(FileNotFoundError):  # such as another writer's draft
+                status = entry.stat(follow_symlinks=entry.is_file())  # a broken link is a file that cannot be read
+                files.append(File(name, status.st_size, str(status.st_mtime)))
         return files
 
-    def _place(self, path: str, content: IO[bytes], publish: Callable[[Path, Path], None]) -> None:
+    def _place(self, path: str, content: IO[bytes], publish: Callable[[Path, Path], None]) -> str:
         self.check_leases()
         target = Path(self.full(path))
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -165,7 +159,9 @@ class Folder:
                 shutil.copyfileobj(content, stream)
                 stream.flush()
                 os.fsync(stream.fileno())
+                version = _version(os.fstat(stream.fileno()))
             publish(draft, target)
+            return version
         finally:
             draft.unlink(missing_ok=True)
 
@@ -174,71 +170,59 @@ def _version(status: os.stat_result) -> str:
     return f"{status.st_ino}-{status.st_mtime_ns}"
 
 
-@contextmanager
-def _as_os_errors() -> Iterator[None]:
-    """s3fs translates S3's answers, but not the failure to get one."""
-    try:
-        yield
-    except NoCredentialsError as error:
-        raise PermissionError(errno.EACCES, str(error)) from None
-    except BotoCoreError as error:
-        raise ConnectionError(errno.EIO, str(error)) from None
-
-
 class S3Folder(Folder):
     def url(self, path: str = "") -> str:
         return f"s3://{self.full(path)}"
 
-    @_as_os_errors()
     def call(self, operation: str, path: str, **params: Any) -> Any:
-        """An S3 call on one object."""
+        """An S3 call on one object, or on those that `Delete` names."""
         bucket, _, key = self.full(path).partition("/")
         if not operation.startswith(("get_", "head_", "abort_")):
             self.check_leases()
-        return self.fs.call_s3(operation, Bucket=bucket, Key=key, **params)
+        return self.fs.call(operation, Bucket=bucket, **params, **{} if "Delete" in params else {"Key": key})
 
     def exists(self, path: str) -> bool:
         return bool(self.version(path))
 
     def names(self, path: str = "") -> list[str]:
-        with _as_os_errors():
-            return super().names(path)
+        prefix, pages = self._key(path, "/"), list(self._listing(path, Delimiter="/"))
+        keys = [entry["Key"] for page in pages for entry in page.get("Contents", [])]
+        keys += [entry["Prefix"] for page in pages for entry in page.get("CommonPrefixes", [])]
+        return sorted({key.removeprefix(prefix).rstrip("/") for key in keys} - {""})
 
     def version(self, path: str) -> str:
         try:
-            return str(self.call("head_object", path)["ETag"])
+            return str(self.call("head_object", path, brief=True)["ETag"])
         except FileNotFoundError:
             return ""
 
     def read(self, path: str) -> bytes:
-        with _as_os_errors():  # with any concurrency, s3fs first spends a request on asking for the size
-            return bytes(self.fs.cat_file(self.full(path), max_concurrency=1))
+        with self.call("get_object", path)["Body"] as body:
+            return bytes(body.read())
 
     def open(self, path: str) -> tuple[IO[bytes], str]:
         """Fetched whole, in one request: read by ranges, an object that is overwritten changes under its reader."""
-        reply, spool = self.call("get_object", path), tempfile.TemporaryFile()  # noqa: SIM115
-        with _as_os_errors():
-            spool.writelines(iter(partial(sync, self.fs.loop, reply["Body"].read, PART_BYTES), b""))
-        spool.seek(0)
-        return spool, reply["ETag"]
+        reply = self.call("get_object", path)
+        return reply["Body"], reply["ETag"]
 
     def write(self, path: str, data: bytes, **s3_options: str) -> None:
         self.call("put_object", path, Body=data, **s3_options)
 
-    def upload(self, path: str, source: IO[bytes], replacing: str | None = None) -> None:
+    def upload(self, path: str, source: IO[bytes], replacing: str | None = None) -> str:
         condition = {} if replacing is None else {"IfMatch": replacing} if replacing else {"IfNoneMatch": "*"}
         chunks = iter(partial(source.read, PART_BYTES), b"")
         if len(first := next(chunks, b"")) < PART_BYTES:
-            return self.write(path, first, **condition)
+            return str(self.call("put_object", path, Body=first, **condition)["ETag"])
         call = partial(self.call, path=path, UploadId=self.call("create_multipart_upload", path)["UploadId"])
         try:
             parts = [
                 {"PartNumber": number, "ETag": call("upload_part", PartNumber=number, Body=chunk)["ETag"]}
                 for number, chunk in enumerate(chain([first], chunks), 1)
             ]
-            call("complete_multipart_upload", MultipartUpload={"Parts": parts}, **condition)
+            return str(call("complete_multipart_upload", MultipartUpload={"Parts": parts}, **condition)["ETag"])
         except BaseException:
-            call("abort_multipart_upload")
+            with suppress(OSError):  # it must not hide the cause
+                call("abort_multipart_upload")
             raise
 
     def create(self, path: str, data: bytes) -> bool:
@@ -248,39 +232,55 @@ class S3Folder(Folder):
         return False
 
     def delete(self, paths: Iterable[str]) -> None:
-        list(in_parallel(lambda path: self.call("delete_object", path), paths))
+        self._destroy({"Key": self._key(path)} for path in paths)
 
     def clear(self, path: str = "") -> None:
         self.delete(self.paths(path))
 
     def purge(self, path: str = "") -> int:
         """Destroys the old versions that a versioned bucket keeps of overwritten and deleted files."""
+        markers = {"KeyMarker": "NextKeyMarker", "VersionIdMarker": "NextVersionIdMarker"}
         old = [
-            (entry["Key"], entry["VersionId"])
-            for page in self._pages(
-                "list_object_versions", path, KeyMarker="NextKeyMarker", VersionIdMarker="NextVersionIdMarker"
-            )
+            {"Key": entry["Key"], "VersionId": entry["VersionId"]}
+            for page in self._pages("list_object_versions", path, markers)
             for entry in page.get("Versions", [])
             if not entry["IsLatest"]
         ]
-        bucket = replace(self, root=self.root.partition("/")[0])
-        return len(
-            list(in_parallel(lambda version: bucket.call("delete_object", version[0], VersionId=version[1]), old))
-        )
+        self._destroy(old)
+        return len(old)
+
+    @property
+    def _bucket(self) -> str:
+        return self.root.partition("/")[0]
+
+    def _key(self, path: str, ending: str = "") -> str:
+        return f"{self.full(path)}{ending}".partition("/")[2]
+
+    def _destroy(self, objects: Iterable[dict[str, str]]) -> None:
+        """A bulk delete succeeds even if keys fail. Each of those gets a call of its own, which works or raises."""
+        bucket = replace(self, root=self._bucket)
+        for left in batched(objects, DELETE_KEYS):
+            if left[1:]:
+                reply = bucket.call("delete_objects", "", Delete={"Objects": left, "Quiet": True})
+                failed = {error["Key"] for error in reply.get("Errors", [])}
+                left = [each for each in left if each["Key"] in failed]
+            for each in left:
+                bucket.call("delete_object", each.pop("Key"), **each)
 
     def _walk(self, path: str) -> list[File]:
         return [
-            File(f"{page['Name']}/{entry['Key']}".removeprefix(f"{self.root}/"), entry["Size"], entry["ETag"])
-            for page in self._pages("list_objects_v2", path, ContinuationToken="NextContinuationToken")
+            File(f"{self._bucket}/{entry['Key']}".removeprefix(f"{self.root}/"), entry["Size"], entry["ETag"])
+            for page in self._listing(path)
             for entry in page.get("Contents", [])
             if not entry["Key"].endswith("/")
         ]
 
-    def _pages(self, operation: str, path: str, **markers: str) -> Iterable[Any]:
-        bucket, _, prefix = f"{self.full(path)}/".partition("/")
+    def _listing(self, path: str, **params: str) -> Iterator[Any]:
+        return self._pages("list_objects_v2", path, {"ContinuationToken": "NextContinuationToken"}, **params)
+
+    def _pages(self, operation: str, path: str, markers: dict[str, str], **params: str) -> Iterator[Any]:
         page = {"IsTruncated": True}
         while page["IsTruncated"]:
             position = {parameter: page[field] for parameter, field in markers.items() if field in page}
-            with _as_os_errors():
-                page = self.fs.call_s3(operation, Bucket=bucket, Prefix=prefix, **position)
+            page = self.fs.call(operation, Bucket=self._bucket, Prefix=self._key(path, "/"), **params, **position)
             yield page

@@ -5,11 +5,12 @@ import json
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NoReturn
 
 from memory_lifecycle.errors import DamagedError, RefusedError
 from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.hashing import keyed_hash
 
 FORMAT_VERSION = 1
 SECRET, SEAL = "private/secret", "secret.check"
@@ -39,8 +40,7 @@ class Lake:
     @cached_property
     def keyed(self) -> Callable[[str], str]:
         """A hash function that only a holder of the lake's secret can test a guess against."""
-        key = self._secret()
-        return lambda text: hashlib.blake2b(text.encode(errors="surrogatepass"), key=key, digest_size=16).hexdigest()
+        return partial(keyed_hash, self._secret())
 
     @property
     def is_sealed(self) -> bool:

@@ -14,6 +14,7 @@ from typing import Any
 
 from memory_lifecycle.errors import LifecycleError, RefusedError
 from memory_lifecycle.lake.folder import Folder, S3Folder
+from memory_lifecycle.lake.s3 import NoBucketError
 
 log = logging.getLogger(__name__)
 
@@ -79,6 +80,7 @@ class S3Lease:
     def __init__(self, root: S3Folder, path: str) -> None:
         self._root, self._path = replace(root, fences=[]), path
         self._holder, self._renewed = uuid.uuid4().hex, 0.0
+        self._written: Any = None  # S3's answer to our last write, if one came
         self._lock, self._released = threading.Lock(), threading.Event()
 
     def acquire(self) -> bool:
@@ -90,9 +92,9 @@ class S3Lease:
             self._write(began + TERM_SECONDS, found)
         except PermissionError:
             raise
-        except OSError as error:  # s3fs reports a lost race as one of several kinds
-            if isinstance(error, FileNotFoundError) and not found:
-                raise RefusedError(f"the bucket of {self._root.url()} does not exist") from None
+        except NoBucketError:
+            raise RefusedError(f"the bucket of {self._root.url()} does not exist") from None
+        except OSError:  # a lost race is one of several kinds
             return False
         self._renewed = began
         threading.Thread(target=self._keep_renewing, daemon=True).start()
@@ -108,7 +110,9 @@ class S3Lease:
         self._released.set()
         with self._lock, suppress(OSError):  # it lapses by itself
             self._renewed = 0.0
-            if self._is_ours(found := self._look()):
+            if self._written:
+                self._write(0, self._written)
+            elif self._is_ours(found := self._look()):
                 self._write(0, found)
 
     def _keep_renewing(self) -> None:
@@ -136,7 +140,8 @@ class S3Lease:
         condition = {"IfMatch": over["ETag"]} if over else {"IfNoneMatch": "*"}
         metadata = {"holder": self._holder, "expires": str(expires)}
         # The ETag is a digest of the body, so each write needs a body of its own.
-        self._root.call("put_object", self._path, Body=uuid.uuid4().bytes, Metadata=metadata, **condition)
+        self._written, body = None, uuid.uuid4().bytes
+        self._written = self._root.call("put_object", self._path, Body=body, Metadata=metadata, **condition)
 
 
 def _has_lapsed(found: Any) -> bool:

@@ -121,6 +121,9 @@ class Collector(Generic[Row]):
             self._tables.append(to_table(self._row, self._rows))
             self._rows = []
 
+    def add(self, table: pa.Table) -> None:
+        self._tables.append(table)
+
     def take(self) -> pa.Table:
         table = concat(self._row, [*self._tables, to_table(self._row, self._rows)])
         self._rows, self._tables = [], []

@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
-from airflow.providers.amazon.aws.fs.s3 import get_fs
 from airflow.providers.amazon.aws.hooks.base_aws import AwsBaseHook
 from airflow.providers.amazon.aws.hooks.bedrock import (
     BedrockAgentCoreControlHook,
@@ -13,13 +12,18 @@ from airflow.providers.amazon.aws.hooks.bedrock import (
     BedrockRuntimeHook,
 )
 from airflow.sdk import get_current_context
+from airflow.sdk.exceptions import AirflowNotFoundException
 
 from memory_lifecycle.aws.clients import Connect
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.config import Config, Tenant, load_config
+from memory_lifecycle.config.tenant import Settings
+from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.folder import OpenS3
+from memory_lifecycle.lake.s3 import s3_through
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.run import Run
+from memory_lifecycle.sharing import shared
 
 HOOKS: dict[str, Callable[..., Any]] = {
     "bedrock-agentcore": BedrockAgentCoreHook,
@@ -43,16 +47,24 @@ def current_run(tenant: str | None = None) -> Run:
     )
 
 
+@shared
 def connect_through(conn_id: str, region_name: str | None = None) -> Connect:
     def connect(service: str, config: Any) -> Any:
+        _require_known(conn_id)
+        if service in ("s3", "sts"):  # the connection's `config_kwargs`, such as a proxy, apply to these
+            config = AwsBaseHook(conn_id).config.merge(config)
         hook = HOOKS.get(service) or partial(AwsBaseHook, client_type=service)
         return hook(aws_conn_id=conn_id, region_name=region_name, config=config).conn
 
     return connect
 
 
+def connect_for(settings: Settings) -> Connect:
+    return connect_through(settings.aws_conn_id, settings.region_name)
+
+
 def open_s3(config: Config) -> OpenS3:
-    return lambda: get_fs(config.aws_conn_id)
+    return lambda: s3_through(connect_through(config.aws_conn_id))
 
 
 def tables_of(tenant: str) -> Tables:
@@ -60,8 +72,9 @@ def tables_of(tenant: str) -> Tables:
 
 
 def memory_of(settings: Tenant) -> Memory:
-    config, connect = load_config(), connect_through(settings.aws_conn_id, settings.region_name)
-    return Memory.of(settings, config.rates, connect, tasks=min(config.rates.max_active_tasks, len(config.tenants)))
+    config, connect = load_config(), connect_for(settings)
+    tasks = config.rates.max_active_tasks
+    return Memory.of(settings, config.rates, connect, tasks if config.fleets else min(tasks, len(config.tenants)))
 
 
 def opened(tenant: str) -> tuple[Tables, Memory, Run]:
@@ -75,6 +88,15 @@ def failed_tasks() -> list[str]:
     ti = get_current_context()["ti"]
     states = ti.get_task_states(dag_id=ti.dag_id, run_ids=[ti.run_id]).get(ti.run_id, {})
     return sorted(task_id for task_id, state in states.items() if state == "failed")
+
+
+def _require_known(conn_id: str) -> None:
+    """The provider would only warn, and go on as the execution role, perhaps in the wrong account."""
+    try:
+        if conn_id != AwsBaseHook.default_conn_name:
+            AwsBaseHook.get_connection(conn_id)
+    except AirflowNotFoundException:
+        raise RefusedError(f"Airflow has no connection {conn_id!r}; add it, or correct `aws_conn_id`") from None
 
 
 def _utc(moment: datetime) -> datetime:

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.config.probes import Probe, parse_probes
 from memory_lifecycle.errors import ConfigError, describe
-from memory_lifecycle.lake.folder import Folder, S3Folder, default_s3
+from memory_lifecycle.lake.folder import Folder, default_s3
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import VANISHED
@@ -41,7 +41,7 @@ def _load(tables: Tables) -> list[Probe]:
     url, lake = str(tables.settings.probes), tables.lake.root
     parent, _, name = url.rpartition("/")
     try:
-        data = Folder.at(parent, lambda: lake.fs if isinstance(lake, S3Folder) else default_s3()).read(name)
+        data = Folder.at(parent, lambda: lake.fs or default_s3()).read(name)
     except OSError as error:
         raise ConfigError(f"the probes in {url} cannot be read: {error.strerror or describe(error)}") from None
     return parse_probes(data, url, tables.settings.namespace)

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Raw, Struct
 
-from memory_lifecycle.aws.clients import USER_AGENT
+from memory_lifecycle import USER_AGENT
 from memory_lifecycle.model.namespaces import normal
 from memory_lifecycle.model.rows import Access, record_key
 from memory_lifecycle.usage.logfile import MAX_EVENTS, Parsed, UnreadableError, check_count
@@ -113,6 +113,9 @@ class TrailReader:
             lambda arn: (masked(principal_of(arn), keyed), keyed(arn)) if arn else (None, None)
         )
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TrailReader, (self._keyed,)
+
     def read(self, data: bytes) -> Parsed:
         parsed = Parsed()
         for event in _events(data, parsed):
@@ -155,7 +158,9 @@ class TrailReader:
                 request.strategy_id,
                 principal,
                 caller,
-                narrowed=request.narrowed,
+                None,
+                None,
+                request.narrowed,
             )
         )
 

@@ -38,20 +38,20 @@ def measure(
     unmatched = {day: known.unmatched[memory_id] for day, known in days.items() if memory_id in known.unmatched}
 
     def is_covered(day: date) -> bool:
-        is_whole = is_listed(days, day, trails) and not days[day].unread and day not in unmatched
-        return is_whole and memory_id in days[day].searched
+        is_whole = is_listed(days, day, trails) and not days[day].has_unread(trails) and day not in unmatched
+        return is_whole and days[day].shows_search(memory_id, trails)
 
     last_day = min(as_of, clock.now() - DELIVERY_ALLOWANCE).date() - DAY
     judged = clock.days_between(last_day - (window - 1) * DAY, last_day)
     uncovered = [day for day in judged if not is_covered(day)]
-    began = min(filter(is_covered, days), default=date.max)
+    began = next(filter(is_covered, sorted(days)), date.max)
 
     dark = last_day
     while is_covered(dark):
         dark -= DAY
     # A day too recent to judge is left out, unless we know already that part of it is unreadable.
     recent = clock.days_between(last_day + DAY, (as_of - timedelta.resolution).date())
-    dark = max((day for day in recent if day in days and days[day].unread), default=dark)
+    dark = max((day for day in recent if day in days and days[day].has_unread(trails)), default=dark)
 
     is_proved = any(map(shows_search, reversed(judged + recent)))
     return Coverage(

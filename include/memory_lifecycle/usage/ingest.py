@@ -1,7 +1,9 @@
 """New log files -> the `access` table."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -17,14 +19,16 @@ from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.lease import leased
 from memory_lifecycle.model.rows import Access
 from memory_lifecycle.model.run import Run
+from memory_lifecycle.usage.accounts import ConnectFor, Route, by_environment, routes
 from memory_lifecycle.usage.cloudtrail import TrailReader
 from memory_lifecycle.usage.coverage import is_listed
 from memory_lifecycle.usage.history import History
-from memory_lifecycle.usage.ledger import REDELIVERY_DAYS, DayFiles, Flaw, Ledger
+from memory_lifecycle.usage.ledger import REDELIVERY_DAYS, Day, DayFiles, Flaw, Ledger
 from memory_lifecycle.usage.logfile import Parsed
 from memory_lifecycle.usage.matching import note_unmatched
+from memory_lifecycle.usage.origins import holds, origin_of
 from memory_lifecycle.usage.queries import Queries
-from memory_lifecycle.usage.reading import Job, read_files
+from memory_lifecycle.usage.reading import Job, Reader
 from memory_lifecycle.usage.sources import Source, Trail, UsageLog, log_name
 
 log = logging.getLogger(__name__)
@@ -61,6 +65,7 @@ def ingest(
     open_s3: OpenS3 = default_s3,
     retry_set_aside: bool = False,
     rebuild: bool = True,
+    connect_for: ConnectFor = by_environment,
 ) -> Ingested:
     """Reads the files of some delivery days that no run has read yet. Failures are in the result.
 
@@ -71,15 +76,15 @@ def ingest(
         ledger = Ledger(lake)
         if rebuild and (lost := set(days).intersection(History(lake, ledger).damaged)):
             ledger.forget(lost)
-        session = _Session(lake, ledger, run, retry_set_aside)
-        for location in (trail.location for trail in config.trails):
-            session.add_trail(location, Folder.at(location, open_s3))
-        for location in config.usage_logs:
-            session.add_usage_log(location, Folder.at(location, open_s3))
-        for day in days:
-            if day <= clock.today():
-                session.read_day(day)
-        session.compare_logs([trail.name for trail in config.trails])
+        with closing(_Session(lake, ledger, run, _groups(config), retry_set_aside)) as session:
+            for route in routes(config, [None, *config.all_settings.values()], open_s3, connect_for):
+                session.add_trail(route)
+            for location in config.usage_logs:
+                session.add_usage_log(location, Folder.at(location, open_s3))
+            for day in days:
+                if day <= clock.today():
+                    session.read_day(day)
+        session.compare_logs()
         ledger.save_days()
         if run.is_live:
             session.trim(Queries(lake))
@@ -87,44 +92,67 @@ def ingest(
     return session.result
 
 
-def catch_up(config: Config, run: Run, open_s3: OpenS3 = default_s3, recent_days: int = REDELIVERY_DAYS) -> Ingested:
+def catch_up(
+    config: Config,
+    run: Run,
+    open_s3: OpenS3 = default_s3,
+    recent_days: int = REDELIVERY_DAYS,
+    connect_for: ConnectFor = by_environment,
+) -> Ingested:
     """The days that scoring needs and nobody has read whole; for a live run, also the recent ones, for late files."""
     longest = max(tenant.prune_days for tenant in config.all_settings.values())
     known = Ledger(Lake.open(Folder.at(config.lake, open_s3))).days
     needed = clock.days_between(run.date - (longest + 1) * DAY, run.date - DAY)
-    sources = [*(trail.name for trail in config.trails), *map(log_name, config.usage_logs)]
+    groups = _groups(config)
+    sources = [*{trail for trails in groups for trail in trails}, *map(log_name, config.usage_logs)]
     days = {
-        day for day in needed if not is_listed(known, day, sources) or known[day].unread or known[day].stored_bytes < 0
+        day
+        for day in needed
+        if not is_listed(known, day, sources)
+        or known[day].needs_tracing(groups)
+        or known[day].has_unread(sources)
+        or known[day].stored_bytes < 0
     }
     if run.is_live:
         days.update(clock.days_between(clock.today() - recent_days * DAY, clock.today()))
-    return ingest(config, run, sorted(days), open_s3, rebuild=False)
+    return ingest(config, run, sorted(days), open_s3, rebuild=False, connect_for=connect_for)
+
+
+def _groups(config: Config) -> set[tuple[str, ...]]:
+    """Each set of trails that a tenant rests on."""
+    return {tuple(config.trails_of(settings)) for settings in config.all_settings.values()}
 
 
 class _Session:
     """Events are stored before their file is noted as read, so a kill only costs a second fetch."""
 
-    def __init__(self, lake: Lake, ledger: Ledger, run: Run, retry_set_aside: bool) -> None:
-        self._run, self._retry_set_aside = run, retry_set_aside
-        self._ledger, self._history, self._reader = ledger, History(lake, ledger), TrailReader(lake.keyed)
+    def __init__(
+        self, lake: Lake, ledger: Ledger, run: Run, groups: set[tuple[str, ...]], retry_set_aside: bool
+    ) -> None:
+        self._run, self._groups, self._retry_set_aside = run, groups, retry_set_aside
+        self._ledger, self._history, self._parser = ledger, History(lake, ledger), TrailReader(lake.keyed)
         self._history.note_sizes()
+        self._reader = Reader(self._parser.read)
         self._trails: set[str] = set()
-        self._sources: dict[str, Source] = {}
+        self._sources: list[Source] = []
         self.result = Ingested()
 
-    def add_trail(self, location: str, folder: Folder) -> None:
-        self._trails.add(location)
+    def close(self) -> None:
+        self._reader.close()
+
+    def add_trail(self, route: Route) -> None:
+        self._trails.add(route.trail.name)
         try:
-            self._sources[location] = Trail(folder, self._reader.read)
+            self._sources.append(Trail(*route, self._parser.read))
         except (OSError, LifecycleError) as error:
-            self._fail(location, error)
+            self._fail(route.trail.name, error)
 
     def add_usage_log(self, location: str, folder: Folder) -> None:
-        self._sources[log_name(location)] = UsageLog(folder)
+        self._sources.append(UsageLog(location, folder))
 
-    def compare_logs(self, trails: Sequence[str]) -> None:
+    def compare_logs(self) -> None:
         try:
-            note_unmatched(self._ledger, self._history, trails)
+            note_unmatched(self._ledger, self._history, self._groups)
         except (OSError, DamagedError) as error:
             self._fail("`access` to compare the usage logs with the trail", error)
 
@@ -139,25 +167,36 @@ class _Session:
         began, summary = clock.now(), self._ledger.day(day)
         listed, found = self._list(day)
         files = self._ledger.files(day) if found or summary.unread else DayFiles()
-        jobs = [job for job in found if self._is_due(job, files)]
-        # A killed run may have left files unread in a trail that this one cannot list.
-        out_of_sight = summary.unread if self._trails.difference(listed) else 0
+        if (retraces := summary.needs_tracing(self._groups)) and not files.is_traced:
+            files.read, files.is_traced = set(), True
+        jobs, before = [job for job in found if self._is_due(job, files)], self._unread(summary)
         if jobs:
-            summary.unread += sum(job.source.costs_coverage for job in jobs)
+            origins = Counter(origin_of(job.url) for job in jobs if job.source.costs_coverage)
+            due = Counter({trail: sum(origins[o] for o in origins if holds(trail, o)) for trail in self._trails})
+            summary.note_unread(before + due)
             self._ledger.save_days()
             self._read(day, jobs, files)
-        summary.unread = max(out_of_sight, sum(flaw.costs_coverage for flaw in files.flawed.values()))
+        # A killed run may have left files unread in a trail that this one cannot list.
+        out_of_sight = Counter({trail: count for trail, count in before.items() if trail not in listed})
+        summary.note_unread(out_of_sight | Counter({t: files.unread_in(t, self._trails) for t in self._trails}))
         summary.listed |= dict.fromkeys(listed, began)
+        summary.is_retraced |= retraces and self._trails <= listed
 
-    def _list(self, day: date) -> tuple[list[str], list[Job]]:
-        listed, jobs = [], []
-        for location, source in self._sources.items():
+    def _unread(self, summary: Day) -> Counter[str]:
+        every = dict.fromkeys([*self._trails, *summary.listed], summary.unread)
+        return Counter(every if summary.unread_in is None else summary.unread_in)
+
+    def _list(self, day: date) -> tuple[set[str], list[Job]]:
+        listed, jobs = set(), dict[str, Job]()
+        for source in self._sources:
             try:
-                jobs += [Job(source, file) for file in source.files(day)]
-                listed.append(location)
+                for job in (Job(source, file) for file in source.files(day)):
+                    if (first := jobs.setdefault(job.url, job)) is not job:
+                        jobs[job.url] = first._replace(others=(*first.others, job))
+                listed.add(source.name)
             except OSError as error:
-                self._fail(f"{location} for {day}", error)
-        return listed, jobs
+                self._fail(f"{source.name} for {day}", error)
+        return listed, list(jobs.values())
 
     def _is_due(self, job: Job, files: DayFiles) -> bool:
         flaw = files.flawed.get(job.url)
@@ -168,15 +207,15 @@ class _Session:
 
     def _read(self, day: date, jobs: list[Job], files: DayFiles) -> None:
         pending = parquet.Collector(Access)
-        for number, (job, parsed) in enumerate(zip(jobs, read_files(jobs), strict=True), 1):
+        for number, (job, parsed) in enumerate(self._reader.read(jobs), 1):
             if isinstance(parsed, Parsed):
-                pending.extend(parsed.accesses)
+                pending.extend(parsed.accesses) if parsed.table is None else pending.add(parsed.table)
                 self._note(job, parsed, files)
             else:
                 flaw = files.flawed.get(job.url)
                 failed_in = flaw.failed_in if flaw and flaw.version == job.file.version else []
                 runs = sorted({*failed_in, self._run.id})
-                files.flawed[job.url] = Flaw(job.file.version, runs, job.source.costs_coverage)
+                files.flawed[job.url] = Flaw(job.file.version, runs, job.source.costs_coverage, is_traced=True)
                 self._fail(job.url, parsed)
             if len(pending) >= COMMIT_ROWS or number == len(jobs):
                 self._commit(day, pending.take(), files)
@@ -190,12 +229,12 @@ class _Session:
             self.result.malformed_lines.append(f"{job.url}, {cause}")
             log.warning("Left out %s", self.result.malformed_lines[-1])
         for day, memory_id in parsed.searched:
-            self._ledger.day(day).searched.add(memory_id)
+            self._ledger.day(day).searched_in.setdefault(origin_of(job.url), set()).add(memory_id)
         if parsed.malformed_memory_events:
             log.warning(
                 "%s has %d malformed memory events, so its day is uncovered", job.url, parsed.malformed_memory_events
             )
-            files.flawed[job.url] = Flaw(job.file.version)
+            files.flawed[job.url] = Flaw(job.file.version, is_traced=True)
         else:
             files.flawed.pop(job.url, None)
             files.read.add(job.url)

@@ -7,9 +7,11 @@ from msgspec import Struct, field
 
 from memory_lifecycle import clock
 from memory_lifecycle.lake.layout import Lake
+from memory_lifecycle.usage.origins import holds, location_of, origin_of
 
 SET_ASIDE_AFTER = 3
 REDELIVERY_DAYS = 30
+LOG_PREFIX = "usage log "
 
 
 class Flaw(Struct):
@@ -18,6 +20,7 @@ class Flaw(Struct):
     version: str
     failed_in: list[str] = field(default_factory=list)  # run ids
     costs_coverage: bool = True
+    is_traced: bool = False  # an earlier release held a flaw against every trail
 
     @property
     def is_settled(self) -> bool:
@@ -28,6 +31,16 @@ class Flaw(Struct):
 class DayFiles(Struct):
     read: set[str] = field(default_factory=set)
     flawed: dict[str, Flaw] = field(default_factory=dict)
+    is_traced: bool = False  # the searches in every file read are noted by origin
+
+    def unread_in(self, trail: str, trails: Collection[str]) -> int:
+        """An earlier release's flaw counts against all `trails` if none of their locations has the file."""
+        return sum(
+            holds(trail, origin_of(url))
+            or not (flaw.is_traced or any(holds(location_of(other), origin_of(url)) for other in trails))
+            for url, flaw in self.flawed.items()
+            if flaw.costs_coverage
+        )
 
 
 class Unmatched(Struct):
@@ -40,10 +53,36 @@ class Unmatched(Struct):
 class Day(Struct):
     listed: dict[str, datetime] = field(default_factory=dict)  # by trail or usage log
     unread: int = 0  # trail files seen but not read whole
-    searched: set[str] = field(default_factory=set)  # memories with a List or Retrieve event on this day
+    unread_in: dict[str, int] | None = None  # the same by trail, which an earlier release did not note
+    searched_in: dict[str, set[str]] = field(default_factory=dict)  # by origin: memories with a List or Retrieve event
+    searched: set[str] = field(default_factory=set)  # those that an earlier release saw,
+    searched_trails: set[str] = field(default_factory=set)  # in one or other of these
+    is_retraced: bool = False  # the files that it had read were read again
     stored_bytes: int = -1  # of its partition of `access`, which only ever grows; the first release did not note it
     unmatched: dict[str, Unmatched] = field(default_factory=dict)  # by memory
     matched_bytes: int = -1  # how much was stored when the two were last compared
+
+    def __post_init__(self) -> None:
+        if self.searched and not self.searched_trails:
+            self.searched_trails = {name for name in self.listed if not name.startswith(LOG_PREFIX)} or {"unknown"}
+
+    def has_unread(self, trails: Collection[str]) -> bool:
+        return bool(self.unread if self.unread_in is None else any(map(self.unread_in.get, trails)))
+
+    def note_unread(self, counts: dict[str, int]) -> None:
+        self.unread_in = {trail: count for trail, count in counts.items() if count}
+        self.unread = sum(self.unread_in.values())
+
+    def shows_search(self, memory_id: str, trails: Collection[str]) -> bool:
+        """What another trail shows does not prove that these log the memory."""
+        origins = (origin for origin, memories in self.searched_in.items() if memory_id in memories)
+        return (memory_id in self.searched and self.searched_trails.issubset(trails)) or any(
+            holds(trail, origin) for origin in origins for trail in trails
+        )
+
+    def needs_tracing(self, groups: Collection[Collection[str]]) -> bool:
+        """What an earlier release saw proves nothing to a tenant that rests on only some of its trails."""
+        return not (self.is_retraced or all(map(self.searched_trails.issubset, groups)))
 
 
 class Ledger:
@@ -55,7 +94,7 @@ class Ledger:
         return self.days.setdefault(day, Day(stored_bytes=0))
 
     def files(self, day: date) -> DayFiles:
-        return self._folder.load(f"files/{day}.json", DayFiles) or DayFiles()
+        return self._folder.load(f"files/{day}.json", DayFiles) or DayFiles(is_traced=True)
 
     def save_days(self) -> None:
         self._folder.save("days.json", self.days)
@@ -67,7 +106,7 @@ class Ledger:
         """Takes the files that could hold these days' events for unread."""
         for delivered in {day + later * clock.DAY for day in days for later in range(delivered_within + 1)}:
             if delivered in self.days:
-                self.save_files(delivered, DayFiles())
+                self.save_files(delivered, DayFiles(is_traced=True))
                 self.days[delivered].listed = {}
 
     def forget(self, days: Collection[date]) -> None:

@@ -1,6 +1,8 @@
 """What the two kinds of log have in common: how a file is unpacked, and what reading it gives."""
 
 import codecs
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -24,6 +26,7 @@ class TooLargeError(UnreadableError):
 @dataclass
 class Parsed:
     accesses: list[Access] = field(default_factory=list)
+    table: pa.Table | None = None  # in place of `accesses`, from the helper
     searched: set[tuple[date, str]] = field(default_factory=set)  # days on which the trail shows a memory's searches
     malformed: int = 0
     malformed_memory_events: int = 0
@@ -41,15 +44,27 @@ def check_count(count: int, limit: int, what: str) -> None:
         raise TooLargeError(f"more than {limit:,} {what}")
 
 
+def parse_file(parse: Callable[[bytes], Parsed], data: bytes) -> Parsed | Exception:
+    try:
+        return parse(unpack(data))
+    except LifecycleError as error:
+        return type(error)(*error.args)  # without the frames, which would keep the file's bytes
+
+
 def unpack(data: bytes) -> bytes:
     # A browser unzips what it downloads from S3 and keeps the name, so the name says nothing.
     if data.startswith(b"\x1f\x8b"):
         try:
-            # A buffer of the size that the trailer claims takes half the time of one for the limit.
-            claimed = min(int.from_bytes(data[-4:], "little"), MAX_BYTES)
-            file = pa.CompressedInputStream(pa.BufferReader(data), "gzip")  # unlike `gzip`, it lets go of the GIL
-            data = file.read(claimed) + file.read(MAX_BYTES + 1 - claimed)
+            data = _gunzip(data)
         except OSError:
             raise UnreadableError("damaged gzip data") from None
     check_size(len(data))
     return data.removeprefix(codecs.BOM_UTF8)
+
+
+def _gunzip(data: bytes) -> bytes:
+    """One call into a buffer of the size that the trailer claims is fastest, but files can be joined or padded."""
+    if 0 < (claimed := int.from_bytes(data[-4:], "little")) <= MAX_BYTES:
+        with suppress(OSError):
+            return bytes(pa.decompress(data, claimed, "gzip", asbytes=True))
+    return bytes(pa.CompressedInputStream(pa.BufferReader(data), "gzip").read(MAX_BYTES + 1))

@@ -1,7 +1,7 @@
 """Holds the usage logs against the trail. A trail that lacks a logged search may lack any other."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 
 import pyarrow as pa
@@ -14,11 +14,15 @@ from memory_lifecycle.usage.history import History
 from memory_lifecycle.usage.ledger import Ledger, Unmatched
 
 
-def note_unmatched(ledger: Ledger, history: History, trails: Sequence[str]) -> None:
-    """For each day that is over, and whose files have changed since the last comparison."""
+def note_unmatched(ledger: Ledger, history: History, groups: Collection[Sequence[str]]) -> None:
+    """For each day that is over, and whose files have changed since the last comparison.
+
+    Each of `groups` is the trails of a tenant. One that cannot be listed must not hold up another's comparison.
+    """
     for day, known in ledger.days.items():
         is_sound = history.paths(day, "log") and set(_around(day)).isdisjoint(history.damaged)
-        if is_sound and is_listed(ledger.days, day, trails) and known.matched_bytes != _bytes(ledger, day):
+        is_due = is_sound and known.matched_bytes != _bytes(ledger, day)
+        if is_due and any(is_listed(ledger.days, day, trails) for trails in groups):
             earlier, known.unmatched = known.unmatched, {}
             for memory_id, searches in _lacking(history, day).items():
                 was = earlier.get(memory_id)

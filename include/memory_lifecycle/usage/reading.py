@@ -1,45 +1,77 @@
 """Reads many log files at once, in bounded memory."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from contextlib import suppress
+from typing import NamedTuple
 
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.lake.folder import File
 from memory_lifecycle.parallel import in_parallel
-from memory_lifecycle.usage.logfile import Parsed, check_size, unpack
+from memory_lifecycle.usage.helper import Helper
+from memory_lifecycle.usage.logfile import Parsed, check_size, parse_file
 from memory_lifecycle.usage.sources import Source
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 MAX_FETCHES = 64
 BYTES_IN_FLIGHT = 8 << 20
+# As stored. A smaller file is parsed sooner than it is handed over, and less work is done before a helper has started.
+HELPED_FILE, HELPED_WORK = 16 << 10, 4 << 20
+BACKLOG = 16  # enough to keep the helper busy while this process writes
 
 
 class Job(NamedTuple):
     source: Source
     file: File
+    others: tuple["Job", ...] = ()  # the same file in trails that overlap, whose credentials can differ
 
     @property
     def url(self) -> str:
         return self.source.folder.url(self.file.path)
 
-    def fetch(self) -> bytes:
-        check_size(self.file.size)
-        return self.source.folder.read(self.file.path)
+    def fetch(self) -> bytes | Exception:
+        try:
+            check_size(self.file.size)
+            return self.source.folder.read(self.file.path)
+        except (OSError, LifecycleError) as error:
+            failure = error.with_traceback(None)
+        return next((data for data in map(Job.fetch, self.others) if isinstance(data, bytes)), failure)
 
 
-def read_files(jobs: Sequence[Job]) -> Iterator[Parsed | Exception]:
-    """In order. Many threads wait on the network, one unpacks on a second core, and the caller's parses."""
-    at_once = min(MAX_FETCHES, max(1, BYTES_IN_FLIGHT // max(1, *(job.file.size for job in jobs))))
-    fetched = in_parallel(lambda job: _attempt(Job.fetch, job), jobs, at_once)
-    unpacked = in_parallel(lambda data: _attempt(unpack, data), fetched, 1)
-    return (_attempt(job.source.parse, next(unpacked)) for job in jobs)
+class Reader:
+    """Many threads wait on the network. The caller's parses, and so does a helper where trails bring enough work."""
+
+    def __init__(self, parse_trail: Callable[[bytes], Parsed]) -> None:
+        self._parse_trail = parse_trail
+        self._helper: Helper[Job] | None = None
+
+    def read(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Parsed | Exception]]:
+        """In any order. A file's failure takes its result's place, so that the other files go on."""
+        if not self._helper and sum(job.file.size for job in jobs if _suits_helper(job)) >= HELPED_WORK:
+            self._helper = Helper(self._parse_trail) if _cores() > 1 else None
+        helper, fitting = self._helper, max(1, BYTES_IN_FLIGHT // max(1, *(job.file.size for job in jobs)))
+        fetched = in_parallel(Job.fetch, jobs, min(MAX_FETCHES, fitting))
+        for left, job, data in zip(range(len(jobs), 0, -1), jobs, fetched, strict=True):
+            while helper and helper.has_answer():
+                yield helper.take()
+            if isinstance(data, Exception):
+                yield job, data
+            elif helper and _suits_helper(job) and len(helper.backlog) < min(BACKLOG, fitting + 1, left):
+                helper.give(job, data)
+            else:
+                yield job, parse_file(job.source.parse, data)
+        while helper and helper.backlog:
+            yield helper.take()
+
+    def close(self) -> None:
+        if self._helper:
+            self._helper.close()
 
 
-def _attempt(stage: Callable[[T], R], given: T | Exception) -> R | Exception:
-    """A file's failure passes through the later stages, so that the other files go on."""
-    try:
-        return given if isinstance(given, Exception) else stage(given)
-    except (OSError, LifecycleError) as error:
-        return error.with_traceback(None)  # whose frames would keep the file's bytes
+def _suits_helper(job: Job) -> bool:
+    return job.source.costs_coverage and job.file.size >= HELPED_FILE
+
+
+def _cores() -> int:
+    with suppress(AttributeError):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

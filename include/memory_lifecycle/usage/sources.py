@@ -4,13 +4,16 @@ import re
 from collections.abc import Callable
 from datetime import date
 
+from memory_lifecycle.config import trails
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.lake.folder import File, Folder
 from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.usage.agentlog import read_log
+from memory_lifecycle.usage.ledger import LOG_PREFIX
 from memory_lifecycle.usage.logfile import Parsed
 
 ORGANISATION = re.compile(r"o-[a-z0-9]+")
+REGION = re.compile(r"[a-z-]+-\d+")
 TRAIL_FILE = re.compile(r"(\.json\.gz|_CloudTrail_[^/]*\.json)$", re.IGNORECASE)
 LOG_FILE = re.compile(r"\.jsonl?(\.gz)?$", re.IGNORECASE)
 
@@ -20,13 +23,13 @@ class Trail:
 
     costs_coverage = True
 
-    def __init__(self, folder: Folder, parse: Callable[[bytes], Parsed]) -> None:
-        self.folder, self.parse = folder, parse
+    def __init__(self, wanted: trails.Trail, folder: Folder, parse: Callable[[bytes], Parsed]) -> None:
+        self.name, self.folder, self.parse, self._wanted = wanted.name, folder, parse, wanted
         accounts = self._accounts("", inside=folder.root.endswith("/AWSLogs"))
-        found = in_parallel(
-            lambda account: [f"{account}CloudTrail/{name}" for name in folder.names(f"{account}CloudTrail")], accounts
-        )
-        self._regions = [region for regions in found for region in regions if re.search(r"/[a-z-]+-\d+$", region)]
+        self._regions = [region for regions in in_parallel(self._regions_of, accounts) for region in regions]
+        held = {part for region in self._regions for part in region.split("/")}
+        if lacking := sorted({*wanted.accounts, *wanted.regions} - held):
+            raise LifecycleError(f"{folder.url()} has no AWSLogs/ACCOUNT/CloudTrail/REGION/ for {', '.join(lacking)}")
         if not self._regions:
             raise LifecycleError(f"{folder.url()} has no AWSLogs/ACCOUNT/CloudTrail/REGION/ below it")
 
@@ -39,9 +42,13 @@ class Trail:
         for name in self.folder.names(path):
             if name == "AWSLogs" or ORGANISATION.fullmatch(name):
                 accounts += self._accounts(f"{path}{name}/", inside or name == "AWSLogs")
-            elif inside and name.isdigit():
+            elif inside and name.isdigit() and name in (self._wanted.accounts or [name]):
                 accounts.append(f"{path}{name}/")
         return accounts
+
+    def _regions_of(self, account: str) -> list[str]:
+        names = filter(REGION.fullmatch, self.folder.names(f"{account}CloudTrail"))
+        return [f"{account}CloudTrail/{name}" for name in names if name in (self._wanted.regions or [name])]
 
 
 class UsageLog:
@@ -49,8 +56,8 @@ class UsageLog:
 
     costs_coverage = False
 
-    def __init__(self, folder: Folder) -> None:
-        self.folder, self.parse = folder, read_log
+    def __init__(self, location: str, folder: Folder) -> None:
+        self.name, self.folder, self.parse = log_name(location), folder, read_log
 
     def files(self, day: date) -> list[File]:
         return [file for file in self.folder.files(f"{day:%Y/%m/%d}") if LOG_FILE.search(file.path)]
@@ -61,4 +68,4 @@ Source = Trail | UsageLog
 
 def log_name(location: str) -> str:
     """A usage log's name in the ledger. It can share its location with a trail, and must not vouch for that."""
-    return f"usage log {location}"
+    return f"{LOG_PREFIX}{location}"

@@ -18,10 +18,11 @@ from memory_lifecycle.errors import AwsError
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.policy.probes import ask_all
 from memory_lifecycle.policy.scorers import BUILT_IN, NAME_A_SCORER, NO_SCORER
+from memory_lifecycle.usage.accounts import routes
 
 SIGN_IN = "Set AWS_PROFILE or the key variables, or sign in again."
 FIX_LAKE = "Check `lake`, and allow s3:ListBucket, s3:GetObject and kms:Decrypt; restore what is missing or damaged."
-FIX_TRAIL = "Point `trails` at the folder that holds AWSLogs/, and allow s3:ListBucket on it."
+FIX_TRAIL = "Point `trails` at the folder that holds AWSLogs/, and allow s3:ListBucket on it to the role that reads it."
 FIX_MEMORY = "Check `memory_id`, the region and the account, and allow bedrock-agentcore:GetMemory."
 FIX_LISTING = "Allow bedrock-agentcore:ListMemoryRecords on the whole memory."
 FIX_PROBES = "Check the file that `probes` names, and allow bedrock-agentcore:RetrieveMemoryRecords."
@@ -32,9 +33,13 @@ FIX_LIFECYCLE = "Check that the model still exists in this region, and allow bed
 def examine(config: Config, names: list[str]) -> Iterator[Finding]:
     yield attempt("credentials", "boto3", _credentials, SIGN_IN)
     yield attempt("lake", config.lake, partial(storage.lake, config), FIX_LAKE)
-    memory_ids = {config.tenant(name).memory_id for name in names}
-    trails = {trail.name: storage.RecentTrail(trail.location, memory_ids) for trail in config.trails}
-    for location, trail in trails.items():
+    trails, trails_of = dict[tuple[str, object], storage.RecentTrail](), defaultdict(list)
+    for name in names:
+        for route in routes(config, [config.tenant(name)]):
+            trail = trails.setdefault((route.trail.name, route.folder.fs), storage.RecentTrail(route))
+            trail.wanted.add(config.tenant(name).memory_id)
+            trails_of[name].append(trail)
+    for (location, _), trail in trails.items():
         yield attempt("trail", location, trail.read, FIX_TRAIL)
 
     seen = set[str]()
@@ -47,7 +52,7 @@ def examine(config: Config, names: list[str]) -> Iterator[Finding]:
             yield Finding("scorer", name, "warning", NO_SCORER, NAME_A_SCORER)
         yield from _memory(config, name, memory, is_first=tenant.memory_id not in seen)
         seen.add(tenant.memory_id)
-        yield Finding("events", name, *storage.events(list(trails.values()), tenant.memory_id))
+        yield Finding("events", name, *storage.events(trails_of[name], tenant.memory_id))
         yield attempt("history", name, partial(storage.history, config, name), FIX_LAKE)
         if tenant.probes:
             yield attempt("probes", name, partial(_probes, config, name, memory), FIX_PROBES)

@@ -15,6 +15,7 @@ from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.tables import Tables, open_registry
 from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.policy.decisions import MIN_COVERAGE
+from memory_lifecycle.usage.accounts import Route
 from memory_lifecycle.usage.cloudtrail import TrailReader
 from memory_lifecycle.usage.coverage import measure
 from memory_lifecycle.usage.evidence import Evidence
@@ -34,7 +35,7 @@ SELECTOR = (
 def lake(config: Config) -> Result:
     root = Folder.at(config.lake)
     if isinstance(root, S3Folder):
-        root.fs.call_s3("head_bucket", Bucket=root.root.partition("/")[0])
+        root.fs.call("head_bucket", Bucket=root.root.partition("/")[0])
     else:
         nearest = next(path for path in (Path(root.root), *Path(root.root).parents) if path.exists())
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
@@ -74,16 +75,16 @@ def history(config: Config, name: str) -> Result:
 
 
 class RecentTrail:
-    """The newest files of one trail, read until every one of `memory_ids` has shown a search."""
+    """The newest files of one trail, read until every memory that is `wanted` has shown a search."""
 
-    def __init__(self, location: str, memory_ids: set[str]) -> None:
-        self._location, self._wanted = location, memory_ids
+    def __init__(self, route: Route) -> None:
+        self._route, self.wanted = route, set[str]()
         self.searched, self.accessed = set[str](), set[str]()
         self.is_partial = False
 
     @cached_property
     def _trail(self) -> Trail:
-        return Trail(Folder.at(self._location), TrailReader(keyed=lambda _: "").read)
+        return Trail(*self._route, TrailReader(keyed=lambda _: "").read)
 
     def read(self) -> Result:
         days = [clock.today() - age * clock.DAY for age in range(TRAIL_DAYS)]
@@ -96,7 +97,7 @@ class RecentTrail:
             if parsed:
                 self.searched |= {memory_id for _, memory_id in parsed.searched}
                 self.accessed |= {access.memory_id for access in parsed.accesses}
-            if self._wanted <= self.searched:
+            if self.wanted <= self.searched:
                 break
         self.is_partial = read == TRAIL_FILES < len(files)
         if unreadable:
