@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.forgetting import junk, locomo, trace
 from benchmarks.forgetting.data import MissingDataError
-from benchmarks.performance import calls, footprint, ingest, scoring
+from benchmarks.performance import calls, fleet, footprint, ingest, scoring
 from memory_lifecycle.project import LIBRARY
 
 BENCHMARKS = {
@@ -23,6 +23,7 @@ BENCHMARKS = {
     "backfill": scoring.backfill,
     "whatif": scoring.whatif,
     "footprint": footprint.tenants,
+    "fleet": fleet.customers,
     "namespace": footprint.one_namespace,
     "rights": footprint.one_user,
     "calls": calls.removal,

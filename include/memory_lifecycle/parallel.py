@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import islice
@@ -28,6 +28,9 @@ def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 def in_parallel(work: Callable[[T], R], items: Iterable[T], workers: int = 32) -> Iterator[R]:
     """`map`, in order. Unlike an executor's, it reads only a little ahead, so memory stays bounded."""
+    if isinstance(items, Sized) and len(items) < 2:  # a thread would cost more than it could save
+        yield from map(work, items)
+        return
     pending: deque[Future[R]] = deque()
     pool = ThreadPoolExecutor(workers)
     try:

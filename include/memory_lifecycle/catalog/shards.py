@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from io import BufferedRandom
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
@@ -28,6 +29,15 @@ def shard_of(batch: pa.Table) -> pa.Array:
 def by_owner(row: type[Row], batches: Iterable[pa.Table]) -> Iterator[tuple[int, list[Row]]]:
     for shard, parts in shards(batches):
         yield shard, [record for part in parts for record in parquet.to_rows(row, part)]
+
+
+def apart_by_owner(batches: Iterator[pa.Table]) -> Iterator[Iterable[pa.Table]]:
+    """Parts that share no owner. A single batch is small enough as it is."""
+    first = list(islice(batches, 2))
+    if first[1:]:
+        yield from (parts for _, parts in shards(chain(first, batches)))
+    elif sum(map(len, first)):
+        yield first
 
 
 def shards(batches: Iterable[pa.Table]) -> Iterator[tuple[int, Iterator[pa.Table]]]:

@@ -1,5 +1,6 @@
 """A task's share of a fleet. Each member's failure is its own, and a retry takes only those that have not finished."""
 
+import gc
 import logging
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -98,6 +99,7 @@ class Shard:
         outcomes, saved_at = progress.outcomes, -float("inf")
         due = [name for name in runs if name not in outcomes or outcomes[name].stopped]
         progress.attempts += 1
+        gc.freeze()  # else each member pays for the collector's walks through Airflow and pandas
         try:
             # A member that kills its worker must not keep the rest waiting on every attempt.
             for name in due if progress.attempts % 2 else reversed(due):

@@ -26,7 +26,7 @@ def partition(day: date, source: str) -> str:
 class Actions:
     """Append-only: a file is written once, under a name that a retry would choose again.
 
-    A row lies in the partition of its run or its erasure, which can be days before it. `late` has an empty file
+    A row lies in the partition of its run or its erasure, which can be days before it. `late` has a file
     `DAY_PARTITION` for each such pair, so that a period can be read without the rest.
     """
 
@@ -45,7 +45,7 @@ class Actions:
             with suppress(DamagedError):
                 for day in self.table.days():
                     self._note_late(day, pc.unique(self._read([day])["at"].cast(pa.date32())).to_pylist())
-                self._late.write(INDEXED, b"")
+                self._late.write(INDEXED, b"1")
 
     def named(self, day: date, name: str) -> list[Action]:
         return self.table.rows(f"date={day}/{name}.parquet")
@@ -73,7 +73,7 @@ class Actions:
 
     def _note_late(self, partition: date, days: Iterable[date]) -> None:
         for day in set(days) - {partition}:
-            self._late.create(f"{day}_{partition}", b"")
+            self._late.create(f"{day}_{partition}", b"1")
 
 
 class Runs:

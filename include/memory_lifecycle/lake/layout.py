@@ -42,13 +42,14 @@ class Lake:
         """A hash function that only a holder of the lake's secret can test a guess against."""
         return partial(keyed_hash, self._secret())
 
-    @property
+    @cached_property
     def is_sealed(self) -> bool:
         """From then on, a secret that has changed is refused."""
         return self.root.exists(SEAL)
 
     def seal(self) -> None:
         self.root.create(SEAL, _digest(self.root.read(SECRET)))
+        vars(self)["is_sealed"] = True
 
     def refuse_secret(self, why: str) -> NoReturn:
         """With another secret no search would match a namespace, and used records would look unused."""

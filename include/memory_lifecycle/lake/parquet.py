@@ -55,7 +55,7 @@ def conform(row: type[msgspec.Struct], data: Any) -> pa.Table:
     """The row type's columns of a table or DataFrame, in its types."""
     if isinstance(data, pa.Table):
         return data.select(schema(row).names).cast(schema(row))
-    return pa.Table.from_pandas(data, schema(row), preserve_index=False).replace_schema_metadata()
+    return pa.table([pa.array(data[f.name].array, f.type, from_pandas=True) for f in schema(row)], schema(row))
 
 
 def with_defaults(row: type[msgspec.Struct], table: pa.Table, rows: int, columns: Sequence[str] | None) -> pa.Table:

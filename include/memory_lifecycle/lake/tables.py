@@ -33,9 +33,9 @@ PRIVATE = {
     **dict.fromkeys(["answers", "approvals", "asked", "erasures", "policies"], False),
     **dict.fromkeys(["chain", "late", "marks", "measures", "totals"], False),
 }
-# Only a holder of the tenant's lease writes to the first. Anyone may to the second.
-LEASED = ("catalog", "marks", "measures", "queue", "totals", "work")
-OPEN = ("actions", "answers", "chain", "holds", "intents", "late", "runs")
+# A night that holds the tenant's lease has the first to itself. Anyone may write to the second.
+LEASED = ("catalog", "marks", "measures", "queue", "runs", "totals", "work")
+OPEN = ("actions", "answers", "chain", "holds", "intents", "late")
 
 
 def open_registry(config: Config, open_s3: OpenS3 = default_s3) -> Registry:
@@ -131,7 +131,7 @@ class Tables:
             yield
 
     def await_listing(self) -> None:
-        """Before a scrub. A fleet's listing that is under way may yet store what has just been deleted."""
+        """Before a search or a scrub. A fleet's listing that is under way may yet store what has just been deleted."""
         if self.registry.config.fleet_of(self.name):
             with listing_lease(self.lake, self.name.partition(".")[0]):
                 pass

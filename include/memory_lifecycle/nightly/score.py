@@ -102,7 +102,8 @@ def _plan(tables: Tables, run: Run, sheet: "_Scoresheet", summary: Summary) -> P
             expiring.update(decided.reason[decided.decision == "expire"].value_counts().to_dict())
             if tenant.consolidation.enabled:
                 steps["compare"] += int((cache.is_fresh(decided) | (is_eligible(decided) & decided.heir.notna())).sum())
-            questions.extend(review.about_sensitive(tables, decided[decided.decision == "review"]))
+            if (is_sensitive := decided.decision == "review").any():
+                questions.extend(review.about_sensitive(tables, decided[is_sensitive]))
             if holdout:
                 holdout.count(decided)
 

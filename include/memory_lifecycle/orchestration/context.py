@@ -16,12 +16,14 @@ from airflow.sdk.exceptions import AirflowNotFoundException
 
 from memory_lifecycle.aws.clients import Connect
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.customers import open_tenant
 from memory_lifecycle.config import Config, Tenant, load_config
 from memory_lifecycle.config.tenant import Settings
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.folder import OpenS3
+from memory_lifecycle.lake.registry import Registry
 from memory_lifecycle.lake.s3 import s3_through
-from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.lake.tables import Tables, open_registry
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.sharing import shared
 
@@ -67,20 +69,22 @@ def open_s3(config: Config) -> OpenS3:
     return lambda: s3_through(connect_through(config.aws_conn_id))
 
 
+def registry() -> Registry:
+    return open_registry(config := load_config(), open_s3(config))
+
+
 def tables_of(tenant: str) -> Tables:
-    return Tables.open(config := load_config(), tenant, open_s3(config))
+    return Tables.agreed(registry(), tenant)
 
 
 def memory_of(settings: Tenant) -> Memory:
-    config, connect = load_config(), connect_for(settings)
-    tasks = config.rates.max_active_tasks
-    return Memory.of(settings, config.rates, connect, tasks if config.fleets else min(tasks, len(config.tenants)))
+    config = load_config()
+    return Memory.of(settings, config.rates, connect_for(settings), config.sharers)
 
 
-def opened(tenant: str) -> tuple[Tables, Memory, Run]:
+def opened(tenant: str | None) -> tuple[Tables, Memory, Run]:
     """What a step of a tenant takes."""
-    tables = tables_of(tenant)
-    return tables, memory_of(tables.settings), current_run(tenant)
+    return *open_tenant(registry(), (tenant or "").strip(), memory_of), current_run(tenant)
 
 
 def failed_tasks() -> list[str]:

@@ -11,10 +11,10 @@ from airflow.sdk.exceptions import AirflowSkipException
 
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.governance import review
+from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Question
 from memory_lifecycle.orchestration.context import current_run, memory_of, registry, tables_of
 from memory_lifecycle.parallel import in_parallel
-from memory_lifecycle.lake.tables import Tables
 
 log = logging.getLogger(__name__)
 

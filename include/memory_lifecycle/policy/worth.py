@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 from msgspec import Struct
 
-from memory_lifecycle.catalog.shards import owners_of, shards
+from memory_lifecycle.catalog.shards import apart_by_owner, owners_of
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.named_junk import NamedJunk
 from memory_lifecycle.errors import DamagedError
@@ -19,6 +19,7 @@ from memory_lifecycle.text.junk import is_junk
 
 FILE = "worth.parquet"
 UNMEASURED = pd.DataFrame({"specificity": 0.0, "junk": False}, pd.Index([], "int64", name="key"))
+VOCABULARY = Vocabulary()  # bounded, and shared by the tenants that one process scores
 
 
 class Worth(Struct):
@@ -56,12 +57,11 @@ def _by_shard(listing: Iterable[pa.Table], named: NamedJunk) -> Iterator[pd.Data
         is_named = pa.array(named.covers(batch["content_hash"].to_pandas()))
         return batch.select(["key", "actor", "namespace", "stated", "text"]).append_column("named", is_named)
 
-    vocabulary = Vocabulary()
-    for _, parts in shards(map(marked, listing)):
+    for parts in apart_by_owner(map(marked, listing)):
         records = pa.concat_tables(parts).sort_by([("stated", "descending"), ("key", "ascending")])
         texts, keys = records["text"].to_pylist(), pd.Index(records["key"].to_numpy(), name="key")
         junk = pd.Series(map(is_junk, texts), keys, bool) | records["named"].to_numpy()
-        specific = specificity(texts, pd.factorize(owners_of(records).to_pandas())[0], vocabulary)
+        specific = specificity(texts, pd.factorize(owners_of(records).to_pandas())[0], VOCABULARY)
         yield pd.DataFrame({"specificity": specific * ~junk, "junk": junk})
 
 

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from memory_lifecycle.lake.keys import Ints
 from memory_lifecycle.model.namespaces import normal
@@ -31,13 +33,13 @@ class ScopeIndex:
 
     def __init__(self, places: Sequence[Place], keyed: Callable[[str], str]) -> None:
         self._namespaces = [normal(place.namespace) for place in places]
-        self._strategies = pd.Series([place.strategy_id for place in places], dtype="str")
+        self._strategies = pa.array([place.strategy_id for place in places], pa.string())
         # The shortest path that is about one user alone.
         self._own_length = np.array([_own_length(place) for place in places], np.int32)
         self._depth = max((namespace.count("/") - 1 for namespace in self._namespaces), default=0)
         self.owner = pd.factorize(pd.Series([place.actor or place.namespace for place in places], dtype="str"))[0]
         self._keyed = keyed
-        self._hashed: dict[int, pd.Series] = {}
+        self._hashed: dict[int, pa.Array] = {}
 
     def __len__(self) -> int:
         return len(self._namespaces)
@@ -59,22 +61,22 @@ class ScopeIndex:
 
     def scopes_over(self, lengths: Iterable[int]) -> set[str]:
         """Each that could reach a place, where paths of these lengths were searched. Empty is the whole memory."""
-        return {"", *(scope for cut in {*range(-self._depth, 0), *lengths} for scope in self._scopes(cut).tolist())}
+        return {"", *(scope for cut in {*range(-self._depth, 0), *lengths} for scope in self._scopes(cut).to_pylist())}
 
     def _match(self, family: pd.DataFrame, cut: int) -> Match:
         asked, offered = _codes(family.scope, self._scopes(cut))
-        if family.strategy_id.notna().any():
+        if not family.strategy_id.array.isna().all():
             asked_strategy, offered_strategy = _codes(family.strategy_id, self._strategies)
             asked, offered = asked << 32 | asked_strategy, offered << 32 | offered_strategy
         numbers, distinct = pd.factorize(asked)
         return Match(family, numbers, pd.Index(distinct).get_indexer(offered))
 
-    def _scopes(self, cut: int) -> pd.Series:
+    def _scopes(self, cut: int) -> pa.Array:
         """Keyed, each namespace's first `cut` characters. -1 is the whole of it, -2 its parent, and so on."""
         if cut not in self._hashed:
             starts = [name[:cut] if cut >= 0 else f"{name.rsplit('/', -cut)[0]}/" for name in self._namespaces]
             hashes = {start: self._keyed(start) if start else "" for start in set(starts)}
-            self._hashed[cut] = pd.Series([hashes[start] for start in starts], dtype="str")
+            self._hashed[cut] = pa.array([hashes[start] for start in starts], pa.string())
         return self._hashed[cut]
 
 
@@ -86,12 +88,17 @@ def _own_length(place: Place) -> int:
 
 
 def _families(searches: pd.DataFrame) -> Iterator[tuple[int, pd.DataFrame]]:
-    lengths = searches.scope_length.fillna(NAMESPACE).where(searches.scope.notna(), WHOLE_MEMORY).astype(int)
-    return ((length, family) for (length, _), family in searches.groupby([lengths, searches.strategy_id.notna()]))
+    """Those with one length of scope, that all name a strategy or all name none."""
+    given = searches.scope_length.to_numpy(float, na_value=NAMESPACE)
+    lengths = np.where(searches.scope.array.isna(), WHOLE_MEMORY, given).astype(int)
+    kinds = 2 * lengths + searches.strategy_id.array.isna()
+    distinct = np.unique(kinds).tolist()
+    return ((kind // 2, searches[kinds == kind] if distinct[1:] else searches) for kind in distinct)
 
 
-def _codes(asked: pd.Series, offered: pd.Series) -> tuple[Ints, Ints]:
+def _codes(asked: pd.Series, offered: pa.Array) -> tuple[Ints, Ints]:
     """Equal values get equal numbers. Null, which asks for the whole memory, equals the empty string."""
-    coded = asked.astype("category").cat
-    found = coded.categories.get_indexer(offered) + 2
-    return coded.codes.to_numpy(np.int64) + 2, np.where(offered == "", 1, np.where(found > 1, found, 0))
+    coded = pa.table({"": asked})[0].combine_chunks().dictionary_encode()
+    found = pc.index_in(offered, coded.dictionary.cast(pa.string())).fill_null(-2).to_numpy().astype(np.int64) + 2
+    is_whole = pc.equal(offered, "").to_numpy(zero_copy_only=False)
+    return coded.indices.fill_null(-1).to_numpy().astype(np.int64) + 2, np.where(is_whole, 1, found)

@@ -84,11 +84,13 @@ class RecordIndex:
         """Chunks must come in the order of their days. Before `watched_since`, a read could have gone unseen."""
         searches, before = chunk.searches, into.accesses.last
         self._count_reads(chunk.reads, into.reads)
-        self._count_reads(chunk.reads.filter(pc.field("is_use")), into.uses)
-        self._count_blind(searches[searches.blind], into.blind)
+        self._count_reads(chunk.reads.filter(chunk.reads["is_use"]), into.uses)
+        is_blind = searches.blind.to_numpy()
+        self._count_blind(searches if is_blind.all() else searches[is_blind], into.blind)
         accessed = into.accesses.last
         into.missed.count[accessed > before] = 0
-        self._count_misses(searches[~searches.blind & (searches.second >= watched_since)], accessed, into.missed)
+        if (is_watched := ~is_blind & (searches.second.to_numpy() >= watched_since)).any():
+            self._count_misses(searches[is_watched], accessed, into.missed)
 
     def places_reached(self, searches: pd.DataFrame) -> Any:
         reached = np.zeros(len(self.places), bool)

@@ -145,6 +145,7 @@ def _preview(tables: Tables, memory: Memory, subjects: list[Subject]) -> list[Re
 
 def _finish(tables: Tables, memory: Memory, run: Run, subjects: list[Subject]) -> list[Receipt]:
     with writing(tables, memory):
+        tables.await_listing()
         for subject in subjects:
             register.refresh(tables, subject)
             subject.covered_at, subject.listed_up_to = subject.erasure.at, clock.now() - tables.settings.list_lag

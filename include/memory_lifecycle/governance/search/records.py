@@ -29,7 +29,7 @@ OWNER_FROM = ["namespace", "strategy_id", "record_type", "actor"]
 def find_records(tables: Tables, memory: Memory, wanted: Wanted, whole: bool) -> None:
     catalog, ownership, now = tables.catalog(), wanted.ownership, clock.now()
     entries = {entry.record_id: entry for batch in catalog.batches() for entry in claimed(batch, wanted)}
-    entries |= _lost_to_catalog(tables, wanted) if whole else {}
+    entries |= _lost_to_catalog(tables, wanted, whole)
 
     def is_in_reach(entry: Entry) -> bool:
         return bool(memory.exists and tables.scope and tables.scope.holds(entry))
@@ -109,15 +109,15 @@ def claimed(batch: pa.Table, wanted: Wanted) -> Iterable[Entry]:
     return map(wanted.ownership.assign, parquet.to_rows(Entry, batch.filter(among("namespace", theirs))))
 
 
-def _lost_to_catalog(tables: Tables, wanted: Wanted) -> dict[str, Entry]:
-    """What only a night's working copy knows of, the catalog being missing or from a backup."""
+def _lost_to_catalog(tables: Tables, wanted: Wanted, whole: bool) -> dict[str, Entry]:
+    """What only a working copy knows of. A fleet's listing is ahead of the catalog; any other, if that is restored."""
     found: dict[str, Entry] = {}
     for table in (tables.listings, tables.plans):
-        for path in table.paths():
+        for path in (path for path in table.paths() if whole or "/" not in path):
             with suppress(FileNotFoundError):  # its night has just ended
                 for batch in table.open(path).batches(list(Entry.__struct_fields__)):
                     found |= {entry.record_id: entry for entry in claimed(batch, wanted)}
-    lost = found.keys() - tables.catalog().by_id(found).keys() if found else ()
+    lost = found.keys() - {name for name, e in tables.catalog().by_id(found).items() if not e.erased} if found else ()
     return {name: replace(found[name], gone=clock.now(), gone_reason=VANISHED) for name in lost}
 
 
