@@ -4,12 +4,17 @@ Description: What memory-lifecycle needs around an existing MWAA environment. Se
 Parameters:
   MemoryArns:
     Type: CommaDelimitedList
-    Description: The AgentCore memories that the config names.
-    AllowedPattern: arn:[a-z-]+:bedrock-agentcore:[a-z0-9-]+:\d{12}:memory/[\w-]+
+    Description: The AgentCore memories that the config names. One may end in *, for a fleet's.
+    AllowedPattern: arn:[a-z-]+:bedrock-agentcore:[a-z0-9-]+:\d{12}:memory/([\w-]+\*?|\*)
   Tenants:
     Type: String
-    Description: The tenants' names, with commas between them. Athena sees only these.
-    AllowedPattern: '[\w-]+(,[\w-]+)*'
+    Description: A few tenants' names, with commas between them, to which Athena's partitions are held. Empty for any.
+    AllowedPattern: '([\w.-]+(,[\w.-]+)*)?'
+    Default: ""
+  TenantRoleArns:
+    Type: CommaDelimitedList
+    Description: The roles that tenants name as `role_arn`, which tenant-role.yaml makes. Empty for none.
+    Default: ""
   ExecutionRoleName:
     Type: String
     Description: The name, not the ARN, of the MWAA environment's execution role.
@@ -28,9 +33,14 @@ Parameters:
     Description: Guardrails that screening uses. Empty for none.
     Default: ""
   ExistingTrailBucket:
-    Type: String
-    Description: The bucket of a trail that logs these memories' data events already. Empty makes a trail.
+    Type: CommaDelimitedList
+    Description: The buckets of trails that log memories' data events already. Empty makes a trail.
     Default: ""
+  AlwaysMakeTrail:
+    Type: String
+    Description: Makes a trail for this account's memories even if ExistingTrailBucket names others.
+    AllowedValues: ["true", "false"]
+    Default: "false"
   OtherKeyArns:
     Type: CommaDelimitedList
     Description: Further KMS keys, such as that trail's or a tenant's archive key. Empty for none.
@@ -59,7 +69,10 @@ Conditions:
   HasModels: !Not [!Equals [!Join ["", !Ref ModelArns], ""]]
   HasGuardrails: !Not [!Equals [!Join ["", !Ref GuardrailArns], ""]]
   HasOtherKeys: !Not [!Equals [!Join ["", !Ref OtherKeyArns], ""]]
-  MakesTrail: !Equals [!Ref ExistingTrailBucket, ""]
+  HasTenantRoles: !Not [!Equals [!Join ["", !Ref TenantRoleArns], ""]]
+  HasOtherTrails: !Not [!Equals [!Join ["", !Ref ExistingTrailBucket], ""]]
+  MakesTrail: !Or [!Not [!Condition HasOtherTrails], !Equals [!Ref AlwaysMakeTrail, "true"]]
+  NamesTenants: !Not [!Equals [!Ref Tenants, ""]]
 
 Resources:
   # The lake
@@ -140,6 +153,9 @@ Resources:
             Status: Enabled
             Prefix: lake/private/
             NoncurrentVersionExpiration: {NoncurrentDays: 7}
+          # What was merged or dropped to keep the lake small.
+          - {Id: OldAccessVersions, Status: Enabled, Prefix: lake/access/, NoncurrentVersionExpiration: {NoncurrentDays: 7}}
+          - {Id: OldScoresVersions, Status: Enabled, Prefix: lake/scores/, NoncurrentVersionExpiration: {NoncurrentDays: 7}}
           - Id: OldVersionsAndBrokenUploads
             Status: Enabled
             NoncurrentVersionExpiration: {NoncurrentDays: 90}
@@ -279,7 +295,8 @@ Resources:
           FieldSelectors:
             - {Field: eventCategory, Equals: [Data]}
             - {Field: resources.type, Equals: ["AWS::BedrockAgentCore::Memory"]}
-            - {Field: resources.ARN, Equals: !Ref MemoryArns}
+            - Field: resources.ARN  # a selector knows no wildcard
+              StartsWith: !Split [",", !Join ["", !Split ["*", !Join [",", !Ref MemoryArns]]]]
 
   # Policies
 
@@ -300,6 +317,11 @@ Resources:
               - bedrock-agentcore:ListActors
               - bedrock-agentcore:ListSessions
             Resource: !Ref MemoryArns
+          - {Sid: FindAFleetsMemories, Effect: Allow, Action: ["bedrock-agentcore:ListMemories"], Resource: "*"}
+          - !If
+            - HasTenantRoles
+            - {Sid: ReachOtherAccounts, Effect: Allow, Action: ["sts:AssumeRole"], Resource: !Ref TenantRoleArns}
+            - !Ref AWS::NoValue
           - !If
             - HasModels
             - Sid: AskTheModels
@@ -311,14 +333,25 @@ Resources:
             - HasGuardrails
             - {Sid: Screen, Effect: Allow, Action: ["bedrock:ApplyGuardrail"], Resource: !Ref GuardrailArns}
             - !Ref AWS::NoValue
-          - Sid: ReadTheTrail
-            Effect: Allow
-            Action: [s3:ListBucket, s3:GetObject]
-            Resource: !If
-              - MakesTrail
-              - [!GetAtt TrailBucket.Arn, !Sub "${TrailBucket.Arn}/AWSLogs/*"]
-              - - !Sub arn:${AWS::Partition}:s3:::${ExistingTrailBucket}
-                - !Sub arn:${AWS::Partition}:s3:::${ExistingTrailBucket}/*AWSLogs/*
+          - !If
+            - MakesTrail
+            - Sid: ReadTheTrail
+              Effect: Allow
+              Action: [s3:ListBucket, s3:GetObject]
+              Resource: [!GetAtt TrailBucket.Arn, !Sub "${TrailBucket.Arn}/AWSLogs/*"]
+            - !Ref AWS::NoValue
+          - !If
+            - HasOtherTrails
+            - Sid: ReadOtherTrails
+              Effect: Allow
+              Action: [s3:ListBucket, s3:GetObject]
+              Resource: !Split  # a Join's separator must be a literal, so it cannot name the partition
+                - ","
+                - !Sub
+                  - arn:${AWS::Partition}:s3:::${Buckets},arn:${AWS::Partition}:s3:::${Files}/*AWSLogs/*
+                  - Buckets: !Join [",arn:*:s3:::", !Ref ExistingTrailBucket]
+                    Files: !Join ["/*AWSLogs/*,arn:*:s3:::", !Ref ExistingTrailBucket]
+            - !Ref AWS::NoValue
           - Sid: ReadTheLake
             Effect: Allow
             Action: [s3:ListBucket, s3:ListBucketVersions, s3:GetObject]
@@ -327,14 +360,18 @@ Resources:
             Effect: Allow
             Action: [s3:PutObject, s3:AbortMultipartUpload]
             Resource: !Sub ${Lake.Arn}/lake/*
-          - Sid: DropWorkingFiles
+          - Sid: DropWhatIsNoLongerNeeded
             Effect: Allow
             Action: [s3:DeleteObject]
-            Resource: [!Sub "${Lake.Arn}/lake/private/work/*", !Sub "${Lake.Arn}/lake/private/intents/*"]
-          - Sid: DestroyOldQueries
+            Resource:
+              - !Sub ${Lake.Arn}/lake/access/*
+              - !Sub ${Lake.Arn}/lake/scores/*
+              - !Sub ${Lake.Arn}/lake/private/intents/*
+              - !Sub ${Lake.Arn}/lake/private/totals/*
+          - Sid: DestroyWorkingFilesAndOldQueries
             Effect: Allow
             Action: [s3:DeleteObject, s3:DeleteObjectVersion]
-            Resource: !Sub ${Lake.Arn}/lake/private/queries/*
+            Resource: [!Sub "${Lake.Arn}/lake/private/work/*", !Sub "${Lake.Arn}/lake/private/queries/*"]
           - Sid: UseTheKey
             Effect: Allow
             Action: [kms:Decrypt, kms:GenerateDataKey]
@@ -609,13 +646,14 @@ Resources:
         Parameters:
           classification: parquet
           projection.enabled: "true"
-          projection.tenant.type: enum
-          projection.tenant.values: !Ref Tenants
+          projection.tenant.type: !If [NamesTenants, enum, injected]
+          projection.tenant.values: !If [NamesTenants, !Ref Tenants, !Ref AWS::NoValue]
           projection.date.type: date
           projection.date.format: yyyy-MM-dd
           projection.date.range: !Sub ${FirstDate},NOW
           projection.source.type: enum
           projection.source.values: live,replay
+          storage.location.template: !Sub s3://${Lake}/lake/scores/tenant=${!tenant}/date=${!date}/source=${!source}/
         StorageDescriptor:
           Location: !Sub s3://${Lake}/lake/scores/
           InputFormat: org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat
@@ -664,11 +702,12 @@ Resources:
         Parameters:
           classification: parquet
           projection.enabled: "true"
-          projection.tenant.type: enum
-          projection.tenant.values: !Ref Tenants
+          projection.tenant.type: !If [NamesTenants, enum, injected]
+          projection.tenant.values: !If [NamesTenants, !Ref Tenants, !Ref AWS::NoValue]
           projection.date.type: date
           projection.date.format: yyyy-MM-dd
           projection.date.range: !Sub ${FirstDate},NOW
+          storage.location.template: !Sub s3://${Lake}/lake/actions/tenant=${!tenant}/date=${!date}/
         StorageDescriptor:
           Location: !Sub s3://${Lake}/lake/actions/
           InputFormat: org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat
@@ -701,13 +740,152 @@ Resources:
         Parameters:
           classification: parquet
           projection.enabled: "true"
-          projection.tenant.type: enum
-          projection.tenant.values: !Ref Tenants
+          projection.tenant.type: !If [NamesTenants, enum, injected]
+          projection.tenant.values: !If [NamesTenants, !Ref Tenants, !Ref AWS::NoValue]
           projection.date.type: date
           projection.date.format: yyyy-MM-dd
           projection.date.range: !Sub ${FirstDate},NOW
           projection.source.type: enum
           projection.source.values: live,replay
+          storage.location.template: !Sub s3://${Lake}/lake/runs/tenant=${!tenant}/date=${!date}/source=${!source}/
+        StorageDescriptor:
+          Location: !Sub s3://${Lake}/lake/runs/
+          InputFormat: org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat
+          OutputFormat: org.apache.hadoop.hive.ql.io.parquet.MapredParquetOutputFormat
+          SerdeInfo: {SerializationLibrary: org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe}
+          Columns:
+            - {Name: run_id, Type: string}
+            - {Name: outcome, Type: string}
+            - {Name: mode, Type: string}
+            - {Name: scorer, Type: string}
+            - {Name: policy_version, Type: string}
+            - {Name: started_at, Type: timestamp}
+            - {Name: finished_at, Type: timestamp}
+            - {Name: failed_steps, Type: array<string>}
+            - {Name: problems, Type: array<string>}
+            - {Name: notes, Type: array<string>}
+            - {Name: reconstructed, Type: boolean}
+            - {Name: records_before, Type: bigint}
+            - {Name: records_after, Type: bigint}
+            - {Name: expired, Type: bigint}
+            - {Name: pruned, Type: bigint}
+            - {Name: consolidated, Type: bigint}
+            - {Name: created, Type: bigint}
+            - {Name: failed_records, Type: bigint}
+            - {Name: failed_batches, Type: bigint}
+            - {Name: overdue, Type: bigint}
+            - {Name: waiting, Type: bigint}
+            - {Name: pending_reviews, Type: bigint}
+            - {Name: coverage, Type: double}
+            - {Name: blind_share, Type: double}
+            - {Name: threshold, Type: double}
+            - {Name: consolidate_below, Type: double}
+            - {Name: calls, Type: bigint}
+            - {Name: throttles, Type: bigint}
+            - {Name: model_calls, Type: bigint}
+            - {Name: input_tokens, Type: bigint}
+            - {Name: output_tokens, Type: bigint}
+            - {Name: embedding_tokens, Type: bigint}
+            - {Name: opening, Type: bigint}
+            - {Name: added, Type: bigint}
+            - {Name: removed, Type: bigint}
+            - {Name: vanished, Type: bigint}
+            - {Name: closing, Type: bigint}
+            - {Name: histogram, Type: array<bigint>}
+            - {Name: decisions, Type: "map<string,bigint>"}
+            - {Name: accepted, Type: "map<string,bigint>"}
+            - {Name: refused, Type: "map<string,bigint>"}
+            - {Name: shielding, Type: "map<string,bigint>"}
+            - {Name: seconds, Type: "map<string,double>"}
+            - {Name: holdout, Type: "map<string,bigint>"}
+            - {Name: probes, Type: "map<string,bigint>"}
+            - {Name: restored, Type: bigint}
+
+  # The same files without partitions: an injected one must be named, and these queries are about every tenant.
+
+  AllScoresTable:
+    Type: AWS::Glue::Table
+    Properties:
+      CatalogId: !Ref AWS::AccountId
+      DatabaseName: !Ref Database
+      TableInput:
+        Name: all_scores
+        TableType: EXTERNAL_TABLE
+        Parameters: {classification: parquet}
+        StorageDescriptor:
+          Location: !Sub s3://${Lake}/lake/scores/
+          InputFormat: org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat
+          OutputFormat: org.apache.hadoop.hive.ql.io.parquet.MapredParquetOutputFormat
+          SerdeInfo: {SerializationLibrary: org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe}
+          Columns:
+            - {Name: record_id, Type: string}
+            - {Name: kind, Type: string}
+            - {Name: score, Type: double}
+            - {Name: access_count, Type: bigint}
+            - {Name: last_accessed_at, Type: timestamp}
+            - {Name: decision, Type: string}
+            - {Name: reason, Type: string}
+            - {Name: origin, Type: timestamp}
+            - {Name: recent_accesses, Type: bigint}
+            - {Name: confidence, Type: double}
+            - {Name: flagged, Type: boolean}
+            - {Name: density, Type: double}
+            - {Name: redundancy, Type: double}
+            - {Name: labels, Type: string}
+            - {Name: disposal, Type: string}
+            - {Name: size, Type: bigint}
+            - {Name: content_hash, Type: string}
+            - {Name: as_of, Type: timestamp}
+            - {Name: reconstructed, Type: boolean}
+            - {Name: run_id, Type: string}
+            - {Name: policy_version, Type: string}
+            - {Name: specificity, Type: double}
+            - {Name: junk, Type: boolean}
+            - {Name: reads, Type: bigint}
+            - {Name: uses, Type: bigint}
+            - {Name: last_read_at, Type: timestamp}
+            - {Name: activation, Type: double}
+            - {Name: missed_days, Type: bigint}
+            - {Name: would_prune, Type: string}
+
+  AllActionsTable:
+    Type: AWS::Glue::Table
+    Properties:
+      CatalogId: !Ref AWS::AccountId
+      DatabaseName: !Ref Database
+      TableInput:
+        Name: all_actions
+        TableType: EXTERNAL_TABLE
+        Parameters: {classification: parquet}
+        StorageDescriptor:
+          Location: !Sub s3://${Lake}/lake/actions/
+          InputFormat: org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat
+          OutputFormat: org.apache.hadoop.hive.ql.io.parquet.MapredParquetOutputFormat
+          SerdeInfo: {SerializationLibrary: org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe}
+          Columns:
+            - {Name: record_id, Type: string}
+            - {Name: action, Type: string}
+            - {Name: status, Type: string}
+            - {Name: reason, Type: string}
+            - {Name: run_id, Type: string}
+            - {Name: policy_version, Type: string}
+            - {Name: content_hash, Type: string}
+            - {Name: operator, Type: string}
+            - {Name: at, Type: timestamp}
+            - {Name: consolidated_from, Type: array<string>}
+            - {Name: consolidated_into, Type: string}
+            - {Name: subject, Type: string}
+            - {Name: detail, Type: string}
+
+  AllRunsTable:
+    Type: AWS::Glue::Table
+    Properties:
+      CatalogId: !Ref AWS::AccountId
+      DatabaseName: !Ref Database
+      TableInput:
+        Name: all_runs
+        TableType: EXTERNAL_TABLE
+        Parameters: {classification: parquet}
         StorageDescriptor:
           Location: !Sub s3://${Lake}/lake/runs/
           InputFormat: org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat

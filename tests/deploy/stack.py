@@ -8,7 +8,7 @@ from cfnlint.decode import cfn_yaml
 
 from memory_lifecycle.project import ROOT
 
-TEMPLATE = ROOT / "deploy/template.yaml"
+TEMPLATE, TENANT_ROLE = ROOT / "deploy/template.yaml", ROOT / "deploy/tenant-role.yaml"
 ACCOUNT = "123456789012"  # moto's
 NAMES = {
     "AWS::AccountId": ACCOUNT,
@@ -27,25 +27,26 @@ NAMES = {
 
 
 @cache
-def template():
-    return cfn_yaml.load(str(TEMPLATE))
+def template(path=TEMPLATE):
+    return cfn_yaml.load(str(path))
 
 
 class Stack:
-    def __init__(self, **parameters):
+    def __init__(self, path=TEMPLATE, **parameters):
+        self._template = template(path)
         defaults = {
             name: [given["Default"]] if given["Type"] == "CommaDelimitedList" else given["Default"]
-            for name, given in template()["Parameters"].items()
+            for name, given in self._template["Parameters"].items()
             if "Default" in given
         }
         self._names = NAMES | defaults | parameters
-        self.outputs = {name: self._resolve(output["Value"]) for name, output in template()["Outputs"].items()}
+        self.outputs = {name: self._resolve(output["Value"]) for name, output in self._template["Outputs"].items()}
 
     def resources(self, kind):
         """The properties of those that are made, by name."""
         return {
             name: self._resolve(resource["Properties"])
-            for name, resource in template()["Resources"].items()
+            for name, resource in self._template["Resources"].items()
             if resource["Type"] == kind and ("Condition" not in resource or self._holds(resource["Condition"]))
         }
 
@@ -54,7 +55,7 @@ class Stack:
         return [statement for name in policies for statement in made[name]["PolicyDocument"]["Statement"]]
 
     def _holds(self, condition):
-        return self._resolve(template()["Conditions"][condition])
+        return self._resolve(self._template["Conditions"][condition])
 
     def _resolve(self, node):
         match node:
@@ -62,8 +63,18 @@ class Stack:
                 return self._names.get(name, name)
             case {"Fn::GetAtt": parts}:
                 return self._resolve({"Ref": ".".join(parts)})
+            case {"Fn::Sub": [text, variables]}:
+                names = self._resolve(variables)
+                text = re.sub(r"\$\{([^!].*?)\}", lambda n: names.get(n[1]) or self._resolve({"Ref": n[1]}), text)
+                return text.replace("${!", "${")
             case {"Fn::Sub": text}:
-                return re.sub(r"\$\{(.+?)\}", lambda name: self._resolve({"Ref": name[1]}), text)
+                return self._resolve({"Fn::Sub": [text, {}]})
+            case {"Fn::Split": [separator, text]}:
+                return self._resolve(text).split(separator)
+            case {"Fn::Or": conditions}:
+                return any(self._resolve(conditions))
+            case {"Condition": str(name)}:
+                return self._holds(name)
             case {"Fn::If": [condition, then, otherwise]}:
                 return self._resolve(then if self._holds(condition) else otherwise)
             case {"Fn::Not": [inner]}:

@@ -16,11 +16,15 @@ def athena(lake):
     for resource in stack.resources("AWS::Glue::Table").values():
         table = resource["TableInput"]
         folder = table["StorageDescriptor"]["Location"].replace(stack.outputs["Lake"], str(lake))
+        keys = table.get("PartitionKeys", [])
         # The projection's paths: a file that lies anywhere else is not found.
-        files = folder + "".join(f"{key['Name']}=*/" for key in table["PartitionKeys"]) + "*.parquet"
-        assert all(f"projection.{key['Name']}.type" in table["Parameters"] for key in table["PartitionKeys"])
-        columns = ", ".join(f'"{c["Name"]}"' for c in table["StorageDescriptor"]["Columns"] + table["PartitionKeys"])
-        source = f"read_parquet('{files}', hive_partitioning = true, hive_types_autocast = false)"
+        files = folder + ("".join(f"{key['Name']}=*/" for key in keys) or "**/") + "*.parquet"
+        assert all(f"projection.{key['Name']}.type" in table["Parameters"] for key in keys)
+        if table["Parameters"].get("projection.tenant.type") == "injected":
+            continue  # Athena refuses a query of it that names no tenant
+        columns = ", ".join(f'"{c["Name"]}"' for c in table["StorageDescriptor"]["Columns"] + keys)
+        columns += ', filename AS "$path"'
+        source = f"read_parquet('{files}', hive_partitioning = true, hive_types_autocast = false, filename = true)"
         database.execute(f"CREATE VIEW {table['Name']} AS SELECT {columns} FROM {source}")
     return database
 

@@ -1,0 +1,212 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Description: The role through which memory-lifecycle reaches this account's memories. See docs/deploy.md.
+
+Parameters:
+  ExecutionRoleArn:
+    Type: String
+    Description: The MWAA environment's execution role, in the pipeline's account.
+    AllowedPattern: arn:[a-z-]+:iam::\d{12}:role/[\w+=,.@/-]+
+  OperatorArns:
+    Type: CommaDelimitedList
+    Description: The roles or users of people who run commands for these tenants. Empty for none.
+    Default: ""
+  MemoryArns:
+    Type: CommaDelimitedList
+    Description: The AgentCore memories that the config names. One may end in *, for a fleet's.
+    AllowedPattern: arn:[a-z-]+:bedrock-agentcore:[a-z0-9-]+:\d{12}:memory/([\w-]+\*?|\*)
+  Access:
+    Type: String
+    Description: What the role may do. Each step includes those before it.
+    AllowedValues: [shadow, acting, erasing]
+    Default: shadow
+  ModelArns:
+    Type: CommaDelimitedList
+    Description: Bedrock models. For an inference profile, give its ARN and its foundation model's. Empty for none.
+    Default: ""
+  GuardrailArns:
+    Type: CommaDelimitedList
+    Description: Guardrails that screening uses. Empty for none.
+    Default: ""
+  MakeTrail:
+    Type: String
+    Description: False if a trail, such as the organisation's, logs these memories' data events already.
+    AllowedValues: ["true", "false"]
+    Default: "true"
+  OtherKeyArns:
+    Type: CommaDelimitedList
+    Description: The KMS keys of these memories. Empty for none.
+    Default: ""
+
+Conditions:
+  Acts: !Not [!Equals [!Ref Access, shadow]]
+  Erases: !Equals [!Ref Access, erasing]
+  HasModels: !Not [!Equals [!Join ["", !Ref ModelArns], ""]]
+  HasGuardrails: !Not [!Equals [!Join ["", !Ref GuardrailArns], ""]]
+  HasOtherKeys: !Not [!Equals [!Join ["", !Ref OtherKeyArns], ""]]
+  HasOperators: !Not [!Equals [!Join ["", !Ref OperatorArns], ""]]
+  MakesTrail: !Equals [!Ref MakeTrail, "true"]
+
+Resources:
+  Role:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Principal:
+              AWS: !If
+                - HasOperators
+                - !Split [",", !Join [",", [!Ref ExecutionRoleArn, !Join [",", !Ref OperatorArns]]]]
+                - !Ref ExecutionRoleArn
+            Action: [sts:AssumeRole]
+
+  ShadowPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: Score and report. It cannot change a memory.
+      Roles: [!Ref Role]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Sid: ReadTheMemories
+            Effect: Allow
+            Action:
+              - bedrock-agentcore:GetMemory
+              - bedrock-agentcore:ListMemoryRecords
+              - bedrock-agentcore:RetrieveMemoryRecords
+              - bedrock-agentcore:ListActors
+              - bedrock-agentcore:ListSessions
+            Resource: !Ref MemoryArns
+          - {Sid: FindAFleetsMemories, Effect: Allow, Action: ["bedrock-agentcore:ListMemories"], Resource: "*"}
+          - !If
+            - HasModels
+            - Sid: AskTheModels
+              Effect: Allow
+              Action: [bedrock:InvokeModel, bedrock:GetFoundationModel]
+              Resource: !Ref ModelArns
+            - !Ref AWS::NoValue
+          - !If
+            - HasGuardrails
+            - {Sid: Screen, Effect: Allow, Action: ["bedrock:ApplyGuardrail"], Resource: !Ref GuardrailArns}
+            - !Ref AWS::NoValue
+          - !If
+            - HasOtherKeys
+            - Sid: UseOtherKeys
+              Effect: Allow
+              Action: [kms:Decrypt, kms:GenerateDataKey]
+              Resource: !Ref OtherKeyArns
+            - !Ref AWS::NoValue
+
+  ActingPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: With the shadow policy, modes soft and live, restore, forget and correct.
+      Roles: !If [Acts, [!Ref Role], !Ref AWS::NoValue]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Sid: ChangeRecords
+            Effect: Allow
+            Action:
+              - bedrock-agentcore:GetMemoryRecord
+              - bedrock-agentcore:BatchCreateMemoryRecords
+              - bedrock-agentcore:BatchDeleteMemoryRecords
+            Resource: !Ref MemoryArns
+
+  ErasingPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: With the shadow policy, export, erasure and the nights that follow one up.
+      Roles: !If [Erases, [!Ref Role], !Ref AWS::NoValue]
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Sid: EraseRecordsAndEvents
+            Effect: Allow
+            Action:
+              - bedrock-agentcore:BatchDeleteMemoryRecords
+              - bedrock-agentcore:GetMemoryRecord
+              - bedrock-agentcore:ListEvents
+              - bedrock-agentcore:DeleteEvent
+            Resource: !Ref MemoryArns
+
+  # The trail. Ingest reads it as the pipeline's own role, like every other.
+
+  TrailBucket:
+    Type: AWS::S3::Bucket
+    Condition: MakesTrail
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BucketEncryption:
+        ServerSideEncryptionConfiguration: [{ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}}]
+      PublicAccessBlockConfiguration:
+        {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
+      LifecycleConfiguration:
+        # These files show users' namespaces, and erasure does not reach them. The lake keeps what scoring needs.
+        Rules: [{Id: Expire, Status: Enabled, ExpirationInDays: 90}]
+
+  TrailBucketPolicy:
+    Type: AWS::S3::BucketPolicy
+    Condition: MakesTrail
+    Properties:
+      Bucket: !Ref TrailBucket
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Sid: CloudTrailDelivers
+            Effect: Allow
+            Principal: {Service: cloudtrail.amazonaws.com}
+            Action: [s3:GetBucketAcl, s3:PutObject]
+            Resource: [!GetAtt TrailBucket.Arn, !Sub "${TrailBucket.Arn}/AWSLogs/${AWS::AccountId}/*"]
+            Condition:
+              StringEquals:
+                aws:SourceArn: !Sub arn:${AWS::Partition}:cloudtrail:${AWS::Region}:${AWS::AccountId}:trail/${AWS::StackName}
+          - Sid: ThePipelineReads
+            Effect: Allow
+            Principal:
+              AWS: !If
+                - HasOperators
+                - !Split [",", !Join [",", [!Ref ExecutionRoleArn, !Join [",", !Ref OperatorArns]]]]
+                - !Ref ExecutionRoleArn
+            Action: [s3:ListBucket, s3:GetObject]
+            Resource: [!GetAtt TrailBucket.Arn, !Sub "${TrailBucket.Arn}/AWSLogs/*"]
+          - Sid: OnlyOverTls
+            Effect: Deny
+            Principal: "*"
+            Action: s3:*
+            Resource: [!GetAtt TrailBucket.Arn, !Sub "${TrailBucket.Arn}/*"]
+            Condition: {Bool: {aws:SecureTransport: "false"}}
+
+  Trail:
+    Type: AWS::CloudTrail::Trail
+    Condition: MakesTrail
+    DependsOn: TrailBucketPolicy
+    Properties:
+      TrailName: !Ref AWS::StackName
+      S3BucketName: !Ref TrailBucket
+      IsLogging: true
+      IsMultiRegionTrail: true
+      IncludeGlobalServiceEvents: true  # a multi-region trail must; the selector lets none through
+      EnableLogFileValidation: true
+      AdvancedEventSelectors:
+        - Name: AgentCore Memory data events
+          FieldSelectors:
+            - {Field: eventCategory, Equals: [Data]}
+            - {Field: resources.type, Equals: ["AWS::BedrockAgentCore::Memory"]}
+            - Field: resources.ARN  # a selector knows no wildcard
+              StartsWith: !Split [",", !Join ["", !Split ["*", !Join [",", !Ref MemoryArns]]]]
+
+Outputs:
+  RoleArn:
+    Description: For the tenant's `role_arn`, and the main stack's TenantRoleArns
+    Value: !GetAtt Role.Arn
+  Trail:
+    Condition: MakesTrail
+    Description: For the tenant's `trails`
+    Value: !Sub s3://${TrailBucket}
+  TrailBucket:
+    Condition: MakesTrail
+    Description: For the main stack's ExistingTrailBucket
+    Value: !Ref TrailBucket
