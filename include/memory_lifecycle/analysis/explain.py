@@ -23,6 +23,7 @@ class Life(Struct, frozen=True, kw_only=True):
     record: Entry
     mode: str
     score: Score | None  # the last one
+    scores_dropped: bool  # a night scored it, and `scores` no longer has that day
     scorer: str | None
     threshold: float | None
     terms: dict[str, float]
@@ -39,7 +40,7 @@ def explain(tables: Tables, record_id: str) -> Life:
     if not (found := catalog.entries(pc.field("record_id") == record_id)):
         raise UsageError(f"tenant {tables.name} has no record {record_id!r}; a new one is known after the next night")
     entry, frame = found[0], parquet.to_table(Entry, found).to_pandas()
-    score = _last_score(tables, entry)
+    score, is_live = _last_score(tables, entry)
     policy = score and tables.policies.get(score.policy_version)
     signals = parquet.to_table(Score, [score] if score else []).to_pandas()
     terms = (
@@ -52,6 +53,7 @@ def explain(tables: Tables, record_id: str) -> Life:
         record=entry,
         mode=tenant.mode,
         score=score,
+        scores_dropped=not is_live and _had_live_score(tables, entry),
         scorer=policy.scorer if policy else None,
         threshold=policy.threshold if policy else None,
         terms={name: float(term.iloc[0]) for name, term in terms.items()},
@@ -64,8 +66,8 @@ def explain(tables: Tables, record_id: str) -> Life:
     )
 
 
-def _last_score(tables: Tables, entry: Entry) -> Score | None:
-    """A live night's if there is one. Only the days of the record's life are read, the last first."""
+def _last_score(tables: Tables, entry: Entry) -> tuple[Score | None, bool]:
+    """A live night's if there is one, and whether it is. Only its life's days are read, the last first."""
     table = tables.scores
     first, last = entry.created.date() - clock.DAY, (entry.gone or clock.now()).date()
     days = table.days(first, last)[::-1]
@@ -73,8 +75,17 @@ def _last_score(tables: Tables, entry: Entry) -> Score | None:
         for path in (path for day in days for path in reversed(table.paths(partition(day, source)))):
             for batch in table.open(path).batches():
                 if rows := parquet.to_rows(Score, batch.filter(pc.field("record_id") == entry.record_id)):
-                    return rows[0]
-    return None
+                    return rows[0], source == "live"
+    return None, False
+
+
+def _had_live_score(tables: Tables, entry: Entry) -> bool:
+    runs = tables.runs
+    for day in runs.table.days(entry.first_seen.date(), (entry.gone or clock.now()).date()):
+        has_scored = any(row.decisions and row.finished_at >= entry.first_seen for _, row in runs.by_day(day, day))
+        if has_scored and not tables.scores.paths(partition(day, "live")):
+            return True
+    return False
 
 
 def _forecast(tables: Tables, entry: pd.DataFrame, signals: pd.DataFrame, holds: list[Hold]) -> list[Removal]:

@@ -45,8 +45,11 @@ def _origin(life: Life) -> Iterator[str]:
 
 
 def _score(life: Life) -> Iterator[str]:
-    if not (score := life.score):
+    if life.scores_dropped:
+        yield "The scores that nights gave it are no longer kept: see `retention.scores_days`."
+    elif not life.score:
         yield "It has not been scored."
+    if not (score := life.score):
         return
     yield f"As of {_at(score.as_of)}, in run {score.run_id}, under policy {score.policy_version}:"
     if score.last_accessed_at:

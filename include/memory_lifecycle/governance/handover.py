@@ -25,6 +25,7 @@ from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Authority, DestroyCopy
 from memory_lifecycle.model.rows import ERASED, MOVED, Entry
 from memory_lifecycle.model.run import Run
+from memory_lifecycle.usage import bases
 
 log = logging.getLogger(__name__)
 
@@ -92,6 +93,7 @@ class Handover:
     def carry_out(self, memory: Memory, run: Run) -> None:
         """Needs both tenants' leases. The taker has everything before the giver loses anything."""
         giver, taker = self.giver, self.taker
+        bases.hand_over(giver, taker, self._entries)
         contents = {entry.content_hash for entry in self._entries}
         for hold in self._holds:  # even over the taker's own copy of it, which may have been released
             taker.holds.put(hold)

@@ -175,6 +175,8 @@ class _Scoresheet:
         summary.line = f"{self.records} records scored as of {as_of:%Y-%m-%d %H:%M}, coverage {coverage.share:.0%}"
         if damaged := self._usage.counter.damaged:
             summary.problems.append(describe_loss(damaged, "nothing is pruned by score"))
+        if lost := self._usage.counter.lost:
+            summary.problems.append(str(lost))
         judge_coverage(coverage, self.snapshot, summary)
         if not self._tenant.names_scorer:
             summary.notes.append(f"{NO_SCORER}. {NAME_A_SCORER}")

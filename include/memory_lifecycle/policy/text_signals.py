@@ -12,6 +12,7 @@ from memory_lifecycle.catalog.shards import by_owner
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.groups import peers
 from memory_lifecycle.consolidation.similarity import Lexicon
+from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.audit import partition
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import normal
@@ -22,11 +23,12 @@ from memory_lifecycle.text.words import overlap, words
 from memory_lifecycle.usage.queries import LAST, Queries
 
 SIGNALS = ["density", "redundancy"]
+TEXTLESS_SCORERS = ("value", "decay")
 NO_SIGNALS = pd.DataFrame(columns=SIGNALS, index=pd.Index([], "int64"), dtype=float)
 
 
 def are_wanted(tenant: Tenant) -> bool:
-    return tenant.scorer not in ("value", "decay")
+    return tenant.scorer not in TEXTLESS_SCORERS
 
 
 def measured(tables: Tables, memory: Memory, listing: Iterable[pa.Table], as_of: datetime) -> pd.DataFrame:
@@ -48,6 +50,11 @@ def stored(tables: Tables, day: date) -> pd.DataFrame:
     """What that day's last live run measured, if there was one."""
     paths = tables.scores.paths(partition(day, "live"))
     if not paths:
+        if any(row.decisions and row.scorer not in TEXTLESS_SCORERS for _, row in tables.runs.by_day(day, day)):
+            raise RefusedError(
+                f"the density and redundancy that the night of {day} measured went with its `scores`; only the dates "
+                "within `retention.scores_days` can be scored again"
+            )
         return NO_SIGNALS
     table = tables.scores.open(paths[-1]).read(["record_id", *SIGNALS])
     return table.select(SIGNALS).to_pandas().set_axis([record_key(name) for name in table["record_id"].to_pylist()])

@@ -1,22 +1,26 @@
-"""The `access` table. Its files never change, and no event is in two of them."""
+"""The `access` table. Its files never change, and no event is in two of those that count."""
 
+import hashlib
 import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from memory_lifecycle import clock
+from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.folder import File
 from memory_lifecycle.lake.keys import Ints
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.table import Table, day_of
 from memory_lifecycle.model.rows import Access
 from memory_lifecycle.parallel import in_parallel
+from memory_lifecycle.usage import horizon, merged
 from memory_lifecycle.usage.ledger import Ledger
 
 REPETITIVE = ("memory_id", "operation", "evidence", "scope", "strategy_id", "principal")
@@ -34,20 +38,18 @@ class History:
 
     def __init__(self, lake: Lake, ledger: Ledger) -> None:
         self._table, self._ledger = Table(Access, lake.root / "access"), ledger
-        self.files: dict[date, list[str]] = {}
-        self._bytes = Counter[date]()
-        for file in self._table.folder.files():
-            if (day := day_of(file.path)) and file.path.endswith(".parquet"):
-                self.files.setdefault(day, []).append(file.path)
-                self._bytes[day] += file.size
-        # The ledger says that these days were read, but a file of theirs has gone or been cut short.
-        self.damaged = sorted(day for day, known in ledger.days.items() if self._bytes[day] < known.stored_bytes)
+        self.folder = self._table.folder
+        self._replaced_by = cache(partial(merged.replaced_by, self.folder))
+        self._take_stock()
+        if self.damaged:  # a listing is no snapshot, and files may have been merged or dropped under it
+            self._take_stock()
         self._seen = lru_cache(2)(self._read_seen)  # by day: the hashes of each file's event ids
 
     def append(self, accesses: pa.Table) -> int:
         """Stores the events that are new, under the day on which they happened. Needs the ingest lease."""
         days = pc.cast(accesses["at"], pa.date32())
-        return sum(self._append_day(day.as_py(), _where(accesses, pc.equal(days, day))) for day in pc.unique(days))
+        kept = [day for day in pc.unique(days) if day.as_py() >= (self.horizon or date.min)]
+        return sum(self._append_day(day.as_py(), _where(accesses, pc.equal(days, day))) for day in kept)
 
     def note_sizes(self) -> None:
         """Also of the files that a killed run, or the first release, wrote without noting them."""
@@ -62,7 +64,68 @@ class History:
         return [path for path in self.files.get(day, []) if f"/{evidence}-" in path]
 
     def read(self, paths: Sequence[str], columns: Sequence[str]) -> Iterator[pa.Table]:
-        return in_parallel(lambda path: self._table.read(path, columns, REPETITIVE), paths, 1)
+        return in_parallel(lambda path: self._read(path, columns), paths, 1)
+
+    def fingerprint(self, last: date) -> str:
+        """Of the days up to this one. A new event changes it; merging and dropping do not."""
+        sizes = [(day, size) for day, size in sorted(self._bytes.items()) if day <= last and day not in self.damaged]
+        return hashlib.sha256(repr(sizes).encode()).hexdigest()
+
+    def next_horizon(self, today: date, access_days: int | None) -> date | None:
+        """A Monday, so that all tenants count up to the same day. None if it would drop nothing."""
+        if not access_days:
+            return None
+        oldest = today - min(access_days, (today - clock.EPOCH.date()).days) * clock.DAY
+        day = oldest - oldest.weekday() * clock.DAY
+        return day if min(self.files, default=day) < day - clock.DAY else None
+
+    def has_horizon(self, day: date) -> bool:
+        """Now, and not when it was opened."""
+        return self.folder.exists(horizon.path(day))
+
+    def _take_stock(self) -> None:
+        found = self.folder.files()
+        self.horizons = horizon.days_in(file.path for file in found)
+        self.horizon = max(self.horizons, default=None)
+        first = self.horizon - clock.DAY if self.horizon else date.min  # a request can lie on both sides of midnight
+        dated = {file: day for file in found if (day := day_of(file.path)) and file.path.endswith(".parquet")}
+        self.dropped = {day for day in dated.values() if day < first}  # and not yet deleted
+        kept = [file for file, day in dated.items() if day >= first]
+        replaced, unreadable = self._overlap(kept)
+        self.replaced = [file.path for file in kept if file.path in replaced]
+        self.listed = [file for file in kept if file.path not in replaced]
+
+        noted = {day: known.stored_bytes for day, known in self._ledger.days.items() if known.stored_bytes > 0}
+        self.files: dict[date, list[str]] = {}
+        self._bytes = Counter({day: size for day, size in noted.items() if day < first})
+        for file in self.listed:
+            self.files.setdefault(dated[file], []).append(file.path)
+            self._bytes[dated[file]] += 0 if file in unreadable else merged.weight(file)
+        # The ledger says that these days were read, but a file of theirs has gone or been cut short.
+        short = {day for day, size in noted.items() if self._bytes[day] < size}
+        self.damaged = sorted(short.union(dated[file] for file in unreadable))
+
+    def _overlap(self, files: Sequence[File]) -> tuple[set[str], set[File]]:
+        """The paths that merged files replace, and the merged files that cannot say. A tidy day costs no request."""
+        untidy = {merged.family(file.path) for file in files if merged.can_merge(file)}
+        replaced, unreadable = set[str](), set[File]()
+        for file in files:
+            if merged.is_merged(file.path) and merged.family(file.path) in untidy:
+                try:
+                    replaced.update(self._replaced_by(file.path))
+                except (DamagedError, FileNotFoundError):
+                    unreadable.add(file)
+        return replaced, unreadable
+
+    def _read(self, path: str, columns: Sequence[str]) -> pa.Table:
+        try:
+            return self._table.read(path, columns, REPETITIVE)
+        except FileNotFoundError:  # it may have been merged since it was listed
+            for heir in filter(merged.is_merged, self._table.paths(path.partition("/")[0])):
+                if rows := self._replaced_by(heir).get(path):
+                    table = self._table.read(heir, columns, REPETITIVE)
+                    return table.take(np.arange(rows[0], sum(rows)))  # a slice would keep all of it in memory
+            raise
 
     def _append_day(self, day: date, accesses: pa.Table) -> int:
         seen, hashes = self._seen(day), np.sort(_hashes(accesses))

@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from msgspec import Struct
 
 from memory_lifecycle import clock
 from memory_lifecycle.config import Tenant
-from memory_lifecycle.errors import DamagedError
+from memory_lifecycle.errors import DamagedError, RefusedError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import Catalog
-from memory_lifecycle.lake.keys import NEVER
+from memory_lifecycle.lake.keys import FOREVER, NEVER
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.parallel import ahead
-from memory_lifecycle.usage import coverage
+from memory_lifecycle.usage import bases, coverage
 from memory_lifecycle.usage.accesses import Accesses
+from memory_lifecycle.usage.bases import Bases, LostBaseError, Total
 from memory_lifecycle.usage.cloudtrail import masked
 from memory_lifecycle.usage.coverage import Coverage
 from memory_lifecycle.usage.evidence import SCOPE
@@ -28,20 +28,6 @@ from memory_lifecycle.usage.tally import DAY_SECONDS, RecordIndex, Small, Tallie
 
 RECENT = timedelta(days=30)
 PRINCIPALS_NAMED = 5
-
-
-class Total(Struct):
-    """`Tallies`, as a row for each record."""
-
-    key: int
-    reads_count: int
-    reads_last: int
-    uses_count: int
-    uses_last: int
-    blind_count: int
-    blind_last: int
-    missed_count: int
-    missed_last: int
 
 
 @dataclass(frozen=True)
@@ -80,19 +66,43 @@ class UsageCounter:
         self._keyed, self._trails = tables.lake.keyed, tables.registry.config.trails_of(tenant)
         self.index = RecordIndex(catalog, self._keyed)
         accesses = accesses or Accesses(tables.lake)
-        self._days = accesses.ledger.days
-        self.damaged: list[date] = accesses.history.damaged  # the days that `access` has lost
+        self._history, self._days = accesses.history, accesses.ledger.days
+        self.damaged: list[date] = self._history.damaged  # the days that `access` has lost
         self._evidence = accesses.about(tenant, self.index)
+        self._access_days = tables.registry.config.retention.access_days
+        self._bases, self.horizon = Bases(tables.lake, tables.registration.id), self._history.horizon
+        self.lost: LostBaseError | None = None
+        self._since = date.min  # earlier days are in the ledger, but not in this tenant's counts
+        if self.horizon:
+            try:
+                self._since = bases.since(self._base(self.horizon))
+            except LostBaseError as error:
+                self.lost, self._since = error, date.max
+            self._days = {day: known for day, known in self._days.items() if day >= self._since}
 
     def coverage(self, as_of: datetime, window: int) -> Coverage:
-        return coverage.measure(
+        found = coverage.measure(
             self._days, self._trails, self._tenant.memory_id, as_of, window, self._evidence.shows_search
         )
+        if not found.is_proved and as_of.date() < clock.today():  # the proof may have lain in a dropped day
+            self._require_kept(as_of, timedelta(days=window + 1))
+        return found
+
+    def beginning(self, as_of: datetime) -> tuple[datetime, Tallies]:
+        """Where counting starts for the usage as of that moment, and the totals until then."""
+        self._require_kept(as_of, RECENT)
+        if not self.horizon:
+            return clock.EPOCH, Tallies.empty(len(self.index))
+        total = Tallies.empty(len(self.index)) if self.lost else self._tallies(self._base(self.horizon))
+        return clock.midnight(self.horizon), total
 
     def usage(self, as_of: datetime, checkpoint: str) -> Usage:
         """`checkpoint` names the running totals to use: nights and replays move through time apart."""
+        self._require_kept(as_of, RECENT)
+        if checkpoint == "live" and (day := self._history.next_horizon(as_of.date(), self._access_days)):
+            self._advance_base(day, as_of)
         settled = clock.midnight((as_of - RECENT).date())
-        total = self._settled(settled, f"{checkpoint}.parquet")
+        total = self._settled(settled, f"{checkpoint}.parquet", as_of)
         self.count(settled, as_of - RECENT, total)
         older = total.accesses.count
         blind_share, shielding = self._blindness(self.count(as_of - RECENT, as_of, total, as_of), as_of)
@@ -136,13 +146,33 @@ class UsageCounter:
         most = sorted(shielded.items(), key=lambda item: -item[1])[:PRINCIPALS_NAMED]
         return float(blind["count"].sum() / max(1, searches["count"].sum())), dict(most)
 
-    def _settled(self, until: datetime, path: str) -> Tallies:
-        start, total = self._resume(until, path) or (clock.EPOCH, Tallies.empty(len(self.index)))
+    def _require_kept(self, as_of: datetime, before: timedelta) -> None:
+        if self.horizon and (as_of - before).date() < self.horizon:
+            raise RefusedError(
+                f"usage as of {as_of.date()} needs days that `retention.access_days` has dropped: `access` begins on "
+                f"{self.horizon}. Choose a date from {self.horizon + before} on"
+            )
+
+    def _base(self, horizon: date) -> pa.Table:
+        index = self.index
+        lives_on = (index.gone == FOREVER) | (index.heir >= 0)
+        is_old = index.created < clock.midnight(horizon).timestamp()
+        return self._bases.at_horizon(horizon, is_needed=bool((lives_on & is_old).any()))
+
+    def _advance_base(self, day: date, as_of: datetime) -> None:
+        """Until the horizon has moved there, the next base is a checkpoint like any other."""
+        if not (self.lost or any(damaged <= day for damaged in self.damaged) or self._history.has_horizon(day)):
+            self._settled(clock.midnight(day), bases.path(day), as_of)
+
+    def _settled(self, until: datetime, path: str, as_of: datetime) -> Tallies:
+        start, total = self._resume(until, path) or self.beginning(as_of)
         if start < until:
             self.count(start, until, total)
             table = pa.table({"key": self.index.keys.to_numpy(), **_columns(total)})
             metadata = {"until": until.isoformat(), "inputs": self._inputs(until)}
-            self._checkpoints.folder.write(path, parquet.encode(table.replace_schema_metadata(metadata)))
+            metadata |= {"since": str(self._since), "files": self._history.fingerprint(until.date())}
+            if not self.lost:
+                self._checkpoints.folder.write(path, parquet.encode(table.replace_schema_metadata(metadata)))
         return total
 
     def _resume(self, until: datetime, path: str) -> tuple[datetime, Tallies] | None:
@@ -152,21 +182,24 @@ class UsageCounter:
         except (FileNotFoundError, DamagedError):
             return None
         start = datetime.fromisoformat(stored.schema.metadata[b"until"].decode())
-        if start > until or stored.schema.metadata[b"inputs"].decode() != self._inputs(start):
+        if start > until or start.date() < (self.horizon or date.min):
             return None
-        rows = self.index.keys.get_indexer(stored["key"].to_numpy())
-        known, missed = rows >= 0, self.index.created < start.timestamp()
-        missed[rows[known]] = False
-        if missed.any():
+        if stored.schema.metadata[b"inputs"].decode() != self._inputs(start):
             return None
-        total = Tallies.empty(len(self.index))
+        rows, missed = self.index.keys.get_indexer(stored["key"].to_numpy()), self.index.created < start.timestamp()
+        missed[rows[rows >= 0]] = False
+        return None if missed.any() else (start, self._tallies(stored))
+
+    def _tallies(self, stored: pa.Table) -> Tallies:
+        rows, total = self.index.keys.get_indexer(stored["key"].to_numpy()), Tallies.empty(len(self.index))
+        known = rows >= 0
         for name, values in _columns(total).items():
             values[rows[known]] = stored[name].to_numpy()[known]
         total.missed.count[self.index.origin >= total.missed.last] = 0  # it has had new text since
-        return start, total
+        return total
 
     def _inputs(self, until: datetime) -> str:
-        files = [paths for day, paths in sorted(self._evidence.files.items()) if day <= until.date()]
+        files = self._since, self._history.fingerprint(until.date())
         settings = self._tenant.memory_id, self._tenant.ignore_principals, self._tenant.min_read_score
         return hashlib.sha256(repr((files, settings, self._watched_since(until))).encode()).hexdigest()
 

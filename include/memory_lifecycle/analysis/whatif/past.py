@@ -19,7 +19,7 @@ from memory_lifecycle.lake.keys import FOREVER, NEVER, Ints
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import PRUNED, VANISHED
 from memory_lifecycle.usage.history import describe_loss
-from memory_lifecycle.usage.tally import Tallies, Tally
+from memory_lifecycle.usage.tally import Tally
 from memory_lifecycle.usage.totals import RECENT, Usage, UsageCounter
 
 BY_POLICY = ("ttl", "sensitive_ttl", "volatile_ttl", "reviewed", *PRUNED)
@@ -39,6 +39,9 @@ class Past:
         self._counter = UsageCounter(tables, policy, catalog)
         if damaged := self._counter.damaged:  # their reads would look like no regret
             raise RefusedError(describe_loss(damaged, "no policy can be judged"))
+        if self._counter.lost:
+            raise self._counter.lost
+        self.horizon = self._counter.horizon
         index = self._index = self._counter.index
         self.entries = pa.concat_tables(catalog.batches()).to_pandas()
         reason, heir = self.entries.gone_reason, index.heir
@@ -51,8 +54,7 @@ class Past:
         self._gone = np.select([self.entries.erased.notna(), self.out_of_reach], [NEVER, FOREVER], gone)
         self._gone[self._reissued] = np.minimum(self._gone[self._reissued], index.created[heir[self._reissued]])
 
-        self._tallies = Tallies.empty(len(index))
-        self._counted_until = clock.EPOCH
+        self._counted_until, self._tallies = self._counter.beginning(clock.midnight(first))
 
     def present(self, day: date) -> Mask:
         there: Mask = (self._index.created < second(day)) & (self._gone > second(day))

@@ -75,6 +75,8 @@ def replay(tables: Tables, config: Config, policies: Mapping[str, Tenant], first
         "days of which under 90% are covered. What they remove counts as unwatched.": len(watched) < len(nights),
         f"Nights before the first inventory, on {catalog.header.first_inventory.date()}, hold only the records that "
         "survived until then.": first < catalog.header.first_inventory.date(),
+        f"Usage before {pasts[0].horizon} is as the nights counted it, whatever a policy's `ignore_principals` and "
+        "`min_read_score`: `access` has dropped those days.": pasts[0].horizon and len(pasts) > 1,
         "Density and redundancy are what each real night measured, and 0 where it did not.": needs_signals,
         f"Specificity is as last measured, and taken as 0.5 for the {unseen:,} records that no night measured.": (
             unseen and not unmeasured and any(policy.scorer not in PUBLISHED for policy in policies.values())

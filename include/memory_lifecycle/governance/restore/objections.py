@@ -67,11 +67,14 @@ def by_policy(tables: Tables, entries: Sequence[Entry]) -> dict[str, str]:
         return {}
     now, tenant, frame = clock.now(), tables.settings, parquet.to_table(Entry, entries).to_pandas()
     counter = UsageCounter(tables, tenant, tables.catalog())
+    if counter.lost:
+        raise counter.lost
     usage, rows = counter.usage(now, "replay"), counter.index.keys.get_indexer(frame.key)
     away = (now - frame.gone).dt.total_seconds().clip(lower=0).to_numpy("uint32")
     for tally in (usage.total.reads, usage.total.blind):
         tally.last[rows] += away * (tally.last[rows] != NEVER)
-    measured = (text_signals.stored(tables, day) for day in sorted(set(frame.gone.dt.date)))
+    days = sorted(set(frame.gone.dt.date)) if text_signals.are_wanted(tenant) else []
+    measured = chain([text_signals.NO_SIGNALS], (text_signals.stored(tables, day) for day in days))
     signals = pd.concat(part[part.index.isin(frame.key)] for part in measured).groupby(level=0).last()
     scoring = Scoring(tables, now, usage, Texts(signals, worth.stored(tables)))
     scoring.weigh(chain([frame], (batch.to_pandas() for batch in present_at(tables.catalog(), now))))

@@ -1,0 +1,109 @@
+"""Keeps the two large tables small: merges the files of `access`, and drops the days past their retention."""
+
+import logging
+from dataclasses import dataclass, field
+from datetime import date
+
+from memory_lifecycle import clock
+from memory_lifecycle.config import Config
+from memory_lifecycle.errors import DamagedError
+from memory_lifecycle.lake.folder import OpenS3, default_s3
+from memory_lifecycle.lake.lease import leased
+from memory_lifecycle.lake.registry import Registry
+from memory_lifecycle.lake.tables import Tables, open_registry
+from memory_lifecycle.model.run import ACTING_WINDOW, Run
+from memory_lifecycle.parallel import in_parallel
+from memory_lifecycle.usage import compaction, horizon
+from memory_lifecycle.usage.bases import Bases
+from memory_lifecycle.usage.history import History
+from memory_lifecycle.usage.ledger import Ledger
+
+log = logging.getLogger(__name__)
+
+DENIED = "this role may not delete under {}, so the table stays as it is; update the stack"
+
+
+@dataclass
+class Tidied:
+    merged: int = 0  # files
+    dropped: int = 0  # days
+    notes: list[str] = field(default_factory=list)  # what was put off, and why
+
+
+def tidy(config: Config, run: Run, open_s3: OpenS3 = default_s3) -> Tidied:
+    """All of it is housekeeping of `access`: what cannot be done is noted, and waits for a later run."""
+    result = Tidied()
+    if not run.is_live:
+        return result
+    registry = open_registry(config, open_s3)
+    with leased(registry.lake.root, "ingest"):
+        history = History(registry.lake, Ledger(registry.lake))
+        merging, days = list(compaction.due(history, run.date)), config.retention.access_days
+        if (merging or history.replaced or days) and _may_delete(history, result):
+            history.folder.delete(history.replaced)
+            for files in merging:
+                try:
+                    compaction.merge(history.folder, files)
+                    result.merged += len(files)
+                except DamagedError as error:
+                    result.notes.append(str(error))
+            if days:
+                registry.reload()
+                _drop_days(registry, history, result)
+                if day := history.next_horizon(run.date, days):
+                    _move_horizon(registry, history, day, result)
+    log.info("access: %d files merged, %d days dropped", result.merged, result.dropped)
+    for note in result.notes:
+        log.warning("access: %s", note)
+    return result
+
+
+def drop_old_scores(tables: Tables, run: Run) -> list[str]:
+    """Under each name that the tenant has had. Returns what was put off, and why."""
+    days, scores = tables.registry.config.retention.scores_days, tables.scores
+    if not (days and run.is_live):
+        return []
+    try:
+        for day in scores.days(last=run.date - (days + 1) * clock.DAY):
+            for folder in (scores.folder, *scores.earlier):
+                folder.clear(f"date={day}")
+    except PermissionError:
+        return [DENIED.format(scores.folder.url())]
+    return []
+
+
+def _may_delete(history: History, result: Tidied) -> bool:
+    """Asked first, since other readers would count a merged file and those that it replaces for good."""
+    try:
+        history.folder.delete([".probe"])
+    except PermissionError:
+        result.notes.append(DENIED.format(history.folder.url()))
+        return False
+    return True
+
+
+def _move_horizon(registry: Registry, history: History, day: date, result: Tidied) -> None:
+    tenants, departed, fingerprint = registry.tenants, set(registry.departed), history.fingerprint(day)
+    names = [name for name in tenants if name not in departed]
+    ready = in_parallel(lambda name: Bases(registry.lake, tenants[name].id).is_ready(day, fingerprint), names)
+    if any(damaged <= day for damaged in history.damaged):
+        result.notes.append(f"the days before {day} stay until the files that `access` has lost are back")
+    elif waiting := [name for name, is_ready in zip(names, ready, strict=True) if not is_ready]:
+        some = ", ".join(waiting[:10])
+        result.notes.append(f"the days before {day} stay until a night of {len(waiting)} tenants counts them: {some}")
+    else:
+        history.folder.save(horizon.path(day), horizon.Horizon(clock.now(), {found.id for found in tenants.values()}))
+
+
+def _drop_days(registry: Registry, history: History, result: Tidied) -> None:
+    """Once every night that began under an earlier horizon is over. Its file goes last, as the sign of work left."""
+    if not (history.dropped or history.horizons[1:]):
+        return
+    *earlier, day = history.horizons
+    if clock.now() < (found := horizon.load(history.folder, day)).set_at + ACTING_WINDOW:
+        return
+    list(in_parallel(lambda name: Bases(registry.lake, name).drop_before(day), found.tenants))
+    for dropped in sorted(history.dropped):
+        history.folder.clear(f"date={dropped}")
+    history.folder.delete(map(horizon.path, earlier))
+    result.dropped = len(history.dropped)
