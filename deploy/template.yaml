@@ -368,9 +368,11 @@ Resources:
               - !Sub ${Lake.Arn}/lake/scores/*
               - !Sub ${Lake.Arn}/lake/private/intents/*
               - !Sub ${Lake.Arn}/lake/private/totals/*
-          - Sid: DestroyWorkingFilesAndOldQueries
+              - !Sub ${Lake.Arn}/lake/private/queries/*
+              - !Sub ${Lake.Arn}/lake/private/work/*
+          - Sid: DestroyOldVersionsOfText
             Effect: Allow
-            Action: [s3:DeleteObject, s3:DeleteObjectVersion]
+            Action: [s3:DeleteObjectVersion]
             Resource: [!Sub "${Lake.Arn}/lake/private/work/*", !Sub "${Lake.Arn}/lake/private/queries/*"]
           - Sid: UseTheKey
             Effect: Allow
