@@ -14,6 +14,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.aws import clients
 from memory_lifecycle.sandbox import Sandbox
 from tests.site import START, Site
+from tests.wire import Wire
 
 for name in [name for name in os.environ if name.startswith(("AWS_", "MEMORY_LIFECYCLE_"))]:
     del os.environ[name]
@@ -51,12 +52,29 @@ def no_waiting_to_try_again(monkeypatch):
     monkeypatch.setattr(clients, "time", SimpleNamespace(sleep=lambda _: None))
 
 
+@pytest.fixture(autouse=True)
+def clients_of_its_own(monkeypatch):
+    """A process keeps its clients for as long as these variables stay."""
+    monkeypatch.setenv("AWS_TEST", uuid.uuid4().hex)
+
+
 @pytest.fixture(scope="session")
-def moto_url():
+def moto_server():
     server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     server.start()
-    yield "http://{}:{}".format(*server.get_host_and_port())
+    yield server
     server.stop()
+
+
+@pytest.fixture(scope="session")
+def moto_url(moto_server):
+    return "http://{}:{}".format(*moto_server.get_host_and_port())
+
+
+@pytest.fixture
+def wire(moto, moto_server, monkeypatch):
+    monkeypatch.setattr(moto_server._server, "app", wire := Wire(moto_server._server.app))
+    return wire
 
 
 @pytest.fixture

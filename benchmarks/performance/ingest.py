@@ -43,8 +43,11 @@ def large_files(folder: Path) -> Iterator[str]:
         yield at_least("times the loop's speed", costs["loop"].seconds / costs["ours"].seconds, 2)
         yield at_least("times DuckDB's speed", costs["duck"].seconds / costs["ours"].seconds, 1)
         yield at_most("times the floor's CPU", costs["ours"].cpu / costs["gunzip"].cpu, 4)
+        yield at_most("MB with the helper", costs["ours"].megabytes, 400)
         shutil.rmtree(folder / "lake")
-        yield at_most("MB as an Airflow task", stage.task("catch_up", "night", airflow=True).megabytes, 400)
+        yield at_most(
+            "MB as an Airflow task, with the helper", stage.task("catch_up", "night", airflow=True).megabytes, 400
+        )
 
 
 def small_files(folder: Path) -> Iterator[str]:

@@ -6,13 +6,26 @@ import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
-# Linux starts a child's peak at its parent's size, so a small process has to be the parent.
+# Linux starts a child's peak at its parent's size, so a small process has to be the parent. It reports only the largest
+# process, so the peak of each helper is read while that lives, and added: as if all came at once and shared no library.
 LAUNCHER = """
-import json, resource, subprocess, sys, time
+import contextlib, json, resource, subprocess, sys, threading, time
+helpers = {}
+
+def watch():
+    while not time.sleep(0.05):
+        with contextlib.suppress(OSError, IndexError):
+            for pid in open(f"/proc/{process.pid}/task/{process.pid}/children").read().split():
+                helpers[pid] = int(open(f"/proc/{pid}/status").read().split("VmHWM:")[1].split()[0])
+
 began = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr)
+process = subprocess.Popen(sys.argv[1:], stdout=sys.stderr)
+threading.Thread(target=watch, daemon=True).start()
+if process.wait():
+    sys.exit(1)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(json.dumps([time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6]))
+kilobytes = used.ru_maxrss + sum(helpers.values())
+print(json.dumps([time.perf_counter() - began, used.ru_utime + used.ru_stime, kilobytes * 1024 / 1e6]))
 """
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from aiohttp import web
 
+STAMP = "<ETag>1</ETag><LastModified>2026-01-01T00:00:00.000Z</LastModified>"
+
 root = Path(sys.argv[1])
 files = {str(path.relative_to(root)): path.read_bytes() for path in sorted(root.rglob("*.gz"))}
 gets: list[str] = []
@@ -19,7 +21,7 @@ async def count(_: web.Request) -> web.Response:
 async def get(request: web.Request) -> web.Response:
     await asyncio.sleep(0.02)
     gets.append(request.match_info["key"])
-    return web.Response(body=files[request.match_info["key"]])
+    return web.Response(body=files[request.match_info["key"]], headers={"ETag": "1"})
 
 
 async def listing(request: web.Request) -> web.Response:
@@ -30,7 +32,7 @@ async def listing(request: web.Request) -> web.Response:
         names = sorted({key.removeprefix(prefix).partition("/")[0] for key in keys})
         entries = [f"<CommonPrefixes><Prefix>{prefix}{name}/</Prefix></CommonPrefixes>" for name in names]
     else:
-        entries = [f"<Contents><Key>{key}</Key><Size>{len(files[key])}</Size><ETag>1</ETag></Contents>" for key in keys]
+        entries = [f"<Contents><Key>{key}</Key><Size>{len(files[key])}</Size>{STAMP}</Contents>" for key in keys]
     more = len(entries) > start + 1000
     token = f"<NextContinuationToken>{start + 1000}</NextContinuationToken>" * more
     page = f"<Name>trail</Name><IsTruncated>{str(more).lower()}</IsTruncated>{token}"

@@ -90,7 +90,9 @@ def _with_absolute_folders(config_file: Path) -> tuple[bytes, list[str]]:
             pairs = [(k, absolute(v, path if k.value == "<<" else f"{path}.{k.value}")) for k, v in node.value]
             return yaml.MappingNode(node.tag, pairs, flow_style=node.flow_style)
         if isinstance(node, yaml.SequenceNode):
-            return yaml.SequenceNode(node.tag, [absolute(item, path) for item in node.value], flow_style=node.flow_style)
+            return yaml.SequenceNode(
+                node.tag, [absolute(item, path) for item in node.value], flow_style=node.flow_style
+            )
         if (found := LOCATION.fullmatch(path)) and "://" not in node.value and not node.tag.endswith(":null"):
             local[found[1]] = None
             folder = Path(config_file.parent, Path(node.value.strip()).expanduser()).resolve()

@@ -52,6 +52,23 @@ def test_local_folders_stay_the_same_folders_and_get_a_warning(site, out):
     assert "warning: trails names a local folder" in result.out
 
 
+def test_narrowed_trails_and_those_of_tenants_and_fleets_keep_their_folders_and_keys(site, out):
+    narrowed = {"location": "trail", "accounts": ["011122223333"], "regions": ["eu-west-1"]}
+    own = {"trails": ["c1"], "scorer": "mine:score", "probes": "probes.yaml"}
+    site.configure_all(trails=[narrowed], fleets={"shops": {"memory_names": "shop_{tenant}", "overrides": {"c1": own}}})
+    site.configure(trails=[narrowed, "s3://example-trail"])  # written as an alias
+    (site.folder / "mine.py").write_text("def score(signals): ...")
+
+    warnings = site.cli("bundle", "--out", out, "--json").json()["warnings"]
+
+    bundled, override = load_config(out / "dags/config.yaml"), "fleets.shops.overrides.c1"
+    assert (bundled.trails, bundled.tenants) == (site.config.trails, site.config.tenants)
+    assert bundled.all_settings[override].trails[0].location == str(site.folder / "c1")
+    places = ["trails", "tenants.acme.trails", f"{override}.trails", f"{override}.probes"]
+    assert [warning.split()[0] for warning in warnings] == places
+    assert (out / "dags/mine.py").exists()
+
+
 def test_a_scorer_beside_the_config_goes_along_until_it_is_no_longer_used(site, out):
     (site.folder / "mine.py").write_text("def score(signals): ...")
     (site.folder / "ours").mkdir()

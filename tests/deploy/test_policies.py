@@ -1,5 +1,6 @@
 """Every AWS call of a story, S3's too, is held against the template's policies, and every grant against the calls."""
 
+import re
 from collections import namedtuple
 
 import boto3
@@ -17,12 +18,13 @@ Request = namedtuple("Request", "action resource context")
 
 BEDROCK = "arn:aws:bedrock:us-east-1"
 HAIKU, TITAN = "anthropic.claude-haiku-4-5-20251001-v1:0", "amazon.titan-embed-text-v2:0"
-IAM_NAMES = {
-    "Converse": "InvokeModel",
-    "HeadBucket": "ListBucket",
-    "HeadObject": "GetObject",
-    "ListObjectsV2": "ListBucket",
-    "ListObjectVersions": "ListBucketVersions",
+IAM_NAMES = {"Converse": "InvokeModel"}
+S3_ACTIONS = {
+    "GET": "GetObject",
+    "HEAD": "GetObject",
+    "PUT": "PutObject",
+    "POST": "PutObject",
+    "DELETE": "DeleteObject",
 }
 # S3 and SNS call KMS on the caller's behalf, and only a failed upload of a large file is aborted.
 UNSEEN = {"kms:Decrypt", "kms:GenerateDataKey", "s3:AbortMultipartUpload"}
@@ -30,12 +32,8 @@ UNSEEN = {"kms:Decrypt", "kms:GenerateDataKey", "s3:AbortMultipartUpload"}
 
 def request_of(model, params):
     service = model.service_model.signing_name.replace("monitoring", "cloudwatch")
-    action = f"{service}:{IAM_NAMES.get(model.name, model.name)}{'Version' * ('VersionId' in params)}"
+    action = f"{service}:{IAM_NAMES.get(model.name, model.name)}"
     match params:
-        case {"Bucket": bucket, "Key": key}:
-            resource = f"arn:aws:s3:::{bucket}/{key}"
-        case {"Bucket": bucket}:
-            resource = f"arn:aws:s3:::{bucket}"
         case {"memoryId": memory_id}:
             resource = memory_arn(memory_id)
         case {"modelId": name} if name.startswith("us."):
@@ -49,6 +47,20 @@ def request_of(model, params):
         case _:
             resource = params.get("TopicArn", "*")
     return Request(action, resource, {"cloudwatch:namespace": params.get("Namespace", "")})
+
+
+def s3_requests_of(sent):
+    """A bulk delete is authorised key by key."""
+    bucket = f"arn:aws:s3:::{sent.bucket}"
+    if "delete" in sent.query:
+        objects = re.findall(r"<Key>(.*?)</Key>(<VersionId>)?", sent.body.decode())
+        assert len(objects) > 1
+        return [Request(f"s3:DeleteObject{'Version' * bool(old)}", f"{bucket}/{key}", {}) for key, old in objects]
+    if not sent.key:
+        assert sent.method in ("GET", "HEAD")
+        return [Request(f"s3:ListBucket{'Versions' * ('versions' in sent.query)}", bucket, {})]
+    action = "RestoreObject" if "restore" in sent.query else S3_ACTIONS[sent.method]
+    return [Request(f"s3:{action}{'Version' * ('versionId' in sent.query)}", f"{bucket}/{sent.key}", {})]
 
 
 @pytest.fixture
@@ -85,13 +97,15 @@ def stack(site, moto):
 
 
 @pytest.fixture
-def requests(stack, monkeypatch):
-    """Those of every botocore or aiobotocore session made from here on."""
+def requests(stack, wire, monkeypatch):
+    """S3's as they arrive, since obstore sends many. The others from every botocore session made from here on."""
     seen = []
 
     def note(model, params, **_):
-        seen.append(request_of(model, params))
+        if model.service_model.signing_name != "s3":
+            seen.append(request_of(model, params))
 
+    wire.answer = lambda sent: seen.extend(s3_requests_of(sent) if sent.signer[2] == "s3" else [])
     handlers = [*botocore.handlers.BUILTIN_HANDLERS, ("before-parameter-build", note)]
     monkeypatch.setattr(botocore.handlers, "BUILTIN_HANDLERS", handlers)
     return seen

@@ -1,7 +1,16 @@
+import os
+from io import BytesIO
+
 import boto3
 import pytest
 
-from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.folder import PART_BYTES, Folder
+from memory_lifecycle.lake.s3 import S3
+
+
+def by_botocore():
+    """A new client's first call is never obstore's."""
+    return S3(lambda service, config: boto3.client(service, config=config))
 
 
 def test_an_empty_folder_has_nothing(root):
@@ -49,6 +58,24 @@ def test_clearing_spares_a_neighbour_whose_name_begins_alike(root):
     assert root.paths() == ["t=ab/3"]
 
 
+@pytest.mark.parametrize("size", [1, PART_BYTES + 1])
+def test_an_upload_returns_the_version_that_readers_see(root, size):
+    first = root.upload("a", BytesIO(b"1" * size), replacing="")
+    second = root.upload("a", BytesIO(b"2" * size), replacing=first)
+    stream, version = root.open("a")
+    with stream:
+        assert first != second == version == root.version("a")
+        assert stream.read() == b"2" * size
+
+
+def test_a_file_that_vanishes_during_a_listing_is_left_out(tmp_path, monkeypatch):
+    root, scan = Folder.at(str(tmp_path)), os.scandir
+    root.write("gone", b""), root.write("kept", b"")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", lambda path: (list(scan(path)), root.delete(["gone"]))[0])
+        assert root.paths() == ["kept"]
+
+
 def test_purging_a_folder_destroys_what_a_killed_writer_left(tmp_path):
     (tmp_path / ".123.draft").write_text("half")
     root = Folder.at(str(tmp_path))
@@ -71,5 +98,5 @@ def test_purging_a_bucket_destroys_old_versions(s3_root, bucket):
 def test_a_listing_goes_on_past_its_first_page(s3_root, monkeypatch):
     monkeypatch.setenv("MOTO_S3_DEFAULT_MAX_KEYS", "2")
     for name in "abcde":
-        s3_root.write(name, b"")
-    assert s3_root.paths() == list("abcde")
+        s3_root.write(name, b"1")
+    assert s3_root.paths() == s3_root.names() == Folder.at(s3_root.url(), by_botocore).paths() == list("abcde")

@@ -10,7 +10,6 @@ from types import SimpleNamespace
 
 import pytest
 import time_machine
-from botocore.exceptions import EndpointConnectionError
 
 from memory_lifecycle import clock
 from memory_lifecycle.errors import LifecycleError
@@ -82,6 +81,11 @@ def test_a_stalled_holder_loses_its_lease_on_s3_and_cannot_free_the_next_holders
             assert not is_free(s3_root)
 
 
+def test_a_lease_costs_three_requests(s3_root, wire):
+    assert is_free(s3_root)
+    assert [sent.method for sent in wire.s3] == ["HEAD", "PUT", "PUT"]
+
+
 def test_a_missing_bucket_is_not_taken_for_a_busy_lease(moto):
     with pytest.raises(LifecycleError, match="the bucket of s3://mistyped/memory does not exist"):
         is_free(Folder.at("s3://mistyped/memory"))
@@ -119,12 +123,12 @@ def test_a_worker_whose_clock_is_ahead_takes_nobodys_lease(s3_root, monkeypatch)
 
 @pytest.mark.parametrize("mishap", ["none", "applied, but answered 500", "connection dropped"])
 def test_a_living_holder_goes_on_renewing(s3_root, monkeypatch, mishap):
-    call, writes, renewed = s3_root.fs.call_s3, count(), threading.Semaphore(0)
+    call, writes, renewed = s3_root.fs.call, count(), threading.Semaphore(0)
 
     def unreliable(operation, **params):
         is_hit = operation == "put_object" and next(writes) in (1, 2)
         if is_hit and mishap == "connection dropped":
-            raise EndpointConnectionError(endpoint_url="s3")
+            raise ConnectionError
         reply = call(operation, **params)
         if is_hit and mishap != "none":
             raise OSError("InternalError")
@@ -132,7 +136,7 @@ def test_a_living_holder_goes_on_renewing(s3_root, monkeypatch, mishap):
             renewed.release()
         return reply
 
-    monkeypatch.setattr(s3_root.fs, "call_s3", unreliable)
+    monkeypatch.setattr(s3_root.fs, "call", unreliable)
     monkeypatch.setattr(lease, "TERM_SECONDS", 0.6)
     with time_machine.travel(clock.now(), tick=False), leased(s3_root, "acme"):
         assert all(renewed.acquire(timeout=30) for _ in range(3))

@@ -9,7 +9,6 @@ from collections import Counter
 from contextlib import suppress
 from math import inf
 
-import fsspec
 import pytest
 
 from memory_lifecycle import clock
@@ -143,12 +142,7 @@ def check(site, monkeypatch, job, is_rough, sample=None):
 
 
 @pytest.fixture
-def lake_site(request, quick_site, frugal, monkeypatch):
-    """One connection to moto serves every job, since making one is slow."""
-    connect, made = fsspec.filesystem, {}
-    monkeypatch.setattr(
-        fsspec, "filesystem", lambda kind, **options: made.get(kind) or made.setdefault(kind, connect(kind, **options))
-    )
+def lake_site(request, quick_site, frugal):
     return request.getfixturevalue("s3_site") if request.param == "s3" else quick_site
 
 

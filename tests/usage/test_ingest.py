@@ -2,11 +2,10 @@ import codecs
 import gzip
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from types import SimpleNamespace
 
 import boto3
 import pytest
-from fsspec.asyn import sync
 
 from memory_lifecycle import clock
 from memory_lifecycle.errors import LifecycleError, RefusedError
@@ -36,15 +35,12 @@ def upload(folder, bucket, prefix=""):
 
 def watching_s3(notice):
     """An S3 client that tells `notice` of each call before making it."""
-    fs = default_s3()
-    call = fs._call_s3
 
-    async def watched(method, *args, **params):
+    def watched(method, **params):
         notice(method, params.get("Key", ""))
-        return await call(method, *args, **params)
+        return default_s3().call(method, **params)
 
-    fs._call_s3, fs.call_s3 = watched, partial(sync, fs.loop, watched)
-    return lambda: fs
+    return lambda: SimpleNamespace(call=watched)
 
 
 @pytest.mark.parametrize("prefix", [None, "", "logs/eu/"], ids=["folder", "bucket", "prefix"])

@@ -9,7 +9,6 @@ from typing import Any, Generic, TypeVar, get_args, get_origin
 
 import msgspec
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 Row = TypeVar("Row", bound=msgspec.Struct)
 
@@ -81,6 +80,8 @@ def to_rows(row: type[Row], data: Any) -> list[Row]:
 
 
 def encode(table: pa.Table, footer: dict[str, bytes] | None = None) -> bytes:
+    import pyarrow.parquet as pq  # ingest's helper has no use for it, and no memory to spare
+
     sink = pa.BufferOutputStream()
     with pq.ParquetWriter(sink, table.schema, **OPTIONS) as writer:
         writer.write_table(table)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import lru_cache
+from sys import intern
 from typing import Annotated, Any
 
 import msgspec
@@ -135,7 +136,7 @@ class TrailReader:
             request = self._search(params) if len(params) <= MAX_CACHED else self._read_search(params)
         memory_id = request.memory_id or _memory_in(event.resources)
         if memory_id and operation != "get":
-            parsed.searched.add((at.astimezone(UTC).date(), memory_id))
+            parsed.searched.add(((at if at.tzinfo is UTC else at.astimezone(UTC)).date(), memory_id))
         if event.error_code or USER_AGENT in (event.user_agent or ""):
             return
         if not memory_id:
@@ -240,7 +241,7 @@ def _shown(value: str | None) -> str | None:
 
 def _id_of(memory: str | None) -> str | None:
     """From a memory's id or its ARN."""
-    return memory.rpartition("/")[2] if memory and memory not in HIDDEN else None
+    return intern(memory.rpartition("/")[2]) if memory and memory not in HIDDEN else None
 
 
 def _memory_in(resources: Raw) -> str | None:

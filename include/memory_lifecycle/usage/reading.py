@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import groupby
 from typing import NamedTuple
 
 from memory_lifecycle.errors import LifecycleError
@@ -13,7 +14,7 @@ from memory_lifecycle.usage.logfile import Parsed, check_size, parse_file
 from memory_lifecycle.usage.sources import Source
 
 MAX_FETCHES = 64
-BYTES_IN_FLIGHT = 8 << 20
+BYTES_IN_FLIGHT = 2 << 20
 # As stored. A smaller file is parsed sooner than it is handed over, and less work is done before a helper has started.
 HELPED_FILE, HELPED_WORK = 16 << 10, 4 << 20
 BACKLOG = 16  # enough to keep the helper busy while this process writes
@@ -48,14 +49,16 @@ class Reader:
         """In any order. A file's failure takes its result's place, so that the other files go on."""
         if not self._helper and sum(job.file.size for job in jobs if _suits_helper(job)) >= HELPED_WORK:
             self._helper = Helper(self._parse_trail) if _cores() > 1 else None
-        helper, fitting = self._helper, max(1, BYTES_IN_FLIGHT // max(1, *(job.file.size for job in jobs)))
-        fetched = in_parallel(Job.fetch, jobs, min(MAX_FETCHES, fitting))
+        helper, jobs = self._helper, sorted(jobs, key=_at_once)  # so that a large file does not slow the small ones
+        fetched = (
+            data for at_once, alike in groupby(jobs, _at_once) for data in in_parallel(Job.fetch, alike, at_once)
+        )
         for left, job, data in zip(range(len(jobs), 0, -1), jobs, fetched, strict=True):
             while helper and helper.has_answer():
                 yield helper.take()
             if isinstance(data, Exception):
                 yield job, data
-            elif helper and _suits_helper(job) and len(helper.backlog) < min(BACKLOG, fitting + 1, left):
+            elif helper and _suits_helper(job) and len(helper.backlog) < min(BACKLOG, 2 * _at_once(job), left):
                 helper.give(job, data)
             else:
                 yield job, parse_file(job.source.parse, data)
@@ -65,6 +68,10 @@ class Reader:
     def close(self) -> None:
         if self._helper:
             self._helper.close()
+
+
+def _at_once(job: Job) -> int:
+    return max(1, min(MAX_FETCHES, BYTES_IN_FLIGHT >> job.file.size.bit_length()))
 
 
 def _suits_helper(job: Job) -> bool:

@@ -1,4 +1,4 @@
-"""What the lake uses of s3fs, in memory. Leases lapse only on S3, and moto is too slow for thousands of schedules."""
+"""What the lake uses of S3, in memory. Leases lapse only on S3, and moto is too slow for thousands of schedules."""
 
 import errno
 import hashlib
@@ -6,38 +6,21 @@ from datetime import UTC, datetime
 from email.utils import format_datetime
 from io import BytesIO
 
-from fsspec.asyn import get_loop
-
-
-class Body(BytesIO):
-    async def read(self, size):
-        return super().read(size)
-
 
 class MemoryS3:
     """One bucket, without versions."""
 
     def __init__(self, objects=()):
-        self.objects, self.loop = dict(objects), get_loop()
+        self.objects = dict(objects)
 
-    def invalidate_cache(self):
-        pass
-
-    def ls(self, path, detail):
-        prefix = f"{path.partition('/')[2]}/"
-        return list({key.removeprefix(prefix).partition("/")[0] for key in self.objects if key.startswith(prefix)})
-
-    def cat_file(self, path, max_concurrency):
-        return self._find(path.partition("/")[2])["Body"]
-
-    def call_s3(self, operation, **params):
+    def call(self, operation, **params):
         return getattr(self, f"_{operation}")(params.get("Key"), params)
 
     def _head_object(self, key, _):
         return self._find(key) | {"ResponseMetadata": {"HTTPHeaders": {"date": format_datetime(_second(), True)}}}
 
     def _get_object(self, key, _):
-        return self._find(key) | {"Body": Body(self._find(key)["Body"])}
+        return self._find(key) | {"Body": BytesIO(self._find(key)["Body"])}
 
     def _put_object(self, key, params):
         if "IfNoneMatch" in params and key in self.objects:
@@ -53,13 +36,22 @@ class MemoryS3:
             "LastModified": _second(),
             "Metadata": params.get("Metadata", {}),
         }
+        return {"ETag": self.objects[key]["ETag"]}
+
+    def _delete_objects(self, _, params):
+        for each in params["Delete"]["Objects"]:
+            self._delete_object(each["Key"], params)
+        return {}
 
     def _delete_object(self, key, _):
         self.objects.pop(key, None)
 
     def _list_objects_v2(self, _, params):
         found = [self.objects[key] for key in sorted(key for key in self.objects if key.startswith(params["Prefix"]))]
-        return {"Name": params["Bucket"], "IsTruncated": False, "Contents": found}
+        if "Delimiter" in params:  # to the lake, a folder's name and a file's are alike
+            names = {entry["Key"].removeprefix(params["Prefix"]).partition("/")[0] for entry in found}
+            found = [{"Key": params["Prefix"] + name} for name in names]
+        return {"IsTruncated": False, "Contents": found}
 
     def _list_object_versions(self, *_):
         return {"IsTruncated": False}

@@ -109,9 +109,10 @@ class Wiring(logging.Handler):
         if not (strand := current()):
             return self._call(folder, operation, path, **params)
         strand.require_alive()
-        key = folder.full(path).partition("/lake/")[2]
-        if operation not in ("put_object", "delete_object"):
+        if operation not in ("put_object", "delete_object", "delete_objects"):
             return self._call(folder, operation, path, **params)
+        paths = [each["Key"] for each in params["Delete"]["Objects"]] if "Delete" in params else [path]
+        key, *_ = keys = [folder.full(path).partition("/lake/")[2] for path in paths]
         if key.startswith("leases/"):
             reply = self._call(folder, operation, path, **params)
             self._world.oracle.sees_lease(strand.writer, key, is_released=params["Metadata"]["expires"] == "0")
@@ -119,7 +120,8 @@ class Wiring(logging.Handler):
         table = key.removeprefix("private/").partition("/")[0]
         if (fault := self._reach(f"lake {table}")) != "fail":
             reply = self._call(folder, operation, path, **params)
-            self._world.oracle.sees_write(strand.writer, key, params.get("Body"))
+            for key in keys:
+                self._world.oracle.sees_write(strand.writer, key, params.get("Body"))
         if fault in ("fail", "lose reply"):
             raise OSError(errno.EIO, "We encountered an internal error")
         return reply
