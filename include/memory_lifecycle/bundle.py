@@ -99,6 +99,7 @@ def _with_absolute_folders(config_file: Path) -> tuple[bytes, list[str]]:
             return yaml.ScalarNode("tag:yaml.org,2002:str", str(folder))
         return node
 
+    assert root
     edited = absolute(root, "")
     return str(yaml.serialize(edited)).encode() if local else config_file.read_bytes(), list(local)
 

@@ -34,6 +34,7 @@ CLIENT_CONFIG = Config(
 )
 _SERVICE_MODELS = create_loader()  # shared, because parsing them is most of what a new client costs
 
+_connecting = threading.Lock()  # a session is not safe for threads
 # Tenants share clients, so each call says who is to hear of its attempts.
 _listener: ContextVar[Callable[[str, int], None]] = ContextVar("listener", default=lambda *_: None)
 
@@ -48,7 +49,11 @@ def from_environment(region_name: str | None) -> Connect:
         made.register_component("data_loader", _SERVICE_MODELS)
         return made
 
-    return lambda service, config: session().create_client(service, region_name, config=config)
+    def connect(service: str, config: Config) -> Any:
+        with _connecting:
+            return session().create_client(service, region_name, config=config)
+
+    return connect
 
 
 class Aws:

@@ -65,7 +65,7 @@ class Wiring(logging.Handler):
         client = self._clients(service, config)
         calls = client.meta.method_to_api_mapping.items()
         return SimpleNamespace(
-            meta=SimpleNamespace(events=SimpleNamespace(register=lambda *_: None), region_name="us-east-1"),
+            meta=SimpleNamespace(events=SimpleNamespace(register=lambda *_, **__: None), region_name="us-east-1"),
             **{method: partial(self._call_store, client, method, operation) for method, operation in calls},
         )
 
