@@ -1,4 +1,4 @@
-"""A task of the fleet `shop`, with what a worker has loaded: python -m benchmarks.performance.fleet_task STEP [SHARD]"""
+"""A task of the fleet `shop`, as a worker has it: python -m benchmarks.performance.fleet_task STEP [SHARD]"""
 
 import runpy
 import sys

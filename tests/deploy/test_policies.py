@@ -147,6 +147,7 @@ def test_shadow_and_agent(site, stack, requests):
     requests.clear()
 
     succeeds(site, "run", "--preview-merges")
+    site.configure_all(fleets={"sites": {"memory_names": "site_{tenant}"}})
     succeeds(site, "run", "--as-of", ago(1).date())
     succeeds(site, "doctor")
     succeeds(site, "hold", "add", "--tenant", "acme", "--reason", "case 7", "--owner", "legal")

@@ -27,7 +27,7 @@ from memory_lifecycle.nightly.audit import failure
 from memory_lifecycle.nightly.consolidate import previewed
 from memory_lifecycle.nightly.night import night
 from memory_lifecycle.nightly.report import audit_heads, report
-from memory_lifecycle.nightly.sweep import sweep_departed
+from memory_lifecycle.nightly.sweep import look_after_lake
 from memory_lifecycle.usage import ingest as ingesting
 
 
@@ -88,7 +88,7 @@ def run(
     fleets = {name: fleet_night(loaded, name, memory_of, tonight) for name in names if name in loaded.fleets}
     rows |= {name: own.total for name, own in fleets.items()}
     if tenant is None:
-        failed["departed"] = _problems(lambda: sweep_departed(loaded, memory_of, tonight))
+        failed["departed"] = _problems(lambda: look_after_lake(loaded, memory_of, tonight))
     problems = [problem for found in failed.values() for problem in found]
     problems += alert(loaded, tonight, rows, [task for task, found in failed.items() if found])
     summary = report(

@@ -15,6 +15,7 @@ from memory_lifecycle.lake.folder import OpenS3, default_s3
 from memory_lifecycle.lake.tables import Tables, open_registry
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.nightly.run_folder import RunFolder, Summary, drop_old_folders
+from memory_lifecycle.usage.tidy import drop_old_scores, tidy
 
 log = logging.getLogger(__name__)
 
@@ -25,24 +26,41 @@ def sweep(tables: Tables, memory: Memory, run: Run) -> Summary | None:
     if not run.is_live:
         return None
     is_owed = any(not e.swept for e in tables.erasures.all()) or (lapses and older_copies(tables, tables.copy_days))
-    if not (is_owed or folder.summary("sweep")):
+    notes = drop_old_scores(tables, run)
+    if not (is_owed or notes or folder.summary("sweep")):
         return None
     with folder.step("sweep", memory.aws) as summary:
+        summary.notes += notes
         _sweep(tables, memory, run, lapses, summary)
     return summary
 
 
-def sweep_departed(
+def look_after_lake(
     config: Config, memory_of: Callable[[Tenant], Memory], run: Run, open_s3: OpenS3 = default_s3
 ) -> list[str]:
-    """The same for the tenants that have left the config, under their last settings. Returns what went wrong."""
+    """What no tenant's night does. Returns what went wrong."""
+    problems = _sweep_departed(config, memory_of, run, open_s3)
+    try:
+        tidy(config, run, open_s3)
+    except Exception as error:
+        problems.append(f"`access` could not be tidied: {describe(error)}")
+    return problems
+
+
+def _sweep_departed(config: Config, memory_of: Callable[[Tenant], Memory], run: Run, open_s3: OpenS3) -> list[str]:
+    """Those that have left the config are swept under their last settings. A resting one has only scores left."""
     problems = []
     registry = open_registry(config, open_s3)
-    for name in registry.departed if run.is_live else ():
+    resting = [name for name, found in registry.tenants.items() if found.is_resting and config.retention.scores_days]
+    for name in dict.fromkeys([*registry.departed, *resting]) if run.is_live else ():
         summary = Summary()
         try:
             registry = open_registry(config, open_s3) if registry.lake.root.fences else registry  # a lease was lost
-            tables = Tables.agreed(registry, name)
+            for note in drop_old_scores(tables := Tables(registry, name), run):
+                log.warning("%s: %s", name, note)
+            if name in registry.configured:
+                continue
+            registry.require_agreement(name)
             _sweep(tables, memory_of(tables.settings), run, True, summary)
             tables.chain.begin()
             with tables.lease():

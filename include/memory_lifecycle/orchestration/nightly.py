@@ -15,7 +15,7 @@ from memory_lifecycle.nightly import audit as auditing
 from memory_lifecycle.nightly import report as reporting
 from memory_lifecycle.nightly.alert import alert
 from memory_lifecycle.nightly.run_folder import Summary
-from memory_lifecycle.nightly.sweep import sweep_departed
+from memory_lifecycle.nightly.sweep import look_after_lake
 from memory_lifecycle.orchestration.context import (
     connect_through,
     current_run,
@@ -37,8 +37,8 @@ def shown(summary: Summary | None) -> str:
 
 def departed() -> None:
     config = load_config()
-    if problems := sweep_departed(config, memory_of, current_run(), open_s3(config)):
-        raise LifecycleError("; ".join(problems))
+    if problems := look_after_lake(config, memory_of, current_run(), open_s3(config)):
+        raise LifecycleError("; ".join(problems[:20]))
 
 
 def audit(tenant: str) -> None:

@@ -92,7 +92,6 @@ class _Reading:
 class _Share:
     def __init__(self, reading: _Reading, memory_id: str, index: RecordIndex) -> None:
         self._reading, self._memory_id, self._index = reading, memory_id, index
-        self.files = reading.evidence.files
 
     def shows_search(self, day: date) -> bool:
         return self._memory_id in self._reading.evidence.searched(day)

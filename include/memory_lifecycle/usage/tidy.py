@@ -83,8 +83,8 @@ def _may_delete(history: History, result: Tidied) -> bool:
 
 
 def _move_horizon(registry: Registry, history: History, day: date, result: Tidied) -> None:
-    tenants, departed, fingerprint = registry.tenants, set(registry.departed), history.fingerprint(day)
-    names = [name for name in tenants if name not in departed]
+    tenants, fingerprint = registry.tenants, history.fingerprint(day)
+    names = list(filter(registry.has_nights, tenants))
     ready = in_parallel(lambda name: Bases(registry.lake, tenants[name].id).is_ready(day, fingerprint), names)
     if any(damaged <= day for damaged in history.damaged):
         result.notes.append(f"the days before {day} stay until the files that `access` has lost are back")

@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 import botocore.session
@@ -13,9 +13,10 @@ from memory_lifecycle.analysis.doctor.exam import Exam, sit
 from memory_lifecycle.analysis.doctor.finding import Finding, Result, attempt
 from memory_lifecycle.aws.bedrock import Bedrock
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.customers import open_tenant
 from memory_lifecycle.config import Config, Tenant
 from memory_lifecycle.errors import AwsError
-from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.lake.tables import open_registry
 from memory_lifecycle.policy.probes import ask_all
 from memory_lifecycle.policy.scorers import BUILT_IN, NAME_A_SCORER, NO_SCORER
 from memory_lifecycle.usage.accounts import routes
@@ -30,21 +31,20 @@ FIX_MODEL = "Check the id, the region and the account's access, and allow bedroc
 FIX_LIFECYCLE = "Check that the model still exists in this region, and allow bedrock:GetFoundationModel."
 
 
-def examine(config: Config, names: list[str]) -> Iterator[Finding]:
+def examine(config: Config, tenants: Mapping[str, Tenant]) -> Iterator[Finding]:
     yield attempt("credentials", "boto3", _credentials, SIGN_IN)
     yield attempt("lake", config.lake, partial(storage.lake, config), FIX_LAKE)
     trails, trails_of = dict[tuple[str, object], storage.RecentTrail](), defaultdict(list)
-    for name in names:
-        for route in routes(config, [config.tenant(name)]):
+    for name, tenant in tenants.items():
+        for route in routes(config, [tenant]):
             trail = trails.setdefault((route.trail.name, route.folder.fs), storage.RecentTrail(route))
-            trail.wanted.add(config.tenant(name).memory_id)
+            trail.wanted.add(tenant.memory_id)
             trails_of[name].append(trail)
     for (location, _), trail in trails.items():
         yield attempt("trail", location, trail.read, FIX_TRAIL)
 
     seen = set[str]()
-    for name in names:
-        tenant = config.tenant(name)
+    for name, tenant in tenants.items():
         memory = Memory.of(tenant, config.rates)
         if tenant.scorer not in BUILT_IN:
             yield attempt("scorer", name, partial(_scorer, tenant), "Put its module on the Python path, beside dags/.")
@@ -53,24 +53,23 @@ def examine(config: Config, names: list[str]) -> Iterator[Finding]:
         yield from _memory(config, name, memory, is_first=tenant.memory_id not in seen)
         seen.add(tenant.memory_id)
         yield Finding("events", name, *storage.events(trails_of[name], tenant.memory_id))
-        yield attempt("history", name, partial(storage.history, config, name), FIX_LAKE)
+        yield attempt("history", name, partial(storage.history, config, name, tenant), FIX_LAKE)
         if tenant.probes:
             yield attempt("probes", name, partial(_probes, config, name, memory), FIX_PROBES)
         if tenant.consolidation.enabled:
             yield from _models(name, Bedrock(memory.aws, tenant.consolidation))
 
 
-def sit_exams(config: Config, names: list[str]) -> Iterator[tuple[Finding, Exam | None]]:
+def sit_exams(config: Config, tenants: Mapping[str, Tenant]) -> Iterator[tuple[Finding, Exam | None]]:
     """Tenants whose questions and models are the same sit it once."""
     sharing = defaultdict(list)
-    for name in names:
-        tenant = config.tenant(name)
+    for name, tenant in tenants.items():
         if tenant.consolidation.enabled:
             sharing[tenant.consolidation, tenant.models_name_junk, tenant.region_name].append(name)
         else:
             yield Finding("exam", name, "skipped", "consolidation is off", None), None
     for alike in sharing.values():
-        tenant, subject = config.tenant(alike[0]), ", ".join(alike)
+        tenant, subject = tenants[alike[0]], ", ".join(alike)
         try:
             exam = sit(Bedrock(Memory.of(tenant, config.rates).aws, tenant.consolidation), tenant, config.prices)
         except AwsError as error:
@@ -94,7 +93,7 @@ def _scorer(tenant: Tenant) -> Result:
 
 
 def _probes(config: Config, name: str, memory: Memory) -> Result:
-    answers = ask_all(Tables.open(config, name), memory)
+    answers = ask_all(open_tenant(open_registry(config), name, lambda _: memory)[0], memory)
     if failing := [str(answer.number) for answer in answers if not answer.matches]:
         detail = (
             f"{len(failing)} of {len(answers)} do not get their text, and so guard nothing: {', '.join(failing[:10])}"

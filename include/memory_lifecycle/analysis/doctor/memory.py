@@ -74,12 +74,15 @@ def templates(memory: Memory) -> Result:
 
 
 def ownership(memory: Memory, config: Config) -> Result:
-    paths = tuple(t.namespace for t in config.tenants.values() if t.memory_id == memory.settings.memory_id)
-    if paths == ("/",):
+    memory_id = memory.settings.memory_id
+    paths = tuple(path for t in config.tenants.values() if t.memory_id == memory_id for path in t.paths)
+    fleets = [fleet for fleet in config.fleets.values() if fleet.memory_id == memory_id]
+    if memory.settings.paths == ("/",):
         return Result("ok", "one tenant has the whole memory")
-    whole = Memory(memory.aws, memory.settings.model_copy(update={"namespace": "/"}))
+    whole = Memory(memory.aws, memory.settings.model_copy(update={"namespace": "/", "namespaces": ()}))
     namespaces = [normal(record.namespace) for record in islice(whole.records(), SAMPLE)]
-    if stray := [namespace for namespace in namespaces if not namespace.startswith(paths)]:
+    if stray := [n for n in namespaces if not (n.startswith(paths) or any(f.customer_at(n) for f in fleets))]:
+        paths += tuple(pattern for fleet in fleets for pattern in fleet.namespaces)
         return Result(
             "warning",
             f"{len(stray):,} of {_counted(len(namespaces))} belong to no tenant: {_shapes(stray, memory, paths)}",

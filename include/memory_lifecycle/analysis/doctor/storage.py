@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memory_lifecycle import clock
 from memory_lifecycle.analysis.doctor.finding import Result
-from memory_lifecycle.config import Config
+from memory_lifecycle.config import Config, Tenant
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.lake.folder import Folder, S3Folder
 from memory_lifecycle.lake.layout import Lake
@@ -47,8 +47,9 @@ def lake(config: Config) -> Result:
     return Result("ok", "its format and its secret are readable")
 
 
-def history(config: Config, name: str) -> Result:
-    registry, tenant = open_registry(config), config.tenant(name)
+def history(config: Config, name: str, tenant: Tenant) -> Result:
+    registry = open_registry(config)
+    registry.take_note({name: tenant.memory_id} if config.fleet_of(name) else {})
     if problem := registry.disagreement(name):
         return Result("failed", problem, "Run that command, or undo the change to the config.")
     inventory, ledger = Tables(registry, name).catalog().header.last_inventory, Ledger(registry.lake)
