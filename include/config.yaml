@@ -53,3 +53,10 @@ tenants:
       episode: {ttl_days: 90, disposal: delete}
     # Callers whose searches are not use, such as a dashboard that lists everything.
     ignore_principals: []
+
+# Customers that are found each night, beside `tenants` or in its place: shop.c1, shop.c2, ...
+# fleets:
+#   shop:
+#     memory_id: shop-AbCdEf1234
+#     namespaces: ["/facts/{tenant}/", "/prefs/{tenant}/"]
+#     overrides: {c1: {mode: soft}}

@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +49,7 @@ def opinions(folder: Path) -> Iterator[str]:
 def _merging(folder: Path, rates: dict[str, Any]) -> Iterator[str]:
     for size in (3, 10):
         with scene(folder / str(size), rates=rates, mode="soft", consolidation={}, limits={"max_share": 1}) as stage:
-            stage.sandbox.model, stage.sandbox.second_model = _slow_model, _slow_second_model
+            stage.sandbox.model, stage.sandbox.second_model = _slow(merge_alike), _slow(agree)
             for group in range(1000):
                 common, actor = stage.text(200), f"user-{group % 500}"
                 for member in range(10):
@@ -71,13 +71,20 @@ def parsing(folder: Path) -> Iterator[str]:
     yield at_most(f"seconds for {tasks:.0f} tasks, beyond importing airflow.sdk", seconds, 1)
 
 
-def _slow_second_model(prompt: str) -> str:
-    time.sleep(2)
+def _slow(model: Callable[[str], str]) -> Callable[[str], str]:
+    def answer(prompt: str) -> str:
+        time.sleep(2)
+        return model(prompt)
+
+    return answer
+
+
+def agree(prompt: str) -> str:
     return second_opinion(prompt, lambda a, b: "same")
 
 
-def _slow_model(prompt: str) -> str:
-    time.sleep(2)
+def merge_alike(prompt: str) -> str:
+    """Merges the records that are the same up to a comma."""
     groups: dict[str, dict[str, str]] = {}
     for record in json.loads(prompt)["records"]:
         common, _, own = record["text"].partition(", ")

@@ -1,12 +1,15 @@
 """Each task's memory and time as a tenant grows, with Airflow loaded."""
 
+from collections import Counter
 from collections.abc import Generator, Iterator
 from pathlib import Path
 
 import pyarrow.compute as pc
 
+from benchmarks.performance.calls import agree, merge_alike
 from benchmarks.performance.measure import Cost, at_most, require
 from benchmarks.performance.scene import Scene, scene
+from memory_lifecycle import clock
 from memory_lifecycle.governance.erase.receipt import on_file
 from memory_lifecycle.nightly.night import STEPS
 
@@ -59,9 +62,17 @@ def one_user(folder: Path) -> Iterator[str]:
 
 def _tenant(folder: Path, records: int) -> Generator[str, None, Cost]:
     limits = {"max_records": records}
-    with scene(folder / str(records), mode="soft", limits=limits, consolidation=EMBEDDINGS) as stage:
-        stage.sandbox.model = lambda _: NO_CHANGE
-        stage.fill(records, users=records // 100)
+    with scene(folder / str(records), mode="live", limits=limits, consolidation=EMBEDDINGS) as stage:
+        stage.sandbox.model, stage.sandbox.second_model = merge_alike, agree
+        users = records // 100
+        stage.fill(records // 2, users)
+        stage.fill(records // 2 - 2 * users, users, metadata={"retention_policy": "delete"})
+        for user in range(users):
+            common = stage.text(285)
+            for age in (1, 2):
+                stage.memory.add(
+                    f"{common}, {stage.text(13)}", actor=f"user-{user}", created=clock.now() - age * clock.DAY
+                )
         stage.catalogue()
         stage.history(days=50, events_a_day=records // 20)
         costs = {}
@@ -69,7 +80,11 @@ def _tenant(folder: Path, records: int) -> Generator[str, None, Cost]:
             yield f"{records:,} records, {step}: {costs[step]}"
         row = next(stage.tables.runs.backwards())
         require(row.records_before == records and row.records_after == len(stage.memory.records), "the counts agree")
-        yield f"{row.expired:,} expired, {row.pruned:,} pruned, {row.model_calls:,} model calls, {row.waiting:,} wait"
+        done = stage.tables.actions.during(where=(pc.field("status") == "done") & (pc.field("reason") == "low_score"))
+        pruned = Counter(done["action"].to_pylist())
+        require(row.created and pruned["archive"] and pruned["delete"], "it merges, archives and deletes")
+        yield f"{row.expired:,} expired, {row.created:,} merges, pruned: {dict(pruned)}"
+        yield f"{row.model_calls:,} model calls, {row.waiting:,} records wait"
         return _total(costs)
 
 

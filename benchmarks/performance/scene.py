@@ -61,11 +61,11 @@ class Scene:
         words = ("".join(SYLLABLES[rank // 52**place % 52] for place in range(3)) for rank in ranks)
         return " ".join(words)[:characters]
 
-    def fill(self, records: int, users: int, characters: int = 300, days: float = 370) -> None:
+    def fill(self, records: int, users: int, characters: int = 300, days: float = 370, **details: Any) -> None:
         now = clock.now()
         for number in range(records):
             created = now - timedelta(days=self.chance.uniform(0.01, days))
-            self.memory.add(self.text(characters), actor=f"user-{number % users}", created=created)
+            self.memory.add(self.text(characters), actor=f"user-{number % users}", created=created, **details)
 
     def catalogue(self) -> None:
         """The catalog that yesterday's inventory would have left, without the time that a listing takes."""

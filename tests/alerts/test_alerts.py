@@ -1,5 +1,6 @@
 from memory_lifecycle.nightly.alert import alert
 from memory_lifecycle.nightly.night import night
+from tests.fleet.shop import Shop
 from tests.site import ago
 from tests.stories import take_steps
 
@@ -163,3 +164,17 @@ def test_the_message_has_the_audit_head_of_the_report(site, inbox):
     head = site.cli("run", "--json").json()["audit_heads"]["acme"]
 
     assert f"Audit head of acme: {head}" in inbox.new_messages()[0]
+
+
+def test_a_fleet_has_one_set_of_metrics_and_dead_letters_by_customer(site, inbox):
+    shop = Shop(site)
+    shop.fill("c1", "c2")
+    site.sandbox.fail_item(stuck := shop.add("c3", "Stuck.", 400), code=403)
+
+    assert site.cli("run").status == 1
+
+    assert (inbox.metrics("shop")["ExpiryCount"], inbox.metrics(None)["Failed"]) == ([2], [1])
+    assert inbox.metrics("shop.c1") == {}
+    [message] = inbox.new_messages()
+    assert "shop: expire: 1 records failed: error 403 (1) (shop.c3)" in message
+    assert [(letter["tenant"], letter["record_ids"]) for letter in inbox.new_letters()] == [("shop.c3", [stuck])]

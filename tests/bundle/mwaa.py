@@ -2,7 +2,9 @@
 
 import shutil
 import time
+import urllib.request
 import zipfile
+from urllib.parse import quote
 
 from memory_lifecycle.bundle import build, write
 from memory_lifecycle.project import ROOT
@@ -41,6 +43,13 @@ class Mwaa(LocalAirflow):
 
     def runs(self):
         return self.api("GET", f"{NIGHTLY}/dagRuns?order_by=run_after")["dag_runs"]
+
+    def page(self, run_id):
+        token = self._request("POST", "/auth/token", {"username": "admin", "password": self.password})["access_token"]
+        address = f"{self.url}/memory-lifecycle/dags/memory_lifecycle/runs/{quote(run_id)}"
+        request = urllib.request.Request(address, headers={"Authorization": f"Bearer {token}"})
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=60) as response:
+            return response.read().decode()
 
     def until(self, condition, seconds):
         deadline = time.monotonic() + seconds

@@ -1,42 +1,18 @@
 """The bundle on PostgreSQL, Redis and two Celery workers, with the lake on S3. `make test-cluster` runs it."""
 
 import threading
-from contextlib import contextmanager, suppress
 from urllib.parse import quote
 
 import psutil
 
 from memory_lifecycle import clock
 from tests.bundle.mwaa import NIGHTLY
+from tests.cluster.workers import ended, kill, worker
 from tests.site import ago
 
 EXPIRED, WEAK, FRESH = "The user lived in Oslo.", "The user owns a canoe.", "The user speaks Basque."
 MODES = {"acme": "soft", "live": "live"} | {f"soft{n}": "soft" for n in range(4)}
 MODES |= {f"shadow{n}": "shadow" for n in range(4)}
-
-
-@contextmanager
-def worker(airflow, name):
-    names = ("--celery-hostname", f"{name}@localhost", "--pid", str(airflow.home / f"{name}.pid"))
-    with airflow.process("celery", "worker", "--skip-serve-logs", *names) as process:
-        try:
-            yield psutil.Process(process.pid)
-        finally:
-            kill(process.pid)
-
-
-def kill(pid):
-    """As when its machine is lost: the worker and its tasks, which have process groups of their own."""
-    with suppress(psutil.NoSuchProcess):
-        for process in [root := psutil.Process(pid), *root.children(recursive=True)]:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-        root.wait()
-
-
-def ended(airflow, count):
-    runs = airflow.runs()
-    return len(runs) == count and all(run["state"] in ("success", "failed") for run in runs) and runs
 
 
 def test_ten_tenants_outlive_a_lost_worker_and_a_backfill_changes_nothing(site, airflow):
