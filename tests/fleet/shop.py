@@ -12,6 +12,7 @@ from memory_lifecycle.usage.ingest import catch_up
 from tests.stories import EXPIRED, templated
 
 PATTERNS = ["/facts/{tenant}/", "/prefs/{tenant}/"]
+TASKS = ("discover", "score", "choose", "act", "audit")
 
 
 class Shop:

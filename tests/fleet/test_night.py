@@ -3,11 +3,9 @@ import pytest
 from memory_lifecycle import clock
 from memory_lifecycle.errors import LifecycleError, RefusedError
 from memory_lifecycle.usage.history import History
-from tests.fleet.shop import Shop, outcomes
+from tests.fleet.shop import TASKS, Shop, outcomes
 from tests.site import ago
 from tests.stories import ALIKE, DELETE, EXPIRED, LIST, UNUSED, Killed
-
-ALL = ("discover", "score", "choose", "act", "audit")
 
 
 def listings(site):
@@ -52,7 +50,7 @@ def test_a_member_gets_the_scores_that_it_would_get_alone(shop, monkeypatch):
     site.cli("ingest", "--from", ago(45).date(), "--to", clock.today())
     tasks, read = shop.tasks(site.run()), History.read
     monkeypatch.setattr(History, "read", lambda self, paths, *more: reads.extend(paths) or read(self, paths, *more))
-    tasks.take(*ALL)
+    tasks.take(*TASKS)
     assert max(map(reads.count, reads)) <= 3  # on either side of a boundary, and to see that it shows a search
 
     def usage():
@@ -166,9 +164,9 @@ def test_any_task_can_be_run_twice_and_the_whole_run_cleared(shop):
     shop.fill("c1")
     shop.fill("c2", expired=0)
     tasks = shop.tasks(shop.site.run())
-    once = tasks.take(*(name for name in ALL for _ in range(2)))
+    once = tasks.take(*(name for name in TASKS for _ in range(2)))
     shop.site.wait(minutes=5)
-    again = tasks.take(*ALL)
+    again = tasks.take(*TASKS)
     for night in (once, again):
         assert (night.total.outcome, night.total.records_before, night.total.expired) == ("success", 5, 1)
     assert shop.site.cli("audit", "verify").status == 0
@@ -182,7 +180,7 @@ def test_a_listing_that_a_later_run_has_overtaken_is_not_used(shop):
     shop.add("c1", "Newer.", 0)
     shop.site.wait(minutes=1)
     assert shop.site.cli("run", "--tenant", "shop.c1").status == 0
-    night = tasks.take(*ALL[1:])
+    night = tasks.take(*TASKS[1:])
     assert (night.total.outcome, night.total.records_after, night.total.vanished) == ("success", 3, 0)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from memory_lifecycle.lake.tables import listing_lease
 from tests.fleet.shop import PATTERNS, outcomes
-from tests.stories import EXPIRED, log_query
+from tests.stories import EXPIRED, log_query, templated
 
 
 def erase(site, tenant, actor, *more):
@@ -223,3 +223,55 @@ def test_a_customer_can_leave_its_fleet_for_a_name_of_its_own(shop):
     assert shop.site.cli("tenant", "rename", "shop.c1", "big", "--yes").status == 0
     assert list(shop.next_night().members) == ["shop.c2"]
     assert (shop.site.night("big").records_after, len(shop.site.archived("big"))) == (2, 1)
+
+
+def speakers(site):
+    return sorted({event.actor for event in site.memory.events})
+
+
+@pytest.mark.parametrize("declared", [[], ["/facts/{tenant}/{actorId}/"]])
+def test_offboarding_takes_no_events_of_users_that_any_template_would_fit(shop, declared):
+    shop.configure(namespace_templates=declared)
+    shop.add("c1", "Of c1.", actor="ann")
+    shop.add("c2", "Of c2.", actor="bob")
+    for actor in ("ann", "bob", "newcomer"):
+        shop.site.memory.add_event(actor, "s1", "Hello.")
+    assert (offboard(shop.site, "--yes")[1]["status"], speakers(shop.site)) == ("erased", ["bob", "newcomer"])
+
+
+def test_an_id_that_names_its_customer_places_the_events_of_a_user_without_records(shop):
+    site = shop.site
+    templated(site, fact="/facts/{actorId}/")
+    for customer in ("c1", "c10"):
+        site.add("A fact.", 1, actor=f"{customer}/ana")
+        site.memory.add_event(f"{customer}/new", "s1", "Hello.")
+    assert erase(site, "shop.c1", "c10/new")["status"] == "incomplete"
+    assert (offboard(site, "--yes")[1]["status"], speakers(site)) == ("erased", ["c10/new"])
+
+
+@pytest.mark.parametrize("other", ["_unfit", "c2"])
+def test_a_namesake_counts_although_it_is_no_tenants(shop, other):
+    shop.add("c1", "Of c1.", actor="admin")
+    shop.night()
+    shop.add(other, "Of another.", 0, actor="admin")
+    shop.site.memory.add_event("admin", "s1", "Hello.")
+    if other == "c2":
+        del shop.site.settings["fleets"]
+        shop.site.add_tenant("unrelated")
+    assert (erase(shop.site, "shop.c1", "admin")["status"], speakers(shop.site)) == ("incomplete", ["admin"])
+
+
+def test_another_customers_damage_keeps_back_only_the_events_until_it_is_mended(shop):
+    site = shop.site
+    shop.add("c1", "Secret.", actor="bo")
+    shop.fill("c2")
+    site.memory.add_event("bo", "s1", "Hello.")
+    shop.night()
+    folder = site.tables("shop.c2").private("catalog")
+    whole = folder.read("catalog.parquet")
+    folder.write("catalog.parquet", b"junk")
+    receipt = erase(site, "shop.c1", "bo")
+    assert (receipt["status"], "shop.c2 could not be asked" in receipt["not_erased"][0]) == ("failed", True)
+    assert ("Secret." in site.texts(), speakers(site)) == (False, ["bo"])
+    folder.write("catalog.parquet", whole)
+    assert (shop.next_night().total.outcome, speakers(site)) == ("success", [])

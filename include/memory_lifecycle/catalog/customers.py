@@ -1,9 +1,11 @@
 """Which customers a fleet has, as the store shows them now."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from memory_lifecycle.aws.memory import SERVICE, Memory, path_of
 from memory_lifecycle.config import Fleet, Tenant
+from memory_lifecycle.errors import AwsError
 from memory_lifecycle.lake.registry import Registry
 from memory_lifecycle.lake.tables import Tables
 
@@ -37,5 +39,8 @@ def look_for(registry: Registry, name: str, memory_of: MemoryOf) -> None:
 def open_tenant(registry: Registry, name: str, memory_of: MemoryOf) -> tuple[Tables, Memory]:
     if name not in registry.tenants:
         look_for(registry, name, memory_of)
+    elif (fleet := registry.config.fleet_of(name)) and fleet.memory_names:  # it may have a new memory of that name
+        with suppress(AwsError):  # what needs the store will fail by itself
+            look_for(registry, name, memory_of)
     tables = Tables.agreed(registry, name)
     return tables, memory_of(tables.settings)

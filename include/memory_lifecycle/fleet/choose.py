@@ -23,7 +23,8 @@ def choose(registry: Registry, name: str, run: Run) -> str:
     demands = {member: demand for member, demand in scored.items() if demand.acts}
     total = _Total(fleet, demands.values())
 
-    is_approved = bool(total.needed) and (run.approve or 0) >= total.needed
+    # Copies go early only if the number shows that the person was told of them.
+    is_approved = bool(total.needed) and (run.approve or 0) >= (total.backlog if total.early_copies else total.needed)
     refusal = remark = None
     if not is_approved and total.is_over:
         refusal = f"{total}. Nothing was changed. {how_to_approve(name, total.backlog)}"

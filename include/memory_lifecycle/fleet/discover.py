@@ -45,7 +45,7 @@ def discover(registry: Registry, name: str, memory_of: MemoryOf, run: Run) -> Ro
             _enrol(registry, roster.found)
         if run.is_live:
             folder.drop_old()
-    except Exception as error:
+    except BaseException as error:  # a timeout too
         roster = replace(roster, error=describe(error))
         raise
     finally:

@@ -45,13 +45,16 @@ class Member:
 
     def rest(self) -> bool:
         """For one that the store no longer shows. True if nothing is left that a night could do for it."""
-        tables = self._tables
+        tables, run = self._tables, self._run
+        if tables.runs.read(run.date, "live", run.slug) or len(tables.actions.of_run(run.id, run.date)):
+            return False  # the run was cleared, and what it did must go on counting
         left = pc.field("gone").is_null() | pc.field("archive").is_valid()
         if len(tables.catalog().columns("gone", "archive", where=left)) or Journal(tables, self._memory).in_doubt():
             return False
         unswept = [erasure for erasure in tables.erasures.all() if not erasure.swept]
         if unswept and (not all(erasure.completed for erasure in unswept) or self._memory.or_empty().exists):
             return False
+        tables.private("work").clear()
         rests = sorted({*tables.registration.rests, *tables.runs.live_days()[-1:]})
         tables.enrol(is_resting=True, rests=rests)
         return True

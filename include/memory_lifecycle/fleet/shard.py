@@ -58,6 +58,8 @@ class Shard:
         self._memories: dict[object, dict[object, Any]] = {}
         self._registry = open_registry(config, open_s3)
         self._folder = FleetFolder(self._registry.lake, fleet, run)
+        if fleet not in config.fleets:
+            raise RefusedError(f"the fleet {fleet} has left the config")
         if not (roster := self._folder.roster()):
             raise RefusedError(f"{fleet}.discover has left no list of customers; clear it")
         self._roster = roster
@@ -114,6 +116,7 @@ class Shard:
 
     def _alone(self, name: str, run: Run, work: Callable[[str, Member], Outcome]) -> Outcome:
         try:
+            self._registry.require_configured(name)
             tables = Tables.agreed(self._registry, name, remembers=True)
             with tables.lease(), tables.remembering():
                 return work(name, Member(tables, self._memory(tables.settings), run))

@@ -1,10 +1,16 @@
 """`tenant rename` and `tenant move` for all of a fleet, a member at a time. Each is safe to repeat."""
 
+from msgspec.structs import replace
+
 from memory_lifecycle.catalog.customers import MemoryOf, customers
+from memory_lifecycle.config import Fleet
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.governance import tenants
-from memory_lifecycle.lake.registry import Registry
+from memory_lifecycle.lake.registry import Registration, Registry
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.namespaces import normal
 from memory_lifecycle.model.run import Run
+from memory_lifecycle.model.scopes import Scope
 
 
 def rename(registry: Registry, run: Run, old: str, new: str, confirm: bool) -> bool:
@@ -21,10 +27,35 @@ def rename(registry: Registry, run: Run, old: str, new: str, confirm: bool) -> b
 
 
 def move(registry: Registry, memory_of: MemoryOf, run: Run, name: str, confirm: bool) -> list[tenants.Moved]:
-    found, moves = customers(name, registry.config.fleets[name], memory_of), dict[str, tenants.Moved]()
+    """Afterwards no tenant that once had the fleet's paths has a claim on a customer that is yet to come."""
+    fleet, moves = registry.config.fleets[name], dict[str, tenants.Moved]()
+    found = customers(name, fleet, memory_of)
+    for giver in _catch_alls(registry, fleet):  # of some customers there may be only copies
+        known = Tables(registry, giver).catalog().columns("namespace").namespace.unique()
+        found |= {f"{name}.{c}": str(fleet.memory_id) for path in known if (c := fleet.customer_at(normal(path)))}
     for member in sorted({*found, *registry.members(name)}):
         registry.take_note({member: found[member]} if member in found else {})
         if member in registry.configured:
             for moved in tenants.move(registry, memory_of, run, member, confirm):
                 moves.setdefault(moved.tenant, moved)  # one that gives to many has left its paths with the first
+    if confirm and _catch_alls(registry, fleet):
+        registry.update(
+            lambda: {giver: _settled(registry.tenants[giver], fleet) for giver in _catch_alls(registry, fleet)}
+        )
     return list(moves.values())
+
+
+def _catch_alls(registry: Registry, fleet: Fleet) -> list[str]:
+    return [name for name in registry.tenants if any(_covers(scope, fleet) for scope in registry.had(name))]
+
+
+def _covers(scope: Scope, fleet: Fleet) -> bool:
+    return scope.memory_id == fleet.memory_id and any(map(scope.has_path, fleet.namespaces))
+
+
+def _settled(giver: Registration, fleet: Fleet) -> Registration:
+    former = [
+        replace(own, settled=sorted({*own.settled, *fleet.namespaces})) if _covers(own.scope, fleet) else own
+        for own in giver.former
+    ]
+    return replace(giver, former=former)

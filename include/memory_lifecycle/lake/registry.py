@@ -78,8 +78,9 @@ class Registry:
         memories = {name: found.scope.memory_id for name, found in self.tenants.items() if found.scope}
         for name, memory_id in (memories | dict(self._found)).items():
             if fleet := self.config.fleet_of(name):
-                scope = Scope.of(fleet.memory_id or memory_id, fleet.paths_of(name.partition(".")[2]))
-                if not named.overlapping(scope) and (fleet.memory_id or memory_id not in taken):
+                scope = Scope.of(fleet.memory_id or memory_id, fleet.paths_of(customer := name.partition(".")[2]))
+                is_its_own = fleet.customer_with(memory_id) == customer and memory_id not in taken
+                if (fleet.memory_id or is_its_own) and not named.overlapping(scope):
                     scopes[name] = scope
                     taken.add(scope.memory_id)
         return scopes
@@ -143,6 +144,8 @@ class Registry:
             return f"{name} has {tenants[name].scope or 'no path'} in the lake, and now {wanted}. Run {move(name)}"
         for giver, taker in self.handovers(name):
             problem = f"{taker} has {configured[taker]}, where the lake has data of {giver}. "
+            if "." in taker:
+                problem += f"For all of its fleet, run {move(taker.partition('.')[0])}. "
             if giver not in configured and taker not in tenants:
                 return f"{problem}If they are one tenant, run {rename(giver, taker)}; if not, {move(taker)}"
             return f"{problem}Run {move(giver if giver in configured else taker)}"
@@ -150,7 +153,7 @@ class Registry:
 
     def handovers(self, name: str) -> Iterator[tuple[str, str]]:
         """The pairs, with this tenant on either side, of one that had a path and another that the config gives it."""
-        takers = {other for scope in self._had(name) for other in self._wanting.overlapping(scope)}
+        takers = {other for scope in self.had(name) for other in self._wanting.overlapping(scope)}
         givers = self._having.overlapping(self.configured[name]) if name in self.configured else set()
         for giver, taker in [
             *((name, other) for other in sorted(takers)),
@@ -159,6 +162,11 @@ class Registry:
             wanted, had = self.configured[taker], self.tenants[giver]
             if giver != taker and (wanted.shared(had.scope) or any(former.owes(wanted) for former in had.former)):
                 yield giver, taker
+
+    def had(self, name: str) -> list[Scope]:
+        """Its scope in the lake, and its former ones."""
+        found = self.tenants.get(name)
+        return [*filter(None, [found.scope]), *(former.scope for former in found.former)] if found else []
 
     @cached_property
     def _renamed(self) -> dict[str, str]:
@@ -170,11 +178,7 @@ class Registry:
 
     @cached_property
     def _having(self) -> ScopeMap:
-        return ScopeMap((name, scope) for name in self.tenants for scope in self._had(name))
-
-    def _had(self, name: str) -> list[Scope]:
-        found = self.tenants.get(name)
-        return [*filter(None, [found.scope]), *(former.scope for former in found.former)] if found else []
+        return ScopeMap((name, scope) for name in self.tenants for scope in self.had(name))
 
     def _forget(self) -> None:
         for derived in ("tenants", "configured", "_renamed", "_wanting", "_having"):

@@ -1,7 +1,7 @@
 """Namespaces and their templates: whose a record is, and where a user's records lie."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -77,6 +77,9 @@ class Template:
             found[1:1] = [match.groupdict() for match in between if match]
         return found
 
+    def fits_start(self, path: str) -> bool:
+        return bool(self._patterns[0].match(path))
+
     def up_to_actor(self) -> "Template":
         return Template(self.text[: self.text.index("/", self.text.index("{actorId}")) + 1])
 
@@ -90,6 +93,10 @@ class Template:
         """The deepest path that holds all of an actor's namespaces. It can hold other actors' too."""
         known = VARIABLE.split(self.text.replace("{actorId}", actor))[0]
         return known[: known.rindex("/") + 1]
+
+    def places(self, actor: str, is_inside: Callable[[str], object]) -> bool:
+        """It is this id that puts the actor's namespaces inside, and not any id."""
+        return bool(self.is_personal and is_inside(self.path(actor)) and not is_inside(self.path("")))
 
     @cached_property
     def _patterns(self) -> list[re.Pattern[str]]:

@@ -7,7 +7,7 @@ from itertools import product
 
 from msgspec import Struct, field
 
-from memory_lifecycle.model.namespaces import normal
+from memory_lifecycle.model.namespaces import Template, normal
 from memory_lifecycle.model.rows import Entry
 
 
@@ -53,17 +53,19 @@ class Reach(Struct, frozen=True):
         return memory_id == self.scope.memory_id and self.scope.has_path(namespace) and not is_taken
 
 
-class Former(Struct, frozen=True):
+class Former(Struct, frozen=True, omit_defaults=True):
     scope: Scope
     until: datetime
     taken: list[str] = field(default_factory=list)  # the paths that have been handed to other tenants
+    settled: list[str] = field(default_factory=list)  # patterns: a fleet has had all that lay under these
 
     @property
     def reach(self) -> Reach:
         return Reach(self.scope, tuple(self.taken))
 
     def owes(self, taker: Scope) -> bool:
-        return self.reach.overlaps(taker)
+        owed = (path for path in self.scope.shared(taker) if not path.startswith(tuple(self.taken)))
+        return any(not any(Template(pattern).fits_start(path) for pattern in self.settled) for path in owed)
 
 
 class ScopeMap:

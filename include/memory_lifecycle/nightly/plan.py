@@ -35,6 +35,10 @@ def how_to_approve(name: str, backlog: int) -> str:
     )
 
 
+def how_to_restart(tables: Tables) -> str:
+    return f"clear the run from `{'discover' if tables.registry.config.fleet_of(tables.name) else 'inventory'}`"
+
+
 def removal_step(plan: pd.DataFrame, tenant: Tenant) -> pd.Series:
     """Which of `expire`, `archive` and `delete` removes each record, if any does."""
     pruned_by = plan.disposal if tenant.mode == "live" else "archive"
@@ -112,7 +116,7 @@ class Plan:
 
     def require_fresh(self) -> None:
         if self.snapshot.policy_version != self.tables.settings.policy_version:
-            raise RefusedError("the tenant's settings changed after scoring; clear the run from `inventory`")
+            raise RefusedError(f"the tenant's settings changed after scoring; {how_to_restart(self.tables)}")
         if self.tables.catalog().header.last_inventory != self.snapshot.as_of:
             raise RefusedError("this plan is stale: a later run has listed the store since, and has its own")
 

@@ -19,7 +19,7 @@ from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Question
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.nightly.doubts import judge_coverage
-from memory_lifecycle.nightly.plan import removal_step, removed_by
+from memory_lifecycle.nightly.plan import how_to_restart, removal_step, removed_by
 from memory_lifecycle.nightly.run_folder import PLAN, RECORDS, PlanCounts, RunFolder, Snapshot, Summary
 from memory_lifecycle.parallel import ahead
 from memory_lifecycle.policy import text_signals, worth
@@ -41,8 +41,8 @@ def score(tables: Tables, memory: Memory, run: Run, accesses: Accesses | None = 
         return None
     with folder.step("score", memory.aws) as summary:
         if snapshot.policy_version != tables.settings.policy_version:
-            raise RefusedError("the tenant's settings changed after the inventory; clear the run from `inventory`")
-        tables.enrol()
+            raise RefusedError(f"the tenant's settings changed after the inventory; {how_to_restart(tables)}")
+        tables.enrol(is_resting=tables.registration.is_resting and not run.is_live)
         if snapshot.source == "replay":
             _replay(tables, _Scoresheet(tables, accesses, run, snapshot, _stored(tables, run)), summary)
             return summary

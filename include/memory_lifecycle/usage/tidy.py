@@ -3,9 +3,11 @@
 import logging
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import product
 
 from memory_lifecycle import clock
 from memory_lifecycle.config import Config
+from memory_lifecycle.config.fleet import can_overlap
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.folder import OpenS3, default_s3
 from memory_lifecycle.lake.lease import leased
@@ -84,15 +86,27 @@ def _may_delete(history: History, result: Tidied) -> bool:
 
 def _move_horizon(registry: Registry, history: History, day: date, result: Tidied) -> None:
     tenants, fingerprint = registry.tenants, history.fingerprint(day)
-    names = list(filter(registry.has_nights, tenants))
+    names = [name for name in tenants if registry.has_nights(name) or _is_being_handed_over(registry, name)]
     ready = in_parallel(lambda name: Bases(registry.lake, tenants[name].id).is_ready(day, fingerprint), names)
+    waiting = [name for name, is_ready in zip(names, ready, strict=True) if not is_ready]
+    waiting += [name for name in registry.config.tenants if name not in tenants]
+    waiting += [name for name in registry.config.fleets if not registry.members(name)]
     if any(damaged <= day for damaged in history.damaged):
         result.notes.append(f"the days before {day} stay until the files that `access` has lost are back")
-    elif waiting := [name for name, is_ready in zip(names, ready, strict=True) if not is_ready]:
+    elif waiting:
         some = ", ".join(waiting[:10])
         result.notes.append(f"the days before {day} stay until a night of {len(waiting)} tenants counts them: {some}")
     else:
-        history.folder.save(horizon.path(day), horizon.Horizon(clock.now(), {found.id for found in tenants.values()}))
+        counted = {found.id for found in tenants.values() if not found.is_resting}
+        history.folder.save(horizon.path(day), horizon.Horizon(clock.now(), counted))
+
+
+def _is_being_handed_over(registry: Registry, name: str) -> bool:
+    """It has left the config, and its records wait for a `tenant move`."""
+    if name in registry.configured or not (scope := registry.tenants[name].scope):
+        return False
+    patterns = [p for f in registry.config.fleets.values() if f.memory_id == scope.memory_id for p in f.namespaces]
+    return bool(registry.disagreement(name)) or any(can_overlap(*pair) for pair in product(scope.paths, patterns))
 
 
 def _drop_days(registry: Registry, history: History, result: Tidied) -> None:

@@ -70,7 +70,7 @@ class Subject:
         return [leftover for leftover in [*undecided, *erasure.stranded] if leftover.id not in erasure.dismissed]
 
     def take_in(self, tables: Tables, found: Sequence[Found], holds: Holds) -> None:
-        self.survey = Survey(failures=list(found[0].unread))
+        self.survey = Survey(failures=list(dict.fromkeys(why for user in found for why in user.unread)))
         if self.erasure.is_of_everyone:
             self.users |= {user.subject for user in found if user.is_listed}
         else:

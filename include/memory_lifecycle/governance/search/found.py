@@ -43,7 +43,7 @@ class Found:
     entries: list[Entry] = field(default_factory=list)  # in the store, or `gone` and known only to the lake
     listed: dict[str, Stored] = field(default_factory=dict)  # those of them that the store has shown
     strays: list[Record] = field(default_factory=list)  # archive copies that the catalog does not know
-    unread: list[str] = field(default_factory=list)  # why an archive file that may be theirs could not be searched
+    unread: list[str] = field(default_factory=list)  # why an archive file or another tenant could not be searched
     searches: list[Searches] = field(default_factory=list)
     shapes: dict[str, str] = field(default_factory=dict)  # by namespace or scope
     has_holds: bool = False  # in force or ended
@@ -119,10 +119,9 @@ class Everyone(Wanted):
 
     def __init__(self, tables: Tables, memory: Memory, known: Sequence[str]) -> None:
         super().__init__(tables, memory, [(subject, None) for subject in ("", *known)])
-        personal = [template for template in memory.strategies.templates if template.is_personal]
+        scope, templates = tables.scope, memory.strategies.templates
         for actor in self.ownership.directory.actors:  # events belong to the memory, so only a path can place them
-            paths = [template.path(actor) for template in personal] or ["/"]
-            if tables.scope and any(map(tables.scope.has_path, paths)):
+            if scope and (scope.paths == ("/",) or any(t.places(actor, scope.has_path) for t in templates)):
                 self.claiming(Owner(actor), "")
 
     def claiming(self, owner: Owner, namespace: str) -> list[Found]:

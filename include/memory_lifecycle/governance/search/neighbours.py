@@ -1,51 +1,85 @@
 """Tenants that share a memory share its events. An actor id that another one uses may be another person."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import compress, product
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory, path_of
 from memory_lifecycle.catalog.overrides import Holds
+from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.governance.search.found import Found, Wanted, shows_use
 from memory_lifecycle.governance.search.records import claimed, find_records
 from memory_lifecycle.lake.registers import Erasure
 from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.scopes import Scope, ScopeMap
 from memory_lifecycle.parallel import in_parallel
 
 
 def ask_neighbours(tables: Tables, memory: Memory, users: Sequence[Found]) -> None:
     """Of a fleet's thousands, only those are asked whose lake or records show a trace of one of the users."""
-    registry, neighbours = tables.registry, tables.neighbours()
-    fleets = {n: fleet for n, fleet in registry.config.fleets.items() if fleet.memory_id == tables.settings.memory_id}
-    asked = [name for name in neighbours if name.partition(".")[0] not in fleets]
-    for name in asked:
-        _ask(tables, Tables(registry, name), memory, users)
-    for name, fleet in fleets.items():
-        whole = Memory(memory.aws, fleet.whole(tables.settings.memory_id))
-        anywhere = Wanted(tables, whole, [(user.subject, user.actor) for user in users])
-        members = [member for member in neighbours if member.startswith(f"{name}.")]
-        for member in filter(None, in_parallel(lambda m: _with_trace(Tables(registry, m), anywhere), members, 8)):  # noqa: B023
-            _ask(tables, member, memory, users)
-            asked.append(member.name)
-        for path, subjects in _in_store(whole, anywhere) if not all(user.has_namesake for user in users) else ():
-            other = f"{name}.{fleet.customer_at(path)}"
-            if not fleet.customer_at(path) or other in asked or (tables.scope and tables.scope.has_path(path)):
-                continue
-            if other in members:
-                _ask(tables, Tables(registry, other), memory, users)
-                asked.append(other)
-            else:  # no night has found it yet
-                for user in users:
-                    user.has_namesake |= user.subject in subjects
+    registry, neighbours, memory_id = tables.registry, tables.neighbours(), tables.settings.memory_id
+    fleets = [fleet for fleet in registry.config.fleets.values() if fleet.memory_id == memory_id]
+    asked = set[str]()
+
+    def is_ours(path: str) -> bool:
+        return bool(tables.scope and tables.scope.has_path(path))
+
+    def ask(name: str) -> None:
+        if name not in asked:
+            asked.add(name)
+            with _doubting(name, users):
+                _ask(tables, Tables(registry, name), memory, users)
+
+    for name in (name for name in neighbours if "." not in name):
+        ask(name)
+    members = [name for name in neighbours if "." in name]
+    if not (fleets or members or ("." in tables.name and tables.settings.paths != ("/",))):
+        return
+    declared = tuple(text for fleet in fleets for text in fleet.namespace_templates)
+    everywhere = {"namespace": "/", "namespaces": (), "namespace_templates": declared}
+    whole = Memory(memory.aws, tables.settings.model_copy(update=everywhere))
+    wanted = Wanted(tables, whole, [(user.subject, user.actor) for user in users])
+
+    def has_trace(name: str) -> bool:
+        with _doubting(name, users):
+            return _has_trace(Tables(registry, name), wanted)
+        return False
+
+    for name in compress(members, list(in_parallel(has_trace, members, 8))):
+        ask(name)
+    for user, template, fleet in product(users, whole.strategies.templates, fleets):  # an id like `c2/ana`
+        if template.places(actor := str(user.actor), fleet.customer_at):
+            user.has_namesake |= not is_ours(template.path(actor))
+    scopes = ((name, registry.tenants[name].scope) for name in neighbours if name in registry.tenants)
+    places = ScopeMap((name, scope) for name, scope in scopes if scope)
+    for path, subjects in _in_store(whole, wanted) if not all(user.has_namesake for user in users) else ():
+        for name in (owners := places.overlapping(Scope(memory_id, path))):
+            ask(name)
+        for user in (
+            users if not (owners or is_ours(path)) else ()
+        ):  # of a customer that no night has found, or nobody's
+            user.has_namesake |= user.subject in subjects
 
 
-def _with_trace(member: Tables, wanted: Wanted) -> Tables | None:
+@contextmanager
+def _doubting(name: str, users: Sequence[Found]) -> Iterator[None]:
+    """Another tenant's damage keeps back the events, and nothing else."""
+    try:
+        yield
+    except RefusedError as error:
+        for user in users:
+            user.has_namesake = True
+            user.unread.append(f"{name} could not be asked whether it has the same id: {error}")
+
+
+def _has_trace(member: Tables, wanted: Wanted) -> bool:
     subjects = {user.subject for user in wanted}
-    has_trace = (
+    return (
         any(entry for batch in member.catalog().batches() for entry in claimed(batch, wanted))
         or any(erasure.subject in subjects for erasure in member.erasures.all())
-        or (member.registration.holds and any(wanted.named(hold.actor) for hold in member.all_holds()))
+        or any(wanted.named(hold.actor) for hold in (member.all_holds() if member.registration.holds else ()))
     )
-    return member if has_trace else None
 
 
 def _in_store(whole: Memory, wanted: Wanted) -> Iterator[tuple[str, set[str]]]:
@@ -61,14 +95,13 @@ def _ask(tables: Tables, neighbour: Tables, memory: Memory, users: Sequence[Foun
     find_records(neighbour, theirs, namesakes, whole=False)
     holds, memory_id = Holds(neighbour, clock.now()), tables.settings.memory_id
     unfinished = {erasure.subject: erasure for erasure in neighbour.erasures.all() if not erasure.finished}
-    is_member = tables.registry.config.fleet_of(neighbour.name)
     for user, namesake in zip(users, namesakes, strict=True):
         entries, erasure = namesake.entries, unfinished.get(user.subject)
         if erasure and _is_one_request(tables, erasure, user):
             entries = [entry for entry in entries if not erasure.reaches(entry, memory_id)]
         elif erasure:
             user.had_namesake = True
-        is_known = bool(namesake.entries) or holds.name_user(str(user.actor)) or not is_member
+        is_known = bool(namesake.entries) or holds.name_user(str(user.actor)) or "." not in neighbour.name
         user.is_held_elsewhere |= is_known and holds.cover_user(str(user.actor))
         user.has_namesake |= shows_use(entries, memory_id)
 
