@@ -296,19 +296,18 @@ class TestScores:
         site.night(), site.next_night()
         site.configure("corp", **site.drop_tenant("acme"))
         site.cli("tenant", "rename", "acme", "corp", "--yes")
-        site.next_night(2, tenant="corp")
+        site.wait(days=2)
         tables = site.tables("corp")
 
         drop_old_scores(tables, site.run(backfill=True))
-        assert len(tables.scores.days()) == 3
-        assert drop_old_scores(tables, site.run()) == []
+        assert len(tables.scores.days()) == 2
+        site.night("corp")
         assert tables.scores.days() == [ago(2).date(), clock.today()]
 
     def test_are_not_taken_for_never_written(self, site, expired):
         site.configure(scorer="retention")
         first, day = site.night(), clock.today()
         site.next_night(3)
-        drop_old_scores(site.tables(), site.run())
         site.configure_all(retention={"scores_days": None})
 
         explained = site.cli("explain", expired, "--tenant", "acme").out

@@ -6,8 +6,6 @@ from memory_lifecycle.cli.output import print_table, say
 from memory_lifecycle.fleet.audit import Night
 from memory_lifecycle.model.rows import RunRow
 
-MAX_NAMED = 20
-
 
 def print_night(tenant: str, row: RunRow) -> None:
     by_reason: dict[tuple[str, str], Counter[str]] = {}
@@ -62,12 +60,10 @@ def print_night(tenant: str, row: RunRow) -> None:
 
 
 def print_members(night: Night) -> None:
-    """The failed ones by name. `--json` has them all."""
-    failed = [(name, line.problem) for name, line in night.members.items() if line.outcome == "failed"]
+    """`--json` has a line for each."""
+    failed = sum(line.outcome == "failed" for line in night.members.values())
     changed = sum(bool(line.expired + line.pruned + line.consolidated) for line in night.members.values())
-    say(f" customers: {len(night.members):,}, of them {changed:,} with removals and {len(failed):,} failed")
-    for name, problem in failed[:MAX_NAMED] if len(failed) > 3 else ():
-        say(f"   {name}: {problem}")
+    say(f" customers: {len(night.members):,}, of them {changed:,} with removals and {failed:,} failed")
 
 
 def _counts(counts: dict[str, int]) -> str:

@@ -89,6 +89,8 @@ def _total(fleet: Fleet, run: Run, rows: Mapping[str, RunRow]) -> RunRow:
     for row in rows.values():
         seconds |= {step: max(took, seconds.get(step, 0)) for step, took in row.seconds.items()}
     values["shielding"] = dict(values["shielding"].most_common(5))
+    if acting := [row for row in rows.values() if row.mode != "shadow"]:  # a shadow customer's are meant to stay
+        values["overdue"] = sum(row.overdue for row in acting)
     modes, settings = {row.mode for row in rows.values()}, fleet.member("", "")
     return RunRow(
         **values,

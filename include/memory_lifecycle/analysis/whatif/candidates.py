@@ -9,7 +9,18 @@ from memory_lifecycle.policy.scorers import BUILT_IN
 
 ALWAYS_SHOWN = ("scorer", "threshold", "prune_days", "min_idle_days")
 NOT_REPLAYED = {
-    *("memory_id", "namespace", "aws_conn_id", "region_name", "mode", "list_lag_seconds", "extraction_lag_seconds"),
+    *(
+        "memory_id",
+        "namespace",
+        "namespaces",
+        "role_arn",
+        "trails",
+        "aws_conn_id",
+        "region_name",
+        "mode",
+        "list_lag_seconds",
+        "extraction_lag_seconds",
+    ),
     *("strategy_kinds", "namespace_templates", "probes", "archive", "archive_days", "consolidation", "screening"),
 }
 

@@ -131,7 +131,7 @@ def _left(tables: Tables, memory: Memory, subject: Subject) -> Iterator[str]:
         yield f"Memory {name}, which the tenant had before, was not searched."
     if subject.erasure.is_of_everyone:
         if tables.settings.paths != ("/",):
-            yield f"Only {', '.join(tables.settings.paths)} was searched. Records under any other path stay."
+            yield f"Records outside {' and '.join(tables.settings.paths)} were not searched, and stay."
             yield "Events belong to the memory. Those of a user who has no record here cannot be told from others'."
         yield "The memory itself stays, and so does the tenant's name in the audit tables."
     elif not all(template.is_personal for template in memory.strategies.templates):
