@@ -3,9 +3,12 @@
 import gzip
 import json
 import uuid
+from functools import partial
 from itertools import combinations, islice
 
 from memory_lifecycle import clock
+from memory_lifecycle.aws.clients import from_environment
+from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.nightly.night import STEPS
 from memory_lifecycle.sandbox.identity import resource_id
 from memory_lifecycle.sandbox.strategy import Strategy
@@ -67,7 +70,8 @@ def kill_after(site, operation):
     def die(**_):
         raise Killed
 
-    tables, memory = site.opened()
+    tables = site.tables()
+    memory = Memory.of(tables.settings, site.config.rates, partial(from_environment(None)))  # with clients of its own
     memory.aws.client("bedrock-agentcore").meta.events.register(f"after-call.*.{operation}", die)
     return tables, memory
 

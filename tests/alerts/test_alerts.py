@@ -139,7 +139,7 @@ def test_a_run_that_cannot_use_its_lake_still_raises_the_alarm(site, inbox):
     assert site.cli("run").status == 1
 
     [message] = inbox.new_messages()
-    assert "acme: the bucket of s3://no-such-bucket/memory does not exist" in message
+    assert "acme: the bucket no-such-bucket does not exist" in message
 
 
 def test_with_no_alerts_set_nothing_is_written_for_them(site):

@@ -90,7 +90,7 @@ def test_a_write_over_another_version_is_refused(root):
     stale = root.version("first")
     root.write("first", b"2")
     for version in (stale, ""):
-        with pytest.raises(OSError, match=r"PreconditionFailed|exists"):
+        with pytest.raises(OSError, match="PreconditionFailed"):
             root.upload("first", BytesIO(b"3"), version)
     assert root.read("first") == b"2"
 

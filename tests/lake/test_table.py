@@ -63,7 +63,7 @@ def test_on_s3_a_replacement_fails_if_another_writer_came_first(s3_root):
     theirs = write_noise(table, 1, replacing=version)
 
     for outdated in (version, ""):
-        with pytest.raises(OSError, match=r"pre-?condition"):
+        with pytest.raises(OSError, match="PreconditionFailed"):
             write_noise(table, 1, replacing=outdated)
     assert table.rows("large.parquet") == [Old(theirs[0])]
 

@@ -11,11 +11,14 @@ import pyarrow.parquet as pq
 import pytest
 import yaml
 
+from memory_lifecycle import clock
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.model.rows import Access, Action, RunRow, Score
 from memory_lifecycle.project import ROOT
 from memory_lifecycle.sandbox.local_airflow import LocalAirflow
 from memory_lifecycle.sandbox.memory import Record
+from memory_lifecycle.usage.coverage import measure
+from memory_lifecycle.usage.ledger import Ledger
 from tests.stories import ALIKE, catalog
 
 HERE = Path(__file__).parent
@@ -175,3 +178,15 @@ def test_the_chain_starts_from_what_the_release_stored(released):
     (file := released.folder / "lake/actions/tenant=acme/date=2027-03-10/hold-hold-0a2ab541.parquet").unlink()
 
     assert f"{file.name}: missing" in released.cli("audit", "verify").out
+
+
+@on_a_folder
+def test_the_ledger_covers_the_days_that_it_did_and_an_unread_file_still_costs_its_day(released):
+    days = released.lake.load("ingest/days.json", dict)
+    days["2027-03-05"]["unread"] = 1
+    released.lake.save("ingest/days.json", days)
+    trails = released.config.trails_of(released.config.tenant("acme"))
+
+    coverage = measure(Ledger(released.tables().lake).days, trails, released.memory.id, clock.now(), 10)
+
+    assert (coverage.share, [str(day) for day in coverage.lost]) == (0.8, ["2027-03-05"])

@@ -62,7 +62,7 @@ class Shortcut:
             if status == 404 and (operation == "head_object" or "<Code>NoSuchKey<" in str(error)):
                 raise FileNotFoundError(errno.ENOENT, f"no such key in the bucket {self._bucket}") from None
             if status == 412 and "IfNoneMatch" in params:
-                raise FileExistsError(errno.EEXIST, f"the key exists in the bucket {self._bucket}") from None
+                raise FileExistsError(errno.EEXIST, f"PreconditionFailed in the bucket {self._bucket}") from None
             raise DeclinedError from None
         self._unanswered = 0
         return reply

@@ -42,8 +42,12 @@ def native_ttl(memory: Memory) -> Result:
     def keep(http_response: Any, **_: Any) -> None:
         replies.append(http_response.content)
 
-    memory.aws.client(f"{SERVICE}-control").meta.events.register("after-call.*.GetMemory", keep)
-    memory.aws.call(f"{SERVICE}-control", "get_memory", None, memoryId=memory.settings.memory_id)
+    events = memory.aws.client(f"{SERVICE}-control").meta.events
+    events.register("after-call.*.GetMemory", keep)
+    try:
+        memory.aws.call(f"{SERVICE}-control", "get_memory", None, memoryId=memory.settings.memory_id)
+    finally:
+        events.unregister("after-call.*.GetMemory", keep)  # tenants share the client
     expiring = [
         f"{strategy['strategyId']} after {days} days"
         for strategy in json.loads(replies[-1])["memory"].get("strategies", [])
