@@ -171,17 +171,17 @@ def audit(tenant: str) -> None:
 
 @task(trigger_rule=TriggerRule.ALL_DONE, execution_timeout=timedelta(hours=11))
 @refusals_are_final
-def of_fleet(step: str, **arguments: Any) -> Any:
+def of_fleet(step: str, name: str, shard: int | None = None) -> Any:
     from memory_lifecycle.orchestration import fleet
 
-    return getattr(fleet, step)(**arguments)
+    return getattr(fleet, step)(*[name] if shard is None else [name, shard])
 
 
 def fleet_task(name: str, step: str) -> Any:
     own = of_fleet.override(task_id=step)
     if step in ("score", "act"):
-        return own.partial(step=step, fleet=name).expand(shard=list(range(config.shards)))
-    return own(step, fleet=name)
+        return own.partial(step=step, name=name).expand(shard=list(range(config.shards)))
+    return own(step, name)
 
 
 # No tenant's name can start with an underscore, so none can collide with this id.
