@@ -16,7 +16,9 @@ def watch():
     while not time.sleep(0.05):
         with contextlib.suppress(OSError, IndexError):
             for pid in open(f"/proc/{process.pid}/task/{process.pid}/children").read().split():
-                helpers[pid] = int(open(f"/proc/{pid}/status").read().split("VmHWM:")[1].split()[0])
+                status = open(f"/proc/{pid}/status").read()
+                # A child that is seen only once may not have started its own program, and shows its parent's size.
+                helpers[pid] = int(status.split("VmHWM:")[1].split()[0]) if pid in helpers else 0
 
 began = time.perf_counter()
 process = subprocess.Popen(sys.argv[1:], stdout=sys.stderr)

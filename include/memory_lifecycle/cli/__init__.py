@@ -1,5 +1,6 @@
 """The `memory-lifecycle` command. Exit status: 0 done, 1 some work failed, 2 bad usage or config."""
 
+import gc
 import logging
 import sys
 
@@ -9,10 +10,15 @@ from memory_lifecycle.parallel import share_the_worker
 
 def main() -> None:
     share_the_worker()
+    if is_first := f"{__name__}.app" not in sys.modules:
+        gc.disable()  # modules are no garbage, and looking through them takes a quarter of the start and the exit
     try:
         from memory_lifecycle.cli.app import app
     except ModuleNotFoundError as error:
         sys.exit(f"error: {error.name} is missing; the command needs memory-lifecycle[pipeline]")
+    if is_first:
+        gc.freeze()
+        gc.enable()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("memory_lifecycle").setLevel(logging.INFO)
     try:
