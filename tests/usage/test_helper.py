@@ -17,7 +17,7 @@ from tests.site import ago
 
 @pytest.fixture
 def helped(monkeypatch):
-    """Any file goes to the helper. Returns those that did."""
+    """No file is too small for the helper, which gets at least each day's first. Returns those that it got."""
     given, give = [], Helper.give
     for name, value in {"HELPED_FILE": 0, "HELPED_WORK": 1, "_cores": lambda: 2}.items():
         monkeypatch.setattr(reading, name, value)
@@ -26,19 +26,17 @@ def helped(monkeypatch):
 
 
 def test_the_helper_gives_the_same_rows_and_failures(site, ingest, stored, coverage, request):
-    site.watch(3)
     site.log("GetMemoryRecord", 1, record_id="mem-1")
     site.log("RetrieveMemoryRecords", 3, namespace="/facts/ana/")
-    (broken := site.log("GetMemoryRecord", 2)).write_bytes(b"broken")
+    site.log("GetMemoryRecord", 2).write_bytes(b"broken")
 
     def outcome():
         site.lake.clear("access"), site.lake.clear("ingest")
-        return ingest(), sorted(stored(), key=lambda row: row.event_id), coverage().lost
+        return ingest(), sorted(stored(), key=lambda row: row.event_id), coverage().share
 
     alone, given = outcome(), request.getfixturevalue("helped")
     assert outcome() == alone
-    assert str(broken) in given
-    assert len(given) > 3
+    assert (len(given), alone[0].events, len(alone[0].failures)) == (3, 2, 1)
 
 
 def test_a_helpers_death_is_a_failure_and_its_files_stay_unread(site, ingest, coverage, helped, monkeypatch):
