@@ -27,14 +27,13 @@ Parameters:
     Type: CommaDelimitedList
     Description: Guardrails that screening uses. Empty for none.
     Default: ""
-  MakeTrail:
+  ExistingTrailBucket:
     Type: String
-    Description: False if a trail, such as the organisation's, logs these memories' data events already.
-    AllowedValues: ["true", "false"]
-    Default: "true"
+    Description: The bucket of a trail that logs these memories' data events already. Empty makes a trail.
+    Default: ""
   OtherKeyArns:
     Type: CommaDelimitedList
-    Description: The KMS keys of these memories. Empty for none.
+    Description: The KMS keys of these memories, and of that trail. Empty for none.
     Default: ""
 
 Conditions:
@@ -44,7 +43,7 @@ Conditions:
   HasGuardrails: !Not [!Equals [!Join ["", !Ref GuardrailArns], ""]]
   HasOtherKeys: !Not [!Equals [!Join ["", !Ref OtherKeyArns], ""]]
   HasOperators: !Not [!Equals [!Join ["", !Ref OperatorArns], ""]]
-  MakesTrail: !Equals [!Ref MakeTrail, "true"]
+  MakesTrail: !Equals [!Ref ExistingTrailBucket, ""]
 
 Resources:
   Role:
@@ -79,6 +78,14 @@ Resources:
               - bedrock-agentcore:ListSessions
             Resource: !Ref MemoryArns
           - {Sid: FindAFleetsMemories, Effect: Allow, Action: ["bedrock-agentcore:ListMemories"], Resource: "*"}
+          - Sid: ReadTheTrail
+            Effect: Allow
+            Action: [s3:ListBucket, s3:GetObject]
+            Resource: !If
+              - MakesTrail
+              - [!GetAtt TrailBucket.Arn, !Sub "${TrailBucket.Arn}/AWSLogs/*"]
+              - - !Sub arn:${AWS::Partition}:s3:::${ExistingTrailBucket}
+                - !Sub arn:${AWS::Partition}:s3:::${ExistingTrailBucket}/*AWSLogs/*
           - !If
             - HasModels
             - Sid: AskTheModels
@@ -131,7 +138,7 @@ Resources:
               - bedrock-agentcore:DeleteEvent
             Resource: !Ref MemoryArns
 
-  # The trail. Ingest reads it as the pipeline's own role, like every other.
+  # The trail. Ingest reads it as this role.
 
   TrailBucket:
     Type: AWS::S3::Bucket
@@ -163,15 +170,6 @@ Resources:
             Condition:
               StringEquals:
                 aws:SourceArn: !Sub arn:${AWS::Partition}:cloudtrail:${AWS::Region}:${AWS::AccountId}:trail/${AWS::StackName}
-          - Sid: ThePipelineReads
-            Effect: Allow
-            Principal:
-              AWS: !If
-                - HasOperators
-                - !Split [",", !Join [",", [!Ref ExecutionRoleArn, !Join [",", !Ref OperatorArns]]]]
-                - !Ref ExecutionRoleArn
-            Action: [s3:ListBucket, s3:GetObject]
-            Resource: [!GetAtt TrailBucket.Arn, !Sub "${TrailBucket.Arn}/AWSLogs/*"]
           - Sid: OnlyOverTls
             Effect: Deny
             Principal: "*"
@@ -206,7 +204,3 @@ Outputs:
     Condition: MakesTrail
     Description: For the tenant's `trails`
     Value: !Sub s3://${TrailBucket}
-  TrailBucket:
-    Condition: MakesTrail
-    Description: For the main stack's ExistingTrailBucket
-    Value: !Ref TrailBucket

@@ -138,13 +138,20 @@ def test_another_accounts_role_may_do_to_its_memories_and_models_what_the_main_o
 
 
 @pytest.mark.parametrize(("operators", "trusted"), [([""], "mwaa"), (["kim", "lee"], ["mwaa", "kim", "lee"])])
-def test_another_accounts_role_and_trail_are_open_to_the_pipeline_and_its_operators(operators, trusted):
+def test_another_accounts_role_is_open_to_the_pipeline_and_its_operators(operators, trusted):
     stack = Stack(TENANT_ROLE, ExecutionRoleArn="mwaa", OperatorArns=operators)
 
     [trust] = stack.resources("AWS::IAM::Role")["Role"]["AssumeRolePolicyDocument"]["Statement"]
-    _, reading, _ = stack.resources("AWS::S3::BucketPolicy")["TrailBucketPolicy"]["PolicyDocument"]["Statement"]
-    assert trust["Principal"] == reading["Principal"] == {"AWS": trusted}
-    assert Stack(TENANT_ROLE, MakeTrail="false").resources("AWS::S3::Bucket") == {}
+    assert trust["Principal"] == {"AWS": trusted}
+
+
+@pytest.mark.parametrize(("existing", "read"), [("", "stack-trail"), ("org-trail", "org-trail")])
+def test_another_accounts_role_reads_its_trail_as_ingest_needs(existing, read):
+    stack = Stack(TENANT_ROLE, ExistingTrailBucket=existing)
+
+    assert bool(stack.resources("AWS::CloudTrail::Trail")) == (not existing)
+    assert permits(stack, "s3:ListBucket", f"arn:aws:s3:::{read}")
+    assert permits(stack, "s3:GetObject", f"arn:aws:s3:::{read}/AWSLogs/1/a.gz")
 
 
 @pytest.mark.parametrize(
