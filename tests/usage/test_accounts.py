@@ -150,9 +150,9 @@ def test_an_earlier_ledger_covers_what_it_did_and_no_more(site, ingest):
     assert (ingest().files, covered(site)) == (0, [2, 2])
 
     site.trail.rename(site.folder / "hidden")
-    as_it_was = site.lake.read("ingest/days.json")
+    today, as_it_was = {ago(0).date(): None}, Ledger(site.tables().lake).days
     ingest()
-    assert (covered(site), site.lake.read("ingest/days.json")) == ([2, 2], as_it_was)
+    assert (covered(site), Ledger(site.tables().lake).days | today) == ([2, 2], as_it_was | today)
 
 
 def test_an_earlier_ledger_is_read_again_once_for_a_tenant_on_only_some_of_its_trails(site, ingest):

@@ -243,6 +243,7 @@ def test_a_trail_that_cannot_be_listed_is_named_and_covers_nothing(site, ingest,
     "flaw",
     [
         {"eventTime": "yesterday"},
+        {"eventTime": "0001-01-01T00:00:00+01:00"},
         {"eventID": None},
         {"eventName": ""},
         {"eventSource": 7},

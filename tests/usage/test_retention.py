@@ -205,10 +205,22 @@ def test_a_lost_base_is_red_and_keeps_every_record_until_it_is_back_or_accepted(
     assert (site.night().problems, recount(site)[record]) == ([], 1)
 
 
-def test_a_lost_horizon_is_red(site, record):
+def test_a_lost_horizon_is_put_back(site, record):
     drop(site)
     site.lake.delete([f"access/_horizon-{HORIZON}.json"])
-    assert "`access` has lost files of 3 days" in site.night().problems[0]
+    assert len(history(site).damaged) == 3
+    assert (site.night().problems, history(site).horizon, recount(site)) == ([], HORIZON, {record: 4})
+
+
+def test_a_day_before_the_horizon_does_not_come_to_look_covered(site, record, ingest, coverage):
+    drop(site)
+    site.watch(110)
+    site.log(GET, 103, record_id=record)
+
+    said = str(ingest(110))
+
+    assert f"Not read: the days up to {HORIZON - clock.DAY}" in said
+    assert (coverage(110).last_gap_end, recount(site)) == (clock.midnight(HORIZON), {record: 4})
 
 
 def test_a_tenant_that_begins_later_counts_from_the_horizon(site, record):

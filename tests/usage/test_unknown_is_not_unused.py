@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from memory_lifecycle import clock
+from memory_lifecycle.usage.ingest import catch_up
 from tests.site import ago
 
 UNUSED, EXPIRED = "Owns a red bicycle.", "Worked in Oslo."
@@ -59,6 +60,13 @@ def a_corrupt_file_today(site):
     site.log("GetMemoryRecord", 0.01, record_id="mem-1").write_bytes(b"\x1f\x8b broken")
 
 
+def a_trail_out_of_sight_since_this_morning(site):
+    site.watch()
+    catch_up(site.config, site.run())
+    site.wait(hours=20)
+    site.trail.rename(site.folder / "hidden")
+
+
 @pytest.mark.parametrize(
     "trouble",
     [
@@ -70,6 +78,7 @@ def a_corrupt_file_today(site):
         a_second_trail_missing,
         a_corrupt_file,
         a_corrupt_file_today,
+        a_trail_out_of_sight_since_this_morning,
     ],
 )
 def test_unknown_usage_keeps_a_record_and_ttl_still_applies(site, unused, trouble):

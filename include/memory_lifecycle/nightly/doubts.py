@@ -21,7 +21,7 @@ def judge_coverage(coverage: Coverage, snapshot: Snapshot, summary: Summary) -> 
             f"usage is known for {coverage.share:.0%} of the window; nothing is pruned by score below 90%"
         )
     if coverage.last_gap_end > clock.midnight(coverage.last_day + clock.DAY):
-        summary.notes.append("a recent log file is unreadable, so nothing is pruned by score")
+        summary.notes.append("a trail or one of its recent files is unreadable, so nothing is pruned by score")
 
 
 def _new_gaps(coverage: Coverage, snapshot: Snapshot) -> list[str]:

@@ -130,13 +130,14 @@ class TrailReader:
 
     def _take(self, event: Event, parsed: Parsed) -> None:
         operation, params, at = OPERATIONS[event.event_name], bytes(event.request_parameters), event.event_time
+        at = at if at.tzinfo is UTC else at.astimezone(UTC)
         if operation == "get":
             request = self._read_get(params)
         else:
             request = self._search(params) if len(params) <= MAX_CACHED else self._read_search(params)
         memory_id = request.memory_id or _memory_in(event.resources)
         if memory_id and operation != "get":
-            parsed.searched.add(((at if at.tzinfo is UTC else at.astimezone(UTC)).date(), memory_id))
+            parsed.searched.add((at.date(), memory_id))
         if event.error_code or USER_AGENT in (event.user_agent or ""):
             return
         if not memory_id:

@@ -3,7 +3,7 @@
 import hashlib
 import uuid
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from functools import cache, lru_cache, partial
 
@@ -58,6 +58,13 @@ class History:
         self._ledger.read_again([day for day in unnoted if day not in self.files], delivered_within=1)
         for day in self._bytes.keys() | self._ledger.days:
             self._ledger.day(day).stored_bytes = max(self._bytes[day], self._ledger.day(day).stored_bytes)
+
+    def write_off(self, days: Collection[date]) -> None:
+        """What these days still lack is no longer missed."""
+        for day in days:
+            self._ledger.day(day).stored_bytes = 0
+        self._take_stock()
+        self.note_sizes()
 
     def paths(self, day: date, evidence: str) -> list[str]:
         """A day's files of one kind: `trail` or `log`."""

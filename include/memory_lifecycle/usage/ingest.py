@@ -19,6 +19,7 @@ from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.lease import leased
 from memory_lifecycle.model.rows import Access
 from memory_lifecycle.model.run import Run
+from memory_lifecycle.usage import horizon
 from memory_lifecycle.usage.accounts import ConnectFor, Route, by_environment, routes
 from memory_lifecycle.usage.cloudtrail import TrailReader
 from memory_lifecycle.usage.coverage import is_listed
@@ -26,7 +27,7 @@ from memory_lifecycle.usage.history import History
 from memory_lifecycle.usage.ledger import REDELIVERY_DAYS, Day, DayFiles, Flaw, Ledger
 from memory_lifecycle.usage.logfile import Parsed
 from memory_lifecycle.usage.matching import note_unmatched
-from memory_lifecycle.usage.origins import holds, origin_of
+from memory_lifecycle.usage.origins import origin_of
 from memory_lifecycle.usage.queries import Queries
 from memory_lifecycle.usage.reading import Job, Reader
 from memory_lifecycle.usage.sources import Source, Trail, UsageLog, log_name
@@ -45,12 +46,18 @@ class Ingested:
     malformed_lines: list[str] = field(default_factory=list)  # the first few of each usage log, with their causes
     set_aside: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
+    too_old: list[date] = field(default_factory=list)
 
     def __str__(self) -> str:
+        old = (
+            [f"Not read: the days up to {max(self.too_old)}, which `retention.access_days` has closed"]
+            if self.too_old
+            else []
+        )
         return (
             f"{self.files} files read, {self.events} events stored, {self.duplicates} repeats dropped, "
             f"{self.malformed} malformed, {len(self.set_aside)} files set aside, {len(self.failures)} failures"
-        ) + "".join(f"\n{line}" for line in self.malformed_lines[:20])
+        ) + "".join(f"\n{line}" for line in [*old, *self.malformed_lines[:20]])
 
     def raise_failures(self) -> None:
         if self.failures:
@@ -74,7 +81,8 @@ def ingest(
     lake = Lake.open(Folder.at(config.lake, open_s3))
     with leased(lake.root, "ingest"):
         ledger = Ledger(lake)
-        if rebuild and (lost := set(days).intersection(History(lake, ledger).damaged)):
+        horizon.mend(lake)
+        if lost := set(days).intersection(History(lake, ledger).damaged if rebuild else ()):
             ledger.forget(lost)
         with closing(_Session(lake, ledger, run, _groups(config), retry_set_aside)) as session:
             for route in routes(config, [None, *config.all_settings.values()], open_s3, connect_for):
@@ -84,6 +92,8 @@ def ingest(
             for day in days:
                 if day <= clock.today():
                     session.read_day(day)
+        if lost and not session.result.failures:
+            session.history.write_off(lost)
         session.compare_logs()
         ledger.save_days()
         if run.is_live:
@@ -130,8 +140,9 @@ class _Session:
         self, lake: Lake, ledger: Ledger, run: Run, groups: set[tuple[str, ...]], retry_set_aside: bool
     ) -> None:
         self._run, self._groups, self._retry_set_aside = run, groups, retry_set_aside
-        self._ledger, self._history, self._parser = ledger, History(lake, ledger), TrailReader(lake.keyed)
-        self._history.note_sizes()
+        self._ledger, self.history, self._parser = ledger, History(lake, ledger), TrailReader(lake.keyed)
+        self.history.note_sizes()
+        self._horizon = self.history.horizon or date.min
         self._reader = Reader(self._parser.read)
         self._trails: set[str] = set()
         self._sources: list[Source] = []
@@ -152,7 +163,7 @@ class _Session:
 
     def compare_logs(self) -> None:
         try:
-            note_unmatched(self._ledger, self._history, self._groups)
+            note_unmatched(self._ledger, self.history, self._groups)
         except (OSError, DamagedError) as error:
             self._fail("`access` to compare the usage logs with the trail", error)
 
@@ -164,27 +175,31 @@ class _Session:
             self._fail("private/queries to trim it", error)
 
     def read_day(self, day: date) -> None:
+        if day < self._horizon:  # its events could not be stored, so it must not come to look covered
+            self.result.too_old.append(day)
+            return
         began, summary = clock.now(), self._ledger.day(day)
         listed, found = self._list(day)
         files = self._ledger.files(day) if found or summary.unread else DayFiles()
         if (retraces := summary.needs_tracing(self._groups)) and not files.is_traced:
             files.read, files.is_traced = set(), True
-        jobs, before = [job for job in found if self._is_due(job, files)], self._unread(summary)
-        if jobs:
-            origins = Counter(origin_of(job.url) for job in jobs if job.source.costs_coverage)
-            due = Counter({trail: sum(origins[o] for o in origins if holds(trail, o)) for trail in self._trails})
-            summary.note_unread(before + due)
+        unseen = self._out_of_sight(day, summary, listed)
+        if jobs := [job for job in found if self._is_due(job, files)]:
+            files.owed.update(job.url for job in jobs)
+            summary.note_unread(unseen | files.unread_in(self._trails))
             self._ledger.save_days()
+            self._ledger.save_files(day, files)
             self._read(day, jobs, files)
-        # A killed run may have left files unread in a trail that this one cannot list.
-        out_of_sight = Counter({trail: count for trail, count in before.items() if trail not in listed})
-        summary.note_unread(out_of_sight | Counter({t: files.unread_in(t, self._trails) for t in self._trails}))
+        summary.note_unread(unseen | files.unread_in(self._trails))
         summary.listed |= dict.fromkeys(listed, began)
         summary.is_retraced |= retraces and self._trails <= listed
 
-    def _unread(self, summary: Day) -> Counter[str]:
+    def _out_of_sight(self, day: date, summary: Day, listed: set[str]) -> Counter[str]:
+        """A trail that cannot be listed has the unread files that it had, and one if the day may have brought more."""
         every = dict.fromkeys([*self._trails, *summary.listed], summary.unread)
-        return Counter(every if summary.unread_in is None else summary.unread_in)
+        before = Counter(every if summary.unread_in is None else summary.unread_in)
+        before |= Counter(trail for trail in self._trails if not is_listed(self._ledger.days, day, [trail]))
+        return Counter({trail: count for trail, count in before.items() if trail not in listed})
 
     def _list(self, day: date) -> tuple[set[str], list[Job]]:
         listed, jobs = set(), dict[str, Job]()
@@ -208,6 +223,7 @@ class _Session:
     def _read(self, day: date, jobs: list[Job], files: DayFiles) -> None:
         pending = parquet.Collector(Access)
         for number, (job, parsed) in enumerate(self._reader.read(jobs), 1):
+            files.owed.discard(job.url)
             if isinstance(parsed, Parsed):
                 pending.extend(parsed.accesses) if parsed.table is None else pending.add(parsed.table)
                 self._note(job, parsed, files)
@@ -229,7 +245,8 @@ class _Session:
             self.result.malformed_lines.append(f"{job.url}, {cause}")
             log.warning("Left out %s", self.result.malformed_lines[-1])
         for day, memory_id in parsed.searched:
-            self._ledger.day(day).searched_in.setdefault(origin_of(job.url), set()).add(memory_id)
+            if day >= self._horizon:
+                self._ledger.day(day).searched_in.setdefault(origin_of(job.url), set()).add(memory_id)
         if parsed.malformed_memory_events:
             log.warning(
                 "%s has %d malformed memory events, so its day is uncovered", job.url, parsed.malformed_memory_events
@@ -240,7 +257,7 @@ class _Session:
             files.read.add(job.url)
 
     def _commit(self, day: date, accesses: pa.Table, files: DayFiles) -> None:
-        stored = self._history.append(accesses)
+        stored = self.history.append(accesses)
         self.result.events += stored
         self.result.duplicates += len(accesses) - stored
         self._ledger.save_days()

@@ -1,5 +1,6 @@
 """What ingest has read: each delivery day's files, and a summary of all days from which coverage is judged."""
 
+from collections import Counter
 from collections.abc import Collection
 from datetime import date, datetime
 
@@ -32,8 +33,13 @@ class DayFiles(Struct):
     read: set[str] = field(default_factory=set)
     flawed: dict[str, Flaw] = field(default_factory=dict)
     is_traced: bool = False  # the searches in every file read are noted by origin
+    owed: set[str] = field(default_factory=set)  # known to have been there, and not yet tried
 
-    def unread_in(self, trail: str, trails: Collection[str]) -> int:
+    def unread_in(self, trails: Collection[str]) -> Counter[str]:
+        owed = Counter(map(origin_of, self.owed - self.flawed.keys()))
+        return Counter({t: self._flawed_in(t, trails) + sum(owed[o] for o in owed if holds(t, o)) for t in trails})
+
+    def _flawed_in(self, trail: str, trails: Collection[str]) -> int:
         """An earlier release's flaw counts against all `trails` if none of their locations has the file."""
         return sum(
             holds(trail, origin_of(url))
@@ -103,13 +109,17 @@ class Ledger:
         self._folder.save(f"files/{day}.json", files)
 
     def read_again(self, days: Collection[date], delivered_within: int) -> None:
-        """Takes the files that could hold these days' events for unread."""
+        """Takes the files that could hold these days' events for unread. The days' own are owed until they are read."""
         for delivered in {day + later * clock.DAY for day in days for later in range(delivered_within + 1)}:
             if delivered in self.days:
-                self.save_files(delivered, DayFiles(is_traced=True))
+                files = self.files(delivered)
+                failed = {url: flaw for url, flaw in files.flawed.items() if flaw.failed_in}
+                owed = {*files.owed, *files.flawed, *(files.read if delivered in days else ())}
+                self.save_files(delivered, DayFiles(flawed=failed, is_traced=True, owed=owed))
                 self.days[delivered].listed = {}
 
     def forget(self, days: Collection[date]) -> None:
+        """All but their sizes, so that they count as damaged until a rebuild has come to its end."""
         self.read_again(days, REDELIVERY_DAYS)
-        self.days |= {day: Day(stored_bytes=0) for day in days}
+        self.days |= {day: Day(unread=1, stored_bytes=self.day(day).stored_bytes) for day in days}
         self.save_days()

@@ -116,6 +116,7 @@ def _drop_days(registry: Registry, history: History, result: Tidied) -> None:
     *earlier, day = history.horizons
     if clock.now() < (found := horizon.load(history.folder, day)).set_at + ACTING_WINDOW:
         return
+    horizon.keep_spare(registry.lake, day, found)
     list(in_parallel(lambda name: Bases(registry.lake, name).drop_before(day), found.tenants))
     for dropped in sorted(history.dropped):
         history.folder.clear(f"date={dropped}")
