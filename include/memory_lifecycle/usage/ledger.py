@@ -108,18 +108,18 @@ class Ledger:
     def save_files(self, day: date, files: DayFiles) -> None:
         self._folder.save(f"files/{day}.json", files)
 
-    def read_again(self, days: Collection[date], delivered_within: int) -> None:
-        """Takes the files that could hold these days' events for unread. The days' own are owed until they are read."""
+    def read_again(self, days: Collection[date], delivered_within: int, are_lost: bool = False) -> None:
+        """Takes the files that could hold these days' events for unread. A lost day's own are owed till then."""
         for delivered in {day + later * clock.DAY for day in days for later in range(delivered_within + 1)}:
             if delivered in self.days:
                 files = self.files(delivered)
                 failed = {url: flaw for url, flaw in files.flawed.items() if flaw.failed_in}
-                owed = {*files.owed, *files.flawed, *(files.read if delivered in days else ())}
+                owed = {*files.owed, *files.flawed, *(files.read if are_lost and delivered in days else ())}
                 self.save_files(delivered, DayFiles(flawed=failed, is_traced=True, owed=owed))
                 self.days[delivered].listed = {}
 
     def forget(self, days: Collection[date]) -> None:
         """All but their sizes, so that they count as damaged until a rebuild has come to its end."""
-        self.read_again(days, REDELIVERY_DAYS)
+        self.read_again(days, REDELIVERY_DAYS, are_lost=True)
         self.days |= {day: Day(unread=1, stored_bytes=self.day(day).stored_bytes) for day in days}
         self.save_days()
