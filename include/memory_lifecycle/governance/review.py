@@ -32,8 +32,9 @@ class Asked(Struct, frozen=True):
 
 
 def pending(tables: Tables) -> list[Question]:
-    answered = {answer.question for answer in tables.answers.all()}
-    return [q for q in tables.queue.rows(FILE) if q.id not in answered]
+    asked = tables.queue.rows(FILE)
+    answered = {answer.question for answer in tables.answers.all()} if asked else set()
+    return [question for question in asked if question.id not in answered]
 
 
 def find(tables: Tables, name: str) -> Question:

@@ -38,6 +38,8 @@ def measure(tables: Tables, listing: Iterable[pa.Table]) -> pd.DataFrame:
     worth, earlier = pd.concat([UNMEASURED, *_by_shard(listing, NamedJunk(tables))]), UNMEASURED
     with suppress(DamagedError):  # only replays need what is lost with it
         earlier = stored(tables)
+    if len(worth) and worth.equals(earlier.head(len(worth))):
+        return worth
     with _table(tables).writing(FILE) as append:
         append(worth.reset_index())
         append(earlier[~earlier.index.isin(worth.index)].reset_index())
