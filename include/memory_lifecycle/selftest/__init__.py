@@ -1,0 +1,1 @@
+"""Settles what this project assumes about AgentCore Memory, by trying it on a scratch memory."""
