@@ -56,7 +56,7 @@ def test_a_routine_turn_is_not_kept(site, memory, note):
 
 def test_a_note_alone_stays_personal(site, memory):
     assert memory.save(turn(memory_note=NOTE)) == Saved(True, "memory_note")
-    assert [role for role, _ in written(site)] == ["USER", "ASSISTANT", "OTHER"]
+    assert written(site)[1:] == [("ASSISTANT", "Done, Ana."), ("USER", f"About the user: {NOTE}")]
     assert [call.operation for call in site.sandbox.calls] == ["CreateEvent"]
 
 
@@ -114,6 +114,24 @@ def test_arguments_are_redacted_at_every_depth(site, memory):
 def test_a_huge_turn_fits_one_event(site, session):
     Memory(site.memory.id, session).save(turn(reply="x " * 60_000, memory_note=NOTE, tool_calls=[REFUND] * 194))
     assert (len(written(site)), str(written(site)).count("refund")) == (100, 194)
+
+
+@pytest.mark.parametrize(("letter", "fit"), [("x", 99_999), ("é", 49_999), ("茶", 33_333), ("🍵", 24_999)])
+def test_a_message_is_cut_by_bytes_and_between_characters(site, session, letter, fit):
+    Memory(site.memory.id, session).save(turn(reply="." + letter * 100_000, memory_note=letter * 100_000))
+    _, (_, reply), (_, note) = written(site)
+    assert reply == "." + letter * fit
+    assert note == "About the user: " + letter * (99_984 // len(letter.encode()))
+
+
+def test_half_an_emoji_does_not_stop_a_save(site, memory):
+    memory.save(turn(user_message="Tea \ud83c", memory_note=NOTE))
+    assert written(site)[0] == ("USER", "Tea ?")
+
+
+def test_a_copy_that_anonymising_has_lengthened_still_fits(site, memory):
+    assert memory.save(turn(reply="Ana 茶 " * 12_500, notable_execution=True)).shared == "anonymised"
+    assert 99_997 < len(written(site, "everyone")[1][1].encode()) <= 100_000
 
 
 @pytest.mark.parametrize("guardrail", [None, ("deleted", "1"), ("sandbox", "1")], ids=["none", "missing", "failing"])
@@ -218,6 +236,23 @@ def test_a_refused_ingest_is_reported_and_never_becomes_an_event(site, later_ses
         Memory(site.memory.id, later_session, ingest=True).save(turn(memory_note=NOTE))
     [request] = sent
     assert (request["actorId"], len(request["source"]["inline"]["payload"]), site.memory.events) == ("u1", 3, [])
+
+
+@pytest.mark.parametrize("letter", ["x", '"', "茶", "🍵"])
+@pytest.mark.parametrize("calls", [0, 97])
+def test_a_whole_ingest_request_fits_and_its_short_messages_stay_whole(site, later_session, letter, calls):
+    sent = []
+    later_session.events.register("before-send", lambda request, **_: sent.append(request.body))
+    said = {"user_message": letter * 90_000, "reply": letter * 60_000, "tool_calls": [REFUND] * calls}
+    with pytest.raises(AwsError, match="UnknownOperationException"):  # the sandbox does not serve it
+        Memory(site.memory.id, later_session, ingest=True).save(
+            turn(actor_id="a" * 255, session_id="s" * 100, memory_note=NOTE, **said)
+        )
+    items = json.loads(sent[0])["source"]["inline"]["payload"]
+    asked, *tools, reply, note = (item["conversational"]["content"]["text"] for item in items)
+    assert 99_000 < len(sent[0]) <= 100_000
+    assert (set(asked), asked, note) == ({letter}, reply, f"About the user: {NOTE}")
+    assert [json.loads(tool)["tool"] for tool in tools] == ["refund"] * calls
 
 
 def test_ingest_on_a_botocore_without_it_is_refused_at_once(site, session, monkeypatch):

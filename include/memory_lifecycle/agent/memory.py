@@ -10,10 +10,12 @@ import boto3
 from memory_lifecycle.agent.calls import call
 from memory_lifecycle.agent.guardrail import Guardrail
 from memory_lifecycle.agent.recall import EXPERIENCE, FACTS, MAX_QUERY, Recall, best_first
-from memory_lifecycle.agent.turn import MAX_TEXT, Message, Turn, conversation, experience, note, refusal
+from memory_lifecycle.agent.turn import Message, Turn, conversation, experience, note, payload, refusal
 from memory_lifecycle.model.namespaces import ACTOR_ID
 
 PLACEHOLDER = Message("OTHER", "[withheld: this turn could not be anonymised]")
+# A request may have 10 MB or 100 KB, and its other fields take under 1,000 bytes.
+MAX_EVENT_BYTES, MAX_INGEST_BYTES = 9_999_000, 99_000
 
 Tool = Callable[[str], list[str]]
 Sharing = Literal["anonymised", "placeholder"]
@@ -104,7 +106,7 @@ class Memory:
 
     def _share(self, actor: str, messages: list[Message], turn: Turn) -> Sharing:
         texts = self._anonymise([message.text for message in messages])
-        shared = [Message(m.role, text[:MAX_TEXT]) for m, text in zip(messages, texts, strict=True)] if texts else []
+        shared = [Message(m.role, text) for m, text in zip(messages, texts, strict=True)] if texts else []
         # A session of its own, because the user's session id would say whose turn it was.
         self._write(actor, turn.id, shared or [PLACEHOLDER], turn, token=f"{turn.id}-shared")
         return "anonymised" if shared else "placeholder"
@@ -113,9 +115,9 @@ class Memory:
         return self._guardrail.anonymise(texts) if self._guardrail else None
 
     def _write(self, actor: str, session: str, messages: list[Message], turn: Turn, token: str) -> None:
-        payload = [{"conversational": {"role": role, "content": {"text": text}}} for role, text in messages]
+        items = payload(messages, MAX_INGEST_BYTES if self._ingest else MAX_EVENT_BYTES)
         common = {"memoryId": self._id, "actorId": actor, "sessionId": session, "clientToken": token}
         if self._ingest:
-            call(self._data, "ingest_data", source={"inline": {"payload": payload}}, contentTimestamp=turn.at, **common)
+            call(self._data, "ingest_data", source={"inline": {"payload": items}}, contentTimestamp=turn.at, **common)
         else:
-            call(self._data, "create_event", payload=payload, eventTimestamp=turn.at, **common)
+            call(self._data, "create_event", payload=items, eventTimestamp=turn.at, **common)

@@ -4,6 +4,7 @@ import json
 import math
 import re
 import uuid
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -16,7 +17,7 @@ Outcome = Literal["reply", "handoff", "silence", "fallback"]
 
 SESSION_ID = re.compile(r"[a-zA-Z0-9][a-zA-Z0-9_-]{0,99}")
 NO_NOTE = ("", "null", "none", "n/a")  # what models write for null
-MAX_TEXT = 100_000
+MAX_MESSAGE_BYTES = 100_000
 MAX_TOOL_MESSAGES = 97  # an event holds 100 messages, with the user's, the reply and the note
 
 
@@ -89,7 +90,8 @@ def experience(turn: Turn) -> str | None:
 
 def note(turn: Turn) -> list[Message]:
     text = (turn.memory_note or "").strip()
-    return [] if text.lower().rstrip(".") in NO_NOTE else [Message("OTHER", f"About the user: {text}"[:MAX_TEXT])]
+    # Extraction skips the role OTHER, and takes what the ASSISTANT says as context only.
+    return [] if text.lower().rstrip(".") in NO_NOTE else [Message("USER", f"About the user: {text}")]
 
 
 def conversation(turn: Turn) -> list[Message]:
@@ -97,7 +99,25 @@ def conversation(turn: Turn) -> list[Message]:
     each = math.ceil(len(lines) / MAX_TOOL_MESSAGES) or 1
     tools = [("TOOL", "\n".join(lines[start : start + each])) for start in range(0, len(lines), each)]
     said = [("USER", turn.user_message), *tools, ("ASSISTANT", turn.reply)]
-    return [Message(role, text[:MAX_TEXT]) for role, text in said if text.strip()]
+    return [Message(role, _cut(text, MAX_MESSAGE_BYTES)) for role, text in said if text.strip()]
+
+
+def payload(messages: list[Message], max_bytes: int) -> list[dict[str, Any]]:
+    """The messages as a request holds them. To fit in `max_bytes`, the longest are cut to one length."""
+
+    def cut_to(limit: int) -> list[dict[str, Any]]:
+        return [{"conversational": {"role": role, "content": {"text": _cut(text, limit)}}} for role, text in messages]
+
+    def size(limit: int) -> int:
+        return len(json.dumps(cut_to(limit)))  # as botocore sends it, with up to 12 bytes for a character
+
+    if size(MAX_MESSAGE_BYTES) <= max_bytes:
+        return cut_to(MAX_MESSAGE_BYTES)
+    return cut_to(bisect_right(range(MAX_MESSAGE_BYTES), max_bytes, key=size) - 1)
+
+
+def _cut(text: str, max_bytes: int) -> str:
+    return text.encode(errors="replace")[:max_bytes].decode(errors="ignore")
 
 
 def _describe(call: ToolCall) -> str:

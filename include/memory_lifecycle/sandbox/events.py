@@ -1,13 +1,22 @@
 """The calls on short-term memory. Nothing is ever extracted from an event."""
 
+import json
 from datetime import UTC, datetime
 
 from memory_lifecycle.sandbox.memory import Event, Memory
 from memory_lifecycle.sandbox.paging import page
 from memory_lifecycle.sandbox.wire import Json, ServiceError
 
+# The service's quotas. botocore's model has only the first, and as a number of characters.
+MAX_MESSAGE_BYTES, MAX_EVENT_BYTES = 100_000, 10_000_000
+
 
 def create_event(memory: Memory, params: Json) -> Json:
+    texts = [item["conversational"]["content"]["text"] for item in params["payload"] if "conversational" in item]
+    if any(_bytes(text) > MAX_MESSAGE_BYTES for text in texts):
+        raise ServiceError("ValidationException", f"A message exceeds its maximum of {MAX_MESSAGE_BYTES} bytes")
+    if _bytes(json.dumps(params, ensure_ascii=False)) > MAX_EVENT_BYTES:
+        raise ServiceError("ValidationException", f"The event exceeds its maximum of {MAX_EVENT_BYTES} bytes")
     at = datetime.fromtimestamp(params["eventTimestamp"], UTC)
     event = memory.store_event(params["actorId"], params.get("sessionId", "default"), params["payload"], at)
     return {"event": _describe(memory, event)}
@@ -42,6 +51,10 @@ def delete_event(memory: Memory, params: Json) -> Json:
             memory.events.remove(event)
             return {"eventId": event.id}
     raise ServiceError("ResourceNotFoundException", f"Event {params['eventId']} of {params['actorId']} not found")
+
+
+def _bytes(text: str) -> int:
+    return len(text.encode(errors="surrogatepass"))
 
 
 def _of(memory: Memory, params: Json) -> list[Event]:
