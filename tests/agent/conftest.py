@@ -3,11 +3,19 @@ import json
 
 import boto3
 import pytest
+from botocore.history import get_global_history_recorder
 from botocore.loaders import create_loader
 
-from memory_lifecycle.agent import flush
+from memory_lifecycle.agent import flush, tracking, untracked
 
 SERVICE_MODELS = create_loader()  # parsing them anew is most of what a new session costs
+
+
+@pytest.fixture(autouse=True)
+def nothing_tracked_yet(monkeypatch):
+    monkeypatch.setattr(get_global_history_recorder(), "_handlers", [])
+    for name, value in {"_watch": untracked.Watch(), "_logs": {}, "_tracks_session": False}.items():
+        monkeypatch.setattr(tracking, name, value)
 
 
 @pytest.fixture

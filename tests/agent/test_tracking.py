@@ -77,6 +77,45 @@ def test_a_session_tracks_the_clients_it_makes_but_not_the_pipelines(site, sessi
     assert [line["operation"] for line in lines()] == ["retrieve"]
 
 
+@pytest.mark.parametrize("made", ["before", "elsewhere"])
+def test_a_client_that_a_tracked_session_does_not_cover_is_named(site, session, client, logs, lines, caplog, made):
+    track(session, logs)
+    blind = client if made == "before" else boto3.client("bedrock-agentcore")
+    search = {"memoryId": memory_arn(site.memory.id), "namespace": "/a/", "searchCriteria": {"searchQuery": "tea"}}
+    assert (flush(), caplog.text) == (True, "")
+
+    for _ in range(2):
+        session.client("bedrock-agentcore").retrieve_memory_records(**search)  # must not hide the next
+        blind.retrieve_memory_records(**search)
+        assert [flush(), flush()] == [False, True]
+    [warning] = caplog.messages
+    assert warning.startswith(f"A search of {site.memory.id} is missing")
+    assert "track(store.client, ...)" in warning
+
+    track(blind, logs)
+    blind.retrieve_memory_records(**search)
+    assert (flush(), len(lines())) == (True, 3)
+
+
+@pytest.mark.parametrize("heard", [True, False])
+def test_a_client_left_out_fails_a_flush_only_if_the_tracked_one_is_idle(site, session, logs, search, caplog, heard):
+    track(chosen := session.client("bedrock-agentcore"), logs)
+    if heard:
+        chosen.list_memory_records(memoryId=site.memory.id, namespacePath="/")
+    search()
+    assert flush() == heard
+    assert "its client is not tracked" in caplog.text
+
+
+def test_writes_listings_and_the_pipelines_searches_raise_no_alarm(site, session, client, logs, caplog):
+    ours = session.client("bedrock-agentcore", config=CLIENT_CONFIG)
+    track(session, logs)
+    ours.retrieve_memory_records(memoryId=site.memory.id, namespace="/a/", searchCriteria={"searchQuery": "tea"})
+    client.list_memory_records(memoryId=site.memory.id, namespacePath="/")
+    client.create_event(memoryId=site.memory.id, actorId="ana", eventTimestamp=0, payload=[])
+    assert (flush(), caplog.text) == (True, "")
+
+
 def test_a_failed_call_fails_as_before_and_is_not_logged(site, client, logs, lines, search):
     track(client, logs)
     site.sandbox.fail("RetrieveMemoryRecords", "AccessDeniedException")
@@ -140,7 +179,7 @@ def test_no_line_is_lost_or_doubled_between_threads(site, client, logs, lines, s
     track(client, logs)
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda n: (search(), n % 5 or flush()), range(40)))
-    flush()
+    assert flush()
     assert len(lines()) == len({line["request_id"] for line in lines()}) == 40
 
 
@@ -173,6 +212,18 @@ def test_a_quiet_agents_lines_are_written_unasked(monkeypatch):
     destination.released.set()
     spool.Spool().add(destination, "", {})
     assert destination.entered.wait(30)
+
+
+def test_flush_owns_up_to_what_the_background_thread_lost():
+    class Failing(StuckDestination):
+        def write(self, name, data):
+            self.entered.set()
+            raise OSError
+
+    buffer, failing = spool.Spool(), Failing()
+    buffer.add(failing, "", {"text": "x" * spool.WRITE_AT_BYTES})
+    assert failing.entered.wait(30)
+    assert [buffer.flush(), buffer.flush()] == [False, True]
 
 
 def test_a_process_and_its_fork_each_write_their_own_lines_at_exit(site, logs, lines):

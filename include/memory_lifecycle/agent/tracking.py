@@ -13,19 +13,21 @@ import boto3
 from botocore.client import BaseClient
 
 from memory_lifecycle.agent.destinations import Destination, destination
+from memory_lifecycle.agent.sigterm import before_sigterm
 from memory_lifecycle.agent.spool import Spool
+from memory_lifecycle.agent.untracked import PIPELINE, SERVICE, Watch, hooked
 from memory_lifecycle.model.namespaces import RECORD_ID
 
 log = logging.getLogger(__name__)
 
-SERVICE = "bedrock-agentcore"
 OPERATIONS = {"GetMemoryRecord": "get", "ListMemoryRecords": "list", "RetrieveMemoryRecords": "retrieve"}
-PIPELINE = "memory-lifecycle/"  # in the user agent of the pipeline's own calls
 PARAMS = "memory_lifecycle_params"
 
-_spool = Spool()
+_spool, _watch = Spool(), Watch()
+_tracks_session = False
 _logs: dict[str | None, Destination] = {}  # where each memory's last call went; under None, the last one tracked
 atexit.register(_spool.flush)
+before_sigterm(_spool.end)  # here too, since a server may call `track` only in its request threads
 if hasattr(os, "register_at_fork"):  # Windows has no fork
     os.register_at_fork(after_in_child=_spool.reset)
 
@@ -36,6 +38,7 @@ def track(client: Any, to: str | os.PathLike[str], *, queries_to: str | os.PathL
     `client` is a `bedrock-agentcore` client, the SDK's `MemoryClient`, or a boto3 session that has yet to make its
     clients. `to` is one of the config's `usage_logs`. `queries_to` is the config's `lake`, and opts in to queries.
     """
+    global _tracks_session
     session = client if isinstance(client, boto3.Session) else None
     events = session.events if session else _data_client(client).meta.events
     hook = _Hook(destination(to, session), None if queries_to is None else destination(queries_to, session))
@@ -44,6 +47,9 @@ def track(client: Any, to: str | os.PathLike[str], *, queries_to: str | os.PathL
         for event, handler in (("before-parameter-build", _keep_params), ("after-call", hook.after_call)):
             name = f"{event}.{SERVICE}.{operation}"
             events.register(name, handler, unique_id=f"{name} {hook.usage} {hook.lake}")
+    _tracks_session |= session is not None
+    _watch.start()
+    before_sigterm(_spool.end)
 
 
 def used(memory_id: str, records: str | Mapping[str, Any] | Iterable[str | Mapping[str, Any]]) -> None:
@@ -60,8 +66,10 @@ def used(memory_id: str, records: str | Mapping[str, Any] | Iterable[str | Mappi
 
 
 def flush() -> bool:
-    """Writes what is buffered, and says whether all of it was written. Never raises."""
-    return _spool.flush()
+    """Writes what is buffered. False if a line was lost or a search went unseen since the last flush. Never raises."""
+    # A program that tracks single clients, and hears from them, may mean to leave another out.
+    blind = _watch.missed() and (_tracks_session or not any(_logs))
+    return _spool.flush() and not blind
 
 
 def _data_client(client: Any) -> Any:
@@ -77,6 +85,7 @@ def _call(request_id: str) -> dict[str, Any]:
 
 def _keep_params(params: dict[str, Any], context: dict[str, Any], **_: Any) -> None:
     context[PARAMS] = params
+    hooked.set(True)
 
 
 @dataclass(frozen=True)
