@@ -7,13 +7,14 @@ from memory_lifecycle import agent, clock
 from memory_lifecycle.usage.queries import Queries
 
 PAGE = (Path(__file__).parents[2] / "docs/agent.md").read_text()
+WITHOUT_RECIPES = re.sub(r"\n## Recipes\n.*?(?=\n## )", "", PAGE, flags=re.DOTALL)  # tests/frameworks runs those
 
 
 def test_the_examples_run_and_do_what_the_page_says(site, session, logs, lines):
     home = site.add("The user lives in Porto.")
     site.add("When mail bounces, use the app.", kind="reflection", actor="everyone")
     names = {"MEMORY_ID": site.memory.id, "USAGE_LOG": logs, "LAKE": site.config.lake, "GUARDRAIL_ID": "sandbox"}
-    for example in re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL):
+    for example in re.findall(r"```python\n(.*?)```", WITHOUT_RECIPES, re.DOTALL):
         exec(example, names)
     agent.flush()
 
