@@ -65,7 +65,9 @@ BY_STEP = {
     **dict.fromkeys(("expire", "archive", "delete"), REMOVAL),
 }
 OVERDUE = Concern("check", "Records are past their TTL", "The next night tries again.", ("See why", "audit"))
-REVIEWS = Concern("check", "Questions wait for a person", "No answer changes nothing.", ("Answer", "review"))
+REVIEWS = Concern(
+    "check", "Questions wait for a person", "Until one is answered, its record stays.", ("Answer", "review")
+)
 COVERAGE = Concern(
     "check",
     "Usage is partly unknown",
@@ -117,7 +119,8 @@ def concerns_of(row: Row) -> Iterator[tuple[Concern, str]]:
         yield OVERDUE, f"{row['overdue']:,} overdue"
     if row["pending_reviews"]:
         yield REVIEWS, f"{row['pending_reviews']:,} waiting"
-    if row["decisions"] and round(row["coverage"], 9) < MIN_COVERAGE:
+    has_trail = not any(note.startswith("there is no trail") for note in row["notes"])
+    if has_trail and row["decisions"] and round(row["coverage"], 9) < MIN_COVERAGE:
         yield COVERAGE, f"{row['coverage']:.0%} of days covered"
     if row["shielding"]:
         principal, records = max(row["shielding"].items(), key=lambda item: item[1])

@@ -1,3 +1,5 @@
+import dataclasses
+
 import pytest
 
 from memory_lifecycle import clock
@@ -181,6 +183,20 @@ def test_a_large_listing_runs_in_windows_and_misses_nothing(site, monkeypatch):
         site.sandbox.calls.clear()
         assert night().records_before == 300
         assert sum("metadataFilters" in call.params for call in site.sandbox.calls) >= listing.WINDOWS
+
+    site.sandbox.contrary.add("created_filter")
+    site.configure(full_listings=True)
+    assert site.next_night().records_before == 300
+
+
+def test_a_night_notices_the_services_own_ttl(site):
+    site.watch(50)
+    assert site.night().notes == []
+
+    fact = site.memory.strategies["fact"] = dataclasses.replace(site.memory.strategies["fact"], expiry_days=31)
+
+    [note] = site.next_night().notes
+    assert f"the service's own TTL expires records of {fact.id} after 31 days" in note
 
 
 @pytest.mark.parametrize("seen_before", [True, False])

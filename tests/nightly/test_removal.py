@@ -90,6 +90,18 @@ def test_a_record_that_changed_since_it_was_scored_is_skipped(site, edit):
     assert [(row.record_id, row.detail) for row in site.actions(status="skipped")] == [(changed, "changed")]
 
 
+def test_full_listings_catch_an_edit_that_the_time_filters_would_hide(site):
+    site.sandbox.contrary |= {"created_filter", "updated_filter"}
+    site.configure(full_listings=True)
+    changed, other = add_many(site, 2, EXPIRED)
+    run = scored(site)
+    site.memory.edit(changed, "Said again.")
+
+    take_steps(site, run, "expire")
+
+    assert (list(site.memory.records), archived_ids(site)) == ([changed], [other])
+
+
 def test_each_batch_gets_its_own_last_look(site):
     last = max(add_many(site, 101, EXPIRED))
     site.sandbox.before = lambda call: call.operation == DELETE and site.memory.edit(last, "Said again.")

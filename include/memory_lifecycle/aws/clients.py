@@ -1,5 +1,6 @@
 """Every AWS call passes through here, to be paced, counted and stripped of personal data when it fails."""
 
+import json
 import random
 import threading
 import time
@@ -23,6 +24,7 @@ from memory_lifecycle.errors import AwsError
 from memory_lifecycle.sharing import shared
 
 MODELS = "bedrock-runtime"
+EXPIRY = "recordExpiryDurationDays"
 THROTTLE_RETRIES = 5
 MODEL_RETRIES = 10  # 80 to 160 s of waits, since a model's quota is by the minute
 CLIENT_CONFIG = Config(
@@ -80,7 +82,9 @@ class Aws:
         with self._lock:
             if service not in self._clients:
                 self._clients[service] = self._connect(service, CLIENT_CONFIG)
-                self._clients[service].meta.events.register("response-received", _pass_on, unique_id=__name__)
+                events = self._clients[service].meta.events
+                events.register("response-received", _pass_on, unique_id=__name__)
+                events.register("after-call.*.GetMemory", _keep_expiry, unique_id=EXPIRY)
             return self._clients[service]
 
     def call(self, service: str, method: str, quota: str | None, **params: Any) -> dict[str, Any]:
@@ -141,6 +145,13 @@ class Aws:
 def _pass_on(event_name: str, response_dict: dict[str, Any] | None, **_: Any) -> None:
     """Every attempt, botocore's own retries included."""
     _listener.get()(event_name.rpartition(".")[2], response_dict["status_code"] if response_dict else 0)
+
+
+def _keep_expiry(http_response: Any, parsed: dict[str, Any], **_: Any) -> None:
+    """MWAA's botocore is older than a strategy's TTL and drops it, so this reads the reply as it was sent."""
+    if strategies := parsed.get("memory", {}).get("strategies"):
+        for strategy, sent in zip(strategies, json.loads(http_response.content)["memory"]["strategies"], strict=True):
+            strategy[EXPIRY] = sent.get(EXPIRY)
 
 
 def _operation(method: str) -> str:

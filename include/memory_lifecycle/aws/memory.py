@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from memory_lifecycle import clock
-from memory_lifecycle.aws.clients import Aws, Connect, from_environment
+from memory_lifecycle.aws.clients import EXPIRY, Aws, Connect, from_environment
 from memory_lifecycle.aws.roles import acting_as
 from memory_lifecycle.config import Rates, Tenant
 from memory_lifecycle.errors import AwsError, RefusedError
@@ -74,6 +74,11 @@ def when(field: str, operator: str, moment: datetime) -> dict[str, Any]:
     }
 
 
+def list_memories(aws: Aws) -> list[dict[str, Any]]:
+    """Those of the account, in the client's region."""
+    return [found for page in aws.pages(f"{SERVICE}-control", "list_memories", None) for found in page["memories"]]
+
+
 @dataclass
 class Memory:
     aws: Aws
@@ -111,6 +116,17 @@ class Memory:
     def strategies(self) -> Strategies:
         return self.strategies_under(self.settings)
 
+    @property
+    def native_ttl(self) -> str | None:
+        """What the service removes by itself, in words."""
+        expiring = [
+            f"{strategy['strategyId']} after {days} days"
+            for strategy in self.description.get("strategies", [])
+            if (days := strategy.get(EXPIRY))
+        ]
+        words = f"the service's own TTL expires records of {', '.join(expiring)}, held or not, and with no archive copy"
+        return words if expiring else None
+
     def strategies_under(self, settings: Tenant) -> Strategies:
         return Strategies(self.description, settings.strategy_kinds, settings.namespace_templates)
 
@@ -142,7 +158,10 @@ class Memory:
 
     def changed_since(self, moment: datetime) -> Iterator[Stored]:
         """All that a listing at that moment, by a worker's clock, may not have shown as it is now."""
-        return self.records("/", when("updatedAt", "AFTER", moment - self.settings.list_lag - clock.SKEW))
+        since = moment - self.settings.list_lag - clock.SKEW
+        if self.settings.full_listings:
+            return (stored for stored in self.records() if stored.updated > since)
+        return self.records("/", when("updatedAt", "AFTER", since))
 
     def search(self, path: str, query: str, top_k: int) -> list[Stored]:
         """The best hits under a path, as an agent would get them."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from memory_lifecycle.aws.memory import SERVICE, Memory, path_of
+from memory_lifecycle.aws.memory import Memory, list_memories, path_of
 from memory_lifecycle.config import Fleet, Tenant
 from memory_lifecycle.errors import AwsError
 from memory_lifecycle.lake.registry import Registry
@@ -18,7 +18,7 @@ def customers(name: str, fleet: Fleet, memory_of: MemoryOf) -> dict[str, str]:
     if fleet.memory_id:
         found = {fleet.customer_at(path_of(summary)): fleet.memory_id for summary in memory.summaries()}
     else:
-        listed = (m for page in memory.aws.pages(f"{SERVICE}-control", "list_memories", None) for m in page["memories"])
+        listed = list_memories(memory.aws)
         found = {fleet.customer_with(m["id"]): m["id"] for m in listed if m["status"] in ("ACTIVE", "UPDATING")}
     return {f"{name}.{customer}": memory_id for customer, memory_id in found.items() if customer}
 

@@ -19,6 +19,9 @@ OVERLAP = timedelta(seconds=1)  # both filters are strict, and the service's pre
 
 def listing(memory: Memory, catalog: Catalog) -> Iterator[Stored]:
     """A record can come twice."""
+    if memory.settings.full_listings:
+        yield from memory.records()
+        return
     parts = (seconds(b["created"].filter(b["gone"].is_null())) for b in catalog.batches(["created", "gone"]))
     created = np.concatenate([np.empty(0, np.int64), *(part[::10] for part in parts)])
     if len(created) * 10 >= LARGE:

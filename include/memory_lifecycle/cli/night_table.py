@@ -5,6 +5,7 @@ from collections import Counter
 from memory_lifecycle.cli.output import print_table, say
 from memory_lifecycle.fleet.audit import Night
 from memory_lifecycle.model.rows import RunRow
+from memory_lifecycle.usage.coverage import NO_TRAIL
 
 
 def print_night(tenant: str, row: RunRow) -> None:
@@ -32,7 +33,7 @@ def print_night(tenant: str, row: RunRow) -> None:
         say(" the store was not changed")
     if row.accepted or row.refused:
         say(f" consolidations: {_counts(row.accepted)}; refused: {_counts(row.refused)}")
-    if row.decisions:
+    if row.decisions and NO_TRAIL not in row.notes:
         say(f" usage: {row.coverage:.0%} of days covered, {row.blind_share:.0%} of searches blind")
     for principal, records in list(row.shielding.items())[:3]:
         say(f"   {principal} shields {records:,} records")

@@ -39,7 +39,7 @@ def config_path() -> Path:
 def load_config(path: str | Path | None = None) -> Config:
     path = Path(path or config_path())
     with _naming(path):
-        return _validate(_read(path, "lake, trails and tenants"), path.parent)
+        return _validate(_read(path, "lake and tenants"), path.parent)
 
 
 def load_policies(path: Path, tenant: Tenant) -> dict[str, Tenant]:

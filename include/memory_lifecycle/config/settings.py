@@ -163,9 +163,7 @@ class Config(Section):
         return self
 
     @model_validator(mode="after")
-    def _usage_can_be_known(self) -> Self:
-        for place in (place for place, settings in self.all_settings.items() if not self.trails_of(settings)):
-            raise ValueError(f"trails: name at least one, here or in {place}")
+    def _usage_is_kept_long_enough(self) -> Self:
         least = max(90, *(settings.prune_days + 2 for settings in self.all_settings.values()))
         if (self.retention.access_days or least) < least:
             raise ValueError(f"retention.access_days: must be at least {least}, to outlast every `prune_days`")

@@ -35,7 +35,7 @@ Kind = Literal["summary", "episode", "fact", "preference", "reflection", "other"
 
 ROLE_ARN = r"^arn:[a-z-]+:iam::\d{12}:role/[\w+=,.@/-]+$"
 PRUNE_DAYS_PRESETS = {"support": 7, "sales": 21, "assistant": 45, "it_ops": 90, "legal": 180}
-KIND_DEFAULTS = {
+KIND_DEFAULTS: dict[str, dict[str, Any]] = {
     "summary": {"ttl_days": 60, "prune": True},
     "episode": {"ttl_days": 90, "prune": True},
     "fact": {"ttl_days": 365, "prune": True},
@@ -52,7 +52,7 @@ WEIGHTS = {
 THRESHOLD = {"four_signal": 0.4, "retention": 0.2}
 CONSOLIDATE_BELOW = {"four_signal": 0.7, "retention": 0.55}
 # The first release had none of these. Left at its default, such a key does not change `policy_version`.
-LATER_KEYS = ("max_records_per_user", "min_read_score", "holdout", "namespaces", "role_arn")
+LATER_KEYS = ("max_records_per_user", "min_read_score", "holdout", "namespaces", "role_arn", "full_listings")
 LATER_CONSOLIDATION_KEYS = {"verify": True, "verify_model_id": None}
 
 
@@ -147,6 +147,7 @@ class Settings(Section):
     mode: Annotated[Literal["shadow", "soft", "live"], AnyCase] = "shadow"
     list_lag_seconds: float = Field(150, ge=0, le=3600)
     extraction_lag_seconds: float = Field(1800, ge=0, le=36000)
+    full_listings: bool = False
 
     scorer: str = "decay"
     weights: dict[str, Share] = Field(default={}, validate_default=True)

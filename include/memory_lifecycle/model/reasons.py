@@ -21,7 +21,7 @@ REASONS = {
     "superseded": "a newer record contradicts it",
     "merged": "it was merged with others",
     "distilled": "it was distilled into a fact",
-    "unmerged": "the records that it was made from were restored",
+    "unmerged": "the merge that made it was undone",
     "vanished": "it vanished from the store, and not by this pipeline",
     "moved": "its memory or its path is no longer this tenant's",
     "forgotten": "a person asked for it to be forgotten",

@@ -4,14 +4,16 @@ from memory_lifecycle import clock
 from memory_lifecycle.model.run import ACTING_WINDOW
 from memory_lifecycle.nightly.run_folder import Snapshot, Summary
 from memory_lifecycle.policy.decisions import MIN_COVERAGE
-from memory_lifecycle.usage.coverage import Coverage
+from memory_lifecycle.usage.coverage import NO_TRAIL, Coverage
 
 
 def judge_coverage(coverage: Coverage, snapshot: Snapshot, summary: Summary) -> None:
     """A gap is red on the night that finds it. Afterwards, and during warm-up, it only keeps records."""
     problems = _new_gaps(coverage, snapshot) if snapshot.source == "live" else []
     summary.problems += problems
-    if not coverage.is_proved:
+    if not coverage.has_trail:
+        summary.notes.append(NO_TRAIL)
+    elif not coverage.is_proved:
         summary.notes.append(
             "the trail shows no search by an agent in the last `prune_days` days, so it may not log them; "
             "nothing is pruned by score until it shows one"

@@ -104,6 +104,8 @@ def _take(
             _prove_secret(tables, diff)
     if lost:
         summary.problems.append(f"{len(lost)} {LOST}: {', '.join(lost[:10])}")
+    if native_ttl := memory.native_ttl:
+        summary.notes.append(f"{native_ttl}; `memory-lifecycle doctor` says how to turn it off")
     if denial := ownership.directory.denial:
         summary.notes.append(f"{denial}, so a hold on a user also covers longer ids that contain theirs")
     if screen.error:

@@ -88,7 +88,7 @@ class Plan:
         return counts.early_copies + min(counts.removals, max(0, counts.removals + counts.removed_before - self.limit))
 
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-        return self._file.batches(columns)
+        return self.file.batches(columns)
 
     def excess(self) -> str | None:
         """What the plan would do, if that is more than the tenant's limits allow."""
@@ -149,5 +149,5 @@ class Plan:
         return Authority("night", self.run, self.snapshot.as_of, left)
 
     @cached_property
-    def _file(self) -> ParquetFile[Planned]:
+    def file(self) -> ParquetFile[Planned]:
         return self.folder.plan.open(PLAN)

@@ -9,6 +9,10 @@ from memory_lifecycle.clock import DAY
 from memory_lifecycle.usage.ledger import Day, Unmatched
 
 DELIVERY_ALLOWANCE = timedelta(hours=1)
+NO_TRAIL = (
+    "there is no trail, so nothing is pruned for being unused; TTLs, junk, budgets and consolidation need none. "
+    "With one in `trails`, records that nobody reads could go too, and `whatif` could show what a policy would cost"
+)
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,7 @@ class Coverage:
     lost: tuple[date, ...]  # the window's uncovered days that come after a covered one
     unmatched: dict[date, Unmatched]  # and those on which the trail lacks searches that the usage logs show
     is_proved: bool  # it shows another caller's search; our own listings do not prove that an agent's would be there
+    has_trail: bool
 
 
 def is_listed(days: Mapping[date, Day], day: date, trails: Sequence[str]) -> bool:
@@ -54,11 +59,14 @@ def measure(
     dark = max((day for day in recent if day in days and days[day].has_unread(trails)), default=dark)
 
     is_proved = any(map(shows_search, reversed(judged + recent)))
+    # Usage logs can be older than the trail, which is no fault of the trail's.
+    first_seen = next((day for day in sorted(days) if days[day].shows_search(memory_id, trails)), date.min)
     return Coverage(
         share=1 - len(uncovered) / window if is_proved else 0.0,
         last_gap_end=min(as_of, clock.midnight(dark + DAY)),
         last_day=last_day,
         lost=tuple(day for day in uncovered if day > began and day not in unmatched),
-        unmatched={day: unmatched[day] for day in uncovered if day in unmatched},
+        unmatched={day: unmatched[day] for day in uncovered if trails and day in unmatched and day > first_seen},
         is_proved=is_proved,
+        has_trail=bool(trails),
     )

@@ -130,7 +130,7 @@ def catch_up(
 
 def _groups(config: Config) -> set[tuple[str, ...]]:
     """Each set of trails that a tenant rests on."""
-    return {tuple(config.trails_of(settings)) for settings in config.all_settings.values()}
+    return {tuple(config.trails_of(settings)) for settings in config.all_settings.values()} - {()}
 
 
 class _Session:

@@ -6,6 +6,7 @@ from memory_lifecycle.analysis.whatif.outcome import BETTER, MAX_UNKNOWN_SHARE, 
 
 MIN_READS = 3  # expected at random; with fewer, one time in twenty a random cut has no regret at all
 MIN_DAYS_AFTER = 7
+NEEDS_A_TRAIL = "No recommendation: only a trail shows whether a removed record was missed, and `trails` names none."
 
 
 def ranks(fates: Mapping[str, RegretCounts], cut: Cut) -> dict[str, int]:

@@ -20,6 +20,7 @@ NOT_REPLAYED = {
         "mode",
         "list_lag_seconds",
         "extraction_lag_seconds",
+        "full_listings",
     ),
     *("strategy_kinds", "namespace_templates", "probes", "archive", "archive_days", "consolidation", "screening"),
 }

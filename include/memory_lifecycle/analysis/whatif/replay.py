@@ -33,7 +33,7 @@ def replay(tables: Tables, config: Config, policies: Mapping[str, Tenant], first
     catalog, nights = tables.catalog(), clock.days_between(first, last)
     if not catalog.header.first_inventory or not next(catalog.batches(["key"]), None):
         raise RefusedError(f"the lake knows no record of {tables.name}; run a night first, in shadow mode")
-    covered = _covered_since(tables, config.trails_of(tables.settings), first)
+    covered = _covered_since(tables, trails := config.trails_of(tables.settings), first)
     watched = {night for night in nights if _is_watched(night, covered)}
 
     last_watched, measured = max(watched, default=None), worth.stored(tables)
@@ -64,7 +64,7 @@ def replay(tables: Tables, config: Config, policies: Mapping[str, Tenant], first
         name: replace(trials[name].outcome(watched), at_equal_size=equal.get(name), rank=ranks.get(name))
         for name in policies
     }
-    recommended, why = advice.advise(outcomes, cut, unmeasured)
+    recommended, why = advice.advise(outcomes, cut, unmeasured) if trails else (None, advice.NEEDS_A_TRAIL)
 
     present = pasts[0].present(last)
     shielded = int((pasts[0].last_searched[present] >= second(first)).sum())
