@@ -27,7 +27,9 @@ Parameters:
   ModelArns:
     Type: CommaDelimitedList
     Description: Bedrock models. For an inference profile, give its ARN and its foundation model's. Empty for none.
-    Default: ""
+    # The config's default model, behind the profile of any geography.
+    Default: "arn:aws:bedrock:*:*:inference-profile/*.anthropic.claude-haiku-4-5-20251001-v1:0,\
+      arn:aws:bedrock:*::foundation-model/anthropic.claude-haiku-4-5-20251001-v1:0"
   GuardrailArns:
     Type: CommaDelimitedList
     Description: Guardrails that screening uses. Empty for none.
@@ -329,6 +331,7 @@ Resources:
               Action: [bedrock:InvokeModel, bedrock:GetFoundationModel]
               Resource: !Ref ModelArns
             - !Ref AWS::NoValue
+          - {Sid: CheckModelAccess, Effect: Allow, Action: ["bedrock:GetFoundationModelAvailability"], Resource: "*"}
           - !If
             - HasGuardrails
             - {Sid: Screen, Effect: Allow, Action: ["bedrock:ApplyGuardrail"], Resource: !Ref GuardrailArns}

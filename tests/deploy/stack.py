@@ -35,7 +35,7 @@ class Stack:
     def __init__(self, path=TEMPLATE, **parameters):
         self._template = template(path)
         defaults = {
-            name: [given["Default"]] if given["Type"] == "CommaDelimitedList" else given["Default"]
+            name: given["Default"].split(",") if given["Type"] == "CommaDelimitedList" else given["Default"]
             for name, given in self._template["Parameters"].items()
             if "Default" in given
         }

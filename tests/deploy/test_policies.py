@@ -8,9 +8,11 @@ import botocore.handlers
 import pytest
 
 from memory_lifecycle import agent
+from memory_lifecycle.aws.profiles import suited
+from memory_lifecycle.config.tenant import Consolidation
 from memory_lifecycle.nightly.alert import alert
 from memory_lifecycle.sandbox.identity import memory_arn
-from tests.deploy.stack import ACCOUNT, Stack, allows
+from tests.deploy.stack import ACCOUNT, TEMPLATE, TENANT_ROLE, Stack, allows
 from tests.site import ago
 from tests.stories import ALIKE
 
@@ -36,6 +38,8 @@ def request_of(model, params):
     match params:
         case {"memoryId": memory_id}:
             resource = memory_arn(memory_id)
+        case _ if model.name == "GetFoundationModelAvailability":  # IAM knows no resource for it
+            resource = "*"
         case {"modelId": name} if name.startswith("us."):
             resource = f"{BEDROCK}:{ACCOUNT}:inference-profile/{name}"
         case {"modelId": name} | {"modelIdentifier": name}:
@@ -139,6 +143,7 @@ def test_shadow_and_agent(site, stack, requests):
     site.add("Either ana's, or a user ana/s1's.", 1, kind="other", namespace="/episodes/ana/s1/")
     site.memory.add_event("ana", "s1", "Hello.")
     session = boto3.Session()
+    agent.flush()  # forgets the untracked searches of earlier tests
     agent.track(session, stack.outputs["UsageLogs"], queries_to=stack.outputs["Lake"])
     search = {"namespace": "/facts/ana/", "searchCriteria": {"searchQuery": "tea"}}
     session.client("bedrock-agentcore").retrieve_memory_records(memoryId=site.memory.id, **search)
@@ -202,11 +207,25 @@ def test_erasing(site, stack, requests):
     assert unused(requests, stack, "ErasingPolicy") == set()
 
 
+@pytest.mark.parametrize("path", [TEMPLATE, TENANT_ROLE])
+@pytest.mark.parametrize("region", ["us-east-1", "eu-west-1", "ap-south-1"])
+def test_a_stack_left_at_its_defaults_allows_the_default_model(path, region):
+    profile = suited(Consolidation().model_id, region)
+    calls = [
+        Request("bedrock:InvokeModel", f"arn:aws:bedrock:{region}:{ACCOUNT}:inference-profile/{profile}", {}),
+        Request("bedrock:InvokeModel", f"arn:aws:bedrock:{region}::foundation-model/{profile.partition('.')[2]}", {}),
+    ]
+
+    given = {"MemoryArns": [memory_arn("ours-0123456789")], "ExecutionRoleArn": "arn:aws:iam::111122223333:role/mwaa"}
+    assert denied(calls, Stack(path, **given), "ShadowPolicy") == set()
+    assert len(denied(calls, Stack(path, **given, ModelArns=[""]), "ShadowPolicy")) == 2
+
+
 def test_no_policy_reaches_another_memory_deletes_the_audit_or_shows_an_auditor_what_is_private():
     stack, lake = Stack(MemoryArns=[memory_arn("ours-0123456789")]), "arn:aws:s3:::stack-lake"
     pipeline = [
         Request("bedrock-agentcore:ListMemoryRecords", memory_arn("theirs-0123456789"), {}),
-        Request("bedrock:InvokeModel", f"{BEDROCK}::foundation-model/{HAIKU}", {}),
+        Request("bedrock:InvokeModel", f"{BEDROCK}::foundation-model/{TITAN}", {}),
         Request("s3:DeleteObject", f"{lake}/lake/actions/tenant=acme/date=2027-03-10/a.parquet", {}),
     ]
     auditor = [

@@ -1,8 +1,10 @@
+import json
 from dataclasses import replace
 
 import pytest
 
 from memory_lifecycle.sandbox.strategy import Strategy
+from tests.site import ago
 
 HAIKU = "anthropic.claude-haiku-4-5-20251001-v1:0"
 
@@ -38,8 +40,9 @@ def test_a_sound_installation_passes_every_check_and_is_left_as_it_was(any_site)
 
     assert (status, having("ok", findings)) == (0, findings.keys())
     assert list(findings) == [
-        *("config", "credentials", "lake", "trail", "memory", "strategies", "native ttl", "templates", "ownership"),
-        *("events", "history", "model", "model lifecycle", "embeddings", "embeddings lifecycle"),
+        *("config", "credentials", "lake", "trail", "memory", "strategies", "native ttl", "templates"),
+        *("time filters", "ownership", "events", "history", "model", "model region", "model access", "model lifecycle"),
+        *("embeddings", "embeddings access", "embeddings lifecycle"),
     ]
     assert (site.tables().lake.root.files(), site.sandbox.changing_calls()) == (files, [])
 
@@ -73,7 +76,7 @@ def test_no_failure_hides_another(site, moto):
         "model",
         "model lifecycle",
     }
-    assert having("skipped", findings) == {"strategies", "native ttl", "templates", "ownership"}
+    assert having("skipped", findings) == {"strategies", "native ttl", "templates", "time filters", "ownership"}
     assert findings["model lifecycle"]["detail"] == f"{HAIKU} is LEGACY"
 
 
@@ -171,3 +174,84 @@ def test_a_lake_that_has_lost_its_secret(site):
 
     assert (status, having("failed", findings)) == (1, {"lake"})
     assert "private/secret is missing" in findings["lake"]["detail"]
+
+
+def test_without_a_trail_nothing_fails_and_it_says_what_one_would_add(site):
+    site.configure_all(trails=[])
+    site.night()
+
+    status, findings = examine(site)
+
+    assert (status, having("warning", findings), having("skipped", findings)) == (0, set(), {"events"})
+    assert "With one in `trails`" in findings["events"]["detail"]
+
+
+def test_no_check_passes_on_an_empty_memory_for_want_of_records(site):
+    site.memory.records.clear()
+    (site.folder / "probes.yaml").write_text("[]")
+    site.configure(namespace="/facts/", probes="probes.yaml")
+
+    _, findings = examine(site)
+
+    assert having("ok", findings).isdisjoint({"templates", "time filters", "ownership", "probes"})
+    assert "each of 0" not in json.dumps(findings)
+
+
+@pytest.mark.parametrize("field", ["created", "updated"])
+def test_a_time_filter_that_misses_records_fails_until_nothing_relies_on_it(site, field):
+    site.sandbox.contrary.add(f"{field}_filter")
+    finding = examine(site)[1]["time filters"]
+    assert (finding["status"], finding["detail"]) == (
+        "failed",
+        f"a filter on {field}At misses 1 of 1 records that a full listing has",
+    )
+
+    site.configure(full_listings=True)
+    assert examine(site)[1]["time filters"]["status"] == "skipped"
+
+
+def test_a_time_filter_that_is_ignored_warns_and_an_edit_between_the_listings_does_not(site):
+    edited = site.add("The user has a cat.", 300)
+    site.memory.edit(site.add("The user has a dog.", 200), "The user has two dogs.")
+    site.wait(days=1)
+    site.sandbox.before = lambda call: "updatedAt" in str(call.params) and site.memory.edit(edited, "Two cats.")
+    assert examine(site)[1]["time filters"]["status"] == "ok"
+
+    site.sandbox.before = lambda call: call.params.pop("metadataFilters", None) and site.add("New.", -1)
+    assert examine(site)[1]["time filters"]["status"] == "warning"
+
+
+def test_usage_logs_must_arrive_be_readable_and_name_the_memory(site):
+    site.configure_all(usage_logs=["logs"])
+    file = site.folder / f"logs/{ago(1):%Y/%m/%d}/a.jsonl"
+    line = {"request_id": "r1", "at": ago(1).isoformat(), "operation": "list", "record_ids": []}
+
+    def finding(content):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+        return examine(site)[1]["usage log"]
+
+    assert "no file was written" in examine(site)[1]["usage log"]["detail"]
+    assert "no recent line names" in finding(json.dumps(line | {"memory_id": "other-0123456789"}).encode())["detail"]
+    assert "malformed lines: line 1" in finding(json.dumps(line).encode())["detail"]
+    assert finding(b"\x1f\x8b cut short")["status"] == "failed"
+    assert finding(json.dumps(line | {"memory_id": site.memory.id}).encode())["status"] == "ok"
+
+
+def test_a_model_that_answers_for_now_but_lacks_its_agreement_fails(site):
+    site.sandbox.closed_models.add(HAIKU)
+    findings = examine(site)[1]
+    assert (findings["model"]["status"], findings["model access"]["status"]) == ("ok", "failed")
+    assert findings["model access"]["detail"] == f"{HAIKU}: its agreement is NOT_AVAILABLE"
+
+    site.sandbox.fail("GetFoundationModelAvailability", "AccessDeniedException")  # as under an older stack
+    assert examine(site)[1]["model access"]["status"] == "warning"
+
+
+def test_a_profile_must_suit_the_region(site):
+    site.configure(region_name="eu-west-1")
+    finding = examine(site)[1]["model region"]
+    assert (finding["status"], f"eu.{HAIKU}" in finding["fix"]) == ("failed", True)
+
+    site.configure(consolidation={"model_id": f"eu.{HAIKU}"})
+    assert examine(site)[1]["model region"]["status"] == "ok"

@@ -79,6 +79,16 @@ def get_foundation_model(legacy_models: set[str], params: Json) -> Json:
     return {"modelDetails": {"modelArn": arn, "modelId": model_id, "modelLifecycle": {"status": status}}}
 
 
+def get_availability(closed_models: set[str], params: Json) -> Json:
+    return {
+        "modelId": params["modelId"],
+        "agreementAvailability": {"status": "NOT_AVAILABLE" if params["modelId"] in closed_models else "AVAILABLE"},
+        "authorizationStatus": "AUTHORIZED",
+        "entitlementAvailability": "AVAILABLE",
+        "regionAvailability": "AVAILABLE",
+    }
+
+
 def _text(blocks: list[Json]) -> str:
     return "\n".join(block["text"] for block in blocks if "text" in block)
 

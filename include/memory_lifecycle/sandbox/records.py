@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from memory_lifecycle.sandbox import paging
 from memory_lifecycle.sandbox.faults import Faults
@@ -31,6 +32,7 @@ class RecordCalls:
     lag_seconds: float
     token_seconds: float
     edits_lag: bool
+    contrary: set[str]
 
     def list(self, params: Json) -> Json:
         found = self._select(params, paging.start(params))
@@ -44,9 +46,10 @@ class RecordCalls:
         return paging.page("memoryRecordSummaries", enumerate(summaries), params)
 
     def get(self, params: Json) -> Json:
-        if record := self._settled(params["memoryRecordId"]):
+        name = params["memoryRecordId"]
+        if record := self._settled(name) or (self._lingering(name) if "gone_at_once" in self.contrary else None):
             return {"memoryRecord": _describe(record)}
-        raise ServiceError("ResourceNotFoundException", f"Memory record {params['memoryRecordId']} not found")
+        raise ServiceError("ResourceNotFoundException", f"Memory record {name} not found")
 
     def create(self, params: Json) -> Json:
         token = params.get("clientToken")
@@ -59,6 +62,9 @@ class RecordCalls:
             self.writes.answers[token] = time.time(), answer
         return answer
 
+    def update(self, params: Json) -> Json:
+        return _batch([self._update(item) for item in params["records"]])
+
     def delete(self, params: Json) -> Json:
         return _batch([self._delete(item["memoryRecordId"]) for item in params["records"]])
 
@@ -68,32 +74,44 @@ class RecordCalls:
         metadata, strategy_id = item.get("metadata", {}), item.get("memoryStrategyId")
         if fault := self.faults.strike_item("BatchCreateMemoryRecords", item["requestIdentifier"]):
             return label | _failed(fault.code, f"Could not create a record in {namespace}")
-        if any(key.startswith(SYSTEM) for key in metadata):
+        if any(key.startswith(SYSTEM) for key in metadata) and "system_keys" not in self.contrary:
             return label | _failed(400, f"A record in {namespace} sets a reserved metadata key")
-        if strategy_id:
-            schemas = {strategy.id: strategy.schema for strategy in self.memory.strategies.values()}
-            if strategy_id not in schemas:
-                return label | _failed(404, f"Strategy {strategy_id} not found for {namespace}")
+        schemas = {strategy.id: strategy.schema for strategy in self.memory.strategies.values()}
+        if strategy_id and strategy_id not in schemas and "unknown_strategy" not in self.contrary:
+            return label | _failed(404, f"Strategy {strategy_id} not found for {namespace}")
+        if strategy_id in schemas and "schema_metadata" not in self.contrary:
             metadata = {key: value for key, value in metadata.items() if key in schemas[strategy_id]}
-        record_id = self.memory.store(item["content"]["text"], namespace, strategy_id, metadata)
+        if "no_strategy" in self.contrary:
+            strategy_id = strategy_id or "default-0123456789"
+        created = datetime.fromtimestamp(item["timestamp"], UTC) if "timestamp" in self.contrary else None
+        record_id = self.memory.store(item["content"]["text"], namespace, strategy_id, metadata, created=created)
         self.writes.created[record_id] = time.time()
         return label | {"memoryRecordId": record_id, "status": "SUCCEEDED"}
+
+    def _update(self, item: Json) -> Json:
+        label = {"memoryRecordId": (record_id := item["memoryRecordId"])}
+        if not self._settled(record_id):
+            return label | _failed(404, f"Memory record {record_id} not found")
+        self.memory.edit(record_id, item.get("content", {}).get("text"), item.get("metadata"))
+        return label | {"status": "SUCCEEDED"}
 
     def _delete(self, record_id: str) -> Json:
         label = {"memoryRecordId": record_id}
         record = self._settled(record_id)
         if fault := self.faults.strike_item("BatchDeleteMemoryRecords", record_id):
             return label | _failed(fault.code, f"Could not delete from {record.namespace if record else 'the memory'}")
-        if record is None:
+        if record:
+            self.memory.vanish(record_id)
+            self.writes.deleted[record_id] = time.time(), record
+        elif "missing_delete" not in self.contrary:
             return label | _failed(404, f"Memory record {record_id} not found")
-        self.memory.vanish(record_id)
-        self.writes.deleted[record_id] = time.time(), record
         return label | {"status": "SUCCEEDED"}
 
     def _select(self, params: Json, first: int) -> Iterator[tuple[int, Record]]:
-        wanted = selection(params)
-        ids = self.memory.ids_by_namespace.get(params["namespace"], []) if "namespace" in params else self.memory.ids
-        positions = range(first, len(ids)) if "namespace" in params else in_time(params, self.memory.times, first)
+        wanted = selection(params, self.contrary)
+        is_exact = "namespace" in params and "exact_namespace" not in self.contrary
+        ids = self.memory.ids_by_namespace.get(params["namespace"], []) if is_exact else self.memory.ids
+        positions = range(first, len(ids)) if is_exact else in_time(params, self.memory.times, first)
         for position in positions:
             record = self._settled(ids[position]) or self._lingering(ids[position])
             if record and self.edits_lag:

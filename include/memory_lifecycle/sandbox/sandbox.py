@@ -11,6 +11,7 @@ from typing import Any, Self
 
 import boto3
 
+from memory_lifecycle.model.namespaces import Template, readings
 from memory_lifecycle.sandbox import bedrock, events, model, paging, words
 from memory_lifecycle.sandbox.faults import CallFault, Faults, ItemFault
 from memory_lifecycle.sandbox.identity import REGION
@@ -21,7 +22,7 @@ from memory_lifecycle.sandbox.strategy import Strategy, default_strategies
 from memory_lifecycle.sandbox.trail import deliver, event_of
 from memory_lifecycle.sandbox.wire import OPERATIONS, Call, Json, ServiceError, validate
 
-CHANGING = ("BatchCreateMemoryRecords", "BatchDeleteMemoryRecords", "CreateEvent", "DeleteEvent")
+CHANGING = (*(f"Batch{verb}MemoryRecords" for verb in ("Create", "Update", "Delete")), "CreateEvent", "DeleteEvent")
 DUMMY_KEY = "sandbox"
 
 
@@ -35,11 +36,13 @@ class Sandbox:
         self.lag_seconds: float = 0
         self.edits_lag = False
         self.token_seconds: float = 600
+        self.contrary: set[str] = set()  # the assumptions, by their names in `selftest`, that are not to hold
         self.before: Callable[[Call], object] | None = None
         self.model: bedrock.Model = model.first_opinion
         self.second_model: bedrock.Model = model.second_opinion
         self.embed: bedrock.Embed = words.embed
         self.legacy_models: set[str] = set()
+        self.closed_models: set[str] = set()
         self._faults = Faults()
         self._writes: defaultdict[str, Writes] = defaultdict(Writes)
         self._undelivered: list[Json] = []
@@ -140,9 +143,12 @@ class Sandbox:
         return answer
 
     def _note(self, call: Call, request_id: str, error: ServiceError | None) -> None:
-        if self.trail and call.memory_id and call.operation in OPERATIONS["bedrock-agentcore"]:
+        is_hidden = call.operation == "RetrieveMemoryRecords" and "trail_calls" in self.contrary
+        if self.trail and call.memory_id and call.operation in OPERATIONS["bedrock-agentcore"] and not is_hidden:
+            event = event_of(call, call.memory_id, datetime.now(UTC), request_id, error)
+            blanks = {"trail_request_ids": "requestID", "trail_scope": "requestParameters", "trail_agent": "userAgent"}
             with self._lock:
-                self._undelivered.append(event_of(call, call.memory_id, datetime.now(UTC), request_id, error))
+                self._undelivered.append(event | {blanks[name]: None for name in self.contrary & blanks.keys()})
 
     def _perform(self, call: Call) -> Json:
         if call.memory_id is None:
@@ -155,7 +161,7 @@ class Sandbox:
             return self._memory_calls(memory)[call.operation](call.params)
 
     def _memory_calls(self, memory: Memory) -> dict[str, Callable[[Json], Json]]:
-        switches = self.lag_seconds, self.token_seconds, self.edits_lag
+        switches = self.lag_seconds, self.token_seconds, self.edits_lag, self.contrary
         records = RecordCalls(memory, self._writes[memory.id], self._faults, *switches)
         return {
             "GetMemory": lambda _: {"memory": memory.describe()},
@@ -163,13 +169,24 @@ class Sandbox:
             "GetMemoryRecord": records.get,
             "RetrieveMemoryRecords": records.retrieve,
             "BatchCreateMemoryRecords": records.create,
+            "BatchUpdateMemoryRecords": records.update,
             "BatchDeleteMemoryRecords": records.delete,
             "CreateEvent": partial(events.create_event, memory),
-            "ListActors": partial(events.list_actors, memory),
+            "ListActors": partial(self._list_actors, memory),
             "ListSessions": partial(events.list_sessions, memory),
             "ListEvents": partial(events.list_events, memory),
             "DeleteEvent": partial(events.delete_event, memory),
         }
+
+    def _list_actors(self, memory: Memory, params: Json) -> Json:
+        if "names_outlive" in self.contrary:
+            talking = {event.actor for event in memory.events}
+            memory.sessions = {actor: sessions for actor, sessions in memory.sessions.items() if actor in talking}
+        if "eventless_actor" in self.contrary:
+            templates = [Template.of(strategy.template, strategy.id) for strategy in memory.strategies.values()]
+            for reading in (found for name in memory.ids_by_namespace for found in readings(templates, name)):
+                memory.sessions.setdefault(reading.get("actorId", ""), {})
+        return events.list_actors(memory, params)
 
     def _list_memories(self, params: Json) -> Json:
         described = (memory.describe() for memory in self.memories.values())
@@ -183,6 +200,7 @@ class Sandbox:
             "InvokeModel": partial(bedrock.invoke_model, self.embed),
             "ApplyGuardrail": bedrock.apply_guardrail,
             "GetFoundationModel": partial(bedrock.get_foundation_model, self.legacy_models),
+            "GetFoundationModelAvailability": partial(bedrock.get_availability, self.closed_models),
         }
 
 

@@ -32,9 +32,9 @@ def system_metadata(record: Record) -> Json:
     }
 
 
-def selection(params: Json) -> Condition:
+def selection(params: Json, contrary: set[str]) -> Condition:
     criteria = params.get("searchCriteria", params)
-    conditions = [_scope(params), *map(_filter, criteria.get("metadataFilters", []))]
+    conditions = [_scope(params, contrary), *(_filter(each, contrary) for each in criteria.get("metadataFilters", []))]
     if "memoryStrategyId" in criteria:
         conditions.append(lambda record: record.strategy_id == criteria["memoryStrategyId"])
     return lambda record: all(holds(record) for holds in conditions)
@@ -52,20 +52,26 @@ def in_time(params: Json, times: Mapping[str, "array[float]"], first: int) -> It
         yield from (np.flatnonzero(passing) + start).tolist()
 
 
-def _scope(params: Json) -> Condition:
+def _scope(params: Json, contrary: set[str]) -> Condition:
     if ("namespace" in params) == ("namespacePath" in params):
         raise ServiceError("ValidationException", "Give either namespace or namespacePath")
-    if "namespace" in params:
+    if "namespace" in params and "exact_namespace" not in contrary:
         return lambda record: record.namespace == params["namespace"]
     # A raw prefix, so `/facts/an` takes in `/facts/ana/`: the reading that punishes a missing slash.
-    path = params["namespacePath"].lstrip("/")
+    path = params["namespace" if "namespace" in params else "namespacePath"].lstrip("/")
+    if path and "raw_prefix" in contrary:
+        path = f"{path.rstrip('/')}/"
+    if not path and "root_path" in contrary:
+        return lambda _: False
     return lambda record: f"{record.namespace.strip('/')}/".startswith(path)
 
 
-def _filter(expression: Json) -> Condition:
+def _filter(expression: Json, contrary: set[str]) -> Condition:
     key, name = expression["left"]["metadataKey"], expression["operator"]
     right = expression.get("right", {}).get("metadataValue", {})
     form = next(iter(right), "")
     if (key, name, form) not in _COMPARISONS:
         raise ServiceError("ValidationException", f"{key} is not indexed for {name}")
+    if (key == CREATED and "created_filter" in contrary) or (key == UPDATED and "updated_filter" in contrary):
+        return lambda _: False
     return lambda record: _COMPARISONS[key, name, form](system_metadata(record)[key][form], right[form])

@@ -17,6 +17,7 @@ OPERATIONS = {
         "GetMemoryRecord",
         "RetrieveMemoryRecords",
         "BatchCreateMemoryRecords",
+        "BatchUpdateMemoryRecords",
         "BatchDeleteMemoryRecords",
         "CreateEvent",
         "ListActors",
@@ -26,7 +27,7 @@ OPERATIONS = {
     ),
     "bedrock-agentcore-control": ("GetMemory", "ListMemories"),
     "bedrock-runtime": ("Converse", "InvokeModel", "ApplyGuardrail"),
-    "bedrock": ("GetFoundationModel",),
+    "bedrock": ("GetFoundationModel", "GetFoundationModelAvailability"),
 }
 
 STATUS = {

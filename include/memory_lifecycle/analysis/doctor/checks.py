@@ -10,14 +10,18 @@ import botocore.session
 from memory_lifecycle.analysis.doctor import memory as memories
 from memory_lifecycle.analysis.doctor import models, storage
 from memory_lifecycle.analysis.doctor.exam import Exam, sit
+from memory_lifecycle.analysis.doctor.filters import time_filters
 from memory_lifecycle.analysis.doctor.finding import Finding, Result, attempt
 from memory_lifecycle.analysis.doctor.fleets import to_examine
+from memory_lifecycle.analysis.doctor.usage_logs import usage_log
 from memory_lifecycle.analysis.doctor.via import Via
 from memory_lifecycle.aws.bedrock import Bedrock
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.aws.profiles import PROFILE
 from memory_lifecycle.catalog.customers import open_tenant
 from memory_lifecycle.config import Config, Tenant
 from memory_lifecycle.errors import AwsError
+from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.policy.probes import ask_all
 from memory_lifecycle.policy.scorers import BUILT_IN, NAME_A_SCORER, NO_SCORER
 from memory_lifecycle.usage.accounts import by_environment, routes
@@ -27,6 +31,7 @@ FIX_LAKE = "Check `lake`, and allow s3:ListBucket, s3:GetObject and kms:Decrypt;
 FIX_TRAIL = "Point `trails` at the folder that holds AWSLogs/, and allow s3:ListBucket on it to the role that reads it."
 FIX_MEMORY = "Check `memory_id`, the region and the account, and allow bedrock-agentcore:GetMemory."
 FIX_LISTING = "Allow bedrock-agentcore:ListMemoryRecords on the whole memory."
+FIX_FILTERS = f"{FIX_LISTING} If it is the filter that is refused, set `full_listings: true`."
 FIX_PROBES = "Check the file that `probes` names, and allow bedrock-agentcore:RetrieveMemoryRecords."
 FIX_MODEL = "Check the id, the region and the account's access, and allow bedrock:InvokeModel on profile and model."
 FIX_LIFECYCLE = "Check that the model still exists in this region, and allow bedrock:GetFoundationModel."
@@ -52,6 +57,10 @@ def _examine(via: Via, tenants: Mapping[str, Tenant]) -> Iterator[Finding]:
             trails_of[name].append(trail)
     for (location, _), trail in trails.items():
         yield attempt("trail", location, trail.read, FIX_TRAIL)
+    memory_ids = {tenant.memory_id for tenant in tenants.values()}
+    for location in config.usage_logs:
+        look = partial(usage_log, location, Folder.at(location, via.open_s3), memory_ids)
+        yield attempt("usage log", location, look, "Check `usage_logs`, and allow s3:ListBucket on it.")
 
     seen = set[str]()
     for name, tenant in tenants.items():
@@ -109,6 +118,8 @@ def _probes(via: Via, name: str, memory: Memory) -> Result:
             f"{len(failing)} of {len(answers)} do not get their text, and so guard nothing: {', '.join(failing[:10])}"
         )
         return Result("warning", detail, "Correct them, or raise their `top_k`.")
+    if not answers:
+        return Result("warning", "the file has no probe for this tenant", "Add one, or remove `probes`.")
     return Result("ok", f"each of {len(answers)} gets its text")
 
 
@@ -120,6 +131,7 @@ def _memory(config: Config, name: str, memory: Memory, is_first: bool) -> Iterat
         ("strategies", partial(memories.strategies, memory), FIX_MEMORY),
         ("native ttl", partial(memories.native_ttl, memory), FIX_MEMORY),
         ("templates", partial(memories.templates, memory), FIX_LISTING),
+        ("time filters", partial(time_filters, memory), FIX_FILTERS),
         *[("ownership", partial(memories.ownership, memory, config), FIX_LISTING)] * is_first,
     ]
     for check, look, fix in checks:
@@ -138,4 +150,7 @@ def _models(name: str, bedrock: Bedrock) -> Iterator[Finding]:
     ):
         if model_id:
             yield attempt(check, name, partial(call, bedrock, model_id), FIX_MODEL)
+            if profile := PROFILE.match(model_id.rpartition("/")[2]):
+                yield attempt(f"{check} region", name, partial(models.region, bedrock.aws, profile), FIX_MODEL)
+            yield attempt(f"{check} access", name, partial(models.availability, bedrock.aws, model_id), FIX_MODEL)
             yield attempt(f"{check} lifecycle", name, partial(models.lifecycle, bedrock.aws, model_id), FIX_LIFECYCLE)

@@ -1,13 +1,11 @@
 """Checks of a tenant's memory: its strategies, their own TTL, and its namespaces."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
-from typing import Any
 
 from memory_lifecycle.analysis.doctor.finding import Result
-from memory_lifecycle.aws.memory import SERVICE, Memory
+from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.config import Config
 from memory_lifecycle.model.namespaces import normal
 
@@ -36,27 +34,10 @@ def strategies(memory: Memory) -> Result:
 
 
 def native_ttl(memory: Memory) -> Result:
-    # MWAA's botocore is older than the field and drops it, so this reads the reply as it was sent.
-    replies: list[bytes] = []
-
-    def keep(http_response: Any, **_: Any) -> None:
-        replies.append(http_response.content)
-
-    events = memory.aws.client(f"{SERVICE}-control").meta.events
-    events.register("after-call.*.GetMemory", keep)
-    try:
-        memory.aws.call(f"{SERVICE}-control", "get_memory", None, memoryId=memory.settings.memory_id)
-    finally:
-        events.unregister("after-call.*.GetMemory", keep)  # tenants share the client
-    expiring = [
-        f"{strategy['strategyId']} after {days} days"
-        for strategy in json.loads(replies[-1])["memory"].get("strategies", [])
-        if (days := strategy.get("recordExpiryDurationDays"))
-    ]
-    if expiring:
+    if memory.native_ttl:
         return Result(
             "failed",
-            f"the service expires records of {', '.join(expiring)}, held or not, and with no archive copy",
+            memory.native_ttl,
             "Call UpdateMemory with `recordExpirySpecification: {action: REMOVE}` on each, and set `ttl_days` instead. "
             "Records that exist keep their expiry.",
         )
@@ -92,6 +73,8 @@ def ownership(memory: Memory, config: Config) -> Result:
             f"{len(stray):,} of {_counted(len(namespaces))} belong to no tenant: {_shapes(stray, memory, paths)}",
             "Add a tenant for their path, or they are never scored, expired or erased.",
         )
+    if not namespaces:
+        return Result("warning", "listing the whole memory gave no records", "Check `memory_id` and the region.")
     return Result("ok", f"each of {_counted(len(namespaces))} belongs to a tenant")
 
 

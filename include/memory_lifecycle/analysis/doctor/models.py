@@ -4,9 +4,10 @@ import re
 
 from memory_lifecycle.analysis.doctor.finding import Result
 from memory_lifecycle.aws.bedrock import HARMLESS, Bedrock
-from memory_lifecycle.aws.clients import Aws
+from memory_lifecycle.aws.clients import MODELS, Aws
+from memory_lifecycle.aws.profiles import PROFILE, PROFILE_REGIONS, suited
+from memory_lifecycle.errors import AwsError
 
-PROFILE = re.compile(r"^(us|us-gov|eu|apac|au|ca|jp|in|global)\.")
 EMPTY_REPLY = {"type": "object", "properties": {}, "additionalProperties": False}
 
 
@@ -22,11 +23,45 @@ def embeds(bedrock: Bedrock, model_id: str) -> Result:
     return Result("ok", f"{model_id} gives {len(vector)} dimensions")
 
 
-def lifecycle(aws: Aws, model_id: str) -> Result:
-    if model_id.startswith("arn:") and not re.search(r":(foundation-model|inference-profile)/", model_id):
+def region(aws: Aws, profile: re.Match[str]) -> Result:
+    where = str(aws.client(MODELS).meta.region_name)
+    if not re.match(PROFILE_REGIONS[profile[1]], where):
+        fix = f"Name a profile of that region, such as {suited(profile.string, where)}."
+        return Result("failed", f"{profile[0]} profiles cannot be called in {where}", fix)
+    return Result("ok", f"{profile[0]} suits {where}")
+
+
+def availability(aws: Aws, model_id: str) -> Result:
+    """Calls can succeed for 15 minutes in an account that will then be refused, so a call does not settle this."""
+    if not (name := _foundation_model(model_id)):
         return Result("skipped", f"{model_id} does not name its foundation model")
-    name = PROFILE.sub("", model_id.rpartition("/")[2])
+    try:
+        found = aws.call("bedrock", "get_foundation_model_availability", None, modelId=name)
+    except AwsError as error:
+        if error.status != 403:
+            raise
+        return Result("warning", f"not checked: {error}", "Allow bedrock:GetFoundationModelAvailability, on `*`.")
+    states = {
+        "agreement": found["agreementAvailability"]["status"],
+        "authorization": found["authorizationStatus"],
+        "entitlement": found["entitlementAvailability"],
+        "region": found["regionAvailability"],
+    }
+    if lacking := [f"{what} is {state}" for what, state in states.items() if state not in ("AVAILABLE", "AUTHORIZED")]:
+        fix = "Take Bedrock's one-time access step, which docs/deploy.md describes, or choose another model."
+        return Result("failed", f"{name}: its {', '.join(lacking)}", fix)
+    return Result("ok", f"{name} is available to this account")
+
+
+def lifecycle(aws: Aws, model_id: str) -> Result:
+    if not (name := _foundation_model(model_id)):
+        return Result("skipped", f"{model_id} does not name its foundation model")
     details = aws.call("bedrock", "get_foundation_model", None, modelIdentifier=name)["modelDetails"]
     if (state := details["modelLifecycle"]["status"]) != "ACTIVE":
         return Result("failed", f"{name} is {state}", "Move to a current model before this one is withdrawn.")
     return Result("ok", f"{name} is ACTIVE")
+
+
+def _foundation_model(model_id: str) -> str | None:
+    is_opaque = model_id.startswith("arn:") and not re.search(r":(foundation-model|inference-profile)/", model_id)
+    return None if is_opaque else PROFILE.sub("", model_id.rpartition("/")[2])

@@ -11,22 +11,22 @@ from memory_lifecycle.analysis.doctor.finding import Result
 from memory_lifecycle.analysis.doctor.via import Via
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.errors import LifecycleError
-from memory_lifecycle.lake.folder import Folder, S3Folder
+from memory_lifecycle.lake.folder import File, Folder, S3Folder
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.policy.decisions import MIN_COVERAGE
 from memory_lifecycle.usage.accounts import Route
 from memory_lifecycle.usage.cloudtrail import TrailReader
-from memory_lifecycle.usage.coverage import measure
+from memory_lifecycle.usage.coverage import NO_TRAIL, measure
 from memory_lifecycle.usage.evidence import Evidence
 from memory_lifecycle.usage.history import History
 from memory_lifecycle.usage.ledger import Ledger
 from memory_lifecycle.usage.logfile import Parsed, check_size, unpack
-from memory_lifecycle.usage.sources import Trail
+from memory_lifecycle.usage.sources import Source, Trail
 
-TRAIL_DAYS = 3
-TRAIL_FILES = 2000
+RECENT_DAYS = 3
+RECENT_FILES = 2000
 SELECTOR = (
     "Give the trail an advanced event selector with eventCategory = Data and resources.type = "
     "AWS::BedrockAgentCore::Memory, for read events too, in the memory's account and region."
@@ -64,6 +64,8 @@ def history(via: Via, name: str, tenant: Tenant) -> Result:
     coverage = measure(
         ledger.days, config.trails_of(tenant), tenant.memory_id, clock.now(), tenant.prune_days, shows_search
     )
+    if not coverage.has_trail:
+        return Result("ok", f"last inventory on {inventory.date()}")
     detail = f"last inventory on {inventory.date()}; {coverage.share:.0%} of {window} are covered"
     if coverage.unmatched:
         lacking = f"on {len(coverage.unmatched)} of them the trail lacks searches that the usage logs show"
@@ -89,37 +91,44 @@ class RecentTrail:
         return Trail(*self._route, TrailReader(keyed=lambda _: "").read)
 
     def read(self) -> Result:
-        days = [clock.today() - age * clock.DAY for age in range(TRAIL_DAYS)]
-        files = [file for day in days for file in reversed(self._trail.files(day))]
-        if not files:
-            return Result("failed", f"no file was delivered in {TRAIL_DAYS} days", "Check that the trail is logging.")
+        if not (files := recent_files(self._trail)):
+            return Result("failed", f"no file was delivered in {RECENT_DAYS} days", "Check that the trail is logging.")
         read = unreadable = 0
-        for parsed in in_parallel(lambda file: self._parse(file.path, file.size), files[:TRAIL_FILES], 4):
+        for parsed in in_parallel(lambda file: parse(self._trail, file), files[:RECENT_FILES], 4):
             read, unreadable = read + 1, unreadable + (parsed is None or parsed.malformed_memory_events > 0)
             if parsed:
                 self.searched |= {memory_id for _, memory_id in parsed.searched}
                 self.accessed |= {access.memory_id for access in parsed.accesses}
             if self.wanted <= self.searched:
                 break
-        self.is_partial = read == TRAIL_FILES < len(files)
+        self.is_partial = read == RECENT_FILES < len(files)
         if unreadable:
             fix = "Allow s3:GetObject, and kms:Decrypt on the trail's key. `memory-lifecycle ingest` names each file."
             return Result("failed", f"{unreadable} of {read} files tried are unreadable", fix)
-        return Result("ok", f"{len(files):,} files in {TRAIL_DAYS} days; read {read:,}")
+        return Result("ok", f"{len(files):,} files in {RECENT_DAYS} days; read {read:,}")
 
-    def _parse(self, path: str, size: int) -> Parsed | None:
-        with suppress(OSError, LifecycleError):
-            check_size(size)
-            return self._trail.parse(unpack(self._trail.folder.read(path)))
-        return None
+
+def recent_files(source: Source) -> list[File]:
+    """The newest first."""
+    days = [clock.today() - age * clock.DAY for age in range(RECENT_DAYS)]
+    return [file for day in days for file in reversed(source.files(day))]
+
+
+def parse(source: Source, file: File) -> Parsed | None:
+    with suppress(OSError, LifecycleError):
+        check_size(file.size)
+        return source.parse(unpack(source.folder.read(file.path)))
+    return None
 
 
 def events(trails: Sequence[RecentTrail], memory_id: str) -> Result:
+    if not trails:
+        return Result("skipped", NO_TRAIL)
     if any(memory_id in trail.searched for trail in trails):
         return Result("ok", "the trail shows this memory's searches")
     if any(trail.is_partial for trail in trails):
-        return Result("warning", f"no search of this memory is in a trail's newest {TRAIL_FILES:,} files", SELECTOR)
+        return Result("warning", f"no search of this memory is in a trail's newest {RECENT_FILES:,} files", SELECTOR)
     if any(memory_id in trail.accessed for trail in trails):
         return Result("failed", "the trail shows this memory's Gets, but no List or Retrieve", SELECTOR)
     wait = " If it has one, run this again in 15 minutes: its own listing should then show."
-    return Result("failed", f"the trail shows no event of this memory in {TRAIL_DAYS} days", SELECTOR + wait)
+    return Result("failed", f"the trail shows no event of this memory in {RECENT_DAYS} days", SELECTOR + wait)
