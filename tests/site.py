@@ -124,11 +124,11 @@ class Site:
         self.watch(days + 1)
         return self.night(**details)
 
-    def cli(self, *arguments, terminal=False):
+    def cli(self, *arguments, terminal=False, config=True):
         """Runs a command in this process."""
         out, err = io.StringIO(), io.StringIO()
         out.isatty = lambda: terminal
-        argv = ["memory-lifecycle", *map(str, arguments), "--config", str(self.config_file)]
+        argv = ["memory-lifecycle", *map(str, arguments), *["--config", str(self.config_file)] * config]
         with mock.patch.object(sys, "argv", argv), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
             try:
                 cli.main()

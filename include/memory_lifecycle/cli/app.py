@@ -14,6 +14,8 @@ from memory_lifecycle.cli import (
     restore,
     review,
     rights,
+    scan,
+    selftest,
     tenant,
     whatif,
 )
@@ -27,6 +29,7 @@ app = typer.Typer(
 )
 
 for command in (
+    scan.scan,
     nightly.ingest,
     nightly.run,
     explain.explain,
@@ -38,6 +41,7 @@ for command in (
     bundle.bundle,
     whatif.whatif,
     doctor.doctor,
+    selftest.selftest,
     demo.demo,
     demo.sandbox,
 ):

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
+from pydantic import ValidationError
 
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.customers import open_tenant
-from memory_lifecycle.config import load_config
-from memory_lifecycle.errors import LifecycleError
+from memory_lifecycle.config import Rates, Tenant, load_config
+from memory_lifecycle.errors import LifecycleError, UsageError
 from memory_lifecycle.lake.tables import Tables, open_registry
 from memory_lifecycle.model.run import Run
 
@@ -25,6 +26,7 @@ TenantName = Annotated[str, typer.Option("--tenant", help="A tenant's name: as i
 AnyTenant = Annotated[str | None, typer.Option("--tenant", help="One tenant, or one fleet. Default: all.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Do it. Without this, a preview.")]
+Region = Annotated[str | None, typer.Option("--region", help="Default: that of the ARN, then boto3's own.")]
 Operator = Annotated[str | None, typer.Option("--operator", help="Your name in the audit. Default: your login.")]
 
 
@@ -53,6 +55,16 @@ def require_order(first: date, last: date) -> None:
 def opened(config: Path | None, tenant: str) -> tuple[Tables, Memory]:
     loaded = load_config(config)
     return open_tenant(open_registry(loaded), tenant, partial(Memory.of, rates=loaded.rates))
+
+
+def lone_memory(memory_id: str, region: str | None) -> Memory:
+    """For the commands that need no config."""
+    try:
+        return Memory.of(Tenant(memory_id=memory_id, region_name=region), Rates())
+    except ValidationError:
+        raise UsageError(
+            f"{memory_id!r} is not a memory's id, such as support-AbCdEf1234, or its ARN; `scan` alone lists them"
+        ) from None
 
 
 @contextmanager

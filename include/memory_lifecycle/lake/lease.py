@@ -15,6 +15,7 @@ from typing import Any
 from memory_lifecycle.errors import LifecycleError, RefusedError
 from memory_lifecycle.lake.folder import Folder, S3Folder
 from memory_lifecycle.lake.s3 import NoBucketError
+from memory_lifecycle.lake.scratch import Scratch
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +26,9 @@ PATIENCE_SECONDS = 3 * 3600.0
 @contextmanager
 def leased(root: Folder, name: str, patience: float = PATIENCE_SECONDS) -> Iterator[None]:
     """Waits for the lease. Once it is lost, every write through `root` raises, after the block as well."""
+    if isinstance(root, Scratch):  # no other process can reach it
+        yield
+        return
     path = f"leases/{name}"
     lease = S3Lease(root, path) if isinstance(root, S3Folder) else FileLease(Path(root.full(path)))
     deadline, pause = time.monotonic() + patience, 0.05

@@ -1,0 +1,1 @@
+"""A first look at a memory, with credentials alone. It only reads."""

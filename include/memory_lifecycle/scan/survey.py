@@ -1,0 +1,128 @@
+"""From a rehearsed night's plan to a scan's findings. Texts pass through a batch at a time."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.shards import by_owner
+from memory_lifecycle.config.settings import Prices
+from memory_lifecycle.consolidation.cache import COLUMNS, is_eligible
+from memory_lifecycle.consolidation.groups import exact_duplicates, peers
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.keys import Keys, digests
+from memory_lifecycle.model.rows import Planned
+from memory_lifecycle.nightly.plan import Plan
+from memory_lifecycle.policy import worth
+from memory_lifecycle.scan.findings import AGES, BUDGET, TROUBLES, Example, Month, Scan, Trouble, User
+from memory_lifecycle.scan.rehearsal import Progress, rehearse
+from memory_lifecycle.text.screen import SENSITIVE, VOLATILE
+
+CUSTOM_PRICE = 0.25  # US dollars a month for 1,000 records of an override or a self-managed strategy
+LARGEST, SHAPES, MONTHS, EXAMPLES, EXCERPT = 10, 10, 36, 5, 200
+
+
+def scan(memory: Memory, reveal: bool = False, progress: Progress = lambda *_: None) -> Scan:
+    plan, notes = rehearse(memory, progress)
+    progress("Summing up", plan.counts.records)
+    records, as_of = _records(plan, memory), plan.snapshot.as_of
+    removed, sizes = records[records.leaves_as.notna()], records.actor.value_counts()
+    if records.empty:
+        notes.append("the listing is empty. If the memory has records, `selftest` shows whether `/` lists them")
+    if plan.needed:
+        notes.append(
+            f"one night may remove {plan.limit:,} records, so the first outside shadow mode will stop and ask you to "
+            f"approve {plan.backlog:,}"
+        )
+    return Scan(
+        memory_id=memory.settings.memory_id,
+        region=memory.region,
+        scanned_at=as_of,
+        is_revealing=reveal,
+        records=len(records),
+        users=len(sizes),
+        monthly_usd=round(float(records.price.sum()), 2),
+        kinds=_by_kind_and_age(records, as_of),
+        growth=_growth(records, as_of),
+        new_in_30_days=int((as_of - records.created < pd.Timedelta(days=30)).sum()),
+        largest_users=[
+            User(actor if reveal else f"user {place}", size)
+            for place, (actor, size) in enumerate(sizes.head(LARGEST).items(), 1)
+        ],
+        users_over_budget=int((sizes > BUDGET).sum()),
+        records_over_budget=int((sizes - BUDGET).clip(lower=0).sum()),
+        troubles=_troubles(plan, memory, records, reveal),
+        would_remove=removed.leaves_as.value_counts().to_dict(),
+        would_review=int((records.decision == "review").sum()),
+        monthly_saving_usd=round(float(removed.price.sum()), 2),
+        strategies_without_kind=[strategy.id for strategy in memory.strategies if strategy.kind == "other"],
+        notes=notes,
+    )
+
+
+def _records(plan: Plan, memory: Memory) -> pd.DataFrame:
+    """A row for each, without its text, and a column for each of `TROUBLES`."""
+    names = [*COLUMNS, "kind", "actor", "namespace", "strategy_id", "created", "origin", "content_hash"]
+    records = plan.file.read([name for name in names if name != "fingerprint"]).to_pandas()
+    content, measured = pd.Series(digests(records.pop("content_hash"))), worth.stored(plan.tables)
+    copies = _copies(plan, memory, Keys(records.key[content.duplicated(keep=False) & is_eligible(records)].to_numpy()))
+    custom = [found["strategyId"] for found in memory.description.get("strategies", []) if found["type"] == "CUSTOM"]
+    leaves_as = records.reason.where(records.decision.isin(["expire", "prune"]))
+    return records.assign(
+        leaves_as=leaves_as.mask(records.key.isin(list(copies)), "duplicate"),
+        price=np.where(records.strategy_id.isin(custom), CUSTOM_PRICE, Prices().records) / 1000,
+        duplicate=content.duplicated(),
+        junk=records.key.isin(measured.index[measured.junk]),
+        volatile=records.labels.str.contains(VOLATILE),
+        **{"no owner": records.actor.isna()},
+    )
+
+
+def _copies(plan: Plan, memory: Memory, repeated: Keys) -> Iterator[int]:
+    """The keys of those that consolidation removes without asking a model."""
+    for _, records in by_owner(Planned, _among(plan, repeated)):
+        for group in peers(records, memory.strategies):
+            yield from (group.records[older].key for same in exact_duplicates(group) for older in same[:-1])
+
+
+def _among(plan: Plan, keys: Keys) -> Iterator[pa.Table]:
+    return (batch.filter(keys.find(batch["key"].to_numpy()) >= 0) for batch in plan.batches())
+
+
+def _by_kind_and_age(records: pd.DataFrame, as_of: datetime) -> dict[str, dict[str, int]]:
+    bands = np.digitize((as_of - records.origin).dt.days, list(filter(None, AGES.values())))
+    return {
+        kind: dict(zip(AGES, np.bincount(bands[records.kind == kind], minlength=len(AGES)).tolist(), strict=True))
+        for kind in records.kind.value_counts().index
+    }
+
+
+def _growth(records: pd.DataFrame, as_of: datetime) -> list[Month]:
+    now = as_of.year * 12 + as_of.month - 1
+    months = (records.created.dt.year * 12 + records.created.dt.month - 1).clip(upper=now)
+    return [
+        Month(f"{month // 12}-{month % 12 + 1:02}", int((months == month).sum()), total)
+        for month in range(now - MONTHS + 1, now + 1)
+        if (total := int((months <= month).sum()))
+    ]
+
+
+def _troubles(plan: Plan, memory: Memory, records: pd.DataFrame, reveal: bool) -> dict[str, Trouble]:
+    troubles = {name: Trouble(int(records[name].sum())) for name in TROUBLES}
+    labels = (SENSITIVE.intersection(own.split(",")) or ["marked risky"] for own in records.labels[records.sensitive])
+    troubles["sensitive"].parts = dict(Counter(chain.from_iterable(labels)).most_common())
+    shapes = Counter(map(memory.shape, records.namespace[records["no owner"]]))
+    troubles["no owner"].parts = dict(shapes.most_common(SHAPES))
+    for name, trouble in troubles.items() if reveal else ():
+        batches = _among(plan, Keys(records.key[records[name]].head(EXAMPLES).to_numpy()))
+        trouble.examples = [_example(record) for batch in batches for record in parquet.to_rows(Planned, batch)]
+    return troubles
+
+
+def _example(record: Planned) -> Example:
+    return Example(record.record_id, record.namespace, " ".join(record.text.split())[:EXCERPT])

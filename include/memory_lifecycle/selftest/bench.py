@@ -1,0 +1,141 @@
+"""The scratch memory. Outside `commit`, only this writes to a store, and it touches nothing but what it wrote."""
+
+import uuid
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+from typing import Any
+
+from memory_lifecycle import clock
+from memory_lifecycle.aws.events import actors_of, events_in
+from memory_lifecycle.aws.memory import BATCH_SIZE, Memory, Stored, path_of
+from memory_lifecycle.errors import AwsError, LifecycleError, RefusedError
+from memory_lifecycle.model.changes import Event
+from memory_lifecycle.parallel import batched
+from memory_lifecycle.selftest.assumptions import LAG
+
+MARK = (
+    "memory-lifecycle-selftest"  # begins every name that it makes up, so that a later run knows what a killed one left
+)
+PATIENCE = timedelta(minutes=10)
+POLL = timedelta(seconds=5)
+
+
+def wait_for(condition: Callable[[], object], deadline: datetime, poll: timedelta = POLL) -> bool:
+    while not condition():
+        if clock.now() >= deadline:
+            return False
+        clock.sleep_until(clock.now() + poll)
+    return True
+
+
+class Bench:
+    def __init__(self, memory: Memory) -> None:
+        self.memory, self.name = memory, f"{MARK}-{uuid.uuid4().hex[:8]}"
+        self.created: set[str] = set()
+        self._unseen: set[str] = set()  # of those, the ones that no listing has shown and that we have not deleted
+        self.settled_at = clock.EPOCH  # until then, a record of ours may be in no listing
+
+    def require_empty(self) -> None:
+        if (status := self.memory.description["status"]) != "ACTIVE":
+            raise RefusedError(f"{self.memory.settings.memory_id} is {status}; wait until it is ACTIVE")
+        if not all(map(_is_ours, self._listed())):
+            raise RefusedError(
+                f"{self.memory.settings.memory_id} holds records. The test needs a scratch memory that has none"
+            )
+
+    def ours(self) -> list[Stored]:
+        """Earlier runs' too."""
+        listed = {found["memoryRecordId"]: Stored.parse(found) for found in self._listed() if _is_ours(found)}
+        self._unseen -= listed.keys()
+        return list(listed.values())
+
+    def ids(self, **scope: Any) -> set[str]:
+        """What a listing gives, with none of the checks that `Memory` adds."""
+        pages = self.memory.pages("list_memory_records", "list", **scope)
+        return {found["memoryRecordId"] for page in pages for found in page["memoryRecordSummaries"]}
+
+    def create(self, namespace: str, token: str | None = None, **fields: Any) -> str | None:
+        """The new record's id; None if the service refuses it."""
+        item = {"requestIdentifier": "0", "namespaces": [namespace], "content": {"text": "A test record."}}
+        self.settled_at = clock.now() + LAG
+        try:
+            made = self._batch(
+                "create", item | {"timestamp": clock.now()} | fields, clientToken=token or uuid.uuid4().hex
+            )
+        except AwsError as error:
+            if error.status not in (400, 404, 409):
+                raise
+            return None
+        if made.get("errorCode", 0) in (403, 429) or made.get("errorCode", 0) >= 500:
+            raise AwsError("BatchCreateMemoryRecords", f"an item's code is {made['errorCode']}")
+        if made["status"] != "SUCCEEDED":
+            return None
+        self.created.add(made["memoryRecordId"])
+        self._unseen.add(made["memoryRecordId"])
+        return str(made["memoryRecordId"])
+
+    def edit(self, record_id: str, text: str) -> None:
+        item = {"memoryRecordId": record_id, "timestamp": clock.now(), "content": {"text": text}}
+        if code := self._batch("update", item).get("errorCode"):
+            raise AwsError("BatchUpdateMemoryRecords", f"an item's code is {code}")
+
+    def delete(self, record_id: str) -> int | None:
+        """The item's error code."""
+        return self._batch("delete", {"memoryRecordId": record_id}).get("errorCode")
+
+    def say(self, actor: str, lines: list[tuple[str, str]], extract: bool) -> None:
+        """One event, in a session of the actor's own name."""
+        payload = [{"conversational": {"role": role, "content": {"text": text}}} for role, text in lines]
+        how = {} if extract else {"extractionMode": "SKIP"}
+        self.memory.call(
+            "create_event", "events", actorId=actor, sessionId=actor, eventTimestamp=clock.now(), payload=payload, **how
+        )
+
+    def events_of(self, actor: str) -> list[Event]:
+        return events_in(self.memory, [(actor, actor)])
+
+    def delete_events(self, actor: str) -> None:
+        for event in self.events_of(actor):
+            self.memory.call("delete_event", "events", actorId=actor, sessionId=event.session, eventId=event.id)
+
+    def clean_up(self, talkers: list[str]) -> None:
+        """Returns once listings show no record and no event of this run's or an earlier one's."""
+        try:
+            talkers = sorted({*talkers, *(name for name in actors_of(self.memory) if name.startswith(MARK))})
+            if not wait_for(lambda: not self._sweep_events(talkers), clock.now() + PATIENCE):
+                raise LifecycleError("some of its events are still listed")
+        finally:
+            clock.sleep_until(self.settled_at)
+            if not wait_for(lambda: not self._sweep_records(), clock.now() + PATIENCE):
+                raise LifecycleError("some of its records are still listed")
+
+    def _sweep_events(self, actors: list[str]) -> bool:
+        """Whether any is left."""
+        for actor in actors:
+            self.delete_events(actor)
+        return any(map(self.events_of, actors))
+
+    def _sweep_records(self) -> bool:
+        """Whether any was left."""
+        listed = {record.record_id for record in self.ours()}
+        for batch in batched(sorted(listed | self._unseen), BATCH_SIZE):
+            items = [{"memoryRecordId": name} for name in batch]
+            reply = self.memory.call("batch_delete_memory_records", "records", records=items)
+            self._unseen -= {item["memoryRecordId"] for item in reply["successfulRecords"]}
+        return bool(listed | self._unseen)
+
+    def _batch(self, verb: str, item: dict[str, Any], **params: Any) -> dict[str, Any]:
+        reply = self.memory.call(f"batch_{verb}_memory_records", "records", records=[item], **params)
+        return dict((reply["successfulRecords"] + reply["failedRecords"])[0])
+
+    def _listed(self) -> Iterator[dict[str, Any]]:
+        """That `/` lists a whole memory is one of the things in question, so each known folder is listed too."""
+        folders = {
+            template.text.partition("{")[0].rpartition("/")[0] + "/" for template in self.memory.strategies.templates
+        }
+        for folder in sorted({"/", f"/{MARK}/", *folders}):
+            yield from self.memory.summaries(folder)
+
+
+def _is_ours(found: dict[str, Any]) -> bool:
+    return MARK in path_of(found)
