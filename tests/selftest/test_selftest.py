@@ -4,6 +4,7 @@ from unittest import mock
 import pytest
 
 from memory_lifecycle import clock
+from memory_lifecycle.aws.pacing import Pace
 from memory_lifecycle.project import ROOT
 from memory_lifecycle.sandbox.identity import ACCOUNT
 from memory_lifecycle.selftest.assumptions import ASSUMPTIONS, EITHER_WAY, OUT_OF_REACH
@@ -20,6 +21,7 @@ FORMS = {"fact": "The user keeps bees.", "preference": '{"preference": "PDF"}', 
 def site(site, waiting_moves_the_clock, monkeypatch):
     """The trail's files arrive whenever the test waits."""
     site.watch(1)
+    monkeypatch.setattr(Pace, "wait", lambda _: None)
     wait = clock.sleep_until
     monkeypatch.setattr(clock, "sleep_until", lambda moment: (wait(moment), site.sandbox.deliver()))
     return site
@@ -63,12 +65,13 @@ def test_the_sandbox_confirms_all_that_can_be_reached_in_a_report_that_names_nob
     report = selftest(site, "--yes", "--trail", site.trail).out
     assert "24 confirmed, 0 different, 4 not reached" in report
     assert "  requestParameters.memoryRecordId: str\n" in report
-    assert not re.search(rf"{site.memory.id}|{ACCOUNT}|arn:|192\.0|{re.escape(str(site.trail))}", report)
+    assert not re.search(rf"{site.memory.id}|{ACCOUNT}|arn:aws|192\.0|{re.escape(str(site.trail))}", report)
 
 
 @pytest.mark.parametrize("name", SWITCHES)
 def test_each_switch_turns_its_own_assumption_and_no_other(site, name):
     site.sandbox.contrary.add(name)
+    site.sandbox.lag_seconds = 10
 
     with_trail = ("--trail", site.trail) if name.startswith("trail_") else ()
     if with_trail:

@@ -13,9 +13,8 @@ from memory_lifecycle.model.changes import Event
 from memory_lifecycle.parallel import batched
 from memory_lifecycle.selftest.assumptions import LAG
 
-MARK = (
-    "memory-lifecycle-selftest"  # begins every name that it makes up, so that a later run knows what a killed one left
-)
+# It begins every name that the test makes up, so that a later run knows what a killed one left.
+MARK = "memory-lifecycle-selftest"
 PATIENCE = timedelta(minutes=10)
 POLL = timedelta(seconds=5)
 

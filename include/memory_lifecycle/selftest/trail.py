@@ -93,7 +93,7 @@ class TrailTrials:
         """Events come in no order, so one is missing only when it has had its time."""
         if not self._events:
             return NOT_YET
-        if lacking and clock.now() < self._called_at + DELIVERY:
+        if lacking and not self._has_all and clock.now() < self._called_at + DELIVERY:
             return Seen(None, f"so far {words} {', '.join(lacking)}; give `--wait` 15 minutes or more")
         return Seen(False, f"{words} {', '.join(lacking)}") if lacking else Seen(True, ", ".join(self._logged))
 
@@ -103,6 +103,10 @@ class TrailTrials:
                 check_size(file.size)
                 self._events += filter(self._is_ours, _records(unpack(self._trail.folder.read(file.path))))
                 self._read.add(file.path)
+        return self._has_all
+
+    @property
+    def _has_all(self) -> bool:
         return {*self._request_ids.values()} <= {event.get("requestID") for event in self._events}
 
     def _is_ours(self, event: dict[str, Any]) -> bool:

@@ -8,12 +8,12 @@ from datetime import datetime, timedelta
 from random import Random
 from typing import Any
 
-from memory_lifecycle.agent.tracking import OPERATIONS
 from memory_lifecycle.sandbox import trail
 from memory_lifecycle.sandbox.memory import Memory, Record
 from memory_lifecycle.sandbox.wire import Json
 from memory_lifecycle.sandbox.world import users
 from memory_lifecycle.sandbox.world.businesses import SMALL_TALK
+from memory_lifecycle.usage.cloudtrail import OPERATIONS
 
 DAYS, TOP_K = 100, 3
 GET, LIST, RETRIEVE = "GetMemoryRecord", "ListMemoryRecords", "RetrieveMemoryRecords"
