@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.forgetting import junk, locomo, trace
 from benchmarks.forgetting.data import MissingDataError
-from benchmarks.performance import calls, console, fleet, footprint, ingest, scoring
+from benchmarks.performance import calls, console, fleet, footprint, ingest, scan, scoring
 from memory_lifecycle.project import LIBRARY
 
 BENCHMARKS = {
@@ -26,6 +26,7 @@ BENCHMARKS = {
     "fleet": fleet.customers,
     "namespace": footprint.one_namespace,
     "rights": footprint.one_user,
+    "scan": scan.large_memory,
     "console": console.pages,
     "calls": calls.removal,
     "consolidate": calls.consolidation,

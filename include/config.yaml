@@ -1,10 +1,11 @@
 # Tenants and their policy. docs/configuration.md lists every key.
-# Only `lake`, `trails` and each tenant's `memory_id` are required.
+# Only `lake` and each tenant's `memory_id` are required.
 
 # Where the tables and the archive go: s3://bucket/prefix, or a folder (relative to this file).
 lake: s3://example-lake/memory
 
 # Where CloudTrail's AWSLogs/ lies. The trail must log data events for AWS::BedrockAgentCore::Memory.
+# Without a trail, nothing is pruned for being unused.
 trails: [s3://example-trail/prefix]
 
 # Where agents write their usage logs, if they do. Without these, a search keeps all that it could have returned,

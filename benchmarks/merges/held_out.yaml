@@ -1,5 +1,5 @@
 # Model-written and model-labelled, after the checks were tuned on the development set. Do not tune on it.
-# A few plain bugs that its first run showed have been fixed; the docs give the figures of that run too.
+# It is not clean: the code includes fixes for cases in it.
 - sources: [The user has an allotment in Walthamstow., The user grows leeks on the allotment and does not use pesticides.]
   faithful:
   - The user grows leeks on their allotment in Walthamstow and does not use pesticides.

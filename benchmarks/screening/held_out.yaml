@@ -1,5 +1,5 @@
 # Model-written and model-labelled, after the rules were tuned on the development set. Do not tune on it.
-# A few plain bugs that its first run showed have been fixed; the docs give the figures of that run too.
+# It is not clean: the code includes fixes for cases in it.
 # Every number and address is made up.
 credential:
 - The Terraform job runs as <<aws_id>> in staging.

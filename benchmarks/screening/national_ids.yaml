@@ -1,5 +1,5 @@
 # Model-written and model-labelled, without sight of the rules. Every number is made up.
-# Names that its first run missed have been added to the rules; the docs give the figures of that run too.
+# It is not clean: the rules' list of id names draws on it.
 account:
 - The user's National Insurance number is JT 48 26 19 C.
 - my NINO is PX730524A if payroll needs it

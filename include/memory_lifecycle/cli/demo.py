@@ -76,6 +76,7 @@ def sandbox(
 ) -> None:
     """Serve the demo's three tenants until interrupted, to try the other commands on."""
     with staged(folder, host, port) as stand_in:
+        stand_in.add_memory("scratch")  # for `selftest`
         say(f"The sandbox is at {stand_in.url}", "bold")
         _serve(stand_in, folder)
 

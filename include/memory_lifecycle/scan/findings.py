@@ -9,7 +9,7 @@ BUDGET = 200  # records of one user, above which a budget is worth a thought
 TROUBLES = {
     "duplicate": "have the very text of another record in their namespace",
     "junk": "have nothing to remember, such as a greeting",
-    "sensitive": "hold a credential, a card or account number, an e-mail address or a phone number",
+    "sensitive": "hold a credential, a card, account or identity number, an e-mail address or a phone number",
     "volatile": "state something that soon changes, such as a balance or a delivery's status",
     "no owner": "lie in a namespace that proves no user, so an erasure cannot delete them",
 }
