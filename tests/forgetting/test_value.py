@@ -223,6 +223,16 @@ def test_any_text_has_a_specificity(texts):
     assert all(0 <= value < 1 for value in specificity(texts, [0] * len(texts)))
 
 
+def test_specificity_does_not_depend_on_how_many_texts_are_read_at_a_time(monkeypatch):
+    texts = [CANOE, "The user met Noor in 2019.", "", "Noor owns a canoe.", CANOE, "The user is deaf.", CANOE]
+    owners = [0, 0, 0, 0, 1, 1, 0]
+    at_once = specificity(texts, owners)
+
+    monkeypatch.setattr("memory_lifecycle.policy.specificity.SLICE", 2)
+
+    assert specificity(iter(texts), owners).tolist() == at_once.tolist()
+
+
 def test_of_equal_texts_the_newest_keeps_its_worth():
     newest, older, oldest = specificity([CANOE] * 3, [0] * 3)
     assert specificity([CANOE], [0])[0] == newest > older > oldest

@@ -2,7 +2,7 @@
 
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from io import BufferedRandom
 from itertools import chain, islice
@@ -15,6 +15,7 @@ from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.parquet import Row
 
 SHARDS = 64
+Names = Callable[[pa.Table], pa.ChunkedArray]  # rows with the same name stay together
 
 
 def owners_of(batch: pa.Table) -> pa.ChunkedArray:
@@ -22,8 +23,8 @@ def owners_of(batch: pa.Table) -> pa.ChunkedArray:
     return pc.utf8_trim(pc.coalesce(batch["actor"], batch["namespace"]), "/")
 
 
-def shard_of(batch: pa.Table) -> pa.Array:
-    return np.array([zlib.crc32(owner.encode()) % SHARDS for owner in owners_of(batch).to_pylist()], int)
+def shard_of(batch: pa.Table, by: Names = owners_of) -> pa.Array:
+    return np.array([zlib.crc32(name.encode()) % SHARDS for name in by(batch).to_pylist()], int)
 
 
 def by_owner(row: type[Row], batches: Iterable[pa.Table]) -> Iterator[tuple[int, list[Row]]]:
@@ -40,11 +41,11 @@ def apart_by_owner(batches: Iterator[pa.Table]) -> Iterator[Iterable[pa.Table]]:
         yield first
 
 
-def shards(batches: Iterable[pa.Table]) -> Iterator[tuple[int, Iterator[pa.Table]]]:
+def shards(batches: Iterable[pa.Table], by: Names = owners_of) -> Iterator[tuple[int, Iterator[pa.Table]]]:
     with ExitStack() as stack:
         spools: dict[int, tuple[BufferedRandom, pa.RecordBatchStreamWriter]] = {}
         for batch in batches:
-            shards = shard_of(batch)
+            shards = shard_of(batch, by)
             for shard in np.unique(shards).tolist():
                 if shard not in spools:
                     spool = stack.enter_context(tempfile.TemporaryFile())

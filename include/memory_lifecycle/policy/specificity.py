@@ -1,14 +1,15 @@
 """How much a record says that its user's other records do not. It compares words, so it needs no model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from memory_lifecycle.parallel import batched
 from memory_lifecycle.text.content import prose
 from memory_lifecycle.text.words import words
 
@@ -28,30 +29,49 @@ class Vocabulary(dict[str, tuple[int, ...]]):
         return hashes
 
 
-def specificity(texts: Sequence[str], owners: Any, vocabulary: Vocabulary | None = None) -> Any:
+class _Slice(NamedTuple):
+    """A row for each record and distinct word, in nine bytes: one user can have millions."""
+
+    record: Any
+    word: Any  # its place in `terms`
+    is_name: Any
+    terms: Any  # the distinct hashes of a word and its owner
+
+
+def specificity(texts: Iterable[str], owners: Any, vocabulary: Vocabulary | None = None) -> Any:
     """From 0 to 1. `owners` has a number for each text, and all of an owner's texts must be there, newest first.
 
     A word counts 1 / the number of the owner's texts that have it. So no record loses by another's removal.
     """
-    said = [prose(text).encode(errors="replace") for text in texts]  # JSON can escape half of a surrogate pair
-    slices = _terms(said, Vocabulary() if vocabulary is None else vocabulary)
-    record, term, is_name = map(np.concatenate, zip(*slices, strict=True))
-    term += (owners := np.asarray(owners))[record]
+    owners = np.asarray(owners)
+    slices = list(_slices(texts, owners, Vocabulary() if vocabulary is None else vocabulary))
 
     # Texts with the same words count as one, so that a fact does not lose by being said again.
-    np.add.at(signature := np.zeros(len(texts), np.int64), record, term)
+    signature = np.zeros(len(owners), np.int64)
+    for own in slices:
+        np.add.at(signature, own.record, own.terms[own.word])
     copy_number = pd.Series(signature).groupby([owners, signature], sort=False).cumcount().to_numpy() + 1
-    word = pd.factorize(term)[0]
-    rarity = np.where(is_name, NAME_WEIGHT, 1) / np.bincount(word, copy_number[record] == 1).clip(1)[word]
-    count = np.bincount(record, minlength=len(texts))
-    mean = np.bincount(record, rarity, len(texts)) / count.clip(1)
-    return (1 - np.exp(-mean * np.sqrt(count.clip(max=ENOUGH_WORDS)) / copy_number)).round(6)
+
+    count, rarity = np.zeros((2, len(owners)))
+    for own, holders in zip(slices, _holders(slices, copy_number == 1), strict=True):
+        count += np.bincount(own.record, minlength=len(owners))
+        rarity += np.bincount(own.record, np.where(own.is_name, NAME_WEIGHT, 1) / holders[own.word], len(owners))
+    return (1 - np.exp(-rarity / count.clip(1) * np.sqrt(count.clip(max=ENOUGH_WORDS)) / copy_number)).round(6)
 
 
-def _terms(texts: Sequence[bytes], vocabulary: Vocabulary) -> Iterator[tuple[Any, Any, Any]]:
-    """A row for each record and distinct word. Python reads each distinct run of characters once, not each use."""
-    for start in range(0, len(texts), SLICE):
-        lines = pc.replace_substring(pa.array(texts[start : start + SLICE], pa.large_string()), "\n", " . ")
+def _holders(slices: list[_Slice], counts: Any) -> list[Any]:
+    """For each slice's terms, how many records of all slices have it. `counts` marks the records that count."""
+    within = [np.bincount(own.word, counts[own.record], len(own.terms)) for own in slices]
+    term = pd.factorize(np.concatenate([own.terms for own in slices]))[0]
+    holders = np.bincount(term, np.concatenate(within)).clip(1)[term]
+    return np.split(holders, np.cumsum([len(own.terms) for own in slices[:-1]], dtype=int))
+
+
+def _slices(texts: Iterable[str], owners: Any, vocabulary: Vocabulary) -> Iterator[_Slice]:
+    """Python reads each distinct run of characters once, not each use."""
+    for number, batch in enumerate(batched(texts, SLICE)):
+        said = [prose(text).encode(errors="replace") for text in batch]  # JSON can escape half of a surrogate pair
+        lines = pc.replace_substring(pa.array(said, pa.large_string()), "\n", " . ")
         split = pc.utf8_split_whitespace(lines)
         record, tokens = pc.list_parent_indices(split).to_numpy(), split.flatten().dictionary_encode()
         runs, token = tokens.dictionary, tokens.indices.to_numpy()
@@ -67,7 +87,9 @@ def _terms(texts: Sequence[bytes], vocabulary: Vocabulary) -> Iterator[tuple[Any
         # In one integer, a word's use as a name sorts directly after its other uses in the same record.
         found = np.sort(record[use] << 32 | terms[place] << 1 | is_name[use])
         found = found[np.diff(found >> 1, append=-1) != 0]
-        yield start + (found >> 32), distinct[found >> 1 & 0x7FFF_FFFF], (found & 1).astype(bool)
+        record = number * SLICE + (found >> 32)
+        word, owned = pd.factorize(distinct[found >> 1 & 0x7FFF_FFFF] + owners[record])
+        yield _Slice(record.astype(np.int32), word.astype(np.int32), (found & 1).astype(bool), owned)
 
 
 def _matching(runs: pa.Array, pattern: str) -> Any:

@@ -14,7 +14,7 @@ from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.policy.scorers import PUBLISHED
-from memory_lifecycle.policy.specificity import Vocabulary, specificity
+from memory_lifecycle.policy.specificity import SLICE, Vocabulary, specificity
 from memory_lifecycle.text.junk import is_junk
 
 FILE = "worth.parquet"
@@ -61,10 +61,15 @@ def _by_shard(listing: Iterable[pa.Table], named: NamedJunk) -> Iterator[pd.Data
 
     for parts in apart_by_owner(map(marked, listing)):
         records = pa.concat_tables(parts).sort_by([("stated", "descending"), ("key", "ascending")])
-        texts, keys = records["text"].to_pylist(), pd.Index(records["key"].to_numpy(), name="key")
-        junk = pd.Series(map(is_junk, texts), keys, bool) | records["named"].to_numpy()
-        specific = specificity(texts, pd.factorize(owners_of(records).to_pandas())[0], VOCABULARY)
+        keys = pd.Index(records["key"].to_numpy(), name="key")
+        junk = pd.Series(map(is_junk, _texts(records)), keys, bool) | records["named"].to_numpy()
+        specific = specificity(_texts(records), pd.factorize(owners_of(records).to_pandas())[0], VOCABULARY)
         yield pd.DataFrame({"specificity": specific * ~junk, "junk": junk})
+
+
+def _texts(records: pa.Table) -> Iterator[str]:
+    """A few at a time, since one user can have most of a memory."""
+    return (text for batch in records.to_batches(SLICE) for text in batch["text"].to_pylist())
 
 
 def _table(tables: Tables) -> Table[Worth]:

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import chain
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.catalog.shards import by_owner
+from memory_lifecycle.catalog.shards import shards
 from memory_lifecycle.config.settings import Prices
 from memory_lifecycle.consolidation.cache import COLUMNS, is_eligible
 from memory_lifecycle.consolidation.groups import exact_duplicates, peers
@@ -85,8 +86,8 @@ def _records(plan: Plan, memory: Memory) -> pd.DataFrame:
 
 def _copies(plan: Plan, memory: Memory, repeated: Keys) -> Iterator[int]:
     """The keys of those that consolidation removes without asking a model."""
-    for _, records in by_owner(Planned, _among(plan, repeated)):
-        for group in peers(records, memory.strategies):
+    for _, parts in shards(_among(plan, repeated), by=itemgetter("content_hash")):
+        for group in peers(parquet.to_rows(Planned, pa.concat_tables(parts)), memory.strategies):
             yield from (group.records[older].key for same in exact_duplicates(group) for older in same[:-1])
 
 
