@@ -1,0 +1,31 @@
+import re
+
+import pytest
+
+from memory_lifecycle.project import ROOT
+
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+
+
+def prose(page):
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text())
+
+
+def links(page):
+    found = (link.partition("#") for link in re.findall(r"\]\((?!http)([^)]+)\)", prose(page)))
+    return [((page.parent / file).resolve() if file else page, anchor) for file, _, anchor in found]
+
+
+def anchors(page):
+    return [
+        re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", prose(page))
+    ]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    assert [(to, at) for to, at in links(page) if not to.exists() or (at and at not in anchors(to))] == []
+
+
+def test_the_readme_leads_to_every_page():
+    assert set(PAGES) - {to for to, _ in links(ROOT / "README.md")} == {ROOT / "README.md"}
