@@ -1,3 +1,4 @@
+import dataclasses
 import json
 
 import boto3
@@ -100,6 +101,18 @@ def test_full_listings_catch_an_edit_that_the_time_filters_would_hide(site):
     take_steps(site, run, "expire")
 
     assert (list(site.memory.records), archived_ids(site)) == ([changed], [other])
+
+
+def test_full_listings_catch_an_edit_that_leaves_the_time_of_update_as_it_was(site):
+    site.configure(full_listings=True)
+    held, other = add_many(site, 2, EXPIRED)
+    run, updated = scored(site), site.memory.records[held].updated
+    site.memory.edit(held, metadata={"legal_hold": True})
+    site.memory.records[held] = dataclasses.replace(site.memory.records[held], updated=updated)
+
+    take_steps(site, run, "expire")
+
+    assert (list(site.memory.records), archived_ids(site)) == ([held], [other])
 
 
 def test_each_batch_gets_its_own_last_look(site):

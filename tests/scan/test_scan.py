@@ -51,7 +51,7 @@ def test_it_finds_what_was_planted(site):
         "no owner": (1, {"/*/*/": 1}),
     }
     assert (found["would_remove"], found["would_review"]) == ({"ttl": 2, "duplicate": 2, "junk": 1}, 1)
-    assert found["largest_users"][:2] == [{"name": "user 1", "records": 205}, {"name": "user 2", "records": 8}]
+    assert found["largest_users"][:2] == [{"name": "#1", "records": 205}, {"name": "#2", "records": 8}]
     assert (found["users_over_budget"], found["records_over_budget"]) == (1, 5)
     assert list(found["kinds"]["fact"].values()) == [130, 82, 0, 0, 2]
     assert list(found["kinds"]["summary"].values()) == [0, 0, 1, 0, 0]
@@ -92,9 +92,9 @@ def test_its_config_runs_as_it_is_and_out_of_shadow_mode_removes_what_the_scan_s
 
     assert (site.cli("run").status, site.cli("doctor").status, site.sandbox.changing_calls()) == (0, 0, [])
 
-    site.sandbox.model = lambda _: '{"claims": []}'
+    site.sandbox.model = lambda _: '{"changes": []}'
     site.config_file.write_text(site.config_file.read_text().replace("mode: shadow", "mode: soft"))
-    site.cli("run")
+    assert site.cli("run").status == 0
     assert Counter(row.reason for row in site.actions(action="archive", status="done")) == found["would_remove"]
 
 
@@ -129,6 +129,15 @@ def test_it_warns_of_a_first_night_over_the_limit_and_of_the_services_own_ttl(si
     assert ("after 31 days" in ttl, limit.endswith("ask you to approve 103")) == (True, True)
 
 
+def test_it_says_when_duplicates_will_take_several_nights(site):
+    for number in range(100):
+        site.add("The user owns a kayak.", 20 + number, actor="yusuf")
+
+    assert scan(site, "--json").json()["notes"] == [
+        "one night may remove 63 records, so the duplicates will take several"
+    ]
+
+
 def test_an_empty_memory_has_a_page_and_a_config_too(site):
     site.memory.records.clear()
 
@@ -161,6 +170,8 @@ def test_a_listing_that_breaks_off_gives_no_report(site):
         (["acme"], "is not a memory's id"),
         (["--html", "scan.html"], "name a memory"),
         (["acme-0123456789", "--write-config", "config.yaml"], "config.yaml exists"),
+        (["acme-0123456789", "--html", "config.yaml"], "is not a scan's page"),
+        ([memory_arn("acme-0123456789"), "--region", "eu-west-1"], "region is us-east-1"),
         (["acme-0123456789", "--html", "nowhere/scan.html"], "nowhere is not a folder"),
         (["acme-0123456789", "--html", "a", "--write-config", "./a"], "the same file"),
     ],

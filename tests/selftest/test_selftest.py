@@ -9,7 +9,7 @@ from memory_lifecycle.project import ROOT
 from memory_lifecycle.sandbox.identity import ACCOUNT
 from memory_lifecycle.selftest.assumptions import ASSUMPTIONS, EITHER_WAY, OUT_OF_REACH
 from memory_lifecycle.selftest.bench import Bench
-from tests.stories import ALIKE, CREATE, DELETE, EXPIRED, Killed
+from tests.stories import ALIKE, CREATE, DELETE, EXPIRED, Killed, templated
 
 LAGS = {"create_lag", "edit_lag", "delete_lag"}
 EXTRACTION = {"text_forms", "late_extraction"}
@@ -130,9 +130,17 @@ def test_without_yes_it_says_what_it_would_write_and_cost(site):
 
 
 @pytest.mark.parametrize("contrary", [set(), {"root_path"}])
-def test_a_memory_that_holds_a_record_is_refused(site, contrary):
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda site: site.add("The user lives in Porto."),
+        lambda site: site.add("Notes.", namespace="/facts/ana/memory-lifecycle-selftest-notes/"),
+        lambda site: site.memory.add_event("ana", "s1", "Hello."),
+    ],
+)
+def test_a_memory_that_is_in_use_is_refused(site, contrary, use):
     site.sandbox.contrary = contrary
-    site.add("The user lives in Porto.")
+    use(site)
 
     result = selftest(site, "--yes")
 
@@ -146,8 +154,12 @@ def test_a_wrong_trail_is_refused_before_anything_is_written(site):
 
 
 def test_what_an_agent_writes_meanwhile_is_left_alone(site):
-    site.memory.add_event("ana", "s1", "Hello.")
-    site.sandbox.before = lambda call: call.operation == "BatchUpdateMemoryRecords" and site.add("Ana rows.")
+    def converse(call):
+        if call.operation == "BatchUpdateMemoryRecords":
+            site.memory.add_event("ana", "s1", "Hello.")
+            site.add("Ana rows.")
+
+    site.sandbox.before = converse
 
     assert selftest(site, "--yes", "--wait", 0).status == 0
     assert (site.texts(), len(site.memory.events)) == (["Ana rows."], 1)
@@ -180,8 +192,43 @@ def test_a_denied_call_is_red_and_costs_only_the_trials_that_need_it(site, opera
     assert (status, having("confirmed", results), having("different", results)) == (1, confirmed - lost, set())
 
 
+@pytest.mark.parametrize("code", [402, 408, 409, 500])
+def test_an_item_that_fails_is_not_taken_for_a_refusal(site, code):
+    site.sandbox.before = lambda call: "unknown-0" in str(call.params) and site.sandbox.fail_item(None, CREATE, code, 1)
+
+    status, results = outcome(site)
+
+    assert (status, results["unknown_strategy"]["status"]) == (1, "not reached")
+
+
+def test_an_earlier_runs_late_events_settle_nothing(site):
+    site.sandbox.trail = None
+    site.sandbox.before = lambda call: call.operation == "RetrieveMemoryRecords" and site.log(call.operation, 0.01)
+
+    _, results = outcome(site, "--trail", site.trail)
+
+    assert {found["status"] for name, found in results.items() if name.startswith("trail_")} == {"not reached"}
+
+
+def test_extracted_records_are_cleaned_up_where_only_their_own_path_lists_them(site):
+    templated(site, fact="/{actorId}/facts/")
+    site.sandbox.contrary.add("root_path")
+    extract(site, {"fact": FORMS["fact"]})
+
+    assert outcome(site, "--wait", 5)[1]["text_forms"]["status"] == "confirmed"
+
+
+def test_after_ctrl_c_a_clean_up_that_fails_is_told(site, monkeypatch, caplog):
+    monkeypatch.setattr(Bench, "edit", mock.Mock(side_effect=KeyboardInterrupt))
+    site.sandbox.fail(DELETE, "AccessDeniedException")
+
+    result = selftest(site, "--yes", "--wait", 0)
+
+    assert (result.status, "may be left" in result.err + caplog.text) == (130, True)
+
+
 def test_a_record_whose_creation_was_not_answered_is_cleaned_up_too(site):
-    site.sandbox.lag_seconds = 100
+    site.sandbox.lag_seconds = 400
     site.sandbox.fail(CREATE, after=2, applied=True)
 
     assert outcome(site)[0] == 1

@@ -1,10 +1,12 @@
 """Missing, unreadable or ambiguous usage data can only keep a record. TTLs apply all the same."""
 
+import itertools
 import shutil
 
 import pytest
 
 from memory_lifecycle import clock
+from memory_lifecycle.sandbox import trail
 from memory_lifecycle.usage.ingest import catch_up
 from tests.site import ago
 
@@ -150,3 +152,15 @@ def test_a_day_is_covered_only_by_a_listing_an_hour_after_its_end(site, ingest, 
     assert coverage(2).lost == (ago(1).date(),)
     ingest()
     assert (coverage(2).share, coverage(2).last_day) == (1, ago(1).date())
+
+
+@pytest.mark.parametrize(("caller", "coverage"), [("memory-lifecycle/0", 0), ("an agent", 1)])
+def test_the_trail_that_was_replaced_does_not_prove_that_the_new_one_logs_agents(quick_site, caller, coverage):
+    site = quick_site
+    assert site.night().coverage == 1
+    for age, user_agent in itertools.product(range(1, 9), ("memory-lifecycle/0", caller, "memory-lifecycle/0")):
+        listing = trail.event("ListMemoryRecords", site.memory.id, ago(age), path="/elsewhere/", user_agent=user_agent)
+        trail.deliver(site.folder / "new", [listing])
+    site.configure_all(trails=["new"])
+
+    assert site.night().coverage == coverage

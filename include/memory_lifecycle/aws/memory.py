@@ -158,10 +158,9 @@ class Memory:
 
     def changed_since(self, moment: datetime) -> Iterator[Stored]:
         """All that a listing at that moment, by a worker's clock, may not have shown as it is now."""
-        since = moment - self.settings.list_lag - clock.SKEW
-        if self.settings.full_listings:
-            return (stored for stored in self.records() if stored.updated > since)
-        return self.records("/", when("updatedAt", "AFTER", since))
+        if self.settings.full_listings:  # it may be `updatedAt` itself that misses an edit, and not only its filter
+            return self.records()
+        return self.records("/", when("updatedAt", "AFTER", moment - self.settings.list_lag - clock.SKEW))
 
     def search(self, path: str, query: str, top_k: int) -> list[Stored]:
         """The best hits under a path, as an agent would get them."""

@@ -33,7 +33,7 @@ def print_night(tenant: str, row: RunRow) -> None:
         say(" the store was not changed")
     if row.accepted or row.refused:
         say(f" consolidations: {_counts(row.accepted)}; refused: {_counts(row.refused)}")
-    if row.decisions and NO_TRAIL not in row.notes:
+    if row.decisions and not any(note.startswith(NO_TRAIL) for note in row.notes):
         say(f" usage: {row.coverage:.0%} of days covered, {row.blind_share:.0%} of searches blind")
     for principal, records in list(row.shielding.items())[:3]:
         say(f"   {principal} shields {records:,} records")

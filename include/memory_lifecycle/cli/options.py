@@ -60,11 +60,14 @@ def opened(config: Path | None, tenant: str) -> tuple[Tables, Memory]:
 def lone_memory(memory_id: str, region: str | None) -> Memory:
     """For the commands that need no config."""
     try:
-        return Memory.of(Tenant(memory_id=memory_id, region_name=region), Rates())
+        settings = Tenant(memory_id=memory_id, region_name=region)
     except ValidationError:
         raise UsageError(
             f"{memory_id!r} is not a memory's id, such as support-AbCdEf1234, or its ARN; `scan` alone lists them"
         ) from None
+    if region and settings.region_name != region:
+        raise UsageError(f"the ARN's region is {settings.region_name}, and --region says {region}")
+    return Memory.of(settings, Rates())
 
 
 @contextmanager

@@ -25,7 +25,7 @@ from memory_lifecycle.model.reasons import REASONS
 from memory_lifecycle.scan import rehearsal, survey
 from memory_lifecycle.scan.findings import AGES, BUDGET, TROUBLES, Scan
 from memory_lifecycle.scan.first_config import first_config
-from memory_lifecycle.scan.page import page
+from memory_lifecycle.scan.page import is_page, page
 
 
 def scan(
@@ -62,6 +62,8 @@ def _check_paths(html: Path | None, config: Path | None) -> None:
     """Before the listing, which can take minutes."""
     if config and config.exists():
         raise UsageError(f"{config} exists; name a new file")
+    if html and html.exists() and not is_page(html):
+        raise UsageError(f"{html} exists, and is not a scan's page; name a new file")
     if html and config and html.resolve() == config.resolve():
         raise UsageError("--html and --write-config name the same file")
     for path in filter(None, (html, config)):

@@ -16,7 +16,7 @@ def first_config(scan: Scan) -> str:
     name, found = tenant_name(scan), {name: trouble.records for name, trouble in scan.troubles.items()}
     ttls = "".join(f"      {kind}: {{ttl_days: {own['ttl_days'] or 'none'}}}\n" for kind, own in KIND_DEFAULTS.items())
     return f"""\
-# Written by `memory-lifecycle scan` on {scan.scanned_at:%Y-%m-%d}, for a memory of {scan.records:,} records.
+# Written by memory-lifecycle's `scan` on {scan.scanned_at:%Y-%m-%d}, for a memory of {scan.records:,} records.
 # It runs as it is, and changes nothing in the memory. docs/configuration.md lists every key.
 
 # Where the tables and the archive go: a folder beside this file, or s3://bucket/prefix, which MWAA needs.
@@ -47,7 +47,7 @@ tenants:
 
     # Each rule below is off until you take out its `#`.
 
-    # Users with more records than this: {scan.users_over_budget:,}, by {scan.records_over_budget:,} records in all.
+    # Users over this cap: {scan.users_over_budget:,}. Their excess: {scan.records_over_budget:,}.
     # max_records_per_user: {BUDGET}
     # Sensitive records: {found["sensitive"]:,}. Without this, a person is asked about each.
     # sensitive_ttl_days: 30

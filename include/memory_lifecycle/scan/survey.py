@@ -40,6 +40,8 @@ def scan(memory: Memory, reveal: bool = False, progress: Progress = lambda *_: N
             f"one night may remove {plan.limit:,} records, so the first outside shadow mode will stop and ask you to "
             f"approve {plan.backlog:,}"
         )
+    elif len(removed) > plan.limit:
+        notes.append(f"one night may remove {plan.limit:,} records, so the duplicates will take several")
     return Scan(
         memory_id=memory.settings.memory_id,
         region=memory.region,
@@ -52,7 +54,7 @@ def scan(memory: Memory, reveal: bool = False, progress: Progress = lambda *_: N
         growth=_growth(records, as_of),
         new_in_30_days=int((as_of - records.created < pd.Timedelta(days=30)).sum()),
         largest_users=[
-            User(actor if reveal else f"user {place}", size)
+            User(actor if reveal else f"#{place}", size)
             for place, (actor, size) in enumerate(sizes.head(LARGEST).items(), 1)
         ],
         users_over_budget=int((sizes > BUDGET).sum()),

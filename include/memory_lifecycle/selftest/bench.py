@@ -1,5 +1,6 @@
 """The scratch memory. Outside `commit`, only this writes to a store, and it touches nothing but what it wrote."""
 
+import re
 import uuid
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
@@ -15,6 +16,8 @@ from memory_lifecycle.selftest.assumptions import LAG
 
 # It begins every name that the test makes up, so that a later run knows what a killed one left.
 MARK = "memory-lifecycle-selftest"
+RUN_NAME = re.compile(rf"{MARK}-[0-9a-f]{{8}}\b")
+REFUSALS = (400, 404)  # any other error says nothing of what the service accepts
 PATIENCE = timedelta(minutes=10)
 POLL = timedelta(seconds=5)
 
@@ -31,15 +34,18 @@ class Bench:
     def __init__(self, memory: Memory) -> None:
         self.memory, self.name = memory, f"{MARK}-{uuid.uuid4().hex[:8]}"
         self.created: set[str] = set()
+        self._talkers: set[str] = set()  # an earlier run's too
         self._unseen: set[str] = set()  # of those, the ones that no listing has shown and that we have not deleted
         self.settled_at = clock.EPOCH  # until then, a record of ours may be in no listing
 
     def require_empty(self) -> None:
         if (status := self.memory.description["status"]) != "ACTIVE":
             raise RefusedError(f"{self.memory.settings.memory_id} is {status}; wait until it is ACTIVE")
-        if not all(map(_is_ours, self._listed())):
+        actors = set(actors_of(self.memory))  # they show a memory in use, even if its records escape our listings
+        self._talkers.update(filter(RUN_NAME.match, actors))
+        if not (all(map(_is_ours, self._listed())) and actors <= self._talkers):
             raise RefusedError(
-                f"{self.memory.settings.memory_id} holds records. The test needs a scratch memory that has none"
+                f"{self.memory.settings.memory_id} holds records or conversations. The test needs an unused memory"
             )
 
     def ours(self) -> list[Stored]:
@@ -62,11 +68,11 @@ class Bench:
                 "create", item | {"timestamp": clock.now()} | fields, clientToken=token or uuid.uuid4().hex
             )
         except AwsError as error:
-            if error.status not in (400, 404, 409):
-                raise
-            return None
-        if made.get("errorCode", 0) in (403, 429) or made.get("errorCode", 0) >= 500:
-            raise AwsError("BatchCreateMemoryRecords", f"an item's code is {made['errorCode']}")
+            if error.status in REFUSALS or (token and error.status == 409):
+                return None
+            if error.status != 403:  # it may have been made all the same, and the service's lag is not known yet
+                self.settled_at = clock.now() + PATIENCE
+            raise
         if made["status"] != "SUCCEEDED":
             return None
         self.created.add(made["memoryRecordId"])
@@ -84,6 +90,7 @@ class Bench:
 
     def say(self, actor: str, lines: list[tuple[str, str]], extract: bool) -> None:
         """One event, in a session of the actor's own name."""
+        self._talkers.add(actor)
         payload = [{"conversational": {"role": role, "content": {"text": text}}} for role, text in lines]
         how = {} if extract else {"extractionMode": "SKIP"}
         self.memory.call(
@@ -97,22 +104,21 @@ class Bench:
         for event in self.events_of(actor):
             self.memory.call("delete_event", "events", actorId=actor, sessionId=event.session, eventId=event.id)
 
-    def clean_up(self, talkers: list[str]) -> None:
+    def clean_up(self) -> None:
         """Returns once listings show no record and no event of this run's or an earlier one's."""
         try:
-            talkers = sorted({*talkers, *(name for name in actors_of(self.memory) if name.startswith(MARK))})
-            if not wait_for(lambda: not self._sweep_events(talkers), clock.now() + PATIENCE):
+            if not wait_for(lambda: not self._sweep_events(), clock.now() + PATIENCE):
                 raise LifecycleError("some of its events are still listed")
         finally:
             clock.sleep_until(self.settled_at)
             if not wait_for(lambda: not self._sweep_records(), clock.now() + PATIENCE):
                 raise LifecycleError("some of its records are still listed")
 
-    def _sweep_events(self, actors: list[str]) -> bool:
+    def _sweep_events(self) -> bool:
         """Whether any is left."""
-        for actor in actors:
+        for actor in self._talkers:
             self.delete_events(actor)
-        return any(map(self.events_of, actors))
+        return any(map(self.events_of, self._talkers))
 
     def _sweep_records(self) -> bool:
         """Whether any was left."""
@@ -125,16 +131,20 @@ class Bench:
 
     def _batch(self, verb: str, item: dict[str, Any], **params: Any) -> dict[str, Any]:
         reply = self.memory.call(f"batch_{verb}_memory_records", "records", records=[item], **params)
-        return dict((reply["successfulRecords"] + reply["failedRecords"])[0])
+        answer = dict((reply["successfulRecords"] + reply["failedRecords"])[0])
+        if (code := answer.get("errorCode")) and code not in REFUSALS:
+            raise AwsError(f"Batch{verb.title()}MemoryRecords", f"an item's code is {code}", code)
+        return answer
 
     def _listed(self) -> Iterator[dict[str, Any]]:
         """That `/` lists a whole memory is one of the things in question, so each known folder is listed too."""
-        folders = {
-            template.text.partition("{")[0].rpartition("/")[0] + "/" for template in self.memory.strategies.templates
-        }
+        templates = self.memory.strategies.templates
+        folders = {template.text.partition("{")[0].rpartition("/")[0] + "/" for template in templates}
+        unfiled = [template for template in templates if "{" in template.text.split("/")[1]]  # their folder is `/`
+        folders |= {t.fill(actorId=name, sessionId=name) or "/" for t in unfiled for name in self._talkers}
         for folder in sorted({"/", f"/{MARK}/", *folders}):
             yield from self.memory.summaries(folder)
 
 
 def _is_ours(found: dict[str, Any]) -> bool:
-    return MARK in path_of(found)
+    return bool(RUN_NAME.search(path_of(found)))

@@ -23,14 +23,14 @@ SLOW_POLL = timedelta(seconds=20)
 class EventTrials:
     def __init__(self, bench: Bench, deadline: datetime) -> None:
         self._bench, self._strategies, self._deadline = bench, bench.memory.strategies, deadline
-        self.talkers = self._staying, self._erased = [f"{bench.name}-staying", f"{bench.name}-erased"]
+        self._staying, self._erased = f"{bench.name}-staying", f"{bench.name}-erased"
         self._is_erased = False
         # In a namespace that names neither actor nor session, a record could not be told from someone else's.
         named = ["{actorId}" in t.text or "{sessionId}" in t.text for t in self._strategies.templates]
         self.extracts = bool(named) and all(named)
 
     def write(self) -> None:
-        for actor in self.talkers:
+        for actor in (self._staying, self._erased):
             self._bench.say(actor, CONVERSATION, self.extracts)
         if not wait_for(lambda: self._bench.events_of(self._erased), clock.now() + LAG):
             raise LifecycleError("an event that the test wrote is not listed")

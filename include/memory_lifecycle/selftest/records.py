@@ -10,7 +10,7 @@ from memory_lifecycle.aws.events import actors_of
 from memory_lifecycle.aws.memory import SYSTEM, Stored, when
 from memory_lifecycle.errors import AwsError, LifecycleError
 from memory_lifecycle.selftest.assumptions import LAG, Seen
-from memory_lifecycle.selftest.bench import MARK, PATIENCE, Bench, wait_for
+from memory_lifecycle.selftest.bench import MARK, PATIENCE, REFUSALS, Bench, wait_for
 
 BACKDATED = timedelta(days=3)
 MARGIN = timedelta(seconds=2)
@@ -126,7 +126,7 @@ class RecordTrials:
         try:
             code = self._bench.delete(f"mem-{uuid.uuid4()}")
         except AwsError as error:
-            return _refusal(error)
+            return _refusal(error, REFUSALS)
         return Seen(code == 404, "" if code == 404 else f"the code is {code}" if code else "it succeeds")
 
     def gone_at_once(self) -> Seen:
@@ -173,8 +173,8 @@ def _lag(is_shown: Callable[[], bool], since: datetime) -> Seen:
     return Seen((waited := clock.now() - since) <= LAG, f"after {waited.total_seconds():.0f} s")
 
 
-def _refusal(error: AwsError) -> Seen:
+def _refusal(error: AwsError, statuses: tuple[int, ...] = (400,)) -> Seen:
     """That the service will not take a request is an answer. That it failed, or that we may not ask, is none."""
-    if error.status not in (400, 404):
+    if error.status not in statuses:
         raise error
     return Seen(False, str(error))

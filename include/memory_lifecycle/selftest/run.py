@@ -86,7 +86,8 @@ def selftest(bench: Bench, trail: TrailTrials | None, wait: timedelta) -> Report
             book.tries(events.text_forms, events.late_extraction, events.names_outlive)
     finally:
         log.info("Cleaning up")
-        cleaned_up = book.does(lambda: bench.clean_up(events.talkers), "the clean-up")
+        if not (cleaned_up := book.does(bench.clean_up, "the clean-up")):  # after Ctrl-C there is no report to say it
+            log.error("Some of the test's records or events may be left; %s", book.problems[-1])
     if not trail:
         book.seen |= dict.fromkeys(TRAIL_TRIALS, Seen(None, "it needs --trail"))
     return Report(

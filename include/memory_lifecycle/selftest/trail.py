@@ -110,8 +110,11 @@ class TrailTrials:
         return {*self._request_ids.values()} <= {event.get("requestID") for event in self._events}
 
     def _is_ours(self, event: dict[str, Any]) -> bool:
+        """Without its request id, an event is known by its memory and its time: an earlier run's can come late."""
+        is_recent = str(event.get("eventTime")) >= f"{self._called_at - clock.SKEW:%Y-%m-%dT%H:%M:%S}"
+        is_likely = is_recent and self._memory.settings.memory_id in str(event)
         is_known = event.get("requestID") in self._request_ids.values()
-        return event.get("eventName") in OPERATIONS and (is_known or self._memory.settings.memory_id in str(event))
+        return event.get("eventName") in OPERATIONS and (is_known or is_likely)
 
 
 def _records(data: bytes) -> list[dict[str, Any]]:

@@ -142,6 +142,8 @@ class TrailReader:
             return
         if not memory_id:
             raise ValueError("names no memory")
+        if operation != "get":
+            parsed.searched_by_others.add((at.date(), memory_id))
         event_id = event.shared_event_id or (event.addendum and event.addendum.original) or event.event_id
         who = event.user_identity
         principal, caller = self._caller(who and (who.arn or who.invoked_by))

@@ -38,8 +38,9 @@ def measure(
     memory_id: str,
     as_of: datetime,
     window: int,
-    shows_search: Callable[[date], bool] = lambda _: True,
+    shows_search: Callable[[date], bool] | None = None,
 ) -> Coverage:
+    """Without `shows_search`, no proof of another caller's search is asked for."""
     unmatched = {day: known.unmatched[memory_id] for day, known in days.items() if memory_id in known.unmatched}
 
     def is_covered(day: date) -> bool:
@@ -58,7 +59,10 @@ def measure(
     recent = clock.days_between(last_day + DAY, (as_of - timedelta.resolution).date())
     dark = max((day for day in recent if day in days and days[day].has_unread(trails)), default=dark)
 
-    is_proved = any(map(shows_search, reversed(judged + recent)))
+    # `access` does not say from which trail an event came, and may hold those of a trail that has been replaced.
+    known = (day for day in reversed(judged + recent) if day in days)
+    promising = (day for day in known if days[day].shows_search(memory_id, trails, by_others=True))
+    is_proved = shows_search is None or any(map(shows_search, promising))
     # Usage logs can be older than the trail, which is no fault of the trail's.
     first_seen = next((day for day in sorted(days) if days[day].shows_search(memory_id, trails)), date.min)
     return Coverage(

@@ -246,7 +246,8 @@ class _Session:
             log.warning("Left out %s", self.result.malformed_lines[-1])
         for day, memory_id in parsed.searched:
             if day >= self._horizon:
-                self._ledger.day(day).searched_in.setdefault(origin_of(job.url), set()).add(memory_id)
+                by_others = (day, memory_id) in parsed.searched_by_others
+                self._ledger.day(day).note_search(memory_id, origin_of(job.url), by_others)
         if parsed.malformed_memory_events:
             log.warning(
                 "%s has %d malformed memory events, so its day is uncovered", job.url, parsed.malformed_memory_events

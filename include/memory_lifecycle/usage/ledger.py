@@ -61,6 +61,7 @@ class Day(Struct):
     unread: int = 0  # trail files seen but not read whole
     unread_in: dict[str, int] | None = None  # the same by trail, which an earlier release did not note
     searched_in: dict[str, set[str]] = field(default_factory=dict)  # by origin: memories with a List or Retrieve event
+    only_ours_in: dict[str, set[str]] = field(default_factory=dict)  # of those, the ones that no other caller searched
     searched: set[str] = field(default_factory=set)  # those that an earlier release saw,
     searched_trails: set[str] = field(default_factory=set)  # in one or other of these
     is_retraced: bool = False  # the files that it had read were read again
@@ -79,9 +80,19 @@ class Day(Struct):
         self.unread_in = {trail: count for trail, count in counts.items() if count}
         self.unread = sum(self.unread_in.values())
 
-    def shows_search(self, memory_id: str, trails: Collection[str]) -> bool:
+    def note_search(self, memory_id: str, origin: str, by_others: bool) -> None:
+        searched = self.searched_in.setdefault(origin, set())
+        if by_others:
+            self.only_ours_in.get(origin, set()).discard(memory_id)
+        elif memory_id not in searched:
+            self.only_ours_in.setdefault(origin, set()).add(memory_id)
+        searched.add(memory_id)
+
+    def shows_search(self, memory_id: str, trails: Collection[str], by_others: bool = False) -> bool:
         """What another trail shows does not prove that these log the memory."""
-        origins = (origin for origin, memories in self.searched_in.items() if memory_id in memories)
+        origins = [origin for origin, memories in self.searched_in.items() if memory_id in memories]
+        if by_others:
+            origins = [origin for origin in origins if memory_id not in self.only_ours_in.get(origin, ())]
         return (memory_id in self.searched and self.searched_trails.issubset(trails)) or any(
             holds(trail, origin) for origin in origins for trail in trails
         )
