@@ -1,6 +1,8 @@
 """Prints the public surface, a line for each name that a user's program can depend on.
 
-At a release, save it: python -m tests.release.surface > tests/release/surface.txt
+At a release, save it without Airflow's warnings, which begin with a date:
+
+    python -m tests.release.surface | grep -v "^[0-9]" > tests/release/surface.txt
 """
 
 import inspect
