@@ -53,7 +53,7 @@ def test_ten_tenants_outlive_a_lost_worker_and_a_backfill_changes_nothing(site, 
         airflow.api("POST", "/backfills", {"dag_id": "memory_lifecycle", **dates})
         runs = airflow.until(lambda: ended(airflow, 2), 1800)
 
-    assert [(run["run_type"], run["state"]) for run in runs] == [("backfill", "success"), ("scheduled", "success")]
+    assert [(run["run_type"], run["state"]) for run in runs] == [("scheduled", "success"), ("backfill", "success")]
     assert len(site.sandbox.changing_calls()) == changes
     for name, mode in MODES.items():
         gone = [] if mode == "shadow" else sorted(ids[name][key] for key in (EXPIRED, WEAK, "twin"))
