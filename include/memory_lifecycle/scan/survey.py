@@ -28,7 +28,7 @@ CUSTOM_PRICE = 0.25  # US dollars a month for 1,000 records of an override or a 
 LARGEST, SHAPES, MONTHS, EXAMPLES, EXCERPT = 10, 10, 36, 5, 200
 
 
-def scan(memory: Memory, reveal: bool = False, progress: Progress = lambda *_: None) -> Scan:
+def scan(memory: Memory, reveal: bool, progress: Progress) -> Scan:
     plan, notes = rehearse(memory, progress)
     progress("Summing up", plan.counts.records)
     records, as_of = _records(plan, memory), plan.snapshot.as_of

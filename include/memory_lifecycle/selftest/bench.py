@@ -34,9 +34,9 @@ class Bench:
     def __init__(self, memory: Memory) -> None:
         self.memory, self.name = memory, f"{MARK}-{uuid.uuid4().hex[:8]}"
         self.created: set[str] = set()
-        self._talkers: set[str] = set()  # an earlier run's too
         self._unseen: set[str] = set()  # of those, the ones that no listing has shown and that we have not deleted
         self.settled_at = clock.EPOCH  # until then, a record of ours may be in no listing
+        self._talkers: set[str] = set()  # an earlier run's too
 
     def require_empty(self) -> None:
         if (status := self.memory.description["status"]) != "ACTIVE":
@@ -65,7 +65,7 @@ class Bench:
         self.settled_at = clock.now() + LAG
         try:
             made = self._batch(
-                "create", item | {"timestamp": clock.now()} | fields, clientToken=token or uuid.uuid4().hex
+                "create", item | {"timestamp": clock.now()} | fields, REFUSALS, clientToken=token or uuid.uuid4().hex
             )
         except AwsError as error:
             if error.status in REFUSALS or (token and error.status == 409):
@@ -81,12 +81,11 @@ class Bench:
 
     def edit(self, record_id: str, text: str) -> None:
         item = {"memoryRecordId": record_id, "timestamp": clock.now(), "content": {"text": text}}
-        if code := self._batch("update", item).get("errorCode"):
-            raise AwsError("BatchUpdateMemoryRecords", f"an item's code is {code}")
+        self._batch("update", item)
 
-    def delete(self, record_id: str) -> int | None:
-        """The item's error code."""
-        return self._batch("delete", {"memoryRecordId": record_id}).get("errorCode")
+    def delete(self, record_id: str, answers: tuple[int, ...] = ()) -> int | None:
+        """The item's error code, if it is one of `answers`."""
+        return self._batch("delete", {"memoryRecordId": record_id}, answers).get("errorCode")
 
     def say(self, actor: str, lines: list[tuple[str, str]], extract: bool) -> None:
         """One event, in a session of the actor's own name."""
@@ -129,10 +128,11 @@ class Bench:
             self._unseen -= {item["memoryRecordId"] for item in reply["successfulRecords"]}
         return bool(listed | self._unseen)
 
-    def _batch(self, verb: str, item: dict[str, Any], **params: Any) -> dict[str, Any]:
+    def _batch(self, verb: str, item: dict[str, Any], answers: tuple[int, ...] = (), **params: Any) -> dict[str, Any]:
+        """Raises if the item fails with a code that is not one of `answers`."""
         reply = self.memory.call(f"batch_{verb}_memory_records", "records", records=[item], **params)
         answer = dict((reply["successfulRecords"] + reply["failedRecords"])[0])
-        if (code := answer.get("errorCode")) and code not in REFUSALS:
+        if (code := answer.get("errorCode")) and code not in answers:
             raise AwsError(f"Batch{verb.title()}MemoryRecords", f"an item's code is {code}", code)
         return answer
 

@@ -35,10 +35,10 @@ class RecordTrials:
             raise LifecycleError("the service refuses a plain record")
         self._with_system_key = create(self.folder, metadata={f"{SYSTEM}recordType": {"stringValue": "BASE"}})
         self._of_unknown_strategy = create(self.folder, memoryStrategyId="unknown-0123456789")
-        self._home = self._quiet_home()
+        home = self._quiet_home()
         odd = {"selftest_key": {"stringValue": "yes"}}
         self._with_odd_key = self._strategy and create(self.folder, memoryStrategyId=self._strategy.id, metadata=odd)
-        self._of_quiet_actor = self._strategy and self._home and create(self._home, memoryStrategyId=self._strategy.id)
+        self._of_quiet_actor = self._strategy and home and create(home, memoryStrategyId=self._strategy.id)
         self._written_at = clock.now()
 
     def create_lag(self) -> Seen:
@@ -124,15 +124,14 @@ class RecordTrials:
 
     def missing_delete(self) -> Seen:
         try:
-            code = self._bench.delete(f"mem-{uuid.uuid4()}")
+            code = self._bench.delete(f"mem-{uuid.uuid4()}", REFUSALS)
         except AwsError as error:
             return _refusal(error, REFUSALS)
         return Seen(code == 404, "" if code == 404 else f"the code is {code}" if code else "it succeeds")
 
     def gone_at_once(self) -> Seen:
         self._get(self._plain)
-        if code := self._bench.delete(self._plain):
-            raise AwsError("BatchDeleteMemoryRecords", f"an item's code is {code}")
+        self._bench.delete(self._plain)
         self._deleted_at = clock.now()
         return Seen(not self._memory.get(self._plain))
 
