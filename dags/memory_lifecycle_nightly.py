@@ -49,7 +49,7 @@ Any task can be cleared with its downstream tasks at any time: none repeats a ch
 | `expire`, `archive`, `delete` | Some records failed; `actions` lists them. | Clear. The next night also retries. |
 | `probe` | The probes cannot be read or tried, or a restore failed. | Fix the cause, then clear. |
 | `audit` | A broken probe, lost usage or held records, an open erasure, a damaged file, the books. | Read its log. |
-| `audit` | The models failed their controls, disagreed or were unusable. | Check the set-up, with the exam. |
+| `audit` | The models failed their controls, disagreed or were unusable. | Run the exam. Change a model, or approve. |
 | A fleet's `score` or `act` | The log names the customers that failed. The rest went on. | Fix, then clear. |
 | A fleet's `discover` | Known customers list their own records; new ones wait. | Fix the permission, then clear. |
 | `verdict` alone | An alert could not be sent. The night's work stands. | Fix access, then clear. |
@@ -61,6 +61,7 @@ from typing import Any
 from airflow.sdk import DAG, CronTriggerTimetable, Param, TaskGroup, TriggerRule, chain, task
 
 from memory_lifecycle.config import load_config
+from memory_lifecycle.model.run import SHARD_TIME, STEP_TIME
 from memory_lifecycle.orchestration.wiring import (
     ACCESS_HISTORY,
     AUDIT_TABLES,
@@ -117,7 +118,7 @@ def choose(tenant: str) -> str:
     return f"{tenant}.{choose(*context.opened(tenant))}"
 
 
-@task(trigger_rule=TriggerRule.NONE_FAILED, execution_timeout=timedelta(hours=4))
+@task(trigger_rule=TriggerRule.NONE_FAILED, execution_timeout=STEP_TIME)
 @refusals_are_final
 def expire(tenant: str) -> str:
     from memory_lifecycle.nightly.remove import expire
@@ -126,7 +127,7 @@ def expire(tenant: str) -> str:
     return nightly.shown(expire(*context.opened(tenant)))
 
 
-@task(trigger_rule=TriggerRule.NONE_FAILED, execution_timeout=timedelta(hours=4))
+@task(trigger_rule=TriggerRule.NONE_FAILED, execution_timeout=STEP_TIME)
 @refusals_are_final
 def consolidate(tenant: str) -> str:
     from memory_lifecycle.nightly.consolidate import consolidate
@@ -135,7 +136,7 @@ def consolidate(tenant: str) -> str:
     return nightly.shown(consolidate(*context.opened(tenant)))
 
 
-@task(trigger_rule=TriggerRule.NONE_FAILED, execution_timeout=timedelta(hours=4))
+@task(trigger_rule=TriggerRule.NONE_FAILED, execution_timeout=STEP_TIME)
 @refusals_are_final
 def archive(tenant: str) -> str:
     from memory_lifecycle.nightly.remove import archive
@@ -144,7 +145,7 @@ def archive(tenant: str) -> str:
     return nightly.shown(archive(*context.opened(tenant)))
 
 
-@task(trigger_rule=TriggerRule.NONE_FAILED, execution_timeout=timedelta(hours=4))
+@task(trigger_rule=TriggerRule.NONE_FAILED, execution_timeout=STEP_TIME)
 @refusals_are_final
 def delete(tenant: str) -> str:
     from memory_lifecycle.nightly.remove import delete
@@ -170,7 +171,7 @@ def audit(tenant: str) -> None:
     nightly.audit(tenant)
 
 
-@task(trigger_rule=TriggerRule.ALL_DONE, execution_timeout=timedelta(hours=11))
+@task(trigger_rule=TriggerRule.ALL_DONE, execution_timeout=SHARD_TIME)
 @refusals_are_final
 def of_fleet(step: str, name: str, shard: int | None = None) -> Any:
     from memory_lifecycle.orchestration import fleet

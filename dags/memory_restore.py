@@ -4,8 +4,9 @@
 Brings archived records back: by `record`, or all that meets each of `actor`, `run` or `runs`, and `since`.
 Without `confirm` it is a preview. The run's **Memory lifecycle** tab lists each record either way.
 
-Restored records get new ids, and are safe from the nightly run for `grace_days`. Restoring a merge's source brings back
-all its sources and archives the merged record. A text that is in the store is not doubled, and what a
+Restored records get new ids, and are safe for `grace_days`. One that is named by id then goes only by a named TTL or
+a person. Restoring a merge's source brings back all its sources and archives the merged record.
+A text that is in the store is not doubled, and what a
 person removed comes back only by `record`. A copy in Glacier is requested and
 reported as `pending`: trigger the DAG again some hours later.
 

@@ -27,9 +27,12 @@ Parameters:
   ModelArns:
     Type: CommaDelimitedList
     Description: Bedrock models. For an inference profile, give its ARN and its foundation model's. Empty for none.
-    # The config's default model, behind the profile of any geography.
+    # The config's default models, behind the profile of any geography.
     Default: "arn:aws:bedrock:*:*:inference-profile/*.anthropic.claude-haiku-4-5-20251001-v1:0,\
-      arn:aws:bedrock:*::foundation-model/anthropic.claude-haiku-4-5-20251001-v1:0"
+      arn:aws:bedrock:*::foundation-model/anthropic.claude-haiku-4-5-20251001-v1:0,\
+      arn:aws:bedrock:*:*:inference-profile/*.amazon.nova-2-lite-v1:0,\
+      arn:aws:bedrock:*::foundation-model/amazon.nova-2-lite-v1:0,\
+      arn:aws:bedrock:*::foundation-model/openai.gpt-oss-120b-1:0"
   GuardrailArns:
     Type: CommaDelimitedList
     Description: Guardrails that screening uses. Empty for none.
@@ -436,6 +439,7 @@ Resources:
               - bedrock-agentcore:BatchDeleteMemoryRecords
               - bedrock-agentcore:GetMemoryRecord
               - bedrock-agentcore:ListEvents
+              - bedrock-agentcore:ListMemoryExtractionJobs
               - bedrock-agentcore:DeleteEvent
             Resource: !Ref MemoryArns
           - Sid: DestroyPrivateCopies

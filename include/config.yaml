@@ -9,7 +9,7 @@ lake: s3://example-lake/memory
 trails: [s3://example-trail/prefix]
 
 # Where agents write their usage logs, if they do. Without these, a search keeps all that it could have returned,
-# and `value` prunes only junk.
+# and only junk is pruned.
 usage_logs: []
 
 # Live agents share the account's quotas. All tasks together use at most this share.
@@ -25,8 +25,6 @@ alerts:
 defaults:
   # shadow changes nothing; soft archives every removal; live also honours `disposal: delete`.
   mode: shadow
-  # Keeps what is specific or in use, archives junk, and prunes nothing for its age alone.
-  scorer: value
   # Each is off until it is named: a cap on a user's records, a share of users who are exempt so that regret can be
   # measured, and a file of searches that must go on working.
   # max_records_per_user: 200
@@ -38,9 +36,9 @@ defaults:
   limits: {max_share: 0.2, max_records: 50000}
   consolidation:
     enabled: true
-    model_id: us.anthropic.claude-haiku-4-5-20251001-v1:0
-    # Each change needs a second opinion: from the same model, unless you name another.
-    # verify_model_id: us.amazon.nova-pro-v1:0
+    # Each change needs two makers' models to agree. Unless you name them, they are chosen to suit the memory's region.
+    # model_id: us.anthropic.claude-haiku-4-5-20251001-v1:0
+    # verify_model_id: us.amazon.nova-2-lite-v1:0
 
 tenants:
   acme:
@@ -50,8 +48,10 @@ tenants:
     # Days, or a preset: support (7), sales (21), assistant (45), it_ops (90), legal (180).
     # A record begins to lose its worth once its user's searches have passed it over on this many days.
     prune_days: 45
-    kinds:
-      episode: {ttl_days: 90, disposal: delete}
+    # Summaries are archived after 60 days and episodes after 90. Nothing else expires unless you name a TTL.
+    # kinds:
+    #   fact: {ttl_days: 730}
+    #   episode: {ttl_days: 30, disposal: delete}
     # Callers whose searches are not use, such as a dashboard that lists everything.
     ignore_principals: []
 

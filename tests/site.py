@@ -29,6 +29,7 @@ from memory_lifecycle.nightly.night import night
 from memory_lifecycle.sandbox import trail
 from memory_lifecycle.usage.ingest import catch_up
 
+A_YEAR = {"fact": {"ttl_days": 365}, "preference": {"ttl_days": 365}}
 START = datetime(2027, 3, 10, 2, tzinfo=UTC)
 
 
@@ -45,7 +46,7 @@ class Site:
             "trails": ["trail"],
             "rates": {"quotas": dict.fromkeys(Quotas.model_fields, 100_000)},
             "schedule": {"retries": 1, "retry_delay_seconds": 0.01},
-            "defaults": {"mode": "soft", "list_lag_seconds": 0, "scorer": "decay"},
+            "defaults": {"mode": "soft", "list_lag_seconds": 0, "scorer": "decay", "kinds": A_YEAR},
         }
         self.memory = self.add_tenant("acme")
         self._watched = set()

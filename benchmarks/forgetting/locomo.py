@@ -32,7 +32,7 @@ def absent(folder: Path) -> Iterator[str]:
     conversations, shares = data.locomo(), {}
     whole = _stored(conversations, [[True] * len(each.observations) for each in conversations])
     for scorer in (name for name in RANKINGS if name not in BASELINES):
-        with scene(folder / scorer, scorer=scorer, mode="soft", limits={"max_share": 1}) as stage:
+        with scene(folder / scorer, scorer=scorer, kinds={}, mode="soft", limits={"max_share": 1}) as stage:
             ids = []
             for number, (observations, _) in enumerate(conversations):
                 shift = clock.now() - DAYS_AWAY * clock.DAY - max(each.at for each in observations)

@@ -124,8 +124,10 @@ def _models(judge: str, scripts: scripted.Scripts) -> Models:
             from benchmarks.nli import Nli
 
             return Models((nli := Nli()).first_opinion, nli.second_opinion)
-        bedrock = _bedrock(model_id=name.removeprefix(BEDROCK), verify=bool(second))
-        return Models.of(bedrock, tenant_for(bool(second)).model_copy(update={"consolidation": bedrock.settings}))
+        model_id = name.removeprefix(BEDROCK)
+        bedrock = _bedrock(model_id=model_id, verify_model_id=model_id, verify=bool(second))
+        tenant = tenant_for(bool(second))
+        return Models.of(bedrock, tenant)
 
     return Models(
         getattr(scripts, first) if first in scripted.FIRSTS else real(first).first,

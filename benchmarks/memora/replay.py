@@ -76,7 +76,7 @@ class Replay:
     kept: list[list[Line]] = field(default_factory=list)  # by record
     prompts: list[str] = field(default_factory=list)  # for first opinions
     tokens: list[int] = field(default_factory=list)  # of each call's input, for either opinion
-    stopped: int = 0  # nights on which the models were not trusted
+    stopped: int = 0  # nights from the first on which the models were caught out
 
 
 def replay(lines: list[Line], models: Models, embed: Embed | None) -> Replay:
@@ -97,13 +97,13 @@ def replay(lines: list[Line], models: Models, embed: Embed | None) -> Replay:
         for _, today in groupby(lines, lambda line: line.day):
             for line in today:
                 store.add(line.text, [line])
-            budget = Budget(settings.max_calls, settings.max_tokens, settings.concurrency)
+            budget = Budget(0 if result.stopped else settings.max_calls, settings.max_tokens, settings.concurrency)
             opinions, findings = Opinions(Models(first, models.second and second), budget), Findings(len(lines), set())
             judge = Judge(tenant, opinions, embeddings, Originals(store.originals, embeddings), disputes, findings)
             judge.compare(peers(store.records.values(), Strategies({}, {}, ())), store.fresh)
             if opinions.error:
                 raise opinions.error
-            result.stopped += bool(judge.trust.breach)
+            result.stopped += bool(result.stopped or judge.trust.breach)
             store.fresh = set(findings.unfinished)
             for proposal in findings.proposals + findings.junk_proposals:
                 store.carry_out(proposal)

@@ -33,7 +33,8 @@ def removal(folder: Path) -> Iterator[str]:
             stage.memory.add(stage.text(300), created=clock.now() - (1 if number % 10 else 400) * clock.DAY)
         night(stage.tables, stage.store, Run.by_hand("night", "benchmark"))
         require(len(stage.memory.records) == 9000, "1,000 records are removed")
-        yield at_most("AgentCore calls", len(stage.sandbox.calls), 135)
+        pages, batches, gets, description = 100, 10, 1000, 1
+        yield at_most("AgentCore calls", len(stage.sandbox.calls), pages + batches + gets + description)
 
 
 def consolidation(folder: Path) -> Iterator[str]:

@@ -18,7 +18,7 @@ from moto.server import DomainDispatcherApplication, ThreadedMotoServer
 
 from benchmarks.performance.calls import PARSE
 from benchmarks.performance.measure import Cost, at_most, measure, require
-from benchmarks.performance.scene import Scene, scene
+from benchmarks.performance.scene import A_YEAR, Scene, scene
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.config import load_config
@@ -79,7 +79,7 @@ def _yesterdays(folder: Path, count: int) -> Iterator[Scene]:
         memory, chance, now = stage.memory, stage.chance, clock.now()
         types = {"fact": "SEMANTIC", "preference": "USER_PREFERENCE"}
         memory.strategies = {k: Strategy(f"{k}-0123456789", types[k], f"{PATHS[k]}{{actorId}}/") for k in PATHS}
-        settings = {"mode": "soft", "scorer": "value", "list_lag_seconds": 0, "consolidation": {"enabled": False}}
+        settings = {"mode": "soft", "kinds": A_YEAR, "list_lag_seconds": 0, "consolidation": {"enabled": False}}
         _configure(
             stage, tenants=None, fleets={"shop": {"memory_id": memory.id, "namespaces": [*PATHS.values()], **settings}}
         )

@@ -37,6 +37,7 @@ from memory_lifecycle.sandbox.memory import Memory
 from memory_lifecycle.usage.ingest import ingest
 
 NO_QUOTA = {"quotas": dict.fromkeys(Quotas.model_fields, 1_000_000)}
+A_YEAR = {"fact": {"ttl_days": 365}, "preference": {"ttl_days": 365}}  # so that a night has records to expire
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "aiou"]
 
 
@@ -141,7 +142,8 @@ def scene(folder: Path, rates: dict[str, Any] = NO_QUOTA, **tenant: Any) -> Iter
         mock.patch.dict(os.environ, sandbox.environment() | airflow | {"MEMORY_LIFECYCLE_CONFIG": str(file)}),
     ):
         memory = sandbox.add_memory("acme")
-        settings = {"memory_id": memory.id, "list_lag_seconds": 0, "consolidation": {"enabled": False}} | tenant
+        settings = {"memory_id": memory.id, "list_lag_seconds": 0, "consolidation": {"enabled": False}}
+        settings |= {"scorer": "decay", "kinds": A_YEAR} | tenant
         file.write_text(
             yaml.safe_dump({"lake": "lake", "trails": ["trail"], "rates": rates, "tenants": {"acme": settings}})
         )

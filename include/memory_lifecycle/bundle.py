@@ -6,13 +6,13 @@ import json
 import os
 import re
 import zipfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
 
-from memory_lifecycle.config import load_config
+from memory_lifecycle.config import Config, load_config
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.project import LIBRARY, ROOT
 
@@ -21,6 +21,7 @@ NOT_FOR_WORKERS = ("_project", "cli", "sandbox")
 SETTINGS = r"defaults|(?:tenants|fleets)\.[^.]+(?:\.overrides\.[^.]+)?"
 LOCATION = re.compile(rf"\.(lake|usage_logs|(?:(?:{SETTINGS})\.)?trails)(?:\.location)?")
 
+LAGS = {"list_lag_seconds": 150, "extraction_lag_seconds": 1200}  # as reported of the service
 Files = dict[str, bytes]
 
 
@@ -30,15 +31,13 @@ class Bundle:
     warnings: list[str]
 
 
-def build(config_file: Path) -> Bundle:
-    config = load_config(config_file)
+def build(config_file: Path, own_airflow: bool = False) -> Bundle:
+    config, warnings = load_config(config_file), []
     document, local = _with_absolute_folders(config_file)
-    warnings = [f"{key} names a local folder, which MWAA's workers cannot see; use s3:// there" for key in local]
-    warnings += [
-        f"{place}.probes is a local file, which is not bundled; put it under the lake's private/ on S3"
-        for place, settings in config.all_settings.items()
-        if settings.probes and not settings.probes.startswith("s3://")
-    ]
+    if not own_airflow and (unfit := list(_unfit_for_mwaa(config, local))):
+        advice = "If the bundle is for an Airflow of your own, add --own-airflow."
+        raise UsageError("\n  ".join(["this config would not be safe on MWAA:", *unfit]) + f"\n{advice}")
+
     dags = {path.name: path.read_bytes() for path in (ROOT / "dags").glob("*.py")}
     imported = _under(LIBRARY.name, _read(LIBRARY, NOT_FOR_WORKERS))
 
@@ -58,6 +57,17 @@ def build(config_file: Path) -> Bundle:
     }
     rest = {"plugins.zip": _zip(_read(ROOT / "plugins")), "requirements.txt": (ROOT / "requirements.txt").read_bytes()}
     return Bundle(_under("dags", dags) | rest, warnings)
+
+
+def _unfit_for_mwaa(config: Config, local: list[str]) -> Iterator[str]:
+    for key in local:
+        yield f"{key} names a local folder, which MWAA's workers neither share nor keep; use s3://"
+    for place, settings in config.all_settings.items():
+        if settings.probes and not settings.probes.startswith("s3://"):
+            yield f"{place}.probes is a local file, which is not bundled; put it under the lake's private/ on S3"
+        for key, least in LAGS.items():
+            if (seconds := getattr(settings, key)) < least:
+                yield f"{place}.{key} is {seconds:g}, and the service can take {least}; leave it out"
 
 
 def write(files: Files, out: Path) -> None:

@@ -20,6 +20,8 @@ SHORTFALLS = {
     "changed": "changed after scoring",
     "kept": "were kept by a reviewer after scoring",
     "erased": "are left to their user's erasure",
+    "already_gone": "had gone already",
+    "no_time": "wait for another night, since the quota allowed no more",
     "not_reached": "had gone already, or their task was not run",
 }
 TOKENS = ("input_tokens", "output_tokens", "embedding_tokens")

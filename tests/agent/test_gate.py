@@ -9,8 +9,9 @@ import pytest
 from botocore.client import ClientMeta
 from botocore.stub import Stubber
 
-from memory_lifecycle.agent import AwsError, Memory, Saved, ToolCall, Turn
+from memory_lifecycle.agent import EXTRACTION_PROMPT, AwsError, Memory, Saved, ToolCall, Turn
 from memory_lifecycle.agent.guardrail import Guardrail
+from memory_lifecycle.agent.turn import conversation
 
 REFUND = ToolCall(name="refund", arguments={"order_id": "A-17", "amount": 12}, ok=True, side_effect=True)
 LOOKUP = ToolCall(name="lookup", arguments={}, ok=True)
@@ -280,3 +281,44 @@ def test_a_wrong_field_is_named(mistake):
 def test_no_user_can_write_as_the_shared_actor(memory):
     with pytest.raises(ValueError, match="is the shared actor"):
         memory.save(turn(actor_id="everyone", memory_note=NOTE))
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"password": "hunter"},
+        {"api_key": "hunter"},
+        {"card_number": 4111111111111111},
+        {"ssn": "078051120"},
+        {"email": "hunter@example.com"},
+        {"to": ["hunter@example.com"]},
+        {"hunter@example.com": True},
+        {"payment": {"number": 4111111111111111}},
+        {"headers": {"Authorization": "hunter"}},
+        {"body": '{"password": "hunter"}'},
+        {"note": "x" * 45 + " 4111 1111 1111 1111"},
+        {"call": "555 0780"},
+    ],
+)
+def test_our_own_screen_redacts_a_tool_call_too(arguments):
+    call = ToolCall(
+        name="pay", arguments=arguments | {"format": "pdf"}, ok=False, error="no mailbox hunter@example.com"
+    )
+    turn = Turn(
+        actor_id="ana",
+        session_id="s1",
+        user_message="Pay.",
+        reply="No.",
+        outcome="reply",
+        delivered=True,
+        tool_calls=[call],
+    )
+
+    [written] = [message.text for message in conversation(turn) if message.role == "TOOL"]
+
+    assert ([secret for secret in ("hunter", "4111", "0780") if secret in written], "pdf" in written) == ([], True)
+
+
+@pytest.mark.parametrize("safeguard", ["language", "earlier history", "outside knowledge", "duplicates"])
+def test_the_extraction_prompt_has_the_safeguards_of_the_one_that_it_replaces(safeguard):
+    assert safeguard in EXTRACTION_PROMPT

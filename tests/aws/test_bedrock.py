@@ -27,11 +27,10 @@ def test_only_a_complete_answer_is_returned_without_its_reasoning_but_all_are_pa
 
 
 @pytest.mark.parametrize("structured", [False, True])
-def test_schema_mode_is_a_setting_and_no_temperature_is_sent(site, structured):
-    site.configure(consolidation={"structured_output": structured})
+def test_a_schema_is_optional_and_no_temperature_is_sent(site, structured):
     site.sandbox.model = lambda prompt: "{}"
 
-    bedrock(site).converse("model", "Rules.", {"type": "object"}, "Question.")
+    bedrock(site).converse("model", "Rules.", {"type": "object"} if structured else None, "Question.")
 
     [call] = site.sandbox.calls
     assert ("outputConfig" in call.params) == structured

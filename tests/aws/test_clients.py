@@ -50,15 +50,16 @@ def test_calls_keep_to_a_share_of_the_quota_divided_among_the_tasks(site, call_t
     assert gaps(call_times) == pytest.approx([1 / per_second] * 3)
 
 
-def test_record_calls_share_one_quota_and_listings_have_their_own(site, call_times):
+def test_each_call_is_paced_by_its_own_quota(site, call_times):
     site.configure_all(rates={"quotas": {"list": 30, "records": 20}})
     memory, record_id = site.opened()[1], site.add("A fact.")
 
     record = memory.get(record_id)
     list(memory.records())
     delete_records(memory, [record])
+    memory.get(record_id)
 
-    assert gaps(call_times) == pytest.approx([0, 3 / 20])
+    assert gaps(call_times) == pytest.approx([0, 0, 3 / 20])
 
 
 def test_throttling_is_met_with_ever_longer_waits_and_at_last_fails(site, call_times):

@@ -1,6 +1,7 @@
 import pytest
 
 from memory_lifecycle.aws.writes import ItemResult, create_records, delete_records
+from memory_lifecycle.catalog.describe import describe_record
 from memory_lifecycle.catalog.ownership import Ownership
 from memory_lifecycle.lake.catalog import Header
 from memory_lifecycle.model.strategies import Strategies
@@ -39,7 +40,9 @@ def test_a_record_can_be_written_back_as_it_was_read(site):
     memory = site.opened()[1]
     original = memory.get(site.add("A note.", kind="other", metadata={"tags": ["a", "b"], "rank": 2.5}))
 
-    [created] = create_records(memory, [original])
+    [created] = create_records(
+        memory, [describe_record(site.tables().lake, memory.strategies, original, original.created)]
+    )
 
     copy = memory.get(created.record_id)
     assert (copy.text, copy.namespace, copy.metadata) == (original.text, original.namespace, original.metadata)

@@ -26,7 +26,7 @@ class Mwaa(LocalAirflow):
         super().__init__(home, settings | environment)
 
     def deploy(self, config_file):
-        write(build(config_file).files, self.home / "bundle")
+        write(build(config_file, own_airflow=True).files, self.home / "bundle")
         self.unpack(self.home / "bundle")
 
     def unpack(self, bundle):

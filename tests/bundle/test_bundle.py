@@ -11,7 +11,9 @@ from memory_lifecycle.project import ROOT
 
 @pytest.fixture
 def out(site):
-    site.configure_all(lake="s3://example-lake/memory", trails=["s3://example-trail"])
+    site.configure_all(
+        lake="s3://example-lake/memory", trails=["s3://example-trail"], defaults={"list_lag_seconds": 150}
+    )
     return site.folder / "out"
 
 
@@ -40,16 +42,31 @@ def test_the_requirements_leave_mwaas_own_constraints_on():
     assert not [flag for flag in ("-c ", "--constraint ") if flag in text]
 
 
-def test_local_folders_stay_the_same_folders_and_get_a_warning(site, out):
+def test_local_folders_stay_the_same_folders_in_ones_own_airflow(site, out):
     site.configure_all(lake="lake", trails=["trail", "s3://example-trail"])
     site.config_file.write_text(site.config_file.read_text().replace("acme:", "010:"))
 
-    result = site.cli("bundle", "--out", out)
+    assert site.cli("bundle", "--out", out, "--own-airflow").status == 0
 
     assert load_config(out / "dags/config.yaml") == site.config
     assert list(site.config.tenants) == ["010"]
-    assert "warning: lake names a local folder" in result.out
-    assert "warning: trails names a local folder" in result.out
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"lake": "lake"}, "lake names a local folder"),
+        ({"defaults": {"list_lag_seconds": 3}}, "tenants.acme.list_lag_seconds is 3"),
+        ({"defaults": {"extraction_lag_seconds": 0}}, "tenants.acme.extraction_lag_seconds is 0"),
+    ],
+)
+def test_what_suits_only_a_sandbox_is_refused(site, out, settings, cause):
+    site.configure_all(**settings)
+
+    result = site.cli("bundle", "--out", out)
+
+    assert (result.status, cause in result.err, out.exists()) == (2, True, False)
+    assert site.cli("bundle", "--out", out, "--own-airflow").status == 0
 
 
 def test_narrowed_trails_and_those_of_tenants_and_fleets_keep_their_folders_and_keys(site, out):
@@ -59,13 +76,14 @@ def test_narrowed_trails_and_those_of_tenants_and_fleets_keep_their_folders_and_
     site.configure(trails=[narrowed, "s3://example-trail"])  # written as an alias
     (site.folder / "mine.py").write_text("def score(signals): ...")
 
-    warnings = site.cli("bundle", "--out", out, "--json").json()["warnings"]
+    _, *refusals, _ = site.cli("bundle", "--out", out).err.splitlines()
+    site.cli("bundle", "--out", out, "--own-airflow")
 
     bundled, override = load_config(out / "dags/config.yaml"), "fleets.shops.overrides.c1"
     assert (bundled.trails, bundled.tenants) == (site.config.trails, site.config.tenants)
     assert bundled.all_settings[override].trails[0].location == str(site.folder / "c1")
     places = ["trails", "tenants.acme.trails", f"{override}.trails", f"{override}.probes"]
-    assert [warning.split()[0] for warning in warnings] == places
+    assert [refusal.split()[0] for refusal in refusals] == places
     assert (out / "dags/mine.py").exists()
 
 

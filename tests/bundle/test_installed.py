@@ -46,7 +46,7 @@ def test_the_demo_runs_and_the_bundle_runs_a_night_in_an_empty_airflow(installed
     for text, age in {"The user lived in Oslo.": 400, "The user owns a canoe.": 30, "The user is tall.": 1}.items():
         site.add(text, age)
     site.watch()
-    installed("bundle", "--config", site.config_file, "--out", "out")
+    installed("bundle", "--config", site.config_file, "--out", "out", "--own-airflow")
 
     airflow = Mwaa(site.folder / "airflow", site.sandbox.environment())
     assert subprocess.run([airflow.python, "-c", "import memory_lifecycle"], env=airflow.environment).returncode

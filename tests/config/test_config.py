@@ -48,7 +48,7 @@ MISTAKES = [
     (acme("kinds: {facts: {ttl_days: 9}}"), "tenants.acme.kinds.facts: Input should be 'summary'"),
     (acme("weights: {age: 1.2}"), "tenants.acme.weights.age: Input should be less than or equal to 1"),
     (acme("weights: {age: -0.1}"), "tenants.acme.weights.age: Input should be greater than or equal to 0"),
-    (acme("weights: {age: 0.5}"), "tenants.acme.weights: must add up to 1"),
+    (acme("weights: {use: 0.5}"), "tenants.acme.weights: must add up to 1"),
     (acme("weights: {density: 0.25}"), "tenants.acme.weights: this scorer has no weight 'density'"),
     (acme("threshold: 1"), "tenants.acme.threshold: "),
     (acme("threshold: nan"), "tenants.acme.threshold: "),

@@ -2,6 +2,7 @@ import pytest
 
 from memory_lifecycle.sandbox import Strategy
 from tests.consolidation.scripts import NEW_JOB, OLD_JOB, WHOLE_JOB, claiming, episode, prompts
+from tests.stories import scored, take_steps
 
 
 @pytest.fixture(autouse=True)
@@ -83,3 +84,37 @@ def test_two_expenses_stay_two_whatever_the_model_says(site, outcome, second):
     site.night()
 
     assert len(site.memory.records) == 2
+
+
+@pytest.mark.parametrize("newer", [{"status": "retired"}, {}])
+def test_records_whose_metadata_differs_are_not_consolidated(site, newer):
+    site.add(OLD_JOB, 5, metadata={"status": "active"}), site.add(OLD_JOB, 2, metadata=newer)
+
+    assert (site.night().consolidated, site.sandbox.count("Converse")) == (0, 0)
+
+
+def test_a_keeper_whose_metadata_changes_during_the_night_stands_for_nothing(site):
+    _, newer = (site.add(OLD_JOB, age, metadata={"status": "active"}) for age in (5, 2))
+    run = scored(site)
+    site.memory.edit(newer, metadata={"status": "retired"})
+
+    take_steps(site, run, "consolidate")
+
+    assert [row.detail for row in site.actions()] == ["partner_changed"]
+
+
+def test_a_merge_that_would_lose_metadata_is_refused(site):
+    site.add(OLD_JOB, 5, metadata={"status": "active"}), site.add(NEW_JOB, 2, metadata={"status": "active"})
+    site.sandbox.model = claiming("merge", WHOLE_JOB)
+
+    assert site.night().refused == {"not_rewritable": 1}
+
+
+def test_a_record_with_other_metadata_does_not_stand_in_for_one_that_is_restored(quick_site):
+    active = quick_site.add(OLD_JOB, 400, metadata={"topic": "active"})
+    quick_site.add(OLD_JOB, 1, metadata={"topic": "retired"})
+    quick_site.night()
+
+    quick_site.cli("restore", "--tenant", "acme", "--record", active, "--yes")
+
+    assert quick_site.texts() == [OLD_JOB] * 2

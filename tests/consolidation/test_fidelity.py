@@ -135,3 +135,28 @@ def test_the_development_set_stays_within_its_targets():
 
     assert measured["bad stopped"].share >= 0.99
     assert measured["faithful accepted"].share >= 0.9
+
+
+@pytest.mark.parametrize("denial", ["别", "勿", "请勿", "禁止", "严禁", "拒绝"])
+def test_a_chinese_prohibition_is_no_duplicate_of_its_opposite(denial):
+    forbidden, allowed = f"{denial}给用户打电话", "给用户打电话"
+
+    assert duplicate_flaw([forbidden], allowed, verified=True)
+    assert duplicate_flaw([allowed], forbidden, verified=True) == "negation_changed"
+    assert duplicate_flaw([forbidden], forbidden + "。", verified=True) is None
+
+
+@pytest.mark.parametrize(
+    ("forbidden", "allowed"),
+    [
+        ("夜の電話は禁止", "夜の電話は歓迎"),
+        ("밤에 전화 금지", "밤에 전화"),
+        ("Calls at night are forbidden.", "Calls at night are fine."),
+    ],
+)
+def test_nor_is_one_in_another_language(forbidden, allowed):
+    assert duplicate_flaw([forbidden], allowed, verified=True)
+
+
+def test_a_word_that_only_holds_such_a_character_denies_nothing():
+    assert duplicate_flaw(["用户喜欢喝茶"], "用户特别喜欢喝茶", verified=True) is None

@@ -18,7 +18,7 @@ def naming(text):
 @pytest.fixture(autouse=True)
 def agreeing_models(site):
     site.watch()
-    site.configure(scorer="value", consolidation={"model_id": "one"})
+    site.configure(scorer="value", consolidation={"model_id": "one", "verify_model_id": "two"})
     site.add(FACT, 30)
     site.sandbox.model, site.sandbox.second_model = naming(GREETING), answering("same")
 
@@ -32,7 +32,7 @@ def test_what_both_call_junk_goes_by_the_rules_for_junk(site):
     assert (site.next_night(days=14).pruned, site.texts()) == (1, [FACT])
 
     [removal] = site.actions(record_id=greeting)
-    assert (removal.action, removal.reason, removal.detail) == ("archive", "junk", "from one, confirmed by one")
+    assert (removal.action, removal.reason, removal.detail) == ("archive", "junk", "from one, confirmed by two")
 
 
 @pytest.mark.parametrize(

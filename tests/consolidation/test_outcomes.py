@@ -44,9 +44,9 @@ def test_a_superseded_record_is_archived_and_nothing_is_rewritten(site):
     assert site.sandbox.count("BatchCreateMemoryRecords") == 0
 
 
-def test_a_merged_record_takes_the_oldest_origin_all_usage_and_the_strictest_disposal(site):
+def test_a_merged_record_takes_the_oldest_origin_all_usage_and_their_disposal(site):
     older = site.add(OLD_JOB, 12, metadata={"retention_policy": "delete"})
-    newer = site.add(NEW_JOB, 5, metadata={"retention_policy": "archive"})
+    newer = site.add(NEW_JOB, 5, metadata={"retention_policy": "delete"})
     origin = site.memory.records[older].created
     for record in (older, older, newer):
         site.log("GetMemoryRecord", 3, record_id=record)

@@ -62,14 +62,17 @@ def test_a_failed_check_keeps_the_sources_and_records_why(site, sources, model, 
     assert (refusal.status, refusal.reason, refusal.consolidated_from) == ("skipped", check, sources)
 
 
-def test_in_schema_mode_each_opinion_has_its_own(site):
-    site.configure(consolidation={"structured_output": True})
+@pytest.mark.parametrize(
+    ("key", "required"), [("structured_output", [["changes"], None]), ("verify_structured_output", [None, ["answers"]])]
+)
+def test_schema_mode_is_set_for_each_model(site, key, required):
+    site.configure(consolidation={key: True})
 
     site.night()
 
-    formats = [call.params["outputConfig"]["textFormat"] for call in site.sandbox.calls if call.operation == "Converse"]
-    schemas = [json.loads(each["structure"]["jsonSchema"]["schema"]) for each in formats]
-    assert [schema["required"] for schema in schemas] == [["changes"], ["answers"]]
+    outputs = [call.params.get("outputConfig") for call in site.sandbox.calls if call.operation == "Converse"]
+    schemas = [own and json.loads(own["textFormat"]["structure"]["jsonSchema"]["schema"]) for own in outputs]
+    assert [schema and schema["required"] for schema in schemas] == required
 
 
 def superseding_one_at_a_time(prompt):

@@ -89,7 +89,7 @@ def test_of_several_older_records_only_those_go_that_it_agrees_on(site):
 
 
 def test_it_can_be_another_model_which_the_audit_names_and_whose_arrival_reopens_disputes(site):
-    site.configure(consolidation={"model_id": "one"})
+    site.configure(consolidation={"model_id": "one", "verify_model_id": "one"})
     site.add(OLD_JOB, 10), site.add(WHOLE_JOB, 2)
     site.sandbox.model, site.sandbox.second_model = claiming("duplicate"), answering("different")
     assert [site.night().model_calls, site.next_night().model_calls] == [2, 0]
@@ -125,10 +125,12 @@ def test_a_yes_man_stops_consolidation_and_its_records_wait_unpruned_until_it_is
     site.add(OLD_JOB, 5, actor="bo"), site.add(OLD_JOB, 4, actor="bo")
     site.sandbox.model, site.sandbox.second_model = claiming("supersede"), yes_man("replaced")
 
-    for row in site.night(), site.next_night():
-        assert (row.outcome, row.accepted, row.waiting, site.sandbox.changing_calls()) == ("failed", {}, 3, [])
-        assert "got questions with known answers wrong in 1 of 1 calls" in row.problems[0]
+    row = site.night()
 
+    assert (row.outcome, row.accepted, row.waiting, site.sandbox.changing_calls()) == ("failed", {}, 3, [])
+    assert "got questions with known answers wrong in 1 of 1 calls" in row.problems[0]
+
+    site.configure(consolidation={"verify_model_id": "another"})
     site.sandbox.second_model = answering("different")
     row = site.next_night()
     assert (row.outcome, row.refused, row.accepted) == ("success", {"disputed": 1}, {"duplicate": 1})
@@ -198,7 +200,7 @@ def test_two_that_mostly_disagree_stop_the_night(site, disputes, outcome, remove
 
     site.sandbox.second_model = answering("replaced")  # a lucky night
     row = site.next_night()
-    assert (row.outcome, row.consolidated) == (outcome, 0)
+    assert (row.consolidated, row.pending_reviews) == (0, int(outcome == "failed"))
 
 
 def test_a_claim_is_asked_about_once_however_often_it_is_made(site):

@@ -84,7 +84,7 @@ def test_a_record_that_is_everyones_neighbour_is_found_in_a_few_calls(site):
         site.add(f"The user's kayak has sticker {number}.", 60)
     site.sandbox.model = on_poison(GARBLING["prose"], lambda _: '{"changes": []}')
 
-    row = site.night()
+    row = site.night(approve=31)
 
     assert (row.pruned, site.texts(), row.model_calls < 25) == (30, [POISON], True)
 

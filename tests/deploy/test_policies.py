@@ -8,7 +8,7 @@ import botocore.handlers
 import pytest
 
 from memory_lifecycle import agent
-from memory_lifecycle.aws.profiles import suited
+from memory_lifecycle.config.models import NOVA, foundation
 from memory_lifecycle.config.tenant import Consolidation
 from memory_lifecycle.nightly.alert import alert
 from memory_lifecycle.sandbox.identity import memory_arn
@@ -73,8 +73,8 @@ def stack(site, moto):
     stack = Stack(
         MemoryArns=[memory_arn(site.memory.id)],
         ModelArns=[
-            f"{BEDROCK}:{ACCOUNT}:inference-profile/us.{HAIKU}",
-            f"arn:aws:bedrock:*::foundation-model/{HAIKU}",
+            *(f"{BEDROCK}:{ACCOUNT}:inference-profile/us.{model}" for model in (HAIKU, NOVA)),
+            *(f"arn:aws:bedrock:*::foundation-model/{model}" for model in (HAIKU, NOVA)),
             f"{BEDROCK}::foundation-model/{TITAN}",
         ],
         GuardrailArns=[f"{BEDROCK}:{ACCOUNT}:guardrail/sandbox"],
@@ -208,17 +208,15 @@ def test_erasing(site, stack, requests):
 
 
 @pytest.mark.parametrize("path", [TEMPLATE, TENANT_ROLE])
-@pytest.mark.parametrize("region", ["us-east-1", "eu-west-1", "ap-south-1"])
-def test_a_stack_left_at_its_defaults_allows_the_default_model(path, region):
-    profile = suited(Consolidation().model_id, region)
-    calls = [
-        Request("bedrock:InvokeModel", f"arn:aws:bedrock:{region}:{ACCOUNT}:inference-profile/{profile}", {}),
-        Request("bedrock:InvokeModel", f"arn:aws:bedrock:{region}::foundation-model/{profile.partition('.')[2]}", {}),
-    ]
-
+@pytest.mark.parametrize("region", ["us-east-1", "eu-west-1", "ap-southeast-2"])
+def test_a_stack_left_at_its_defaults_allows_the_default_models(path, region):
+    models = Consolidation().model_ids(region)
+    arns = [f"{region}::foundation-model/{foundation(model)}" for model in models]
+    arns += [f"{region}:{ACCOUNT}:inference-profile/{model}" for model in models if model != foundation(model)]
+    calls = [Request("bedrock:InvokeModel", f"arn:aws:bedrock:{arn}", {}) for arn in arns]
     given = {"MemoryArns": [memory_arn("ours-0123456789")], "ExecutionRoleArn": "arn:aws:iam::111122223333:role/mwaa"}
     assert denied(calls, Stack(path, **given), "ShadowPolicy") == set()
-    assert len(denied(calls, Stack(path, **given, ModelArns=[""]), "ShadowPolicy")) == 2
+    assert len(denied(calls, Stack(path, **given, ModelArns=[""]), "ShadowPolicy")) == len(calls) > 2
 
 
 def test_no_policy_reaches_another_memory_deletes_the_audit_or_shows_an_auditor_what_is_private():

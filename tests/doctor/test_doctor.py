@@ -41,7 +41,8 @@ def test_a_sound_installation_passes_every_check_and_is_left_as_it_was(any_site)
     assert (status, having("ok", findings)) == (0, findings.keys())
     assert list(findings) == [
         *("config", "credentials", "lake", "trail", "memory", "strategies", "native ttl", "templates"),
-        *("time filters", "ownership", "events", "history", "model", "model region", "model access", "model lifecycle"),
+        *("ownership", "events", "history", "model", "model region", "model access", "model lifecycle"),
+        *("second model", "second model region", "second model access", "second model lifecycle"),
         *("embeddings", "embeddings access", "embeddings lifecycle"),
     ]
     assert (site.tables().lake.root.files(), site.sandbox.changing_calls()) == (files, [])
@@ -75,8 +76,9 @@ def test_no_failure_hides_another(site, moto):
         "history",
         "model",
         "model lifecycle",
+        "second model",
     }
-    assert having("skipped", findings) == {"strategies", "native ttl", "templates", "time filters", "ownership"}
+    assert having("skipped", findings) == {"strategies", "native ttl", "templates", "ownership"}
     assert findings["model lifecycle"]["detail"] == f"{HAIKU} is LEGACY"
 
 
@@ -197,30 +199,6 @@ def test_no_check_passes_on_an_empty_memory_for_want_of_records(site):
     assert "each of 0" not in json.dumps(findings)
 
 
-@pytest.mark.parametrize("field", ["created", "updated"])
-def test_a_time_filter_that_misses_records_fails_until_nothing_relies_on_it(site, field):
-    site.sandbox.contrary.add(f"{field}_filter")
-    finding = examine(site)[1]["time filters"]
-    assert (finding["status"], finding["detail"]) == (
-        "failed",
-        f"a filter on {field}At misses 1 of 1 records that a full listing has",
-    )
-
-    site.configure(full_listings=True)
-    assert examine(site)[1]["time filters"]["status"] == "skipped"
-
-
-def test_a_time_filter_that_is_ignored_warns_and_an_edit_between_the_listings_does_not(site):
-    edited = site.add("The user has a cat.", 300)
-    site.memory.edit(site.add("The user has a dog.", 200), "The user has two dogs.")
-    site.wait(days=1)
-    site.sandbox.before = lambda call: "updatedAt" in str(call.params) and site.memory.edit(edited, "Two cats.")
-    assert examine(site)[1]["time filters"]["status"] == "ok"
-
-    site.sandbox.before = lambda call: call.params.pop("metadataFilters", None) and site.add("New.", -1)
-    assert examine(site)[1]["time filters"]["status"] == "warning"
-
-
 def test_usage_logs_must_arrive_be_readable_and_name_the_memory(site):
     site.configure_all(usage_logs=["logs"])
     file = site.folder / f"logs/{ago(1):%Y/%m/%d}/a.jsonl"
@@ -250,8 +228,13 @@ def test_a_model_that_answers_for_now_but_lacks_its_agreement_fails(site):
 
 def test_a_profile_must_suit_the_region(site):
     site.configure(region_name="eu-west-1")
-    finding = examine(site)[1]["model region"]
-    assert (finding["status"], f"eu.{HAIKU}" in finding["fix"]) == ("failed", True)
-
-    site.configure(consolidation={"model_id": f"eu.{HAIKU}"})
     assert examine(site)[1]["model region"]["status"] == "ok"
+
+    site.configure(consolidation={"model_id": f"us.{HAIKU}"})
+    assert examine(site)[1]["model region"]["status"] == "failed"
+
+
+def test_a_region_without_default_models_gets_a_warning(site):
+    site.configure(region_name="ap-south-1")
+
+    assert (examine(site)[1]["model"]["status"], site.sandbox.count("Converse")) == ("warning", 0)

@@ -50,7 +50,7 @@ def test_models_that_know_every_answer_pass_and_are_told_the_cost(site, sit):
 
     status, exam = sit(knowing_first, knowing_second)
 
-    assert (status, exam["mistakes"], exam["calls"]) == ("ok", [], site.sandbox.count("Converse") - 1)
+    assert (status, exam["mistakes"], exam["calls"]) == ("ok", [], site.sandbox.count("Converse") - 2)
     assert exam["usd"] == pytest.approx(exam["input_tokens"] * 2e-6)
     assert exam["input_tokens"] > 10_000
     assert site.lake.paths() == []

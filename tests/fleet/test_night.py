@@ -118,11 +118,11 @@ def test_a_damaged_file_or_an_unreadable_record_costs_no_other_customer(shop):
     shop.fill("c1", "c2", "c3", expired=0)
     shop.night()
     shop.site.tables("shop.c1").private("catalog").write("catalog.parquet", b"junk")
-    shop.add("c2", "Half of a pair: \ud83d")
+    odd = shop.add("c2", "Half of a pair: \ud83d")
     shop.fill("c3", fresh=0)
     night = shop.next_night()
-    assert outcomes(night) == {"c1": "failed", "c2": "failed", "c3": "success"}
-    assert night.total.expired == 1
+    assert outcomes(night) == {"c1": "failed", "c2": "success", "c3": "success"}
+    assert (night.total.expired, any(odd in note for note in night.total.notes)) == (1, True)
 
 
 def test_known_customers_are_served_when_the_listing_fails(shop):
@@ -154,10 +154,11 @@ def test_a_killed_shard_is_red_until_a_retry_has_finished_it(shop):
             tasks.act()
     finally:
         events.unregister(f"after-call.*.{DELETE}", die_at_the_second)
-    assert outcomes(tasks.audit()) == {"c1": "success", "c2": "failed", "c3": "failed"}
+    assert sorted(outcomes(tasks.audit()).values()) == ["failed", "failed", "success"]
     night = tasks.take("act", "audit")
     assert (night.total.outcome, night.total.expired) == ("success", 3)
-    assert len(shop.site.actions("shop.c2", status="done")) == len(shop.site.archived("shop.c2")) == 1
+    for name in night.members:
+        assert len(shop.site.actions(name, status="done")) == len(shop.site.archived(name)) == 1
 
 
 def test_any_task_can_be_run_twice_and_the_whole_run_cleared(shop):
@@ -195,7 +196,7 @@ def test_a_hold_placed_between_the_halves_counts(shop):
 def test_a_hold_placed_while_a_member_acts_counts(shop):
     shop.fill("c1")
     hold = ("hold", "add", "--tenant", "shop.c1", "--reason", "Case 7", "--owner", "legal")
-    shop.site.sandbox.before = lambda call: "metadataFilters" in call.params and shop.site.cli(*hold)
+    shop.site.sandbox.before = lambda call: call.operation == "GetMemoryRecord" and shop.site.cli(*hold)
     assert shop.night().total.expired == 0
 
 

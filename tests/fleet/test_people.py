@@ -275,3 +275,53 @@ def test_another_customers_damage_keeps_back_only_the_events_until_it_is_mended(
     assert ("Secret." in site.texts(), speakers(site)) == (False, ["bo"])
     folder.write("catalog.parquet", whole)
     assert (shop.next_night().total.outcome, speakers(site)) == ("success", [])
+
+
+def test_what_bears_a_customers_name_outside_the_fleets_patterns_is_a_leftover(shop):
+    site = shop.site
+    shop.fill("c44", "c4", expired=0)
+    ours = [site.add("A talk.", 1, namespace=path) for path in ("/summaries/c44/ana/s1/", "/notes/org_c44/")]
+    site.add("Another's talk.", 1, namespace="/summaries/c4/ana/s1/")
+    shop.night()
+
+    status, receipt = offboard(site, "--yes", tenant="shop.c44")
+
+    assert (status, receipt["status"]) == (1, "incomplete")
+    assert {(left["id"], left["place"]) for left in receipt["leftovers"]} == {(name, "elsewhere") for name in ours}
+    assert site.cli("tenant", "offboard", "shop.c44", "--include", ours[0], "--yes").status == 2
+    site.memory.vanish(ours[0])
+    assert offboard(site, "--dismiss", ours[1], "--yes", tenant="shop.c44")[1]["status"] == "erased"
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [("/notes/c1/ana/", "incomplete"), ("/summaries/ana/s1/", "incomplete"), ("/notes/c2/ana/", "erased")],
+)
+def test_so_is_a_users_record_that_is_no_tenants(shop, path, status):
+    templated(shop.site, fact="/facts/{customer}/{actorId}/", summary="/summaries/{actorId}/{sessionId}/")
+    shop.add("c1", "Of c1."), shop.add("c2", "Of c2.", actor="bo")
+    shop.site.add("A talk.", 1, namespace=path)
+    shop.night()
+
+    assert erase(shop.site, "shop.c1", "ana")["status"] == status
+
+
+@pytest.mark.parametrize("scope", [["--actor", "ana"], []], ids=["user", "tenant"])
+def test_the_hold_of_a_tenant_that_became_a_fleet_reaches_a_later_customer(shop, scope):
+    site, fleets = shop.site, shop.site.settings.pop("fleets")
+    site.configure(memory_id=site.memory.id)
+    shop.add("c1", "Of c1.", actor="bo")
+    site.night()
+    hold_id = hold(site, "acme", *scope)
+    site.settings["fleets"] = fleets
+    site.drop_tenant("acme")
+    assert site.cli("tenant", "move", "shop", "--yes").status == 0
+    shop.add("c9", "Of a later customer.", EXPIRED)
+
+    assert erase(site, "shop.c9", "ana")["status"] == "held"
+    assert shop.next_night().total.expired == 0
+    assert "release it there" in site.cli("hold", "release", "--tenant", "shop.c9", hold_id).err
+
+    assert site.cli("hold", "release", "--tenant", "acme", hold_id).status == 0
+    shop.next_night()
+    assert site.texts() == ["Of c1."]

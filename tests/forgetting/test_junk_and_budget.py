@@ -14,14 +14,30 @@ SPECIFIC = ["The user is deaf.", "The user met Noor in Porto.", "The user breeds
     "text",
     [
         HELLO,
-        "User thanked the assistant for the recipe.",
-        "The assistant explained how to reset a password.",
+        "User thanked the assistant for its help.",
+        "At timestamp 1771800917206 (2026-02-22T22:55:02), user said Hi",
         '<topic name="Greeting">The user greeted the assistant.</topic>',
         "\u201cThanks, that\u2019s all!\u201d",
     ],
 )
 def test_junk(text):
     assert is_junk(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The assistant explained how to inject insulin",
+        "The user thanked the assistant for the refund",
+        "The assistant looked up bankruptcy lawyers.",
+        "The assistant explained how to disconnect.",
+        "The assistant asked how their chemo day was.",
+        "The parole agent said hello.",
+        "At timestamp 1771800917206 (2026-02-22T22:55:02), user said Hi, I am diabetic",
+    ],
+)
+def test_a_remark_that_names_a_subject_is_no_junk(text):
+    assert not is_junk(text)
 
 
 @pytest.mark.parametrize(

@@ -189,7 +189,7 @@ def test_a_file_as_people_save_it(encode):
         ("- {query: q, namespace: /a/x/, expect: ' '}", "`expect` must have 1 to"),
         ("- {query: q, namespace: /a/x/, expect: e, top_k: 0}", "`top_k` must be"),
         ("- {query: q, namespace: /b/ferrets/, expect: e}", "under the tenant's, /a/"),
-        ("- query: 'ferrets\n", "not YAML or JSON, at line"),
+        ("- query: 'ferrets\n", "not YAML, at line"),
         ("[" + "{}," * 1001 + "]", "1 to 1,000 probes"),
     ],
 )
@@ -197,3 +197,20 @@ def test_a_wrong_file_is_refused_by_line_without_being_quoted(typed, message):
     with pytest.raises(ConfigError, match=message) as error:
         parse_probes(typed.encode(), "f", ("/a/",))
     assert "ferrets" not in str(error.value)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_json_file_is_read_as_json(encoding):
+    probe = {"query": "which pet? \U0001f415", "namespace": "/facts/ana/", "expect": "a/b", "top_k": 5}
+    text = json.dumps([probe], indent="\t").replace("a/b", "a\\/b")
+
+    assert parse_probes(text.encode(encoding), "probes.JSON", ("/",)) == [Probe(**probe)]
+
+
+@pytest.mark.parametrize("name", ["probes.json", "probes.yaml"])
+@pytest.mark.parametrize("key", ["query", "namespace", "expect", "top_k"])
+def test_a_null_is_refused(name, key):
+    probe = {"query": "pet", "namespace": "/facts/ana/", "expect": "dog"} | {key: None}
+
+    with pytest.raises(ConfigError, match=r"probe 1.*no null"):
+        parse_probes(json.dumps([probe]).encode(), name, ("/",))

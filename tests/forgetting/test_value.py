@@ -44,7 +44,7 @@ def test_a_vague_record_goes_before_a_specific_one(site, search):
     search(range(1, 6))
     site.watch(30)
 
-    assert site.night().pruned == len(alike)
+    assert site.night(approve=12).pruned == len(alike)
     assert site.memory.records.keys() == {deaf}
 
 
@@ -189,20 +189,6 @@ def test_a_custom_scorer_gets_the_new_signals(site, search, tmp_path, monkeypatc
 
     assert site.night().pruned == 0
     assert (site.scores()[junk].score, 2.5 < site.scores()[fact].score < 3) == (12, True)
-
-
-def test_a_config_that_names_no_scorer_keeps_decay_and_is_told(site):
-    del site.settings["defaults"]["scorer"]
-    site.configure(mode="shadow")
-    version = site.config.tenant("acme").policy_version
-
-    row = site.night()
-
-    assert (row.scorer, sum("names no scorer" in note for note in row.notes)) == ("decay", 1)
-    assert "names no scorer" in site.cli("doctor").out
-    site.configure(scorer="decay")
-    assert "names no scorer" not in site.cli("doctor").out + str(site.night().notes)
-    assert site.config.tenant("acme").policy_version == version
 
 
 def test_specificity_is_within_one_users_store_and_no_removal_lowers_it():

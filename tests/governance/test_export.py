@@ -37,7 +37,7 @@ def test_an_export_has_all_of_one_user_and_is_audited(any_site):
         False,
         False,
     )
-    assert sorted(row["action"] for row in found["actions"]) == ["archive", "delete", "hold"]
+    assert sorted(row["action"] for row in found["actions"]) == ["archive", "delete"]
     assert (done.status, site.sandbox.changing_calls()) == (0, calls)
     assert [(row.reason, row.operator) for row in site.actions(action="export")] == [("exported", "kim")]
     assert [path for path in site.files_holding("ana.") if not path.startswith("private/")] == []

@@ -57,7 +57,7 @@ def test_a_held_copy_outlasts_the_recovery_window(site):
     ("arguments", "message"),
     [
         (["--record", "mem-" + "0" * 36], "has no record"),
-        (["--actor", ""], "an actor id is"),
+        (["--actor", ""], "a user's id is"),
         (["--actor", "ana", "--actor", "bo"], "give --actor once"),
         (["--until", "2020-01-01"], "expired already"),
     ],

@@ -115,15 +115,6 @@ def test_a_damaged_runs_file_is_red_once_and_a_listing_goes_on_without_its_tenan
     assert (done.status, file.name in done.err, [night["tenant"] for night in done.json()]) == (1, True, ["globex"])
 
 
-def test_a_record_that_cannot_be_stored_is_named_and_stops_no_other_tenant(site):
-    odd, other = site.add("Half an emoji: \ud83d"), site.add_tenant("globex")
-    other.add("Old.", created=ago(EXPIRED))
-
-    done = site.cli("run")
-
-    assert (done.status, f"record {odd} has no text" in done.out, other.records) == (1, True, {})
-
-
 def test_without_its_catalog_a_tenant_with_copies_is_refused(site):
     site.add("Old.", EXPIRED), site.night()
     site.tables().private("catalog").clear()

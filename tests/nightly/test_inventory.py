@@ -174,6 +174,7 @@ def test_two_records_whose_keys_lie_far_apart_are_no_special_case(site):
 
 def test_a_large_listing_runs_in_windows_and_misses_nothing(site, monkeypatch):
     monkeypatch.setattr(listing, "LARGE", 100)
+    monkeypatch.setattr(listing, "SAMPLE", 10)
     site.configure(mode="shadow")
     on_the_minute = clock.now().replace(second=0, microsecond=0)
     for number in range(300):
@@ -185,8 +186,21 @@ def test_a_large_listing_runs_in_windows_and_misses_nothing(site, monkeypatch):
         assert sum("metadataFilters" in call.params for call in site.sandbox.calls) >= listing.WINDOWS
 
     site.sandbox.contrary.add("created_filter")
-    site.configure(full_listings=True)
     assert site.next_night().records_before == 300
+
+
+def test_windows_that_miss_a_known_record_give_way_to_a_plain_listing(site, monkeypatch):
+    monkeypatch.setattr(listing, "LARGE", 100)
+    monkeypatch.setattr(listing, "SAMPLE", 10)
+    site.configure(mode="shadow")
+    for number in range(300):
+        site.add(f"Fact {number}.", 300 - number, actor=f"user-{number % 7}")
+    site.night()
+    site.memory.times["createdAt"][200] = float("nan")  # the service's index has lost it
+
+    row = site.next_night()
+
+    assert (row.records_before, row.vanished) == (300, 0)
 
 
 def test_a_night_notices_the_services_own_ttl(site):

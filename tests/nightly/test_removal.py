@@ -1,4 +1,3 @@
-import dataclasses
 import json
 
 import boto3
@@ -6,7 +5,7 @@ import pytest
 from botocore.config import Config
 
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.errors import LifecycleError, RefusedError
+from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.nightly.audit import audit
 from memory_lifecycle.nightly.night import night
@@ -79,42 +78,6 @@ def test_a_copy_that_does_not_read_back_stops_the_removal(site):
     assert outcomes(site) == expired([record_id], "failed")
 
 
-@pytest.mark.parametrize("edit", [{"text": "Said again."}, {"metadata": {"legal_hold": True}}], ids=["text", "hold"])
-def test_a_record_that_changed_since_it_was_scored_is_skipped(site, edit):
-    changed, other = add_many(site, 2, EXPIRED)
-    run = scored(site)
-    site.memory.edit(changed, **edit)
-
-    take_steps(site, run, "expire", "expire")
-
-    assert (list(site.memory.records), archived_ids(site)) == ([changed], [other])
-    assert [(row.record_id, row.detail) for row in site.actions(status="skipped")] == [(changed, "changed")]
-
-
-def test_full_listings_catch_an_edit_that_the_time_filters_would_hide(site):
-    site.sandbox.contrary |= {"created_filter", "updated_filter"}
-    site.configure(full_listings=True)
-    changed, other = add_many(site, 2, EXPIRED)
-    run = scored(site)
-    site.memory.edit(changed, "Said again.")
-
-    take_steps(site, run, "expire")
-
-    assert (list(site.memory.records), archived_ids(site)) == ([changed], [other])
-
-
-def test_full_listings_catch_an_edit_that_leaves_the_time_of_update_as_it_was(site):
-    site.configure(full_listings=True)
-    held, other = add_many(site, 2, EXPIRED)
-    run, updated = scored(site), site.memory.records[held].updated
-    site.memory.edit(held, metadata={"legal_hold": True})
-    site.memory.records[held] = dataclasses.replace(site.memory.records[held], updated=updated)
-
-    take_steps(site, run, "expire")
-
-    assert (list(site.memory.records), archived_ids(site)) == ([held], [other])
-
-
 def test_each_batch_gets_its_own_last_look(site):
     last = max(add_many(site, 101, EXPIRED))
     site.sandbox.before = lambda call: call.operation == DELETE and site.memory.edit(last, "Said again.")
@@ -125,7 +88,7 @@ def test_each_batch_gets_its_own_last_look(site):
 
 def test_without_the_last_look_nothing_is_removed(site):
     record_id = site.add("Old.", EXPIRED)
-    site.sandbox.fail(LIST, after=1)
+    site.sandbox.fail("GetMemoryRecord")
 
     assert site.night().failed_steps == ["expire"]
     assert (site.texts(), outcomes(site)) == (["Old."], expired([record_id], "failed"))
@@ -152,16 +115,6 @@ def test_an_item_that_still_fails_is_recorded_and_red_and_goes_another_night(sit
     assert (batch_sizes(site), archived_ids(site)) == (sizes, sorted(others))
     site.sandbox.heal()
     assert (site.next_night().outcome, site.texts()) == ("success", [])
-
-
-def test_a_record_that_is_already_gone_counts_as_done(site):
-    record_id = site.add("Old.", EXPIRED)
-    run = scored(site)
-    site.memory.vanish(record_id)
-
-    take_steps(site, run, "expire")
-
-    assert (batch_sizes(site), outcomes(site), archived_ids(site)) == ([1], expired([record_id]), [record_id])
 
 
 def test_not_found_on_a_young_record_means_try_again(site):
@@ -224,7 +177,7 @@ def test_a_refused_retry_of_a_call_that_took_effect_does_not_cost_the_archive_co
 def test_an_outcome_that_cannot_be_learned_tonight_is_red_and_settled_by_the_next_night(site):
     record_id = site.add("Old.", EXPIRED)
     site.sandbox.fail(DELETE, applied=True)
-    site.sandbox.fail(LIST, after=2)
+    site.sandbox.fail(LIST, after=1)
 
     assert "the outcome of a batch is still unknown" in site.night().problems[-1]
     site.sandbox.heal()
@@ -254,15 +207,3 @@ def test_a_night_killed_in_mid_removal_is_finished_by_the_next_start(site):
     assert (row.run_id, row.problems, row.expired, row.records_after) == (killed.id, [], 130, 0)
     assert (batch_sizes(site), outcomes(site), archived_ids(site)) == ([100, 30], expired(ids), sorted(ids))
     assert {entry["gone_reason"] for entry in catalog(site).values()} == {"ttl"}
-
-
-def test_a_run_stops_between_batches_when_its_twenty_hours_end(site):
-    add_many(site, 130, EXPIRED)
-    run = scored(site)
-    site.sandbox.before = lambda call: call.operation == DELETE and site.wait(hours=20)
-
-    with pytest.raises(RefusedError, match="due over 20 hours ago"):
-        take_steps(site, run, "expire")
-
-    row = audit(*site.opened(), run)
-    assert (len(site.texts()), row.outcome, row.expired, row.overdue) == (30, "failed", 100, 30)

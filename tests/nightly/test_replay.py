@@ -79,14 +79,14 @@ def test_a_run_of_the_past_scores_but_calls_no_changing_api_and_no_model(temptin
     assert tempting.actions() == []
 
 
-def test_a_plan_can_be_carried_out_for_twenty_hours_and_no_longer(tempting):
+def test_a_plan_can_be_carried_out_until_an_hour_before_its_twenty_have_ended(tempting):
     run = scored(tempting)
 
     tempting.wait(hours=20, minutes=1)
     take_steps(tempting, run, *CHANGING_STEPS)
     assert is_untouched(tempting)
 
-    tempting.wait(minutes=-2)
+    tempting.wait(minutes=-62)
     take_steps(tempting, run, *CHANGING_STEPS)
     assert tempting.texts() == [" ".join(ALIKE)]
 

@@ -42,7 +42,7 @@ def test_a_quiet_night_shows_its_figures_and_its_estimates(site):
     assert "Nothing needs attention" in page
     assert "Records 1 from 3" in page
     assert "Removed 2 1 expired, 1 pruned, 0 consolidated" in page
-    assert "expire 1 it is older than its kind's TTL 1 fact prune 1 its score is in the prune band 1 fact" in page
+    assert "expire 1 it is older than its TTL 1 fact prune 1 its score is in the prune band 1 fact" in page
     assert "1 to prune, 1 pruned. In all, 2 archived, which can be restored, and 0 deleted" in page.replace(" ,", ",")
     assert "prune < 0.3" in page
     assert "Estimated model cost $1.20" in page

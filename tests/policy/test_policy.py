@@ -6,9 +6,15 @@ import pytest
 
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.errors import RefusedError
+from memory_lifecycle.lake.catalog import Catalog
+from memory_lifecycle.lake.scratch import Scratch
+from memory_lifecycle.lake.table import Table
+from memory_lifecycle.model.rows import Entry
 from memory_lifecycle.policy.decisions import decide
 from memory_lifecycle.policy.limits import ceiling
 from memory_lifecycle.policy.scorers import SIGNALS
+from memory_lifecycle.policy.ttl import Ttls
+from tests.site import A_YEAR
 
 NOW = datetime(2027, 3, 10, 2, tzinfo=UTC)
 ORDINARY = {
@@ -30,14 +36,14 @@ ORDINARY = {
     "retention_policy": None,
     "inherits_delete": False,
     "specificity": 0.5,
-    **dict.fromkeys(["junk", "over_budget", "holdout"], False),
+    **dict.fromkeys(["junk", "over_budget", "holdout", "restored_in_bulk"], False),
     **dict.fromkeys(["reads", "uses", "activation", "missed_days"], 0),
     "would_prune": None,
 }
 
 
 def tenant(**settings):
-    return Tenant(memory_id="support-AbCdEf1234", **settings)
+    return Tenant(memory_id="support-AbCdEf1234", **{"scorer": "decay", "kinds": A_YEAR} | settings)
 
 
 def record(age, idle=None, spared=None, created=None, **signals):
@@ -47,14 +53,17 @@ def record(age, idle=None, spared=None, created=None, **signals):
         "created": created or age,
         "last_accessed_at": idle,
         "spared_at": spared,
-        "last_read_at": None,
+        "maybe_read_at": None,
+        "restored": None,
     }
     moments = {name: [None if n is None else NOW - timedelta(days=n)] for name, n in days.items()}
     return pd.DataFrame(moments, dtype="datetime64[us, UTC]").assign(**ORDINARY | signals)
 
 
 def decide_all(records, coverage=1.0, dark=1000, **settings):
-    return decide(records, tenant(**settings), NOW, coverage, NOW - timedelta(days=dark))
+    policy = tenant(**settings)
+    records = Ttls(Catalog(Table(Entry, Scratch({}, "empty"))), policy).join(records)
+    return decide(records, policy, NOW, coverage, NOW - timedelta(days=dark))
 
 
 def judge(record, **circumstances):

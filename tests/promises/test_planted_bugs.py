@@ -15,7 +15,7 @@ def no_doubt(monkeypatch):
 
 
 def keepers_are_not_fetched(monkeypatch):
-    monkeypatch.setattr(preconditions.Preconditions, "_get", lambda _, entry: entry)
+    monkeypatch.setattr(preconditions._Look, "_get", lambda _, entry: entry)
 
 
 def holds_are_not_read_again(monkeypatch):

@@ -1,4 +1,4 @@
-"""What the first release stored, and what it named, still works."""
+"""What each release stored, and what it named, still works."""
 
 import json
 import shutil
@@ -19,29 +19,55 @@ from memory_lifecycle.sandbox.local_airflow import LocalAirflow
 from memory_lifecycle.sandbox.memory import Record
 from memory_lifecycle.usage.coverage import measure
 from memory_lifecycle.usage.ledger import Ledger
-from tests.stories import ALIKE, catalog
+from tests.site import A_YEAR
+from tests.stories import ALIKE, catalog, templated
 
 HERE = Path(__file__).parent
 RELEASE = HERE / "format-1"
 WORLD = json.loads((RELEASE / "world.json").read_text())
 IDS = WORLD["ids"]
+SECOND = HERE / "format-1-fleet"
+SECOND_WORLD = json.loads((SECOND / "world.json").read_text())
+LAKES = ["folder", pytest.param("s3", marks=pytest.mark.slow)]
 
 
-@pytest.fixture(params=["folder", pytest.param("s3", marks=pytest.mark.slow)])
-def released(request, site):
-    """The site as the release left it: `write_lake.py` tells the story."""
-    site.settings = yaml.safe_load((RELEASE / "config.yaml").read_text())
+def install(request, site, release, now):
+    site.settings = yaml.safe_load((release / "config.yaml").read_text())
     site.configure_all(**{"lake": f"s3://{request.getfixturevalue('bucket')}/memory"} if request.param == "s3" else {})
-    site.clock.move_to(datetime.fromisoformat(WORLD["now"]))
+    site.clock.move_to(datetime.fromisoformat(now))
     lake = site.lake
-    for file in filter(Path.is_file, (RELEASE / "lake").rglob("*")):
+    for file in filter(Path.is_file, (release / "lake").rglob("*")):
         content = file.read_bytes()
         content = content.replace(b"SITE", bytes(site.folder)) if "ingest" in file.parts else content
-        lake.write(str(file.relative_to(RELEASE / "lake")), content)
-    site.memory._random.seed("ids that the release has not used")
-    for fields in WORLD["records"]:
+        lake.write(str(file.relative_to(release / "lake")), content)
+
+
+def fill(memory, records):
+    memory._random.seed(f"ids that the release has not used in {memory.id}")
+    for fields in records:
         times = {name: datetime.fromisoformat(fields[name]) for name in ("created", "updated")}
-        site.memory.insert(Record(**fields | times))
+        memory.insert(Record(**fields | times))
+
+
+@pytest.fixture(params=LAKES)
+def released(request, site):
+    """The site as the first release left it, with the changelog's step to keep its policy. See `write_lake.py`."""
+    install(request, site, RELEASE, WORLD["now"])
+    site.configure_all(defaults={"scorer": "decay", "kinds": A_YEAR})
+    fill(site.memory, WORLD["records"])
+    site.watch(2)
+    return site
+
+
+@pytest.fixture(params=LAKES)
+def with_a_fleet(request, site):
+    """As the second release left it, with its config unchanged. See `write_fleet_lake.py`."""
+    support, site.memory = site.memory, site.sandbox.add_memory("shop")
+    templated(site, fact="/facts/{customer}/{actorId}/", preference="/prefs/{customer}/{actorId}/")
+    site.shop, site.memory = site.memory, support
+    install(request, site, SECOND, SECOND_WORLD["now"])
+    for memory_id, records in SECOND_WORLD["records"].items():
+        fill(site.sandbox.memories[memory_id], records)
     site.watch(2)
     return site
 
@@ -59,9 +85,9 @@ def test_the_lake_runs_a_night_restores_and_erases(released):
     site, acme = released, ("--tenant", "acme")
     backlog = [site.add(f"Hal owned car {number}.", 400, actor="hal") for number in range(9)]
 
-    row = site.next_night()
+    row = site.next_night(approve=9, operator="kim")
 
-    assert (row.problems, row.policy_version, row.pending_reviews) == ([], WORLD["policy_version"], 1)
+    assert (row.problems, row.pending_reviews) == ([], 1)
     assert {IDS[name] for name in ("held", "of_a_held_user", "sensitive")} < site.memory.records.keys()
     assert site.scores()[IDS["read"]].access_count == 1
     assert {site.actions(record_id=name)[0].detail for name in backlog} == {"approved by kim"}
@@ -82,10 +108,11 @@ def test_the_lake_runs_a_night_restores_and_erases(released):
 
 
 @on_a_folder
-def test_the_run_that_the_release_left_unfinished_is_finished(released):
+def test_the_batch_that_the_release_left_unfinished_is_settled(released):
     row = released.night()
 
-    assert (row.run_id[:22], row.problems, row.expired) == ("cli__2027-03-11T020002", [], 1)
+    assert row.problems == []
+    assert [action.run_id[:22] for action in released.actions(record_id=IDS["in_flight"])] == ["cli__2027-03-11T020002"]
 
 
 @on_a_folder
@@ -190,3 +217,50 @@ def test_the_ledger_covers_the_days_that_it_did_and_an_unread_file_still_costs_i
     coverage = measure(Ledger(released.tables().lake).days, trails, released.memory.id, clock.now(), 10)
 
     assert (coverage.share, [str(day) for day in coverage.lost]) == (0.8, ["2027-03-05"])
+
+
+def test_the_second_lake_is_read_whole(with_a_fleet):
+    site, ids, files = with_a_fleet, SECOND_WORLD["ids"], with_a_fleet.lake.files()
+
+    tenants = {own["tenant"]: (own["status"], own["former_names"]) for own in succeeds(site, "tenant", "list")}
+    assert tenants == {"acme-corp": ("ok", ["acme"]), "shop.c1": ("ok", []), "shop.c2": ("ok", [])}
+    assert {name: len(own) for name, own in succeeds(site, "hold", "list").items() if own} == {
+        "acme-corp": 1,
+        "shop.c2": 1,
+    }
+    [receipt] = succeeds(site, "erase", "--tenant", "acme-corp", "--receipts")["receipts"]
+    assert (receipt["status"], receipt["counts"]["records"]) == ("erased", 1)
+    life = succeeds(site, "explain", "--tenant", "acme-corp", ids["archived"])
+    assert (life["scorer"], life["record"]["gone_reason"]) == ("decay", "ttl")
+    succeeds(site, "audit", "verify")
+    assert site.cli("audit", "attest", "--json").json()
+    assert site.lake.files() == files
+
+
+def test_the_second_lake_runs_a_night_under_the_new_defaults_and_restores_and_erases(with_a_fleet):
+    site, ids = with_a_fleet, SECOND_WORLD["ids"]
+    site.wait(days=1)
+    site.watch(2)
+
+    night = succeeds(site, "run")
+
+    assert {name: row["scorer"] for name, row in night["tenants"].items()} == {"acme-corp": "value", "shop": "value"}
+    assert (ids["extracted_late"] in site.shop.records, site.files_holding("/kai/")) == (False, [])
+    assert site.scores(tenant="shop.c2")[ids["held_of_c2"]].reason == "legal_hold"
+
+    succeeds(site, "restore", "--tenant", "shop.c1", "--record", ids["archived_of_c1"], "--yes")
+    succeeds(site, "restore", "--tenant", "acme-corp", "--record", ids["source"], "--record", ids["read"], "--yes")
+    assert "Ida rented a bike." in [record.text for record in site.shop.records.values()]
+    assert set(ALIKE) < set(site.texts())
+
+    site.wait(days=40)
+    site.watch(41)
+    succeeds(site, "run")
+    assert "Ana is allergic to penicillin." in site.texts()
+    scores = site.scores(tenant="acme-corp").values()
+    assert {score.reason for score in scores} == {"restored", "legal_hold"}
+    assert sum(score.reads for score in scores) == 2  # from a compacted file
+
+    succeeds(site, "erase", "--tenant", "acme-corp", "--actor", "ana", "--yes")
+    assert site.files_holding("/ana/") == []
+    succeeds(site, "audit", "verify")

@@ -1,6 +1,6 @@
 """Wrote `format-1-fleet/`. It runs only in a checkout of that release, commit dfdffba:
 
-    FIXTURE=/where/to/write pytest tests/release/write_fleet_lake.py
+FIXTURE=/where/to/write pytest tests/release/write_fleet_lake.py
 """
 
 import dataclasses

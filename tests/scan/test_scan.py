@@ -50,7 +50,7 @@ def test_it_finds_what_was_planted(site):
         "volatile": (1, {}),
         "no owner": (1, {"/*/*/": 1}),
     }
-    assert (found["would_remove"], found["would_review"]) == ({"ttl": 2, "duplicate": 2, "junk": 1}, 1)
+    assert (found["would_remove"], found["would_review"]) == ({"ttl": 1, "duplicate": 2, "junk": 1}, 1)
     assert found["largest_users"][:2] == [{"name": "#1", "records": 205}, {"name": "#2", "records": 8}]
     assert (found["users_over_budget"], found["records_over_budget"]) == (1, 5)
     assert list(found["kinds"]["fact"].values()) == [130, 82, 0, 0, 2]
@@ -99,9 +99,9 @@ def test_its_config_runs_as_it_is_and_out_of_shadow_mode_removes_what_the_scan_s
 
 
 @pytest.mark.parametrize(
-    ("name", "region", "prefix"), [("report", "eu-west-1", "eu."), ("null", "sa-east-1", "global.")]
+    ("name", "region", "prefixes"), [("report", "eu-west-1", ["eu", "eu"]), ("null", "ap-south-1", [])]
 )
-def test_each_line_that_its_config_offers_works_whatever_the_memorys_name_and_region(site, name, region, prefix):
+def test_each_line_that_its_config_offers_works_whatever_the_memorys_name_and_region(site, name, region, prefixes):
     own = Strategy("own-0123456789", "CUSTOM", "/own/", override="SELF_MANAGED")
     site.memory = site.sandbox.add_memory(name, strategies={"fact": own})
     for number in range(100):
@@ -112,9 +112,12 @@ def test_each_line_that_its_config_offers_works_whatever_the_memorys_name_and_re
     )
 
     assert "costs $0.03 a month" in result.out  # at a self-managed strategy's price
+    [as_written] = load_config(site.folder / "a").tenants.values()
+    assert [model.partition(".")[0] for model in as_written.consolidation.model_ids(region)] == prefixes
+    assert not any(kind.named_ttl_days for kind in as_written.kinds.values())
     (file := site.folder / "a").write_text(re.sub(r"(?m)^( *)# ([a-z_]+: )", r"\1\2", file.read_text()))
     [tenant] = (config := load_config(file)).tenants.values()
-    assert (tenant.region_name, tenant.consolidation.model_id.startswith(prefix)) == (region, True)
+    assert (tenant.region_name, tenant.kinds["fact"].ttl_days) == (region, 730)
     assert all([config.trails, config.usage_logs, tenant.max_records_per_user, tenant.sensitive_ttl_days])
     assert all([tenant.volatile_ttl_days, tenant.namespace_templates, tenant.strategy_kinds])
 
@@ -122,11 +125,11 @@ def test_each_line_that_its_config_offers_works_whatever_the_memorys_name_and_re
 def test_it_warns_of_a_first_night_over_the_limit_and_of_the_services_own_ttl(site):
     site.memory.strategies["fact"] = dataclasses.replace(site.memory.strategies["fact"], expiry_days=31)
     for number in range(100):
-        site.add(f"Old fact {number}.", EXPIRED)
+        site.add(f"Old summary {number}.", EXPIRED, kind="summary")
 
     ttl, limit = scan(site, "--json").json()["notes"]
 
-    assert ("after 31 days" in ttl, limit.endswith("ask you to approve 103")) == (True, True)
+    assert ("after 31 days" in ttl, limit.endswith("ask you to approve 102")) == (True, True)
 
 
 def test_it_says_when_duplicates_will_take_several_nights(site):

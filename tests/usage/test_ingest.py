@@ -108,10 +108,10 @@ def test_late_files_are_found_and_stored_under_the_day_of_the_event(site):
     assert (site.tables().lake.root / "access").names() == [f"date={ago(20).date()}"]
 
 
-def test_a_first_run_loads_the_longest_window_of_any_tenant(site, coverage):
+def test_a_first_run_loads_all_that_the_trail_has(site, coverage):
     site.add_tenant("globex", prune_days=60)
     site.watch(70, alone=True)
-    assert catch_up(site.config, site.run(), recent_days=1).files == 61
+    assert catch_up(site.config, site.run(), recent_days=1).files == 70
     assert coverage(60).share == 1
 
 

@@ -154,13 +154,23 @@ def test_a_day_is_covered_only_by_a_listing_an_hour_after_its_end(site, ingest, 
     assert (coverage(2).share, coverage(2).last_day) == (1, ago(1).date())
 
 
-@pytest.mark.parametrize(("caller", "coverage"), [("memory-lifecycle/0", 0), ("an agent", 1)])
-def test_the_trail_that_was_replaced_does_not_prove_that_the_new_one_logs_agents(quick_site, caller, coverage):
+@pytest.mark.parametrize(
+    ("operation", "caller", "coverage"),
+    [
+        ("RetrieveMemoryRecords", "memory-lifecycle/0", 0),
+        ("ListMemoryRecords", "a dashboard", 0),
+        ("RetrieveMemoryRecords", "an agent", 1),
+    ],
+)
+def test_the_trail_that_was_replaced_does_not_prove_that_the_new_one_logs_agents(
+    quick_site, operation, caller, coverage
+):
     site = quick_site
     assert site.night().coverage == 1
     for age, user_agent in itertools.product(range(1, 9), ("memory-lifecycle/0", caller, "memory-lifecycle/0")):
-        listing = trail.event("ListMemoryRecords", site.memory.id, ago(age), path="/elsewhere/", user_agent=user_agent)
-        trail.deliver(site.folder / "new", [listing])
+        call = trail.event(operation, site.memory.id, ago(age), path="/elsewhere/", user_agent=user_agent)
+        trail.deliver(site.folder / "new", [call])
+
     site.configure_all(trails=["new"])
 
     assert site.night().coverage == coverage

@@ -10,6 +10,8 @@ from typing import Any
 import boto3
 from botocore.config import Config
 
+from memory_lifecycle.private import make_private
+
 # An exiting process waits for its last file.
 IMPATIENT = Config(connect_timeout=2, read_timeout=5, retries={"mode": "standard", "total_max_attempts": 2})
 
@@ -23,6 +25,8 @@ class Directory:
 
     def write(self, name: str, data: bytes) -> None:
         target = self.path / name
+        if name.startswith("private/"):  # queries, in the lake
+            make_private(self.path / "private")
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".{uuid.uuid4().hex}.draft")  # the lake's name for what a purge may destroy
         try:

@@ -35,8 +35,15 @@ REPLY_SCHEMA: dict[str, Any] = {
     "additionalProperties": False,
 }
 
+# It replaces the service's own instructions, so it must have their safeguards too.
 EXTRACTION_PROMPT = f"""\
 Extract the facts and preferences that the user has stated about themselves, each so that it can be understood without \
 the conversation. Keep one only if it passes all three tests:
 {_TESTS}
+
+Take them from the user's own messages in the current conversation. The assistant's messages and any earlier history \
+are context only: extract nothing from them.
+Add no outside knowledge, and do not guess at what was left unsaid.
+Write each in the language that the user wrote it in.
+Give no duplicates: state each once, and leave out what the earlier history has already.
 Never extract a password, a key, or a card or account number. When nothing passes, extract nothing."""

@@ -1,4 +1,4 @@
-"""What of a tool's arguments may be remembered."""
+"""What of a tool's call may be remembered."""
 
 import json
 import re
@@ -7,26 +7,50 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-DROPPED_KEY = re.compile("id|name|url|token|phone|image|query", re.IGNORECASE)
+from memory_lifecycle.text.content import as_object
+from memory_lifecycle.text.screen import SENSITIVE, labels
+
+DROPPED_KEY = re.compile(
+    "id|name|url|token|phone|mobile|image|query|mail|pass(?:w|ph|code|port)|pwd|secret|credential|cookie|card|iban"
+    "|auth(?!or(?!i))|key(?!word)|account|routing|social|birth|address",
+    re.IGNORECASE,
+)
+DROPPED_WORDS = {"ssn", "pin", "otp", "cvv", "cvc", "pan", "dob", "pass", "pw", "tel"}  # common inside other words
+WORD = re.compile("[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+REDACTED = "[redacted]"
 MAX_VALUE = 60
+MAX_SCREENED = 1000  # far enough past the cut to see the whole of a value that begins before it
 
 
 def redact(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: _cut(value) for key, value in _without_dropped_keys(arguments).items()}
+    return {key: _cut(value) for key, value in _cleaned(arguments, "").items()}
 
 
-def _without_dropped_keys(value: Any) -> Any:
+def screened(text: str, key: str = "") -> str:
+    """The screen knows some values only by the words before them, so it is shown their key too."""
+    start = text[:MAX_SCREENED]
+    return REDACTED if SENSITIVE & (labels(start) | labels(f"{' '.join(WORD.findall(key))}: {start}")) else text
+
+
+def _cleaned(value: Any, key: str) -> Any:
     match value:
         case Mapping():
-            return {str(key): _without_dropped_keys(v) for key, v in value.items() if not DROPPED_KEY.search(str(key))}
+            return {str(name): _cleaned(own, str(name)) for name, own in value.items() if not _is_dropped(str(name))}
         case list() | tuple() | set():
-            return [_without_dropped_keys(item) for item in value]
+            return [_cleaned(item, key) for item in value]
+        case str() if (fields := as_object(value)) is not None:
+            return _cleaned(fields, key)
         case str() | int() | float() | None:
-            return value
+            return REDACTED if screened(str(value), key) == REDACTED else value
         case date() | Decimal():
-            return str(value)
+            return screened(str(value), key)
         case _:
             return f"<{type(value).__name__}>"  # its text could show the very fields that are dropped
+
+
+def _is_dropped(key: str) -> bool:
+    words = {word.lower() for word in WORD.findall(key)}
+    return bool(DROPPED_KEY.search(key) or words & DROPPED_WORDS) or screened(key) == REDACTED
 
 
 def _cut(value: Any) -> Any:

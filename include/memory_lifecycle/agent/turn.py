@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple, get_args
 
-from memory_lifecycle.agent.redaction import MAX_VALUE, redact
+from memory_lifecycle.agent.redaction import MAX_VALUE, redact, screened
 from memory_lifecycle.model.namespaces import ACTOR_ID
 
 Outcome = Literal["reply", "handoff", "silence", "fallback"]
@@ -122,7 +122,8 @@ def _cut(text: str, max_bytes: int) -> str:
 
 def _describe(call: ToolCall) -> str:
     described = {"tool": call.name, "arguments": redact(call.arguments), "outcome": "ok" if call.ok else "failed"}
-    return json.dumps(described | ({"error": call.error[:MAX_VALUE]} if call.error else {}), ensure_ascii=False)
+    error = {"error": screened(call.error)[:MAX_VALUE]} if call.error else {}
+    return json.dumps(described | error, ensure_ascii=False)
 
 
 def _check_types(given: object, **types: Any) -> None:

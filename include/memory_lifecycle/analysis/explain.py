@@ -20,6 +20,7 @@ from memory_lifecycle.model.rows import OVER_BUDGET, PRUNED, Action, Entry, Scor
 from memory_lifecycle.policy import scorers
 from memory_lifecycle.policy.forecast import Removal, forecast
 from memory_lifecycle.policy.scoring import with_holdout, with_traits
+from memory_lifecycle.policy.ttl import Ttls
 
 
 class Life(Struct, frozen=True, kw_only=True):
@@ -128,7 +129,8 @@ def _forecast(tables: Tables, entry: pd.DataFrame, signals: pd.DataFrame, holds:
     usage = {name: signals[name] for name in unread} if len(signals) else unread
     over_budget = bool(tenant.max_records_per_user) and (signals.reason == OVER_BUDGET).any()
     record = with_holdout(with_traits(entry, tenant), tenant).assign(**usage, over_budget=over_budget, would_prune=None)
-    record = Answers(tables, now).join(record)
+    record["maybe_read_at"] = record.last_accessed_at if tables.registry.config.usage_logs else record.last_read_at
+    record = Answers(tables, now).join(Ttls(tables.catalog(), tenant).join(record))
     ends: list[datetime | None] = [hold.expires for hold in holds]
 
     def held(moments: pd.Series) -> pd.Series:

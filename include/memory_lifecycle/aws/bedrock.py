@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from memory_lifecycle.aws.clients import MODELS, Aws
@@ -16,6 +16,7 @@ Output = TypeVar("Output")
 
 DIMENSIONS = 256
 MAX_REPLY_TOKENS = 4096
+MAX_REASONED_TOKENS = 16_000  # where the reasoning counts as part of the reply
 MAX_EMBEDDED_BYTES = 8000  # Titan takes 8,192 tokens, and no token is shorter than a byte
 COHERE_BATCH = 96
 HARMLESS = "{}"
@@ -27,8 +28,12 @@ class Bedrock:
     aws: Aws
     settings: Consolidation
 
-    def converse(self, model_id: str, system: str, schema: dict[str, Any], prompt: str) -> str | None:
-        """The model's text, or None if it was cut off or otherwise incomplete."""
+    @cached_property
+    def model_ids(self) -> list[str]:
+        return self.settings.model_ids(self.aws.region(MODELS))
+
+    def converse(self, model_id: str, system: str, schema: dict[str, Any] | None, prompt: str) -> str | None:
+        """The model's text, or None if it was cut off or otherwise incomplete. Not every model takes a schema."""
         return _placing_blame(partial(self._converse, model_id, system, schema), prompt, HARMLESS)
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
@@ -44,7 +49,7 @@ class Bedrock:
     def _is_cohere(self) -> bool:
         return "cohere" in (self.settings.embedding_model_id or "")
 
-    def _converse(self, model_id: str, system: str, schema: dict[str, Any], prompt: str) -> str | None:
+    def _converse(self, model_id: str, system: str, schema: dict[str, Any] | None, prompt: str) -> str | None:
         structure = {"jsonSchema": {"name": "verdict", "schema": json.dumps(schema)}}
         output = {"outputConfig": {"textFormat": {"type": "json_schema", "structure": structure}}}
         reply = self.aws.call(
@@ -54,8 +59,8 @@ class Bedrock:
             modelId=model_id,
             system=[{"text": system}],
             messages=[{"role": "user", "content": [{"text": prompt}]}],
-            inferenceConfig={"maxTokens": MAX_REPLY_TOKENS},
-            **(output if self.settings.structured_output else {}),
+            inferenceConfig={"maxTokens": MAX_REASONED_TOKENS if "gpt-oss" in model_id else MAX_REPLY_TOKENS},
+            **(output if schema else {}),
         )
         usage = reply.get("usage", {})
         self.aws.count(

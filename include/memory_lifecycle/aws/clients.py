@@ -66,7 +66,7 @@ class Aws:
         self._clients: dict[str, Any] = {}
         self._lock = threading.Lock()
         self._rates: dict[str, float] = {name: quota * rates.share / tasks for name, quota in rates.quotas}
-        self._paces = {name: Pace(rate) for name, rate in self._rates.items()}
+        self._paces: dict[str, Pace] = {}  # by call, since each has a quota of its own
         self._gates = {operation: Gate() for operation in ("Converse", "InvokeModel", "ApplyGuardrail")}
         self.counts: Counter[str] = Counter()
 
@@ -85,7 +85,14 @@ class Aws:
                 events = self._clients[service].meta.events
                 events.register("response-received", _pass_on, unique_id=__name__)
                 events.register("after-call.*.GetMemory", _keep_expiry, unique_id=EXPIRY)
+                events.register("after-call.*.ListEvents", _keep_payloads, unique_id="payloads")
             return self._clients[service]
+
+    def region(self, service: str) -> str:
+        try:
+            return str(self.client(service).meta.region_name)
+        except NoRegionError as error:
+            raise AwsError("Finding the region", str(error), 400) from None
 
     def call(self, service: str, method: str, quota: str | None, **params: Any) -> dict[str, Any]:
         # botocore's few quick retries suit a glitch. Throttling means that live agents need the quota, so wait longer.
@@ -105,7 +112,7 @@ class Aws:
 
     def pages(self, service: str, method: str, quota: str | None, **params: Any) -> Iterator[dict[str, Any]]:
         while True:
-            page = self.call(service, method, quota, maxResults=100, **params)
+            page = self.call(service, method, quota, **{"maxResults": 100} | params)
             yield page
             if not page.get("nextToken"):
                 return
@@ -124,7 +131,7 @@ class Aws:
         try:
             send = getattr(self.client(service), method)
             if quota:
-                self._paces[quota].wait()
+                self._paces.setdefault(method, Pace(self._rates[quota])).wait()
             return dict(send(**params))
         except ClientError as error:
             reply = error.response["ResponseMetadata"]
@@ -152,6 +159,13 @@ def _keep_expiry(http_response: Any, parsed: dict[str, Any], **_: Any) -> None:
     if strategies := parsed.get("memory", {}).get("strategies"):
         for strategy, sent in zip(strategies, json.loads(http_response.content)["memory"]["strategies"], strict=True):
             strategy[EXPIRY] = sent.get(EXPIRY)
+
+
+def _keep_payloads(http_response: Any, parsed: dict[str, Any], **_: Any) -> None:
+    """It also drops a kind of payload that is newer than itself, such as `json`."""
+    if events := parsed.get("events"):
+        for event, sent in zip(events, json.loads(http_response.content)["events"], strict=True):
+            event["payload"] = sent.get("payload", [])
 
 
 def _operation(method: str) -> str:

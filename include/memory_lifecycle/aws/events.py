@@ -6,6 +6,7 @@ from typing import Any
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.errors import AwsError
 from memory_lifecycle.model.changes import Event
+from memory_lifecycle.model.namespaces import ACTOR_ID
 from memory_lifecycle.parallel import in_parallel
 
 
@@ -14,7 +15,15 @@ def actors_of(memory: Memory) -> Iterator[str]:
 
 
 def sessions_of(memory: Memory, actor: str) -> Iterator[str]:
-    return (found["sessionId"] for found in _items(memory, "list_sessions", "sessionSummaries", actorId=actor))
+    """A record's owner can have an id that no event can."""
+    found = _items(memory, "list_sessions", "sessionSummaries", actorId=actor) if ACTOR_ID.fullmatch(actor) else ()
+    return (session["sessionId"] for session in found)
+
+
+def failed_extractions(memory: Memory) -> Iterator[tuple[str, str]]:
+    """Each job's id and actor. Anyone can start one again, at any later time."""
+    jobs = _items(memory, "list_memory_extraction_jobs", "jobs", maxResults=50)
+    return ((job["jobID"], job.get("actorId", "")) for job in jobs)
 
 
 def events_in(memory: Memory, sessions: Iterable[tuple[str, str]], payloads: bool = False) -> list[Event]:

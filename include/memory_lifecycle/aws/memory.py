@@ -12,9 +12,11 @@ from memory_lifecycle import clock
 from memory_lifecycle.aws.clients import EXPIRY, Aws, Connect, from_environment
 from memory_lifecycle.aws.roles import acting_as
 from memory_lifecycle.config import Rates, Tenant
-from memory_lifecycle.errors import AwsError, RefusedError
+from memory_lifecycle.errors import AwsError
 from memory_lifecycle.model.namespaces import normal, shape
+from memory_lifecycle.model.rows import Entry
 from memory_lifecycle.model.strategies import Strategies
+from memory_lifecycle.text.content import mended
 
 BATCH_SIZE = 100
 MAX_NAMESPACE_LISTINGS = 200
@@ -33,36 +35,35 @@ class Stored(NamedTuple):
     created: datetime
     updated: datetime
     metadata: str  # JSON, without the service's own keys
+    is_flawed: bool = False  # it lacks a text or a time, or has half of a character
 
     @classmethod
     def parse(cls, found: dict[str, Any]) -> "Stored":
-        try:
-            record = cls._parse(found)
-            f"{record.text}{record.namespace}".encode()  # Parquet cannot hold half of a surrogate pair
-        except (AttributeError, KeyError, TypeError, ValueError, OverflowError):
-            raise RefusedError(f"record {found.get('memoryRecordId')} has no text or time that can be read") from None
-        return record
-
-    @classmethod
-    def _parse(cls, found: dict[str, Any]) -> "Stored":
-        metadata = found.get("metadata", {})
+        """One flawed record must not stop a listing, nor escape an erasure."""
+        metadata, text = found.get("metadata", {}), found.get("content", {}).get("text", "")
         own = {key: value for key, value in metadata.items() if not key.startswith(SYSTEM)}
+        created = found.get("createdAt") or clock.now()
         return cls(
             record_id=found["memoryRecordId"],
-            text=found["content"]["text"],
-            namespace=next(iter(found.get("namespaces", [])), ""),
+            text=(whole := mended(text)),
+            namespace=_namespace(found),
             strategy_id=found.get("memoryStrategyId") or None,
             record_type=metadata.get(f"{SYSTEM}recordType", {}).get("stringValue", "BASE"),
-            created=found["createdAt"].astimezone(UTC),
-            updated=metadata.get(f"{SYSTEM}updatedAt", {}).get("dateTimeValue", found["createdAt"]).astimezone(UTC),
+            created=created.astimezone(UTC),
+            updated=metadata.get(f"{SYSTEM}updatedAt", {}).get("dateTimeValue", created).astimezone(UTC),
             metadata=json.dumps(own, sort_keys=True, default=lambda at: at.astimezone(UTC).isoformat())
             if own
             else "{}",
+            is_flawed=not text or whole != text or "createdAt" not in found,
         )
 
 
+def _namespace(summary: dict[str, Any]) -> str:
+    return mended(next(iter(summary.get("namespaces", [])), ""))
+
+
 def path_of(summary: dict[str, Any]) -> str:
-    return normal(next(iter(summary.get("namespaces", [])), ""))
+    return normal(_namespace(summary))
 
 
 def when(field: str, operator: str, moment: datetime) -> dict[str, Any]:
@@ -127,12 +128,25 @@ class Memory:
         words = f"the service's own TTL expires records of {', '.join(expiring)}, held or not, and with no archive copy"
         return words if expiring else None
 
+    @property
+    def outlets(self) -> Iterator[str]:
+        """Where the service itself sends copies, in words."""
+        for resource in self.description.get("streamDeliveryResources", {}).get("resources", []):
+            stream = resource.get("kinesis", {})
+            has_text = any(own.get("level") == "FULL_CONTENT" for own in stream.get("contentConfigurations", []))
+            what = "its records, text included," if has_text else "its records' ids and namespaces"
+            yield f"The memory streams {what} to {stream.get('dataStreamArn', 'another service')}"
+        for strategy in self.description.get("strategies", []):
+            if own := strategy.get("configuration", {}).get("selfManagedConfiguration"):
+                bucket = own["invocationConfiguration"]["payloadDeliveryBucketName"]
+                yield f"The strategy {strategy['strategyId']} delivers conversations to the bucket {bucket}"
+
     def strategies_under(self, settings: Tenant) -> Strategies:
         return Strategies(self.description, settings.strategy_kinds, settings.namespace_templates)
 
     @property
     def region(self) -> str:
-        return str(self.aws.client(f"{SERVICE}-control").meta.region_name)
+        return self.aws.region(f"{SERVICE}-control")
 
     def shape(self, namespace: str, *paths: str) -> str:
         """A namespace with `*` for each segment that the config, a template or one of `paths` does not spell out."""
@@ -156,12 +170,6 @@ class Memory:
         narrow = len(namespaces) <= MAX_NAMESPACE_LISTINGS and all(name == normal(name) for name in namespaces)
         return (stored for path in (sorted(namespaces) if narrow else ["/"]) for stored in self.records(path))
 
-    def changed_since(self, moment: datetime) -> Iterator[Stored]:
-        """All that a listing at that moment, by a worker's clock, may not have shown as it is now."""
-        if self.settings.full_listings:  # it may be `updatedAt` itself that misses an edit, and not only its filter
-            return self.records()
-        return self.records("/", when("updatedAt", "AFTER", moment - self.settings.list_lag - clock.SKEW))
-
     def search(self, path: str, query: str, top_k: int) -> list[Stored]:
         """The best hits under a path, as an agent would get them."""
         criteria = {"searchQuery": query, "topK": top_k}
@@ -171,21 +179,30 @@ class Memory:
 
     def get(self, record_id: str) -> Stored | None:
         """None if there is no such record, or if it is another tenant's."""
+        return self.own(self._get(record_id))
+
+    def find(self, entry: Entry) -> Stored | None:
+        """The record as it is now, wherever in the memory it has been moved. None only if it is certainly gone.
+
+        A young record can answer not-found and `createdAt` can be backdated, so one that is new to us is waited for.
+        """
+        asked_at = clock.now()
+        visible_at = min(max(entry.created, entry.first_seen), asked_at) + self.settings.list_lag
+        if not (stored := self._get(entry.record_id)) and asked_at < visible_at:
+            clock.sleep_until(visible_at)
+            return self._get(entry.record_id)
+        return stored
+
+    def own(self, stored: Stored | None) -> Stored | None:
+        return stored if stored and normal(stored.namespace).startswith(self.settings.paths) else None
+
+    def _get(self, record_id: str) -> Stored | None:
         try:
-            record = Stored.parse(self.call("get_memory_record", "records", memoryRecordId=record_id)["memoryRecord"])
+            return Stored.parse(self.call("get_memory_record", "records", memoryRecordId=record_id)["memoryRecord"])
         except AwsError as error:
             if error.status == 404:
                 return None
             raise
-        return record if normal(record.namespace).startswith(self.settings.paths) else None
-
-    def get_settled(self, record_id: str, created: datetime) -> Stored | None:
-        """A young record can answer not-found, so it is waited for."""
-        visible_at, asked_at = min(created, clock.now()) + self.settings.list_lag, clock.now()
-        if not (stored := self.get(record_id)) and asked_at < visible_at:
-            clock.sleep_until(visible_at)
-            return self.get(record_id)
-        return stored
 
     def call(self, method: str, quota: str, **params: Any) -> dict[str, Any]:
         return self.aws.call(SERVICE, method, quota, memoryId=self.settings.memory_id, **params)

@@ -5,7 +5,6 @@ import uuid
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.aws.pacing import Pace
 from memory_lifecycle.errors import AwsError
@@ -34,7 +33,7 @@ def create_records(memory: Memory, drafts: Sequence[Record]) -> list[ItemResult]
             "requestIdentifier": name,
             "namespaces": [draft.namespace] if draft.namespace else [],
             "content": {"text": draft.text},
-            "timestamp": clock.now(),
+            "timestamp": draft.stated,  # or an old preference would look like the newest
             **({"memoryStrategyId": draft.strategy_id} if memory.strategies.has(draft.strategy_id) else {}),
             **({"metadata": json.loads(draft.metadata)} if draft.metadata != "{}" else {}),
         }

@@ -24,7 +24,11 @@ FROM_METADATA = {
 
 
 def content_hash(lake: Lake, record: Stored | Record) -> str:
-    return lake.keyed(f"{normal(record.namespace)}\n{record.text}")
+    return content_at(lake, record.namespace, record.text)
+
+
+def content_at(lake: Lake, namespace: str, text: str) -> str:
+    return lake.keyed(f"{normal(namespace)}\n{text}")
 
 
 def fingerprint(lake: Lake, record: Stored) -> str:

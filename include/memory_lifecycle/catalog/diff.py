@@ -15,17 +15,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from memory_lifecycle.catalog.describe import FROM_METADATA
+from memory_lifecycle.catalog.describe import FROM_METADATA, content_at
 from memory_lifecycle.catalog.ownership import Owner, Ownership, outlasts_edit
 from memory_lifecycle.clock import SKEW
-from memory_lifecycle.config import Tenant
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.keys import Ints, Keys, digests
 from memory_lifecycle.lake.table import ParquetFile
+from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import MOVED, UNSCREENED, VANISHED, Record, record_key
 
-TIMES = ["origin", "stated", "first_seen"]
-RARE = ["restored", "inherits_delete", "heir", "labels", "record_type", "corrected"]
+TIMES = ["created", "origin", "stated", "first_seen"]
+RARE = ["restored", "restored_in_bulk", "inherits_delete", "heir", "labels", "record_type", "corrected"]
 CODED = ["actor", "kind"]  # kept as a number for each distinct value
 
 
@@ -34,14 +34,14 @@ class CatalogDiff:
 
     def __init__(
         self,
-        catalog: Catalog,
+        tables: Tables,
         listing: ParquetFile[Record],
         as_of: datetime,
-        tenant: Tenant,
         ownership: Ownership,
         same_screen: bool,
     ) -> None:
-        self._ownership = ownership
+        catalog, tenant = tables.catalog(), tables.settings
+        self._lake, self._ownership = tables.lake, ownership
         self._catalog, self._listing, self._as_of, self._same_screen = catalog, listing, as_of, same_screen
         # While listings lag, our own deletes and creates outrank them.
         lagging, last_inventory = as_of - tenant.list_lag, catalog.header.last_inventory or as_of
@@ -80,6 +80,7 @@ class CatalogDiff:
         wanted = pc.field("key").isin(pa.array(known_keys[passing_on], pa.int64()))
         protections = catalog.columns("key", *FROM_METADATA, where=wanted) if passing_on else None
         self._protections = protections if protections is None else self._by_row(protections)
+        self._former_places = self._places_of_changed()
         self.same_hashes = self.other_hashes = 0  # among the records that the service says have not changed
 
         self.present, self.vanished = int(self._counts.sum()), int(self._is_vanishing.sum())
@@ -117,15 +118,20 @@ class CatalogDiff:
         rare = self._rare.reindex(rows).reset_index(drop=True)
 
         has_history, is_same_id = rows >= 0, (own >= 0) & (known["alive"] | known["just_moved"])
-        same_text = has_history & (known["content"] == contents)
+        same_content = has_history & (known["content"] == contents)
+        is_moved = self._are_only_moved(records, own, ~same_content)
+        same_text = same_content | is_moved
+
         # A reflection that we wrote comes back from the service as a BASE record, which its template does not fit.
         record_type = records.record_type.mask(rare.restored.notna() | rare.corrected.notna(), rare.record_type)
         was = {name: pd.Series(values[codes[rows]], dtype="str") for name, (codes, values) in self._coded.items()}
         has_strategy = records.strategy_id.isin([strategy.id for strategy in self._ownership.strategies])
         kind = records.kind.mask(has_history & ~has_strategy & (records.kind == "other"), was["kind"])
         is_named = list(map(outlasts_edit, was["actor"].tolist(), records.namespace.tolist()))
-        proved = was["actor"].where(same_text | (has_history & is_named))
+        proved = was["actor"].where(same_content | (has_history & is_named))
         records = self._owned(records.assign(record_type=record_type), proved)
+        if is_moved.any():  # it is still its owner's, unless its new place names another
+            records = self._owned(records, proved.mask(is_moved & records.actor.isna(), was["actor"]))
         heir = rare.heir.where(is_same_id & same_text)
         is_updated = records.stated > times["stated"]
         self.same_hashes += int((is_same_id & same_text).sum())
@@ -137,13 +143,36 @@ class CatalogDiff:
             origin=records.origin.mask(has_history & ~is_updated, self._as_of).mask(same_text, times["origin"]),
             stated=records.stated.mask(same_text, times["stated"]),
             first_seen=records.first_seen.mask(is_same_id, times["first_seen"]),
+            # The service may date a record that we wrote by its content's `timestamp`.
+            created=records.created.mask(is_same_id & (times["created"] > records.created), times["created"]),
             restored=rare.restored,
+            restored_in_bulk=rare.restored_in_bulk.eq(True),
             inherits_delete=rare.inherits_delete.eq(True),
             corrected=rare.corrected.where(same_text),
             kind=kind.mask(record_type == "REFLECTION", "reflection"),
             labels=rare.labels.fillna("").where(same_text & self._same_screen, UNSCREENED),
             heir=heir.where(heir.isin([name for name in heir.dropna() if self._is_alive(name)])),
         )
+
+    def _places_of_changed(self) -> pd.Series:
+        """By row, the catalog's namespace for each record that now has another text or place."""
+        changed = [np.empty(0, np.int64)]
+        for batch in self._listing.batches(["key", "content_hash"]) if len(self._keys) else ():
+            rows = self._keys.find(keys := batch["key"].to_numpy())
+            differs = self._known["content"][rows] != digests(batch["content_hash"].to_pandas())
+            changed.append(keys[(rows >= 0) & differs])
+        if not len(keys := np.concatenate(changed)):
+            return pd.Series([], dtype="str")
+        return self._by_row(self._catalog.columns("key", "namespace", where=pc.field("key").isin(keys))).namespace
+
+    def _are_only_moved(self, records: pd.DataFrame, own: Ints, is_changed: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """A content hash covers the namespace, so the text is hashed again as if it lay where it did."""
+        is_moved = (own >= 0) & is_changed
+        if is_moved.any():
+            pairs = zip(self._former_places.loc[own[is_moved]], records.text[is_moved], strict=True)
+            hashes = pd.Series([content_at(self._lake, place, text) for place, text in pairs], dtype="str")
+            is_moved[is_moved] = digests(hashes) == self._known["content"][own[is_moved]]
+        return is_moved
 
     def _owned(self, records: pd.DataFrame, proved: pd.Series) -> pd.DataFrame:
         columns = records.namespace, records.strategy_id, records.record_type, proved
@@ -184,9 +213,7 @@ def _arrays(catalog: Catalog, flags: dict[str, pc.Expression]) -> dict[str, NDAr
     arrays |= {name: np.empty(size, "M8[us]") for name in TIMES}
     arrays |= {name: np.empty(size, np.int64) for name in ("key", "content")}
     start = 0
-    for batch in catalog.batches(
-        ["key", "content_hash", "created", "gone", "gone_reason", "heir", "inherits_metadata", *TIMES]
-    ):
+    for batch in catalog.batches(["key", "content_hash", "gone", "gone_reason", "heir", "inherits_metadata", *TIMES]):
         rows, start = np.arange(start, start + len(batch)), start + len(batch)
         for name in ("key", *TIMES):
             arrays[name][rows] = batch[name].to_numpy()

@@ -54,6 +54,14 @@ class Lineage:
 
         return {name for start in record_ids for name in walk(start, heir, lambda name: self._link(name).restored_as)}
 
+    def made_from(self, record_ids: Iterable[str]) -> set[str]:
+        """These records, and each that was written from them. The keeper of a duplicate was there before."""
+
+        def heir(name: str) -> str | None:
+            return link.heir if (link := self._link(name)).gone_reason in (*REWRITTEN, VANISHED) else None
+
+        return {name for start in record_ids for name in walk(start, heir, lambda name: self._link(name).restored_as)}
+
     def kin(self, record_id: str) -> set[str]:
         """This record, each whose content has passed to it, and all that theirs has passed to."""
         return self.carriers([record_id, *(name for name in self._links if record_id in self.carriers([name]))])

@@ -28,7 +28,8 @@ class Owner(NamedTuple):
     def possible(self, namespace: str) -> set[str]:
         """Who else it may belong to. An id can hold slashes, so `ana/notes` may be a user, or a folder of `ana`."""
         claimants = self.claimants.split()
-        return {*claimants, *mentions(self.actor or namespace, claimants)} - {self.actor or ""}
+        named = mentions(self.actor, claimants) if self.actor else mentions(namespace, claimants, in_part=True)
+        return {*claimants, *named} - {self.actor or ""}
 
 
 def outlasts_edit(actor: str | None, namespace: str) -> bool:

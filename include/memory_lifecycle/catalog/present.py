@@ -14,7 +14,18 @@ from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Entry, Record
 from memory_lifecycle.parallel import in_parallel
 
-HISTORY = ("actor", "kind", "record_type", "origin", "first_seen", "inherits_delete", "restored", "corrected", "heir")
+HISTORY = (
+    "actor",
+    "kind",
+    "record_type",
+    "origin",
+    "first_seen",
+    "inherits_delete",
+    "restored",
+    "restored_in_bulk",
+    "corrected",
+    "heir",
+)
 
 
 def with_history(record: Record, was: Entry | None) -> Record:
@@ -33,7 +44,7 @@ def with_history(record: Record, was: Entry | None) -> Record:
 
 def confirmed(tables: Tables, memory: Memory, entries: Iterable[Entry]) -> list[Record]:
     """Those that are there, as they are now. Listings go on showing a deleted record."""
-    found = in_parallel(lambda entry: memory.get_settled(entry.record_id, entry.created), entries, 8)
+    found = in_parallel(lambda entry: memory.own(memory.find(entry)), entries, 8)
     return [_described(tables, memory, stored) for stored in found if stored]
 
 

@@ -18,7 +18,7 @@ from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.changes import copies, send
 from memory_lifecycle.changes.intents import Intent, Step, not_done
 from memory_lifecycle.changes.journal import Journal, writing
-from memory_lifecycle.changes.preconditions import Preconditions
+from memory_lifecycle.changes.preconditions import objections
 from memory_lifecycle.errors import AwsError, LifecycleError, RefusedError, describe
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Authority, Change, DeleteEvents, DestroyCopy, Remove
@@ -63,6 +63,9 @@ def commit(tables: Tables, memory: Memory, changes: Iterable[Change] | DeleteEve
                     writer.delete_events(DeleteEvents(changes.actor, events))
             return writer.outcomes
         for number, batch in enumerate(_batches(changes), 1):
+            if authority.until and clock.now() > authority.until:
+                writer.outcomes.statuses["waiting"] += len(batch)
+                continue
             writer.spend(batch)
             with turn():
                 writer.write(batch)
@@ -100,7 +103,7 @@ def _batches(changes: Iterable[Change]) -> Iterator[list[Change]]:
 class _Writer:
     def __init__(self, tables: Tables, memory: Memory, authority: Authority) -> None:
         self._tables, self._memory, self._authority = tables, memory, authority
-        self._journal, self._preconditions = Journal(tables, memory), Preconditions(tables, memory, authority)
+        self._journal = Journal(tables, memory)
         self._unanswered: list[Intent] = []
         self._removals = 0
         self.outcomes = Outcomes()
@@ -113,10 +116,10 @@ class _Writer:
     def write(self, batch: Sequence[Change]) -> None:
         run = self._authority.run
         try:
-            status, objections = "skipped", self._preconditions.objections(batch)
+            status, found = "skipped", objections(self._tables, self._memory, self._authority, batch)
         except AwsError as error:
-            status, objections = "failed", [str(error)] * len(batch)
-        checked = list(zip(batch, objections, strict=True))
+            status, found = "failed", [str(error)] * len(batch)
+        checked = list(zip(batch, found, strict=True))
         undone = [not_done(change.action, status, objection) for change, objection in checked if objection]
         self._tables.actions.append(run.date, uuid.uuid4().hex, undone)
         self._count(undone)

@@ -11,67 +11,86 @@ from memory_lifecycle.model.changes import Authority, Change, Create, DestroyCop
 from memory_lifecycle.model.rows import REVIEWED, Entry
 from memory_lifecycle.parallel import in_parallel
 
-PARTNER_GONE, PARTNER_CHANGED = "partner_gone", "partner_changed"
+GONE, PARTNER_GONE, PARTNER_CHANGED = "already_gone", "partner_gone", "partner_changed"
 
 
-class Preconditions:
-    def __init__(self, tables: Tables, memory: Memory, authority: Authority) -> None:
-        self._tables, self._memory, self._asker = tables, memory, authority.asker
-        self._read_at = self._since = authority.read_at
-        self._edits: dict[str, tuple[str, bool]] = {}  # by record id: its fingerprint, and whether metadata holds it
+def objections(tables: Tables, memory: Memory, authority: Authority, batch: Sequence[Change]) -> list[str | None]:
+    """For each change, why it must now be left undone."""
+    look = _Look(tables, memory, authority, batch)
+    return [look.at_copy(change.record) if isinstance(change, DestroyCopy) else look.at(change) for change in batch]
 
-    def objections(self, batch: Sequence[Change]) -> list[str | None]:
-        """For each change, why it must now be left undone."""
-        tables = self._tables
-        wanted = {partner.record_id: partner for change in batch for partner in change.partners}
-        fresh = dict(zip(wanted, in_parallel(self._get, wanted.values(), 8), strict=True))
-        if isinstance(batch[0], Remove):
-            self._list_edits()
+
+class _Look:
+    """A listing trails an edit, a move or a delete by minutes, so each record is asked for by its id."""
+
+    def __init__(self, tables: Tables, memory: Memory, authority: Authority, batch: Sequence[Change]) -> None:
+        self._tables, self._memory, self._authority = tables, memory, authority
+        partners = [partner for change in batch for partner in change.partners]
+        going = [change.record for change in batch if isinstance(change, Remove) and not authority.trusts_listing]
+        asked = {entry.record_id: entry for entry in [*partners, *going]}
+        self._now = dict(zip(asked, in_parallel(self._get, asked.values(), 8), strict=True))
         # People's decisions come last, since the calls above can take minutes.
-        erased, answers = Erased(tables), Answers(tables, clock.now() + clock.SKEW).by_content
-        held = Holds(tables, clock.now()).held_ids([*wanted.values(), *(change.record for change in batch)])
+        self._erased, self._answers = Erased(tables), Answers(tables, clock.now() + clock.SKEW).by_content
+        self._held = Holds(tables, clock.now()).held_ids([*partners, *(change.record for change in batch)])
 
-        def to_copy(record: Entry) -> str | None:
-            if self._asker == "lapse" and not (
-                record.gone and record.gone < clock.now() - tables.copy_days * clock.DAY
-            ):
-                return "too_early"
-            return "legal_hold" if record.record_id in held and self._asker != "move" else None  # a move keeps a copy
+    def at_copy(self, record: Entry) -> str | None:
+        asker, recoverable_since = self._authority.asker, clock.now() - self._tables.copy_days * clock.DAY
+        if asker == "lapse" and not (record.gone and record.gone < recoverable_since):
+            return "too_early"
+        return "legal_hold" if record.record_id in self._held and asker != "move" else None  # a move keeps a copy
 
-        def to_record(change: Remove | Create) -> str | None:
-            record, creates = change.record, isinstance(change, Create)
-            fingerprint, newly_held = self._edits.get(record.record_id, (record.fingerprint, False))
-            if not (tables.scope and tables.scope.holds(record)):
-                return "out_of_scope"
-            if self._asker == "erasure":
-                return "legal_hold" if newly_held or record.record_id in held else None
-            if erased.covers(record):
-                return "erased"
-            if any(entry.record_id in held for entry in (change.partners if creates else [record])):
-                return "legal_hold"
-            answer = answers.get(record.content_hash) if self._asker == "night" and not creates else None
-            if answer and answer.choice == "keep" and (change.action.reason == REVIEWED or answer.at > self._read_at):
-                return "kept"
-            for was in change.partners:
-                if not (now := fresh[was.record_id]):
-                    return PARTNER_GONE
-                # The service drops some metadata of a record that we wrote, so only a source is held to all of it.
-                if now.content_hash != was.content_hash or (creates and now.fingerprint != was.fingerprint):
-                    return PARTNER_CHANGED
-            if now := fresh.get(record.record_id):
-                fingerprint = now.fingerprint
-            return "changed" if fingerprint != record.fingerprint and not creates else None
+    def at(self, change: Remove | Create) -> str | None:
+        if not self._is_ours(change.record):
+            return "out_of_scope"
+        if self._authority.asker == "erasure":
+            return self._at_erasure(change.record)
+        if self._erased.covers(change.record):
+            return "erased"
+        return self._at_creation(change) if isinstance(change, Create) else self._at_removal(change)
 
-        return [to_copy(change.record) if isinstance(change, DestroyCopy) else to_record(change) for change in batch]
+    def _at_erasure(self, record: Entry) -> str | None:
+        """New text is as much the user's as the old. A record that has been moved may be another's."""
+        now = self._now.get(record.record_id) or record
+        if now.legal_hold or record.record_id in self._held:
+            return "legal_hold"
+        return "moved" if now.namespace != record.namespace else None
+
+    def _at_creation(self, change: Create) -> str | None:
+        if any(source.record_id in self._held for source in change.partners):
+            return "legal_hold"
+        return self._at_partners(change, "fingerprint")
+
+    def _at_removal(self, change: Remove) -> str | None:
+        record, now = change.record, self._now[change.record.record_id]
+        if record.record_id in self._held or (now and now.legal_hold):
+            return "legal_hold"
+        if self._is_kept(change):
+            return "kept"
+        # The service drops some metadata of a record that we have just written, so that is held to its text alone.
+        was_there = change.action.reason in ("duplicate", "superseded")
+        if objection := self._at_partners(change, "fingerprint" if was_there else "content_hash"):
+            return objection
+        if not now:
+            return GONE
+        return "changed" if now.fingerprint != record.fingerprint else None
+
+    def _at_partners(self, change: Remove | Create, by: str) -> str | None:
+        for was in change.partners:
+            if not (now := self._now[was.record_id]):
+                return PARTNER_GONE
+            if getattr(now, by) != getattr(was, by):
+                return PARTNER_CHANGED
+        return None
+
+    def _is_kept(self, change: Remove) -> bool:
+        answer = self._answers.get(change.record.content_hash)
+        if self._authority.asker != "night" or not answer or answer.choice != "keep":
+            return False
+        return change.action.reason == REVIEWED or answer.at > self._authority.read_at
+
+    def _is_ours(self, record: Entry) -> bool:
+        return bool(self._tables.scope and self._tables.scope.holds(record))
 
     def _get(self, entry: Entry) -> Entry | None:
-        """Listings go on showing a deleted record for minutes, and never show that it was deleted. Get does."""
-        stored = self._memory.get_settled(entry.record_id, entry.created)
+        stored = self._memory.find(entry)
         return describe_record(self._tables.lake, self._memory.strategies, stored, clock.now()) if stored else None
-
-    def _list_edits(self) -> None:
-        now = clock.now()
-        for stored in self._memory.changed_since(self._since):
-            record = describe_record(self._tables.lake, self._memory.strategies, stored, now)
-            self._edits[record.record_id] = record.fingerprint, record.legal_hold
-        self._since = now

@@ -13,11 +13,14 @@ from memory_lifecycle.config import config_path
 
 def bundle(
     out: Annotated[Path, typer.Option(resolve_path=True, help="Where it goes. An earlier bundle there is replaced.")],
+    own_airflow: Annotated[
+        bool, typer.Option("--own-airflow", help="It is not for MWAA, so local folders and short lags will do.")
+    ] = False,
     config: ConfigFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Write what MWAA takes: dags/, plugins.zip and requirements.txt."""
-    built = build(config or config_path())
+    built = build(config or config_path(), own_airflow)
     write(built.files, out)
     if as_json:
         return print_json({"out": str(out), "files": sorted(built.files), "warnings": built.warnings})

@@ -43,7 +43,7 @@ def print_night(tenant: str, row: RunRow) -> None:
     if row.probes:
         say(f" probes: {_counts(row.probes)}" + f"; restored: {row.restored:,}" * bool(row.restored))
     waiting = {
-        "wait for consolidation": row.waiting,
+        "wait for another night": row.waiting,
         "wait for review": row.pending_reviews,
         "past their TTL": row.overdue,
     }

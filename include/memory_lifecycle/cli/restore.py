@@ -54,7 +54,8 @@ def restore(
     if not (yes or as_json):
         say("This is a preview. Add --yes to restore.", "yellow")
     elif not as_json and any(outcome.status == "restored" for outcome in outcomes):
-        say(f"Restored records are safe for {tables.settings.grace_days} days; then the policy applies again.")
+        then = "only a named TTL or a person removes them" if selection.records else "the policy applies again"
+        say(f"Restored records are safe for {tables.settings.grace_days} days; then {then}.")
     raise typer.Exit(int(yes and any(outcome.is_failure for outcome in outcomes)))
 
 

@@ -42,6 +42,7 @@ def _resolve(location: str, info: ValidationInfo) -> str:
 AnyCase = BeforeValidator(fold)
 OrNone = BeforeValidator(lambda value: None if fold(value) == "none" else value)
 
+OrEmpty = BeforeValidator(lambda value: {} if value is None else value)
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=0)]
 Days = Annotated[int, Field(ge=1, le=36500)]

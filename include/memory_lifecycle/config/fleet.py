@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from memory_lifecycle.config.fields import Share, overlay
+from memory_lifecycle.config.fields import Count, Share, overlay
 from memory_lifecycle.config.tenant import Limits, MemoryId, Settings, Tenant, plain_path
 
 CUSTOMER = "{tenant}"
@@ -41,6 +41,9 @@ def can_overlap(one: str, other: str) -> bool:
 
 class FleetLimits(Limits):
     max_share: Share = 0.05
+    max_calls: Count = 10_000
+    max_tokens: Count = 10_000_000
+    max_embeddings: Count = 100_000
 
 
 class Fleet(Settings):

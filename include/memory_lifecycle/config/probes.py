@@ -1,6 +1,10 @@
 """A tenant's file of probes. It can hold personal data, so no message quotes it."""
 
+import json
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import yaml
 
@@ -11,6 +15,7 @@ from memory_lifecycle.model.namespaces import normal
 MAX_PROBES = 1000
 TEXTS = {"query": 10_000, "namespace": 1024, "expect": 16_000}  # the service's limits, in characters
 TOP_K = range(1, 101)
+Pairs = Sequence[tuple[Any, Any]]
 
 
 @dataclass(frozen=True)
@@ -25,30 +30,51 @@ def parse_probes(data: bytes, url: str, paths: tuple[str, ...]) -> list[Probe]:
     if len(data) > MAX_BYTES:
         raise ConfigError(f"{url}: larger than 1 MiB")
     try:
-        root = yaml.compose(data, TextLoader)
-    except (yaml.YAMLError, RecursionError) as error:
+        given = _json(data) if url.lower().endswith(".json") else _yaml(data)
+    except (ValueError, yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
-        raise ConfigError(f"{url}: not YAML or JSON" + (f", at line {mark.line + 1}" if mark else "")) from None
-    if not isinstance(root, yaml.SequenceNode) or not 0 < len(root.value) <= MAX_PROBES:
+        line = mark.line + 1 if mark else getattr(error, "lineno", None)
+        kind = "JSON" if url.lower().endswith(".json") else "YAML"
+        raise ConfigError(f"{url}: not {kind}" + (f", at line {line}" if line else "")) from None
+    if not 0 < len(given) <= MAX_PROBES:
         raise ConfigError(f"{url}: must be a list of 1 to {MAX_PROBES:,} probes")
-    return [_probe(node, f"{url}, line {node.start_mark.line + 1}", paths) for node in root.value]
+    return [_probe(pairs, f"{url}, {place}", paths) for place, pairs in given.items()]
 
 
-def _probe(node: yaml.Node, where: str, paths: tuple[str, ...]) -> Probe:
-    pairs = node.value if isinstance(node, yaml.MappingNode) else []
-    given = {key.value: value.value.strip() for key, value in pairs if _is_text(key) and _is_text(value)}
+def _json(data: bytes) -> dict[str, Pairs]:
+    """By their place in the file. Numbers stay text, as in YAML."""
+    root = json.loads(data, object_pairs_hook=tuple, parse_int=str, parse_float=str)
+    items = enumerate(root if isinstance(root, list) else [], 1)
+    return {f"probe {number}": item if isinstance(item, tuple) else () for number, item in items}
+
+
+def _yaml(data: bytes) -> dict[str, Pairs]:
+    def text(node: yaml.Node) -> str | None:
+        return node.value if isinstance(node, yaml.ScalarNode) and not node.tag.endswith(":null") else None
+
+    root = yaml.compose(data, TextLoader)
+    return {
+        f"probe {number}, line {node.start_mark.line + 1}": [
+            (text(key), text(value)) for key, value in (node.value if isinstance(node, yaml.MappingNode) else ())
+        ]
+        for number, node in enumerate(root.value if isinstance(root, yaml.SequenceNode) else [], 1)
+    }
+
+
+def _probe(pairs: Pairs, where: str, paths: tuple[str, ...]) -> Probe:
+    given = {key: value.strip() for key, value in pairs if isinstance(value, str)}
     if len(given) < len(pairs) or given.keys() - {"top_k"} != TEXTS.keys():
-        raise ConfigError(f"{where}: a probe has one text each for query, namespace and expect, and may have top_k")
+        raise ConfigError(
+            f"{where}: a probe has one text each for query, namespace and expect, may have top_k, and has no null"
+        )
     for key, longest in TEXTS.items():
         if not 0 < len(given[key]) <= longest:
             raise ConfigError(f"{where}: `{key}` must have 1 to {longest:,} characters")
     if given.setdefault("top_k", str(Probe.top_k)) not in map(str, TOP_K):
         raise ConfigError(f"{where}: `top_k` must be a whole number from 1 to {TOP_K[-1]}")
-    if not (namespace := normal(given["namespace"])).startswith(paths) or "*" in namespace:
+    if not (namespace := normal(given["namespace"])).startswith(paths) or re.search("[*{]", namespace):
         own = " or ".join(paths)
-        raise ConfigError(f"{where}: `namespace` must be a path under the tenant's, {own}, without a wildcard")
+        raise ConfigError(
+            f"{where}: `namespace` must be a path under the tenant's, {own}, with no wildcard or variable"
+        )
     return Probe(given["query"], namespace, given["expect"], int(given["top_k"]))
-
-
-def _is_text(node: yaml.Node) -> bool:
-    return isinstance(node, yaml.ScalarNode)

@@ -12,8 +12,10 @@ from pydantic import (
     BeforeValidator,
     Field,
     PositiveInt,
+    SerializerFunctionWrapHandler,
     ValidationInfo,
     field_validator,
+    model_serializer,
     model_validator,
 )
 
@@ -23,12 +25,13 @@ from memory_lifecycle.config.fields import (
     Days,
     Location,
     OptionalDays,
+    OrEmpty,
     OrNone,
     Section,
     Share,
     fold,
-    overlay,
 )
+from memory_lifecycle.config.models import default_model, foundation
 from memory_lifecycle.config.trails import Trail
 
 Kind = Literal["summary", "episode", "fact", "preference", "reflection", "other"]
@@ -38,10 +41,10 @@ PRUNE_DAYS_PRESETS = {"support": 7, "sales": 21, "assistant": 45, "it_ops": 90, 
 KIND_DEFAULTS: dict[str, dict[str, Any]] = {
     "summary": {"ttl_days": 60, "prune": True},
     "episode": {"ttl_days": 90, "prune": True},
-    "fact": {"ttl_days": 365, "prune": True},
-    "preference": {"ttl_days": 365, "prune": False},
-    "reflection": {"ttl_days": None, "prune": False},
-    "other": {"ttl_days": None, "prune": False},
+    "fact": {"prune": True},
+    "preference": {},
+    "reflection": {},
+    "other": {},
 }
 WEIGHTS = {
     "value": {"specificity": 0.7, "use": 0.3},
@@ -51,9 +54,6 @@ WEIGHTS = {
 }
 THRESHOLD = {"four_signal": 0.4, "retention": 0.2}
 CONSOLIDATE_BELOW = {"four_signal": 0.7, "retention": 0.55}
-# The first release had none of these. Left at its default, such a key does not change `policy_version`.
-LATER_KEYS = ("max_records_per_user", "min_read_score", "holdout", "namespaces", "role_arn", "full_listings")
-LATER_CONSOLIDATION_KEYS = {"verify": True, "verify_model_id": None}
 
 
 def _matchable(principal: str) -> str:
@@ -84,9 +84,19 @@ PlainPath = Annotated[str, AfterValidator(plain_path)]
 
 
 class KindPolicy(Section):
-    ttl_days: OptionalDays
-    prune: bool
+    ttl_days: OptionalDays = None
+    prune: bool = False
     disposal: Annotated[Literal["archive", "delete"], AnyCase] = "archive"
+
+    @property
+    def named_ttl_days(self) -> int | None:
+        """A TTL that someone chose also binds what is restored or distilled. A default one does not."""
+        return self.ttl_days if "ttl_days" in self.model_fields_set else None
+
+    @model_serializer(mode="wrap")
+    def _without_a_default_ttl(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Read back, it would count as named."""
+        return {key: value for key, value in dump(self).items() if key != "ttl_days" or key in self.model_fields_set}
 
 
 class Limits(Section):
@@ -103,10 +113,11 @@ class ArchiveStorage(Section):
 
 class Consolidation(Section):
     enabled: bool = True
-    model_id: str = "us.anthropic.claude-haiku-4-5-20251001-v1:0"
+    model_id: Annotated[str | None, OrNone] = None
     verify: bool = True
     verify_model_id: Annotated[str | None, OrNone] = None
     structured_output: bool = False
+    verify_structured_output: bool = False
     embedding_model_id: Annotated[str | None, OrNone] = None
     merge_similarity: Share = 0.85
     lexical_merge_similarity: Share = 0.5
@@ -117,10 +128,19 @@ class Consolidation(Section):
     max_embeddings: Count = 100_000
     concurrency: int = Field(20, ge=1, le=64)
 
+    def model_ids(self, region: str) -> list[str]:
+        """One for each opinion; or none, if the region lacks a default that is needed."""
+        first = self.model_id or default_model(region, beside=self.verify_model_id)
+        second = self.verify_model_id or default_model(region, beside=first)
+        if not self.verify:
+            return [first] if first else []
+        return [first, second] if first and second else []
+
     @property
-    def model_ids(self) -> list[str]:
-        """One for each opinion."""
-        return [self.model_id, self.verify_model_id or self.model_id] if self.verify else [self.model_id]
+    def has_two_opinions(self) -> bool:
+        """One model that is asked twice repeats its mistakes."""
+        first, second = self.model_id, self.verify_model_id
+        return self.verify and not (first and second and foundation(first) == foundation(second))
 
     @field_validator("embedding_model_id")
     @classmethod
@@ -147,9 +167,7 @@ class Settings(Section):
     mode: Annotated[Literal["shadow", "soft", "live"], AnyCase] = "shadow"
     list_lag_seconds: float = Field(150, ge=0, le=3600)
     extraction_lag_seconds: float = Field(1800, ge=0, le=36000)
-    full_listings: bool = False
-
-    scorer: str = "decay"
+    scorer: str = "value"
     weights: dict[str, Share] = Field(default={}, validate_default=True)
     threshold: float = Field(default_factory=lambda given: THRESHOLD.get(given.get("scorer", ""), 0.3), gt=0, lt=1)
     consolidate_below: Share = Field(default_factory=lambda given: CONSOLIDATE_BELOW.get(given.get("scorer", ""), 0.0))
@@ -165,7 +183,7 @@ class Settings(Section):
     holdout: Share = 0.0
     probes: Annotated[Location | None, OrNone] = None
 
-    kinds: dict[Kind, KindPolicy] = Field(default={}, validate_default=True)
+    kinds: Annotated[dict[Kind, KindPolicy], OrEmpty] = Field(default={}, validate_default=True)
     strategy_kinds: dict[str, Annotated[Kind, AnyCase]] = Field(default={})
     namespace_templates: tuple[Annotated[str, Field(pattern=r"\{actorId\}")], ...] = ()
     ignore_principals: tuple[Annotated[str, AfterValidator(_matchable)], ...] = ()
@@ -176,13 +194,9 @@ class Settings(Section):
     screening: Screening = Screening()
 
     @property
-    def names_scorer(self) -> bool:
-        return "scorer" in self.model_fields_set
-
-    @property
     def models_name_junk(self) -> bool:
         """No word rule can check such a claim, so it takes two opinions."""
-        return self.scorer == "value" and self.consolidation.enabled and self.consolidation.verify
+        return self.scorer == "value" and self.consolidation.enabled and self.consolidation.has_two_opinions
 
     @property
     def list_lag(self) -> timedelta:
@@ -218,10 +232,14 @@ class Settings(Section):
             raise ValueError(f"must add up to 1, and {weights} adds up to {sum(weights.values()):g}")
         return weights
 
-    @field_validator("kinds", mode="before")
+    @field_validator("kinds")
     @classmethod
-    def _over_the_defaults(cls, given: Any) -> Any:
-        return overlay(KIND_DEFAULTS, given)
+    def _over_the_defaults(cls, given: dict[str, KindPolicy]) -> dict[str, KindPolicy]:
+        kinds = {}
+        for kind, defaults in KIND_DEFAULTS.items():
+            named = given.get(kind, KindPolicy()).model_dump(exclude_unset=True)
+            kinds[kind] = KindPolicy.model_construct(set(named), **defaults | named)
+        return kinds
 
 
 class Tenant(Settings):
@@ -235,10 +253,9 @@ class Tenant(Settings):
 
     @property
     def policy_version(self) -> str:
-        """Without `probes` and `trails`, whose paths can differ from one machine to the next."""
-        unset: dict[str, Any] = {key: True for key in LATER_KEYS if not getattr(self, key)}
-        unset["consolidation"] = {k for k, v in LATER_CONSOLIDATION_KEYS.items() if getattr(self.consolidation, k) == v}
-        return digest(json.loads(self.model_dump_json(exclude={"probes": True, "trails": True, **unset})))
+        """Of all that is switched on, but for `probes` and `trails`, whose paths differ from machine to machine."""
+        settings = self.model_dump(mode="json", exclude={"probes", "trails"})
+        return digest({key: value for key, value in settings.items() if value})
 
     @model_validator(mode="after")
     def _paths_apart(self) -> Self:

@@ -59,7 +59,7 @@ def transcript(registry: Registry, memory_of: MemoryOf, page: Page) -> str:
 def actors_by_key(tables: Tables, keys: Collection[str]) -> dict[str, str]:
     """Of the users whom the catalog or a hold names."""
     catalogued = (name for batch in tables.catalog().batches(["actor"]) for name in batch["actor"].unique().to_pylist())
-    actors = {*catalogued, *(hold.actor for hold in tables.holds.all())}
+    actors = {*catalogued, *(hold.actor for hold in tables.all_holds())}
     return {key: actor for actor in actors if actor and (key := tables.lake.keyed(actor)) in keys}
 
 
@@ -118,7 +118,7 @@ def _users(tables: Tables, _: Memory, keys: set[str]) -> Found:
 
 
 def _reasons(tables: Tables, _: Memory, names: set[str]) -> Found:
-    return {hold.id: Shown(hold.reason) for hold in tables.holds.all() if hold.id in names}
+    return {hold.id: Shown(hold.reason) for hold in tables.all_holds() if hold.id in names}
 
 
 def _merges(tables: Tables, _: Memory, names: set[str]) -> Found:

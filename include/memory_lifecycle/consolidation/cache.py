@@ -11,7 +11,7 @@ from memory_lifecycle.consolidation.groups import LOW_VALUE
 from memory_lifecycle.lake.keys import Keys, digests
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import HOLDOUT, JUNK, UNSCREENED, record_key
+from memory_lifecycle.model.rows import JUNK, SPARED, UNSCREENED, record_key
 
 FILE = "marks.parquet"
 COLUMNS = ["key", "fingerprint", "decision", "reason", "sensitive", "labels", "corrected"]
@@ -19,15 +19,15 @@ COLUMNS = ["key", "fingerprint", "decision", "reason", "sensitive", "labels", "c
 
 def is_eligible(plan: pd.DataFrame) -> pd.Series:
     """Never what is held, restored, exempt, junk, expiring or a correction, nor what is or may prove sensitive."""
-    settled = plan.reason.isin(["legal_hold", "grace", HOLDOUT, JUNK]) | plan.decision.isin(["expire", "review"])
+    settled = plan.reason.isin([*SPARED, JUNK]) | plan.decision.isin(["expire", "review"])
     return ~(settled | plan.corrected.notna() | plan.sensitive | plan.labels.str.contains(UNSCREENED))
 
 
 def salt(tenant: Tenant) -> int:
     """Of all that could give another answer about the same records."""
     settings = tenant.consolidation
-    models = dict.fromkeys(settings.model_ids)
-    return record_key(" ".join([*models, str(settings.embedding_model_id), *[JUNK] * tenant.models_name_junk]))
+    models = settings.model_id, settings.verify_model_id, settings.embedding_model_id
+    return record_key(repr((models, tenant.models_name_junk)))
 
 
 class Mark(Struct):

@@ -1,7 +1,7 @@
 """Code checks: a claim goes on to its second opinion only if nothing here objects."""
 
+import math
 from collections import defaultdict
-from datetime import timedelta
 from itertools import combinations
 
 from memory_lifecycle import clock
@@ -15,13 +15,14 @@ from memory_lifecycle.text import facts
 from memory_lifecycle.text.amounts import amounts
 from memory_lifecycle.text.content import form, prose
 from memory_lifecycle.text.fidelity import INTERCHANGEABLE, duplicate_flaw, rewrite_flaw
+from memory_lifecycle.text.screen import VOLATILE
 from memory_lifecycle.text.subject import subject
 from memory_lifecycle.text.words import words
 
 MAX_GROUP = 10
 MAX_SUPERSEDED = 3
 MAX_TEXT = 16_000
-MAX_TTL_COST = timedelta(days=30)
+MAX_TTL_COST = 30  # days
 DOUBTFUL = "doubtful_conflict"
 
 
@@ -36,7 +37,7 @@ def overreaching(claims: list[Claim]) -> set[int | None]:
 
 def objection(claim: Claim, tenant: Tenant, originals: Originals, suspects: set[int | None]) -> str | None:
     """The first check that fails."""
-    records, verified = claim.records, tenant.consolidation.verify
+    records, verified = claim.records, tenant.consolidation.has_two_opinions
     if (claim.outcome == "distil") != (claim.group.target is not None):
         return "wrong_outcome"
     if claim.outcome != JUNK and not 2 <= len(records) <= MAX_GROUP:
@@ -51,13 +52,15 @@ def objection(claim: Claim, tenant: Tenant, originals: Originals, suspects: set[
         return None if may_be_junk(records[0], tenant) else "not_junk"
     if _are_separate_events(records, claim.outcome):
         return "separate_events"
+    if _cheats_a_ttl(claim, tenant):
+        return "ttl_cost"
     if claim.outcome == "duplicate":
         return duplicate_flaw([record.text for record in records[:-1]], records[-1].text, verified)
     if not 0 < len(claim.text) <= MAX_TEXT or not words(prose(claim.text)):
         return "no_summary"
     return (
         _apart(claim, claim.group, claim.positions, tenant)
-        or (_distil(claim, tenant) if claim.group.target else _merge(claim, tenant))
+        or _misfit(claim)
         or rewrite_flaw([record.text for record in records], claim.text, verified)
         or _lineage(claim, tenant, originals)
     )
@@ -100,23 +103,29 @@ def _apart(claim: Claim, group: Group, positions: list[int], tenant: Tenant) -> 
     return "not_close" if any(group.similarity(*pair) < needed for pair in pairs) else None
 
 
-def _merge(claim: Claim, tenant: Tenant) -> str | None:
-    records = claim.records
-    if records[0].record_type != "BASE":  # the service would store the result as a BASE record
+def _misfit(claim: Claim) -> str | None:
+    if not claim.group.is_rewritable:
         return "not_rewritable"
-    expiring = {kind for kind, policy in tenant.kinds.items() if policy.ttl_days}
-    # `stated` is a merged record's newest source, so the cost cannot creep up over several merges.
-    if records[0].kind in expiring and records[-1].stated - min(r.origin for r in records) > MAX_TTL_COST:
-        return "ttl_cost"
-    forms = {form(record.text) for record in records}
+    forms = {"plain sentences"} if claim.group.target else {form(record.text) for record in claim.records}
     return None if forms == {form(claim.text)} != {"other"} else "wrong_form"
 
 
-def _distil(claim: Claim, tenant: Tenant) -> str | None:
-    ttl_days = tenant.kinds["fact"].ttl_days
-    if ttl_days and clock.now() - min(record.origin for record in claim.records) > timedelta(days=ttl_days):
-        return "ttl_cost"
-    return None if form(claim.text) == "plain sentences" else "wrong_form"
+def _cheats_a_ttl(claim: Claim, tenant: Tenant) -> bool:
+    """Would a source's content expire much sooner than it does now, or escape its TTL by being reworded?"""
+    records, oldest = claim.records, min(record.origin for record in claim.records)
+    if claim.outcome == "duplicate":
+        origin, ttls = records[-1].origin, [records[-1].ttl_days]
+    elif tenant.volatile_ttl_days and any(VOLATILE in record.labels for record in records):
+        return True
+    elif claim.outcome == "merge":
+        origin, ttls = oldest, [record.ttl_days for record in records]
+    else:
+        kinds = {"fact", *(record.kind for record in records)}
+        origin, ttls = oldest, [own.named_ttl_days for kind, own in tenant.kinds.items() if kind in kinds]
+    days = min(filter(None, ttls), default=math.inf)
+    # `stated` is a merged record's newest source, so the cost cannot creep up over several merges.
+    due = max((record.stated - origin) / clock.DAY + (record.ttl_days or math.inf) for record in claim.sources)
+    return due > days + MAX_TTL_COST or (clock.now() - origin) / clock.DAY > days
 
 
 def _are_separate_events(records: list[Planned], outcome: str) -> bool:

@@ -50,8 +50,7 @@ class Confirmation:
                 if (stamp := self.disputes.stamp(part)) in asked:
                     continue
                 asked.add(stamp)
-                if dispute := self.disputes.find(part):
-                    self.trust.agreed[False] += dispute.is_open
+                if self.disputes.find(part):
                     self.findings.refuse(DISPUTED, part.records)
                 else:
                     parts.append(part)

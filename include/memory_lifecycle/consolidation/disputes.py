@@ -17,7 +17,6 @@ FILE = "disputes.parquet"
 class Dispute(Struct):
     stamp: int
     key: int  # of its oldest record, which it does not outlive
-    is_open: bool = True  # no night has ended in trust since, so it still counts against the models
 
 
 class Disputes:
@@ -33,10 +32,6 @@ class Disputes:
 
     def add(self, claim: Claim) -> None:
         self._known[self.stamp(claim)] = Dispute(self.stamp(claim), claim.records[0].key)
-
-    def close(self) -> None:
-        for dispute in self._known.values():
-            dispute.is_open = False
 
     def save(self, table: Table[Dispute], plan: Iterable[pa.Table]) -> None:
         if self._known:

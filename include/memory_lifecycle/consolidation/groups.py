@@ -1,6 +1,5 @@
 """Boundaries: the sets of records that may ever appear in one prompt."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -13,7 +12,7 @@ from memory_lifecycle.model.rows import Planned, Record
 from memory_lifecycle.model.strategies import Strategies
 from memory_lifecycle.text import junk
 from memory_lifecycle.text.amounts import amounts
-from memory_lifecycle.text.content import prose
+from memory_lifecycle.text.content import prose, unstamped
 from memory_lifecycle.text.subject import subject
 from memory_lifecycle.text.words import overlap
 
@@ -41,6 +40,7 @@ class Group:
     records: list[Planned]  # oldest first; of those with one timestamp, the shortest
     target: Target | None = None  # set when the group is for distilling
     vectors: Vectors | None = None
+    is_rewritable: bool = True
 
     def similarity(self, one: int, other: int) -> float:
         if self.vectors is not None:
@@ -48,21 +48,15 @@ class Group:
         return overlap(subject(self.records[one].text), subject(self.records[other].text))
 
 
-def strict_values(record: Record, strategies: Strategies) -> tuple[tuple[str, str], ...]:
-    keys = strategies.strict_keys(record.strategy_id)
-    return (
-        tuple((key, json.dumps(value)) for key, value in json.loads(record.metadata).items() if key in keys)
-        if keys
-        else ()
-    )
-
-
-def peers(records: Iterable[Planned], strategies: Strategies) -> list[Group]:
-    """Records of one namespace, strategy, type and set of strictly consistent metadata."""
-    by_scope = _grouped(
-        records, lambda r: (normal(r.namespace), r.actor, r.strategy_id, r.record_type, strict_values(r, strategies))
-    )
-    return [Group(members) for members in by_scope]
+def peers(records: Iterable[Planned], strategies: Strategies) -> Iterator[Group]:
+    """Records of one namespace, strategy and type, with equal metadata: applications filter on that."""
+    for members in _grouped(
+        records, lambda r: (normal(r.namespace), r.actor, r.strategy_id, r.record_type, r.metadata)
+    ):
+        first = members[0]  # the service stores what we write as a BASE record
+        yield Group(
+            members, is_rewritable=first.record_type == "BASE" and strategies.keeps(first.strategy_id, first.metadata)
+        )
 
 
 def distillable(records: list[Planned], strategies: Strategies, tenant: Tenant) -> Iterator[Group]:
@@ -74,7 +68,7 @@ def distillable(records: list[Planned], strategies: Strategies, tenant: Tenant) 
         if (target := target_of(record, strategies, tenant))
     }
     eligible = (record for record in records if record.key in targets)
-    for members in _grouped(eligible, lambda r: (r.actor, targets[r.key], strict_values(r, strategies))):
+    for members in _grouped(eligible, lambda r: (r.actor, targets[r.key], r.metadata)):
         yield Group(members, targets[members[0].key])
 
 
@@ -84,9 +78,8 @@ def target_of(record: Record, strategies: Strategies, tenant: Tenant) -> Target 
     if not values:
         return None
     values.pop("sessionId", None)
-    strict = {key for key, _ in strict_values(record, strategies)}
     for strategy in strategies:
-        if strategies.kind(strategy.id) == "fact" and strict <= strategy.metadata_keys:
+        if strategies.kind(strategy.id) == "fact" and strategies.keeps(strategy.id, record.metadata):
             for namespace in filter(None, (template.fill(**values) for template in strategy.templates)):
                 owners = {reading.get("actorId") for reading in readings(strategy.templates, namespace)}
                 if namespace.startswith(tenant.paths) and owners == {record.actor}:
@@ -97,13 +90,14 @@ def target_of(record: Record, strategies: Strategies, tenant: Tenant) -> Target 
 def may_be_junk(record: Planned, tenant: Tenant) -> bool:
     """Whether a model may call it so: it is short, has no figure, and is of a kind that can be pruned."""
     is_prunable = tenant.models_name_junk and tenant.kinds[record.kind].prune  # type: ignore[index]
-    return is_prunable and record.size <= junk.MAX_CHARACTERS and not any(map(str.isdecimal, prose(record.text)))
+    said = unstamped(prose(record.text))
+    return is_prunable and record.size <= junk.MAX_CHARACTERS and not any(map(str.isdecimal, said))
 
 
 def exact_duplicates(group: Group) -> Iterator[list[int]]:
     """Positions, with the one to keep last. The same words about an amount, on two days, are two events."""
     positions = {record.key: position for position, record in enumerate(group.records)}
-    for *older, newest in _grouped(group.records, lambda r: r.content_hash):
+    for *older, newest in _grouped(group.records, lambda r: (r.content_hash, r.ttl_days)):
         same = [r for r in older if r.stated.date() == newest.stated.date() or not amounts(prose(r.text))]
         if same:
             yield [positions[record.key] for record in (*same, newest)]

@@ -43,11 +43,9 @@ class Judge:
         if settings.verify:
             claims = Confirmation(self.opinions, self.disputes, findings, self.trust).of(claims, settings.concurrency)
         for claim in claims:
-            findings.accept(claim, settings.model_ids)
+            findings.accept(claim, list(self.opinions.models.ids))
         if self.trust.breach:
             findings.withdraw(claimed)
-        else:
-            self.disputes.close()
         if self.trust.first.mostly_fail or self.trust.second.mostly_fail:
             findings.unfinished.extend(findings.declined)
 
@@ -58,7 +56,7 @@ class Judge:
         for positions in () if group.target else exact_duplicates(group):
             findings.accept(Claim("duplicate", group, positions, positions[-1]), [])
         left = [r for r in group.records if r.record_id not in findings.taken and not GIVES_ORDERS.search(r.text)]
-        if len(left) < 2:
+        if len(left) < 2 or not self.opinions.models.first:
             return
         group = self._with_vectors(replace(group, records=left))
         compared = {record.key for record in group.records}

@@ -38,5 +38,8 @@ class NamedJunk:
                     is_junk = self.covers(hashes) | hashes.isin(new)
                     append(pa.table({"stamp": self._stamps(hashes[is_junk])}))
 
+    def withdraw(self) -> None:
+        self._table.folder.delete([FILE])
+
     def _stamps(self, content_hashes: pd.Series) -> Ints:
         return digests(content_hashes) ^ self._salt

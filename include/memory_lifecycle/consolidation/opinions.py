@@ -23,6 +23,7 @@ Answer = TypeVar("Answer")
 Ask = Callable[[str], str | None]
 
 OVERHEAD = 1100  # tokens for a call's instructions and its reply, whose size is not known when the call is made
+NO_MODELS = "Bedrock has no default pair of models that keeps texts in this region's geography"
 MAX_FAULTY = 5  # records or questions of one call
 SITTINGS = 2  # a good model can slip on a control, but seldom twice running
 
@@ -38,15 +39,19 @@ AT_FAULT = (Trouble.UNUSABLE, Trouble.DECLINED)  # these can be the doing of one
 
 
 class Models(NamedTuple):
-    first: Ask
+    first: Ask | None
     second: Ask | None
+    ids: Sequence[str] = ()
 
     @classmethod
     def of(cls, bedrock: Bedrock, tenant: Tenant) -> "Models":
-        first, *second = tenant.consolidation.model_ids
+        settings, ids = tenant.consolidation, bedrock.model_ids
+        schema = prompt.SCHEMA if settings.structured_output else None
+        second_schema = second_opinion.SCHEMA if settings.verify_structured_output else None
         return cls(
-            partial(bedrock.converse, first, prompt.system(tenant.models_name_junk), prompt.SCHEMA),
-            partial(bedrock.converse, second[0], second_opinion.SYSTEM, second_opinion.SCHEMA) if second else None,
+            partial(bedrock.converse, ids[0], prompt.system(tenant.models_name_junk), schema) if ids else None,
+            partial(bedrock.converse, ids[1], second_opinion.SYSTEM, second_schema) if ids[1:] else None,
+            ids,
         )
 
 
@@ -61,7 +66,7 @@ class Opinions:
     """Safe to share among threads. After `error`, no more calls are made."""
 
     def __init__(self, models: Models, budget: Budget) -> None:
-        self._models, self._budget, self._lock = models, budget, threading.Lock()
+        self.models, self._budget, self._lock = models, budget, threading.Lock()
         self._firsts = 0
         self.error: AwsError | None = None
 
@@ -95,16 +100,17 @@ class Opinions:
         return [each for part, got in parts for each in ([got] * len(part) if isinstance(got, Trouble) else got)]
 
     def _claims(self, request: Request) -> list[Claim] | Trouble:
-        reply = self._call(self._models.first, prompt.render(request), is_first=True)
+        assert self.models.first
+        reply = self._call(self.models.first, prompt.render(request), is_first=True)
         claims = reply if isinstance(reply, Trouble) else prompt.parse(reply, request)
         return Trouble.UNUSABLE if claims is None else claims
 
     def _answers(self, asked: Sequence[Question]) -> list[bool] | Trouble:
-        assert self._models.second
+        assert self.models.second
         chance = random.Random(f"{clock.today()} {asked}")
         for _ in range(SITTINGS):
             shown, places = zip(*mixed(asked, chance), strict=True)
-            if isinstance(reply := self._call(self._models.second, second_opinion.render(shown)), Trouble):
+            if isinstance(reply := self._call(self.models.second, second_opinion.render(shown)), Trouble):
                 return reply
             if (answers := second_opinion.parse(reply, shown)) is None:
                 return Trouble.UNUSABLE
@@ -129,7 +135,7 @@ class Opinions:
         with self._lock:
             budget = self._budget
             unconfirmed = min(self._firsts, 4 * budget.concurrency)  # each of the two pools reads twice its size ahead
-            wanted = 1 + (unconfirmed if is_first and self._models.second else 0)
+            wanted = 1 + (unconfirmed if is_first and self.models.second else 0)
             if budget.calls < wanted or budget.tokens < wanted * tokens:
                 return False
             budget.calls, budget.tokens = budget.calls - 1, budget.tokens - tokens

@@ -48,7 +48,10 @@ class Trust:
     @property
     def problems(self) -> Iterator[str]:
         if self.breach:
-            yield f"consolidate: stopped, with no new claim acted on: the second opinion {self.breach}. {ADVICE}"
+            yield (
+                f"consolidate: stopped, with no new claim acted on: the second opinion {self.breach}. {ADVICE}. "
+                "They stay stopped until one is changed, or a person approves them in `review list`"
+            )
         for name, calls in ("first", self.first), ("second", self.second):
             if calls.mostly_fail:
                 share = f"{calls.unusable + calls.partly_unusable} of {calls.made} calls for the {name} opinion"

@@ -67,7 +67,7 @@ def audit(registry: Registry, name: str, run: Run) -> Night:
             problem = row.problems[0][:200] if row.problems else None
             lines[member] = Line(**figures, problem=problem, audit_head=outcome.head if outcome else None)
     total = _total(fleet, run, rows)
-    total.notes[:0] = [*roster.notes, *([choice.remark] if choice and choice.remark else [])]
+    total.notes[:0] = [*roster.notes, *(choice.remarks if choice else [])]
     if roster.error:
         total.outcome, total.failed_steps = "failed", ["discover", *total.failed_steps]
         total.problems.insert(0, f"discover: {roster.error}")

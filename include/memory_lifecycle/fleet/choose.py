@@ -5,13 +5,15 @@ from collections.abc import Collection, Mapping
 
 from memory_lifecycle.config import Fleet
 from memory_lifecycle.errors import RefusedError
-from memory_lifecycle.fleet.folder import Choice, Demand, FleetFolder
+from memory_lifecycle.fleet.folder import Choice, Demand, FleetFolder, Roster
 from memory_lifecycle.lake.registry import Registry
-from memory_lifecycle.model.run import Run
+from memory_lifecycle.model.run import Run, Spend
 from memory_lifecycle.nightly.plan import OverLimitError, how_to_approve
 from memory_lifecycle.policy.limits import A_FEW, fleet_ceiling
 
 log = logging.getLogger(__name__)
+
+MAX_DISTRUSTING = 3  # customers. One can have records that sway the models, but these show a fault of the models.
 
 
 def choose(registry: Registry, name: str, run: Run) -> str:
@@ -38,7 +40,13 @@ def choose(registry: Registry, name: str, run: Run) -> str:
     allowances = {member: scored[member].removals + extra.get(member, 0) for member in scored if outcomes[member].waits}
     backlogs = {member: demand.removals + demand.early_copies for member, demand in demands.items()}
     approvals = {member: backlog for member, backlog in backlogs.items() if backlog and is_approved}
-    folder.put(Choice(roster.as_of, refusal, allowances, approvals, remark))
+    remarks, budgets = list(filter(None, [remark])), _budgets(fleet, roster, {m: scored[m] for m in allowances})
+    if (distrusting := sum(demand.distrusts_models for demand in scored.values())) >= MAX_DISTRUSTING:
+        remarks.append(
+            f"no model is asked for any customer while those of {distrusting:,} are stopped; see `review list`"
+        )
+        budgets = []
+    folder.put(Choice(roster.as_of, refusal, allowances, approvals, remarks, budgets))
     if refusal:
         raise OverLimitError(refusal)
     log.info("%s choose: %s", name, line := f"{len(allowances):,} customers have work; {total}")
@@ -74,3 +82,11 @@ def _for_consolidation(demands: Mapping[str, Demand], room: int) -> dict[str, in
             shares[member] = min(left, max(min(A_FEW, 2 * demand.compare), left * demand.compare // fresh))
             left, fresh = left - shares[member], fresh - demand.compare
     return shares
+
+
+def _budgets(fleet: Fleet, roster: Roster, demands: Mapping[str, Demand]) -> list[Spend]:
+    """For each shard, by how much it has to compare. A share for each customer could be too small for one call."""
+    limits = fleet.fleet_limits
+    whole = Spend(limits.max_calls, limits.max_tokens, limits.max_embeddings)
+    fresh = [sum(demands[m].compare for m in roster.share(shard) if m in demands) for shard in range(roster.shards)]
+    return [Spend(*(amount * own // max(1, sum(fresh)) for amount in whole)) for own in fresh]

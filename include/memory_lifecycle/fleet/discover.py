@@ -16,7 +16,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory, Stored, path_of
 from memory_lifecycle.catalog.customers import MemoryOf, customers
 from memory_lifecycle.catalog.describe import describe_record
-from memory_lifecycle.errors import RefusedError, describe
+from memory_lifecycle.errors import describe
 from memory_lifecycle.fleet.folder import FleetFolder, Roster
 from memory_lifecycle.lake.policies import Policies
 from memory_lifecycle.lake.registry import Registration, Registry
@@ -92,7 +92,7 @@ def _enrol(registry: Registry, found: dict[str, str]) -> list[str]:
 def _registration(registry: Registry, name: str) -> Registration:
     settings = registry.settings(name)
     version = settings.policy_version
-    known = registry.tenants.get(name) or replace(Registration.first(name, settings), accepted_version=version)
+    known = registry.tenants.get(name) or Registration.first(name, settings)
     days = max(known.archive_days, settings.archive_days)
     return replace(known, policy_version=version, archive_days=days, is_resting=False)
 
@@ -103,7 +103,7 @@ class _Listing:
     def __init__(self, registry: Registry, name: str, memory: Memory) -> None:
         self._registry, self._name, self._memory = registry, name, memory
         self._fleet = registry.config.fleets[name]
-        self._sizes, self._unfit, self._unreadable = Counter[str](), Counter[str](), set[str]()
+        self._sizes, self._unfit, self._flawed = Counter[str](), Counter[str](), set[str]()
 
     def hand_out(self, roster: Roster) -> Roster:
         as_of, memory_id = clock.now(), self._memory.settings.memory_id
@@ -113,7 +113,7 @@ class _Listing:
             for member, stored in self._sorted():
                 spools[zlib.crc32(member.encode()) % SPOOLS].write(msgspec.json.encode((member, stored)) + b"\n")
             found = dict.fromkeys(self._sizes, memory_id)
-            served = {name for name in _enrol(self._registry, found) if self._sizes[name] <= LARGE} - self._unreadable
+            served = {name for name in _enrol(self._registry, found) if self._sizes[name] <= LARGE} - self._flawed
             parts = (part for spool in spools for part in _by_member(spool, served))
             list(in_parallel(lambda part: self._store(*part, as_of), parts, 4))
         return replace(roster, as_of=as_of, found=found, unfit=self._unfit.total(), notes=self._notes())
@@ -127,10 +127,9 @@ class _Listing:
                 continue
             if (customer := self._fleet.customer_at(path)) and not self._is_taken(customer, named):
                 self._sizes[member := f"{self._name}.{customer}"] += 1
-                try:
-                    yield member, Stored.parse(summary)
-                except RefusedError:  # its own listing will fail on it, and no other's
-                    self._unreadable.add(member)
+                yield member, (stored := Stored.parse(summary))
+                if stored.is_flawed:  # its own listing will name the record
+                    self._flawed.add(member)
             elif customer or not any(fleet.customer_at(path) for fleet in rivals):
                 self._unfit[memory.shape(path, *self._fleet.namespaces)] += 1
 

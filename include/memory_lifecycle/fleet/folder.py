@@ -9,7 +9,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.table import day_of
 from memory_lifecycle.model.rows import RunRow
-from memory_lifecycle.model.run import Run
+from memory_lifecycle.model.run import Run, Spend
 
 Stage = Literal["score", "act"]
 
@@ -40,6 +40,7 @@ class Demand(Struct, frozen=True, kw_only=True):
     early_copies: int = 0
     needed: int = 0  # the least approval that its own limit takes
     compare: int = 0
+    distrusts_models: bool = False
 
 
 class Outcome(Struct, frozen=True):
@@ -58,6 +59,7 @@ class Outcome(Struct, frozen=True):
 class Progress(Struct):
     as_of: datetime  # the roster's
     attempts: int = 0
+    spent: dict[str, int] = field(default_factory=dict)  # the calls and tokens of all its attempts
     outcomes: dict[str, Outcome] = field(default_factory=dict)
 
 
@@ -66,7 +68,8 @@ class Choice(Struct, frozen=True):
     refusal: str | None = None
     allowances: dict[str, int] = field(default_factory=dict)  # the most that each may remove
     approvals: dict[str, int] = field(default_factory=dict)
-    remark: str | None = None
+    remarks: list[str] = field(default_factory=list)
+    budgets: list[Spend] = field(default_factory=list)  # by shard
 
 
 class FleetFolder:

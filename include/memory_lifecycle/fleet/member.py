@@ -151,4 +151,5 @@ def _demand(plan: Plan) -> Demand:
         early_copies=counts.early_copies,
         needed=plan.needed,
         compare=counts.compare,
+        distrusts_models=counts.distrusts_models,
     )

@@ -1,8 +1,10 @@
 """A task's share of a fleet. Each member's failure is its own, and a retry takes only those that have not finished."""
 
 import gc
+import hashlib
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -19,7 +21,7 @@ from memory_lifecycle.fleet.member import Member
 from memory_lifecycle.lake.folder import OpenS3
 from memory_lifecycle.lake.registry import Registry
 from memory_lifecycle.lake.tables import Tables, open_registry
-from memory_lifecycle.model.run import Run
+from memory_lifecycle.model.run import MARGIN, SHARD_TIME, Run, Spend
 from memory_lifecycle.nightly.audit import failure
 from memory_lifecycle.usage.accesses import SharedAccesses
 
@@ -82,10 +84,13 @@ class Shard:
         scored = self._folder.progress(self._roster, "score", self._number).outcomes
         choice = self._folder.choice(self._roster)
         allowances, granted = (choice.allowances, choice.approvals) if choice else ({}, {})
+        budget = choice.budgets[self._number] if choice and choice.budgets[self._number :] else Spend()
+        run = replace(self._run, budget=budget, until=clock.now() + SHARD_TIME - 2 * MARGIN)
+        # The budget and the time go to whoever comes first, so that is another customer each night.
+        waiting = sorted((name for name in scored if scored[name].waits), key=lambda name: _lot(run, name))
         runs = {
-            name: replace(self._run, approve=granted.get(name, approvals.get(name)), allowance=allowances.get(name, 0))
-            for name, outcome in scored.items()
-            if outcome.waits
+            name: replace(run, approve=granted.get(name, approvals.get(name)), allowance=allowances.get(name, 0))
+            for name in waiting
         }
 
         def work(name: str, member: Member) -> Outcome:
@@ -108,7 +113,12 @@ class Shard:
                 if time.monotonic() > saved_at + SAVE_SECONDS:
                     self._folder.put_progress(stage, self._number, progress)
                     saved_at = time.monotonic()
-                outcomes[name] = self._alone(name, runs[name], work)
+                run, counts = runs[name], self._counts()
+                left = run.budget and run.budget.less(Spend.of(Counter(progress.spent)))
+                try:
+                    outcomes[name] = self._alone(name, replace(run, budget=left), work)
+                finally:
+                    progress.spent = dict(Counter(progress.spent) + (self._counts() - counts))
         finally:
             self._folder.put_progress(stage, self._number, progress)
         _raise_failures({name: outcomes[name] for name in due if outcomes[name].stopped})
@@ -128,6 +138,9 @@ class Shard:
             if self._registry.lake.root.fences:  # a lost lease refuses every write through this lake
                 self._registry = self._reopened()
 
+    def _counts(self) -> Counter[str]:
+        return sum((aws.counts for aws in self._accounts.values()), Counter[str]())
+
     def _reopened(self) -> Registry:
         registry = open_registry(self._config, self._open_s3)
         registry.take_note(self._roster.found)
@@ -140,6 +153,10 @@ class Shard:
             self._accounts[account] = self._memory_of(settings).aws
         known = self._memories.setdefault((account, settings.memory_id), {}) if settings.paths != ("/",) else {}
         return _Sibling(self._accounts[account], settings, known=known)
+
+
+def _lot(run: Run, name: str) -> bytes:
+    return hashlib.sha256(f"{run.date} {name}".encode()).digest()
 
 
 def _raise_failures(failed: Mapping[str, Outcome]) -> None:

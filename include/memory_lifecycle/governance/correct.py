@@ -68,7 +68,7 @@ def worded(original: str, text: str) -> str:
 def _made(tables: Tables, memory: Memory, target: Target, text: str) -> Entry | None:
     """The correction that an earlier attempt wrote. Refuses a request that cannot be carried out."""
     made = _correction(tables, target.entry.record_id)
-    stored = memory.get_settled(made.record_id, made.created) if made else None
+    stored = memory.own(memory.find(made)) if made else None
     if made and stored:
         if worded(stored.text, text) != stored.text:
             raise UsageError(f"{target.name} has the correction {made.record_id} already; correct that one")

@@ -62,6 +62,11 @@ def release(tables: Tables, run: Run, hold_id: str, confirm: bool = True) -> Hol
     hold = next((hold for hold in tables.holds.all() if hold.id == hold_id), None)
     if not hold and hold_id in tables.registration.holds:  # its file is lost
         hold = Hold(id=hold_id, at=clock.now(), operator=run.operator, reason="unknown", owner="unknown")
+    for ancestor, _ in tables.registry.ancestors(tables.name):
+        if not hold and hold_id in ancestor.holds:
+            raise UsageError(
+                f"{hold_id} is tenant {ancestor.names[-1]}'s, which had this path before; release it there"
+            )
     if not hold:
         raise UsageError(f"tenant {tables.name} has no hold {hold_id!r}; `hold list` shows those that it has")
     if not confirm:

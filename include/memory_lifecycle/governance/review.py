@@ -22,7 +22,12 @@ from memory_lifecycle.model.rows import Entry, Question
 from memory_lifecycle.model.run import Run
 
 FILE = "queue.parquet"
-CHOICES = {"sensitive": ("keep", "remove"), "conflict": ("keep", "remove"), "plan": ("reject", "approve")}
+CHOICES = {
+    "sensitive": ("keep", "remove"),
+    "conflict": ("keep", "remove"),
+    "plan": ("reject", "approve"),
+    "models": ("reject", "approve"),
+}
 WITHDRAWN = "withdrawn"
 ASKING = timedelta(days=8)  # a review run waits seven days for its answers
 
@@ -164,7 +169,7 @@ def about_sensitive(tables: Tables, records: pd.DataFrame) -> Iterator[Question]
     """A record that was kept is asked about again once its grace has run out."""
     for row in records.itertuples():
         yield Question(
-            id=_id(tables, "sensitive", row.record_id, row.content_hash, row.spared_at),
+            id=question_id(tables, "sensitive", row.record_id, row.content_hash, row.spared_at),
             topic="sensitive",
             queued_at=clock.now(),
             detail=f"a {row.kind} marked by {row.labels if row.personal else 'risk metadata'}"
@@ -178,7 +183,7 @@ def ask_about_conflicts(tables: Tables, conflicts: Sequence[tuple[Entry, str]]) 
     """Needs the lease."""
     questions = [
         Question(
-            id=_id(tables, "conflict", older.record_id, older.content_hash),
+            id=question_id(tables, "conflict", older.record_id, older.content_hash),
             topic="conflict",
             queued_at=clock.now(),
             detail=f"a {older.kind} that a newer record may contradict",
@@ -188,6 +193,11 @@ def ask_about_conflicts(tables: Tables, conflicts: Sequence[tuple[Entry, str]]) 
         )
         for older, newer_id in conflicts
     ]
+    ask(tables, questions)
+
+
+def ask(tables: Tables, questions: Sequence[Question]) -> None:
+    """Needs the lease."""
     if questions:
         _save(tables, [*pending(tables), *questions])
 
@@ -195,7 +205,7 @@ def ask_about_conflicts(tables: Tables, conflicts: Sequence[tuple[Entry, str]]) 
 def ask_about_plan(tables: Tables, excess: str, ceiling: int, needed: int, early_copies: bool) -> None:
     """A question that waits stays as it is while its approval would be enough, so that an answer finds it."""
     version = tables.settings.policy_version
-    name = _id(tables, "plan", version, ceiling, len(tables.approvals.all()), early_copies)
+    name = question_id(tables, "plan", version, ceiling, len(tables.approvals.all()), early_copies)
     question = Question(
         id=name,
         topic="plan",
@@ -218,15 +228,15 @@ def withdraw_plan(tables: Tables) -> None:
             _save(tables, [question for question in pending(tables) if question.topic != "plan"])
 
 
-def refresh(tables: Tables, sensitive: Sequence[Question]) -> None:
-    """Needs the lease. Leaves a plan, tonight's sensitive records, and the conflicts whose record is unchanged."""
+def refresh(tables: Tables, tonight: Sequence[Question]) -> None:
+    """Needs the lease. Leaves a plan, tonight's questions, and the conflicts whose record is unchanged."""
     plans, conflicts = ([q for q in pending(tables) if q.topic == topic] for topic in ("plan", "conflict"))
     if conflicts:
         wanted = among("record_id", [question.record_id for question in conflicts]) & pc.field("gone").is_null()
         live = tables.catalog().columns("record_id", "content_hash", "gone", where=wanted)
         contents = set(live.content_hash)
         conflicts = [question for question in conflicts if question.content_hash in contents]
-    _save(tables, [*plans, *conflicts, *sensitive])
+    _save(tables, [*plans, *conflicts, *tonight])
 
 
 def _save(tables: Tables, questions: Sequence[Question]) -> None:
@@ -237,5 +247,5 @@ def _save(tables: Tables, questions: Sequence[Question]) -> None:
         tables.queue.save(FILE, after)
 
 
-def _id(tables: Tables, *parts: object) -> str:
+def question_id(tables: Tables, *parts: object) -> str:
     return tables.lake.keyed(" ".join(map(str, parts)))[:12]

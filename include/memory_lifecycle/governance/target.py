@@ -106,7 +106,7 @@ def remove(
                 run, disposal, reason, name, content_hash=record.content_hash, consolidated_into=heir and heir.record_id
             ),
             record,
-            [record, heir] if heir else [record],
+            [heir] if heir else [],
         )
         for name, (record, disposal) in records.items()
     )
@@ -136,7 +136,9 @@ def _in_store(tables: Tables, memory: Memory, entry: Entry, listed_by: datetime)
     """Under its id, or one that the service has given it since the inventory."""
     if entry.gone_reason not in (None, VANISHED):
         return None
-    if stored := memory.get_settled(entry.record_id, entry.created):
+    if stored := memory.find(entry):
+        if not memory.own(stored):
+            raise UsageError(f"{entry.record_id} has been moved to a path that is not this tenant's")
         return stored
     clock.sleep_until(listed_by)
     listed = memory.records_in([entry.namespace])

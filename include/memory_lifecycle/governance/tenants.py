@@ -165,10 +165,5 @@ def _moved(tables: Tables, after: Scope | None, handovers: list[Handover], now: 
         replace(f, taken=[*f.taken, *(p for scope in takers if f.owes(scope) for p in scope.paths)]) for f in former
     ]
     givers = [h.giver.registration for h in handovers if h.taker is tables]
-    # What it receives has passed the limits under other settings, and was promised the giver's recovery window.
-    accepted = was.accepted_version or next((g.accepted_version for g in givers if g.accepted_version), None)
-    days = max(registration.archive_days for registration in (was, *givers))
-    version = tables.settings.policy_version
-    return replace(
-        was, scope=after, former=former, policy_version=version, accepted_version=accepted, archive_days=days
-    )
+    days = max(own.archive_days for own in (was, *givers))  # what it receives was promised the giver's window
+    return replace(was, scope=after, former=former, policy_version=tables.settings.policy_version, archive_days=days)

@@ -17,6 +17,7 @@ import msgspec
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.s3 import default_s3 as default_s3
 from memory_lifecycle.parallel import batched
+from memory_lifecycle.private import make_private
 
 T = TypeVar("T")
 PART_BYTES = 8 << 20
@@ -38,6 +39,7 @@ class Folder:
     root: str
     # The checks of the leases taken on this folder's tree. Every write asks them first.
     fences: list[Callable[[], None]] = field(default_factory=list, compare=False)
+    private: str | None = field(default=None, compare=False)  # a folder of the tree that only its owner may enter
 
     @staticmethod
     def at(location: str, open_s3: OpenS3 = default_s3) -> "Folder":
@@ -152,6 +154,8 @@ class Folder:
     def _place(self, path: str, content: IO[bytes], publish: Callable[[Path, Path], None]) -> str:
         self.check_leases()
         target = Path(self.full(path))
+        if self.private and target.is_relative_to(self.private):
+            make_private(Path(self.private))
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".{uuid.uuid4().hex}.draft")
         try:

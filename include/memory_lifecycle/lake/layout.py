@@ -4,7 +4,7 @@ import hashlib
 import json
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NoReturn
 
@@ -32,7 +32,7 @@ class Lake:
             raise RefusedError(
                 f"{root.url()} has format {version}; this release reads up to {FORMAT_VERSION}. Upgrade."
             )
-        return cls(root)
+        return cls(replace(root, private=root.full("private")))
 
     def private(self, name: str, tenant: str) -> Folder:
         return self.root / f"private/{name}/tenant={tenant}"

@@ -14,7 +14,7 @@ class Policies:
 
     def get(self, version: str) -> Tenant:
         try:
-            return Tenant.model_validate_json(self._folder.read(f"{version}.json"))
+            return Tenant.model_validate_json(self._folder.read(f"{version}.json"), extra="ignore")
         except (ValueError, FileNotFoundError):
             raise DamagedError(self._folder.url(f"{version}.json")) from None
 

@@ -86,6 +86,7 @@ class Erasure(Item, frozen=True, kw_only=True):
     counts: dict[str, int] = field(default_factory=dict)  # erased so far, by place
     counted_until: datetime | None = None  # `counts` has its rows in `actions` up to then
     completed: datetime | None = None
+    dag_runs: list[str] = field(default_factory=list)  # that were given the user's id
     users: list[str] = field(default_factory=list)  # of a whole tenant: the keyed ids of those whose events are to go
 
     @property
@@ -108,22 +109,22 @@ T = TypeVar("T", bound=Item)
 
 class Register(Generic[T]):
     def __init__(self, folder: Folder, kind: type[T]) -> None:
-        self._folder, self._kind = folder, kind
+        self.folder, self._kind = folder, kind
         self._known: dict[File, T | None] = {}
 
     def all(self) -> list[T]:
         """As they stand now, oldest first. Only the files that changed are read again."""
-        files = self._folder.files()
+        files = self.folder.files()
         fresh = [file for file in files if file not in self._known]
-        loaded = in_parallel(lambda file: self._folder.load(file.path, self._kind), fresh)
+        loaded = in_parallel(lambda file: self.folder.load(file.path, self._kind), fresh)
         self._known.update(zip(fresh, loaded, strict=True))
         return sorted(filter(None, map(self._known.get, files)), key=lambda item: item.at)
 
     def get(self, name: str) -> T | None:
-        return self._folder.load(f"{name}.json", self._kind)
+        return self.folder.load(f"{name}.json", self._kind)
 
     def put(self, item: T) -> None:
-        self._folder.save(f"{item.id}.json", item)
+        self.folder.save(f"{item.id}.json", item)
 
     def discard(self, items: Iterable[T]) -> None:
-        self._folder.delete([f"{item.id}.json" for item in items])
+        self.folder.delete([f"{item.id}.json" for item in items])

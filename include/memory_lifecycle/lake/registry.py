@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property
 
 import msgspec
@@ -26,6 +26,14 @@ def scope_of(settings: Tenant) -> Scope:
     return Scope.of(settings.memory_id, settings.paths)
 
 
+class Distrust(Struct, frozen=True):
+    """Models that a night has caught out."""
+
+    models: list[str]
+    why: str
+    at: datetime
+
+
 class Registration(Struct, frozen=True, kw_only=True, omit_defaults=True):
     names: list[str]  # oldest first
     scope: Scope | None  # None once it has left the config and another tenant has taken its place
@@ -34,6 +42,7 @@ class Registration(Struct, frozen=True, kw_only=True, omit_defaults=True):
     accepted_version: str | None = None  # the settings of its last plan that passed the limits
     archive_days: int  # a shorter recovery window takes an approval
     holds: list[str] = field(default_factory=list)  # so that a hold whose file is lost does not just end
+    distrust: Distrust | None = None
     is_resting: bool = False  # a fleet's member of which nothing is left has no nights
     rests: list[date] = field(default_factory=list)  # its last night before each such time
 
@@ -168,6 +177,17 @@ class Registry:
         found = self.tenants.get(name)
         return [*filter(None, [found.scope]), *(former.scope for former in found.former)] if found else []
 
+    def ancestors(self, name: str) -> Iterator[tuple[Registration, datetime]]:
+        """The tenants that had its place before it came to a fleet, each with when it left. It got no handover."""
+        scope = self.tenants[name].scope if name in self.tenants else self.configured.get(name)
+        for giver, former in self._settled:
+            if scope and name not in giver.names and former.reach.overlaps(scope):
+                yield giver, former.until
+
+    @cached_property
+    def _settled(self) -> list[tuple[Registration, Former]]:
+        return [(found, former) for found in self.tenants.values() for former in found.former if former.settled]
+
     @cached_property
     def _renamed(self) -> dict[str, str]:
         return {old: name for name, found in self.tenants.items() for old in found.names if old != name}
@@ -181,7 +201,7 @@ class Registry:
         return ScopeMap((name, scope) for name in self.tenants for scope in self.had(name))
 
     def _forget(self) -> None:
-        for derived in ("tenants", "configured", "_renamed", "_wanting", "_having"):
+        for derived in ("tenants", "configured", "_settled", "_renamed", "_wanting", "_having"):
             vars(self).pop(derived, None)
 
     def _load(self) -> None:

@@ -165,14 +165,27 @@ class Tables:
             self._can_lack_catalog = False
 
     def all_holds(self) -> list[Hold]:
+        """Its own, and those that were placed on its paths before a fleet had them."""
+        holds = self._none_lost(self.holds, self.name)
+        for ancestor, until in self.registry.ancestors(self.name):
+            if ancestor.holds:
+                register = Register(self.lake.private("holds", ancestor.id), Hold)
+                holds += [hold for hold in self._none_lost(register, ancestor.names[-1]) if hold.at <= until]
+        return holds
+
+    def _none_lost(self, register: Register[Hold], name: str) -> list[Hold]:
         """Refuses to go on without one that the registry knows."""
-        holds = self.holds.all()
-        if lost := set(self.registration.holds) - {hold.id for hold in holds}:
+
+        def known() -> set[str]:
+            return set(found.holds) if (found := self.registry.tenants.get(name)) else set()
+
+        holds = register.all()
+        if lost := known() - {hold.id for hold in holds}:
             self.registry.reload()
-            for name in sorted(lost.intersection(self.registration.holds)):
+            for hold_id in sorted(lost & known()):
                 raise RefusedError(
-                    f"{self.private('holds').url(name)}.json is missing. Restore it, or place the hold again and run "
-                    f"`memory-lifecycle hold release {name} --tenant {self.name}`"
+                    f"{register.folder.url(hold_id)}.json is missing. Restore it, or place the hold again and run "
+                    f"`memory-lifecycle hold release {hold_id} --tenant {name}`"
                 )
         return holds
 

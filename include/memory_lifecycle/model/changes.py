@@ -58,3 +58,5 @@ class Authority:
     run: Run
     read_at: datetime  # when the records were read from the store
     removals: int | None = None
+    until: datetime | None = None  # no batch begins later; the rest wait for another night
+    trusts_listing: bool = False  # an erasure has just listed more records than it has time to ask about

@@ -8,7 +8,10 @@ from functools import cached_property
 from memory_lifecycle.errors import UsageError
 
 VARIABLE = re.compile(r"\{(\w+)\}")
-ACTOR_ID = re.compile(r"[a-zA-Z0-9][a-zA-Z0-9_/:-]{0,254}")
+ACTOR_ID = re.compile(r"(?!.*::)[a-zA-Z0-9][a-zA-Z0-9_/:-]{0,254}(?<!:)")  # as the service takes them for events
+OWNER = re.compile(r"[^\s,]{1,1024}")  # a template can yield any part of a namespace
+PATH = re.compile(r"[\w/:-]*", re.ASCII)  # what the service takes for a place, with no wildcard
+SEGMENT, WORD = re.compile(r"[^/]+"), re.compile(r"[^\W_]+")
 RECORD_ID = re.compile(r"mem-[a-zA-Z0-9_-]{36,46}")
 
 Reading = dict[str, str]  # a template's variables, as one namespace fills them
@@ -21,9 +24,9 @@ def normal(namespace: str) -> str:
 
 
 def checked_actor(given: str) -> str:
-    if not ACTOR_ID.fullmatch(given.strip()):
-        raise UsageError("an actor id is up to 255 letters, digits and - _ / :, and starts with a letter or digit")
-    return given.strip()
+    if not (OWNER.fullmatch(actor := given.strip()) and actor.isprintable()):
+        raise UsageError("a user's id is up to 1,024 characters, with no space, comma or invisible one")
+    return actor
 
 
 def checked_record_id(given: str) -> str:
@@ -32,10 +35,14 @@ def checked_record_id(given: str) -> str:
     return given.strip()
 
 
-def mentions(namespace: str, known: Collection[str] = ()) -> set[str]:
-    """Every run of whole segments, and so every actor id that it could hold; but none inside one of `known`."""
-    segments = normal(namespace).strip("/").split("/")
-    runs = {(start, end): "/".join(segments[start:end]) for end in range(1, len(segments) + 1) for start in range(end)}
+def mentions(text: str, known: Collection[str] = (), in_part: bool = False) -> set[str]:
+    """Every run of whole segments, and so every actor id that it could hold; but none inside one of `known`.
+
+    With `in_part`, an id can also begin or end at any punctuation: `user_ana` mentions `ana`, and `banana` does not.
+    """
+    pieces = [*SEGMENT.finditer(text), *(WORD.finditer(text) if in_part else ())]
+    starts, ends = {piece.start() for piece in pieces}, {piece.end() for piece in pieces}
+    runs = {(start, end): text[start:end] for start in starts for end in ends if start < end}
     taken = [span for span, run in runs.items() if run in known]
     return {
         run

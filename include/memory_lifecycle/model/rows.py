@@ -16,6 +16,8 @@ REMOVALS = ("archive", "delete", "erase")  # the actions that take a record out 
 VANISHED, MOVED, ERASED, UNMERGED = "vanished", "moved", "erased", "unmerged"
 REVIEWED, FORGOTTEN, CORRECTED = "reviewed", "forgotten", "corrected"  # a person chose that this very record goes
 JUNK, OVER_BUDGET, HOLDOUT = "junk", "over_budget", "holdout"
+RESTORED, UNREADABLE = "restored", "unreadable"
+SPARED = ("legal_hold", "grace", RESTORED, UNREADABLE, HOLDOUT)  # the reasons that keep it from consolidation too
 PRUNED = ("low_score", JUNK, OVER_BUDGET)  # the reasons of the decision `prune`
 USE = "use"  # the operation of a log line that names the records which an answer relied on
 FROZEN = "frozen"  # why a copy was not destroyed: its file must first come back from Glacier
@@ -83,6 +85,7 @@ class Entry(Struct, kw_only=True, frozen=True):
     handed_over: bool = False  # it was gone when this tenant got it from another, so it is not in this one's books
     claimants: str = ""  # with `actor`, says who else it may belong to: see `catalog.ownership`
     corrected: datetime | None = None  # when a person wrote it, to put another record right
+    restored_in_bulk: bool = False  # with all of a run, a user or a date, and not by its own id
 
     @property
     def began(self) -> datetime:
@@ -104,6 +107,7 @@ class Planned(Record, kw_only=True, frozen=True):
     reason: str
     disposal: str
     sensitive: bool
+    ttl_days: float | None = None  # the shortest that it is under
 
 
 class Score(Struct):

@@ -3,13 +3,33 @@
 import hashlib
 import re
 import uuid
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from typing import NamedTuple
 
 from memory_lifecycle import clock
 from memory_lifecycle.errors import RefusedError
 
 ACTING_WINDOW = timedelta(hours=20)
+# How long a task may run, and how much of that is left for the batch that is under way and for the books.
+STEP_TIME, SHARD_TIME, MARGIN = timedelta(hours=4), timedelta(hours=11), timedelta(hours=1)
+
+
+class Spend(NamedTuple):
+    """On models."""
+
+    calls: int = 0
+    tokens: int = 0
+    embeddings: int = 0
+
+    @classmethod
+    def of(cls, counts: Counter[str]) -> "Spend":
+        """From the counts of an `Aws`."""
+        return cls(counts["model_calls"], counts["input_tokens"] + counts["output_tokens"], counts["embeddings"])
+
+    def less(self, other: "Spend") -> "Spend":
+        return Spend(*(max(0, own - spent) for own, spent in zip(self, other, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -21,7 +41,11 @@ class Run:
     backfill: bool = False
     approve: int | None = None
     preview_merges: bool = False
-    allowance: int | None = None  # the removals that a member's fleet leaves it
+    is_in_airflow: bool = False
+    # What a member's fleet leaves it: removals, a budget, and time.
+    allowance: int | None = None
+    budget: Spend | None = None
+    until: datetime | None = None
 
     @classmethod
     def by_hand(cls, purpose: str, operator: str) -> "Run":
@@ -32,6 +56,12 @@ class Run:
     def is_live(self) -> bool:
         """The past is read-only: a backfill, a run with an older date and a run that is long overdue only score."""
         return not self.backfill and self.date >= self.due.date() and clock.now() < self.due + ACTING_WINDOW
+
+    def deadline(self) -> datetime:
+        """Of a step that begins now. The quota allows a few removals a second, so a backlog can outlast a night."""
+        return min(
+            self.due + ACTING_WINDOW - MARGIN, clock.now() + STEP_TIME - MARGIN, self.until or self.due + ACTING_WINDOW
+        )
 
     def require_live(self) -> None:
         if not self.is_live:

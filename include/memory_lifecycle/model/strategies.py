@@ -1,5 +1,6 @@
-"""What a memory's strategies say about a record: its kind, its templates, and what it may be merged with."""
+"""What a memory's strategies say about a record: its kind, its templates, and the metadata that it can have."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -25,7 +26,6 @@ class Strategy:
     templates: tuple[Template, ...]
     reflection_templates: tuple[Template, ...]
     metadata_keys: frozenset[str]
-    strict_keys: frozenset[str]
 
     @classmethod
     def parse(cls, described: dict[str, Any]) -> "Strategy":
@@ -48,7 +48,6 @@ class Strategy:
             templates=templates(described),
             reflection_templates=templates(reflection),
             metadata_keys=frozenset(f["key"] for f in fields),
-            strict_keys=frozenset(f["key"] for f in fields if f.get("extractionType") == "STRICTLY_CONSISTENT"),
         )
 
 
@@ -73,10 +72,10 @@ class Strategies:
         strategy = self._by_id.get(strategy_id or "")
         return self._kinds.get(strategy_id or "") or (strategy.kind if strategy else "other")
 
-    def strict_keys(self, strategy_id: str | None) -> frozenset[str]:
-        """A record without a strategy is held to every strategy's keys."""
+    def keeps(self, strategy_id: str | None, metadata: str) -> bool:
+        """The service drops, without a word, the keys of a new record that its strategy's schema lacks."""
         strategy = self._by_id.get(strategy_id or "")
-        return strategy.strict_keys if strategy else frozenset(key for s in self for key in s.strict_keys)
+        return not strategy or strategy.metadata_keys.issuperset(json.loads(metadata))
 
     def templates_of(self, strategy_id: str | None, record_type: str) -> tuple[Template, ...]:
         if not (strategy := self._by_id.get(strategy_id or "")):

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.changes.journal import Journal
+from memory_lifecycle.changes.preconditions import GONE
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.errors import DamagedError, LifecycleError, describe
 from memory_lifecycle.governance import review
@@ -74,6 +75,7 @@ def _from_summaries(tenant: Tenant, run: Run, summaries: dict[str, Summary], fai
         "run_id": run.id,
         "outcome": "",
         "accepted": dict(sum((Counter(s.figures.get("accepted", {})) for s in summaries.values()), Counter[str]())),
+        "waiting": sum(summary.figures.get("waiting", 0) for summary in summaries.values()),
         "records_after": values.get("records_before", 0),
         "mode": tenant.mode,
         "scorer": tenant.scorer,
@@ -138,8 +140,9 @@ def _count_changes(tables: Tables, run: Run, row: RunRow, counts: PlanCounts | N
     row.records_before += len(removed) - len(late) - int(done.action[done["at"] <= listed_at].isin(ADDITIONS).sum())
     row.records_after = row.records_before - len(removed) + row.created + row.restored
     if counts:
-        row.overdue = sum(counts.expire.values()) - int(late.reason.isin(counts.expire).sum())
         tried = actions[actions.action.isin(REMOVALS[:2]) & (actions["at"] > listed_at)]
+        left = tried[(tried.status == "done") | (tried.detail == GONE)].drop_duplicates("record_id")
+        row.overdue = sum(counts.expire.values()) - int(left.reason.isin(counts.expire).sum())
         row.shortfall = shortfall(RunFolder(tables, run), row, tried, tables.settings.consolidation.enabled)
 
 

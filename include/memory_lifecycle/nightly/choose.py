@@ -33,7 +33,6 @@ def choose(tables: Tables, memory: Memory, run: Run) -> str:
                 "delete": counts.delete,
             }
         else:
-            tables.enrol(accepted_version=tables.registration.accepted_version or plan.snapshot.policy_version)
             work = {"consolidate": run.preview_merges and counts.compare}
             if excess := plan.excess():
                 summary.notes.append(f"outside shadow mode this night would stop: {excess}")
@@ -57,7 +56,7 @@ def _authorise(plan: Plan) -> None:
     # A shorter recovery window counts once a person has approved what it destroys, or if there is nothing it could.
     has_copies = not tables.catalog().columns("archive", where=pc.field("archive").is_valid()).empty
     days = tables.copy_days if has_copies and not plan.counts.early_copies else tables.settings.archive_days
-    version = plan.snapshot.policy_version
+    version: str | None = plan.snapshot.policy_version
     if Holds(tables, clock.now()).cover_tenant:  # then the plan has shown nothing of what its settings do
-        version = tables.registration.accepted_version or version
+        version = tables.registration.accepted_version
     tables.enrol(accepted_version=version, archive_days=days)

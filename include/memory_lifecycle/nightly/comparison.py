@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
+from memory_lifecycle import clock
 from memory_lifecycle.aws.bedrock import Bedrock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.lineage import Lineage
@@ -22,13 +23,15 @@ from memory_lifecycle.consolidation.findings import Findings
 from memory_lifecycle.consolidation.groups import Group, distillable, peers
 from memory_lifecycle.consolidation.judge import Judge
 from memory_lifecycle.consolidation.named_junk import NamedJunk
-from memory_lifecycle.consolidation.opinions import Budget, Models, Opinions, Trouble
+from memory_lifecycle.consolidation.opinions import NO_MODELS, Budget, Models, Opinions, Trouble
 from memory_lifecycle.consolidation.originals import Originals, archived
 from memory_lifecycle.errors import AwsError
 from memory_lifecycle.governance import review
 from memory_lifecycle.lake.keys import Keys
 from memory_lifecycle.lake.table import Table, among
 from memory_lifecycle.model.rows import Planned, Proposal, record_key
+from memory_lifecycle.model.run import Spend
+from memory_lifecycle.nightly import distrust
 from memory_lifecycle.nightly.plan import Plan
 from memory_lifecycle.nightly.run_folder import PROPOSALS, Summary
 
@@ -62,22 +65,26 @@ class Comparison:
         self._removals = self._resume(unfinished, left)
         self._fresh = Keys(np.concatenate(fresh_keys))
 
-        spent = Counter(summary.spent)
-        tokens = settings.max_tokens - spent["input_tokens"] - spent["output_tokens"]
-        self._budget = Budget(settings.max_calls - spent["model_calls"], tokens, settings.concurrency)
+        budget = self._left()
+        self._budget = Budget(budget.calls, budget.tokens, settings.concurrency)
         self._embeddings = None
         if model_id := settings.embedding_model_id:
-            allowance = settings.max_embeddings - spent["embeddings"]
-            self._embeddings = Embeddings(plan.tables.private("embeddings"), model_id, self._bedrock.embed, allowance)
+            folder = plan.tables.private("embeddings")
+            self._embeddings = Embeddings(folder, model_id, self._bedrock.embed, budget.embeddings)
 
     def run(self) -> Findings:
         tables, embeddings, summary = self._tables, self._embeddings, self._summary
         opinions = Opinions(Models.of(self._bedrock, tables.settings), self._budget)
+        if not self._bedrock.model_ids:
+            summary.notes.append(f"only exact repeats are consolidated: {NO_MODELS}. Name two in `consolidation`")
         originals = Originals(partial(archived, Lineage(tables.catalog()), tables.archive), embeddings)
         findings = Findings(self._removals, self._taken)
         judge = Judge(tables.settings, opinions, embeddings, originals, self._disputes, findings)
         judge.compare(self._groups(), self._fresh)
         summary.problems += judge.trust.problems
+        if why := judge.trust.breach:
+            distrust.begin(tables, self._memory, why)
+            NamedJunk(tables).withdraw()
         if declined := findings.refused.get(Trouble.DECLINED):
             summary.notes.append(f"a model declined {declined} records or claims; `actions` names them")
         if embeddings:
@@ -106,6 +113,13 @@ class Comparison:
         plan = (batch.to_pandas() for batch in self._plan.batches(COLUMNS))
         unfinished = chain(findings.unfinished, map(record_key, self._taken))
         self._cache.save(plan, Keys.of(unfinished), Keys.of(map(record_key, spared)), run.id)
+
+    def _left(self) -> Spend:
+        if distrust.in_force(self._tables, self._memory) or clock.now() > self._plan.deadline:
+            return Spend()
+        settings, spent = self._settings, Counter(self._summary.spent)
+        own = Spend(settings.max_calls, settings.max_tokens, settings.max_embeddings).less(Spend.of(spent))
+        return Spend(*map(min, own, self._plan.run.budget or own))
 
     def _resume(self, unfinished: dict[str, list[str]], left: int) -> int:
         """An earlier night created these records' heirs, and was stopped before it removed them."""

@@ -36,6 +36,7 @@ def consolidate(tables: Tables, memory: Memory, run: Run) -> Summary | None:
             tables.previews.save(PREVIEW, proposals + junk)
         accepted, waiting = Counter(proposal.outcome for proposal in proposals + junk), findings.waiting
         summary.figures = {"accepted": dict(accepted), "waiting": waiting}
+        summary.put_off(outcomes.statuses["waiting"])
         if not plan.acts:
             summary.figures["refused"] = findings.refused
         counts = f"{accepted.total()} accepted, {len(findings.refusals)} refused, {waiting} records wait"

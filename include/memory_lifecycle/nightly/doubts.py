@@ -13,6 +13,8 @@ def judge_coverage(coverage: Coverage, snapshot: Snapshot, summary: Summary) -> 
     summary.problems += problems
     if not coverage.has_trail:
         summary.notes.append(NO_TRAIL)
+    elif coverage.unread_days:
+        summary.notes.append(f"nothing is pruned by score until ingest has read {coverage.unread_days} older days")
     elif not coverage.is_proved:
         summary.notes.append(
             "the trail shows no search by an agent in the last `prune_days` days, so it may not log them; "

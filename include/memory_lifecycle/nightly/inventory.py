@@ -82,12 +82,10 @@ def _take(
     """The catalog changes only once the listing is whole: half of one must not look like a half-empty store."""
     settings, catalog = tables.settings, tables.catalog()
     screen = Screen(Bedrock(memory.aws, settings.consolidation), settings.screening, may_call=run.is_live)
-    with _listing(tables, memory) if listed is None else nullcontext(listed) as listed:
+    with _listing(tables, memory, summary) if listed is None else nullcontext(listed) as listed:
         tables.enrol()
         ownership = Ownership(memory, catalog.header)
-        diff = CatalogDiff(
-            catalog, listed, as_of, settings, ownership, same_screen=catalog.header.screen == screen.version
-        )
+        diff = CatalogDiff(tables, listed, as_of, ownership, same_screen=catalog.header.screen == screen.version)
         holds, lost = Holds(tables, as_of), []
         first = catalog.header.first_inventory or as_of
         header = replace(
@@ -118,15 +116,19 @@ def _take(
 
 
 @contextmanager
-def _listing(tables: Tables, memory: Memory) -> Iterator[ParquetFile[Record]]:
-    strategies, seen = memory.strategies, clock.now()
+def _listing(tables: Tables, memory: Memory, summary: Summary) -> Iterator[ParquetFile[Record]]:
+    strategies, seen, flawed = memory.strategies, clock.now(), set[str]()
     with spooling(Record, compression="lz4") as (spool, writer):
         for number, page in enumerate(batched(listing(memory, tables.catalog()), 5000), 1):
             records = [describe_record(tables.lake, strategies, stored, seen) for stored in page]
             writer.write_table(parquet.to_table(Record, records))
+            flawed.update(stored.record_id for stored in page if stored.is_flawed)
             if number % 10 == 0:
                 log.info("%d records listed", number * 5000)
         writer.close()
+        if flawed:
+            some = ", ".join(sorted(flawed)[:10])
+            summary.notes.append(f"{len(flawed)} records have half of a character, or lack a text or a time: {some}")
         yield ParquetFile(Record, spool, "the listing")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 
 import pandas as pd
@@ -59,13 +59,16 @@ class Plan:
     folder: RunFolder
     snapshot: Snapshot
     counts: PlanCounts
+    deadline: datetime  # of the step that has opened it
 
     @classmethod
     def of(cls, tables: Tables, run: Run) -> "Plan | None":
         """None unless this run has scored the live store and is still young enough to act."""
         folder = RunFolder(tables, run)
         snapshot, counts = folder.get(Snapshot), folder.get(PlanCounts)
-        return cls(tables, run, folder, snapshot, counts) if run.is_live and snapshot and counts else None
+        return (
+            cls(tables, run, folder, snapshot, counts, run.deadline()) if run.is_live and snapshot and counts else None
+        )
 
     @property
     def acts(self) -> bool:
@@ -98,7 +101,7 @@ class Plan:
             reasons = ", ".join(f"{n} {reason}" for reason, n in by_reason.items() if n)
             parts.append(
                 f"removes {counts.removals} of {counts.records} records ({reasons}), over the limit of {self.limit}"
-                + " for a first night under changed settings" * counts.new_settings
+                + " for a first night under these settings" * counts.new_settings
                 + f", of which this run has used {counts.removed_before}" * bool(counts.removed_before)
             )
         if counts.early_copies:
@@ -146,7 +149,7 @@ class Plan:
     def authority(self) -> Authority:
         """With what is left of tonight's ceiling. It needs the lease, so that no later run makes the plan stale."""
         left = self.authorise()[0] + self.counts.removed_before - removed_by(self.tables, self.run)
-        return Authority("night", self.run, self.snapshot.as_of, left)
+        return Authority("night", self.run, self.snapshot.as_of, left, self.deadline)
 
     @cached_property
     def file(self) -> ParquetFile[Planned]:

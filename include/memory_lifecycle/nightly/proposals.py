@@ -1,6 +1,6 @@
 """Carries out proposals: first the new records are created, and only then are their sources archived."""
 
-import json
+import dataclasses
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -17,11 +17,10 @@ from memory_lifecycle.consolidation.prompt import REWRITES
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.model.changes import Authority, Create, Remove
-from memory_lifecycle.model.rows import UNMERGED, VANISHED, Entry, Planned, Proposal
+from memory_lifecycle.model.rows import SPARED, UNMERGED, VANISHED, Entry, Planned, Proposal
 from memory_lifecycle.nightly.plan import Plan
 
 REASONS = {"duplicate": "duplicate", "supersede": "superseded", "merge": "merged", "distil": "distilled"}
-SPARED = ("grace", "legal_hold", "holdout")
 
 
 class _Ready(NamedTuple):
@@ -67,7 +66,8 @@ def carry_out(plan: Plan, memory: Memory, proposals: list[Proposal]) -> Outcomes
         for proposal in proposals
         if proposal.text and proposal.sources[0] not in made and due.issuperset(proposal.sources)
     )
-    outcomes = commit(plan.tables, memory, drafts, plan.authority())
+    halfway = clock.now() + (plan.deadline - clock.now()) / 2  # the rest of the time is for their sources
+    outcomes = commit(plan.tables, memory, drafts, dataclasses.replace(plan.authority(), until=halfway))
 
     def removals() -> Iterator[Remove]:
         # A keeper can be the source of another proposal. That one's keeper is newer, or it was accepted later.
@@ -111,10 +111,8 @@ def _creation(plan: Plan, memory: Memory, proposal: Proposal, sources: list[Plan
     tables, newest, now = plan.tables, sources[-1], clock.now()
     target = target_of(newest, memory.strategies, tables.settings) if proposal.outcome == "distil" else None
     place = target or newest
-    # Where sources disagree on a key, the newest wins; the service allows 20.
-    metadata = {key: value for source in sources for key, value in json.loads(source.metadata).items()}
-    kept = json.dumps(dict(list(metadata.items())[-20:]), sort_keys=True)
-    stored = Stored("", proposal.text or "", place.namespace, place.strategy_id, "BASE", now, newest.stated, kept)
+    text = proposal.text or ""
+    stored = Stored("", text, place.namespace, place.strategy_id, "BASE", now, newest.stated, newest.metadata)
     draft = replace(
         describe_record(tables.lake, memory.strategies, stored, now),
         actor=newest.actor,

@@ -8,7 +8,6 @@ from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.overrides import Answers
 from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.changes.journal import writing
-from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.cache import ComparisonCache
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.governance.lapse import lapse
@@ -48,8 +47,9 @@ def _remove(plan: Plan, memory: Memory, step: str) -> Summary | None:
         if step != "expire":
             _require_consolidation(plan)
         probed = take_baseline(plan, memory) if step != "expire" else set()
-        outcomes = commit(plan.tables, memory, _changes(plan, step, approver, probed), plan.authority())
+        outcomes = commit(plan.tables, memory, _changes(plan, memory, step, approver, probed), plan.authority())
         summary.line = str(outcomes)
+        summary.put_off(outcomes.statuses["waiting"])
         if step == "expire" and plan.counts.early_copies:
             outcomes += (lapsed := lapse(plan.tables, memory, plan.run))
             summary.line += f"; {lapsed.statuses['done']} archive copies lapsed early"
@@ -64,7 +64,7 @@ def _require_consolidation(plan: Plan) -> None:
         raise RefusedError("consolidation has not succeeded in this run, so nothing is pruned")
 
 
-def _changes(plan: Plan, step: str, approver: str | None, probed: set[str]) -> Iterator[Remove]:
+def _changes(plan: Plan, memory: Memory, step: str, approver: str | None, probed: set[str]) -> Iterator[Remove]:
     """A record that a probe relies on keeps a copy, so that it can come back."""
     tables, tenant = plan.tables, plan.tables.settings
     cache = ComparisonCache(tables)
@@ -84,12 +84,15 @@ def _changes(plan: Plan, step: str, approver: str | None, probed: set[str]) -> I
                 record.record_id,
                 content_hash=record.content_hash,
                 operator=answers[record.content_hash].operator if record.reason == "reviewed" else plan.run.operator,
-                detail=_detail(record, tenant, approver),
+                detail=_detail(record, memory, approver),
             )
             yield Remove(action, record)
 
 
-def _detail(record: Planned, tenant: Tenant, approver: str | None) -> str | None:
-    by_models = record.reason == JUNK and not is_junk(record.text)
-    parts = [said_by(tenant.consolidation.model_ids)] * by_models + [f"approved by {approver}"] * bool(approver)
+def _detail(record: Planned, memory: Memory, approver: str | None) -> str | None:
+    parts = []
+    if record.reason == JUNK and not is_junk(record.text):
+        parts.append(said_by(memory.settings.consolidation.model_ids(memory.region)))
+    if approver:
+        parts.append(f"approved by {approver}")
     return "; ".join(parts) or None

@@ -21,6 +21,7 @@ from memory_lifecycle.model.run import Run
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
+NO_TIME = "each takes a call, and `rates` allow no more in this one"
 RECORDS, PLAN, PROPOSALS = "records.parquet", "plan.parquet", "verdicts.parquet"
 
 
@@ -50,6 +51,7 @@ class PlanCounts(Struct, frozen=True):
     new_settings: bool = False
     removed_before: int = 0  # by this run, before it was cleared
     prune: dict[str, int] = field(default_factory=dict)  # `archive` and `delete` together, by reason
+    distrusts_models: bool = False
 
     @property
     def removals(self) -> int:
@@ -67,6 +69,12 @@ class Summary(Struct):
     notes: list[str] = field(default_factory=list)
     error: str | None = None
     line: str = "nothing to do"
+
+    def put_off(self, changes: int) -> None:
+        """Those that the step had no time for."""
+        if changes:
+            self.figures["waiting"] = self.figures.get("waiting", 0) + changes
+            self.notes.append(f"{changes:,} changes wait for another night: {NO_TIME}")
 
 
 FILES: dict[type, str] = {Snapshot: "snapshot.json", PlanCounts: "workload.json"}

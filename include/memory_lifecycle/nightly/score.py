@@ -18,13 +18,13 @@ from memory_lifecycle.lake.audit import partition
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Question
 from memory_lifecycle.model.run import Run
+from memory_lifecycle.nightly import distrust
 from memory_lifecycle.nightly.doubts import judge_coverage
 from memory_lifecycle.nightly.plan import how_to_restart, removal_step, removed_by
 from memory_lifecycle.nightly.run_folder import PLAN, RECORDS, PlanCounts, RunFolder, Snapshot, Summary
 from memory_lifecycle.parallel import ahead
 from memory_lifecycle.policy import text_signals, worth
 from memory_lifecycle.policy.holdout import Holdout
-from memory_lifecycle.policy.scorers import NAME_A_SCORER, NO_SCORER
 from memory_lifecycle.policy.scoring import Scoring, Texts, present_at
 from memory_lifecycle.usage.accesses import Accesses
 from memory_lifecycle.usage.history import describe_loss
@@ -53,7 +53,7 @@ def score(tables: Tables, memory: Memory, run: Run, accesses: Accesses | None = 
                 text_signals.measured(tables, memory, _listed(folder), snapshot.as_of),
                 worth.measure(tables, _listed(folder)) if worth.is_wanted(tables.settings) else worth.UNMEASURED,
             )
-            counts = _plan(tables, run, _Scoresheet(tables, accesses, run, snapshot, texts), summary)
+            counts = _plan(tables, memory, run, _Scoresheet(tables, accesses, run, snapshot, texts), summary)
     folder.put(counts)
     return summary
 
@@ -80,7 +80,7 @@ def _replay(tables: Tables, sheet: "_Scoresheet", summary: Summary) -> None:
     sheet.summarise(summary)
 
 
-def _plan(tables: Tables, run: Run, sheet: "_Scoresheet", summary: Summary) -> PlanCounts:
+def _plan(tables: Tables, memory: Memory, run: Run, sheet: "_Scoresheet", summary: Summary) -> PlanCounts:
     folder, tenant = RunFolder(tables, run), tables.settings
     cache = ComparisonCache(tables)
     steps, expiring, pruning, questions = Counter[str](), Counter[str](), Counter[str](), list[Question]()
@@ -112,6 +112,9 @@ def _plan(tables: Tables, run: Run, sheet: "_Scoresheet", summary: Summary) -> P
         holdout.save()
         summary.figures["holdout"] = dict(holdout.regret)
         summary.problems += holdout.problems
+    if stopped := distrust.in_force(tables, memory):
+        questions.append(stopped)
+        summary.notes.append(distrust.how_to_end(stopped))
     review.refresh(tables, questions)
     return PlanCounts(
         sheet.records,
@@ -120,9 +123,10 @@ def _plan(tables: Tables, run: Run, sheet: "_Scoresheet", summary: Summary) -> P
         steps["archive"],
         steps["delete"],
         early_copies=early_copies(tables),
-        new_settings=tables.registration.accepted_version not in (None, tenant.policy_version),
+        new_settings=tables.registration.accepted_version != tenant.policy_version,
         removed_before=removed_by(tables, run),
         prune=dict(pruning),
+        distrusts_models=bool(stopped),
     )
 
 
@@ -131,7 +135,7 @@ class _Scoresheet:
 
     def __init__(self, tables: Tables, accesses: Accesses | None, run: Run, snapshot: Snapshot, texts: Texts) -> None:
         catalog, as_of = tables.catalog(), snapshot.as_of
-        self.snapshot, self._tenant = snapshot, tables.settings
+        self.snapshot = snapshot
         self._table = tables.scores / partition(run.date, snapshot.source)
         self._usage = UsageCounter(tables, tables.settings, catalog, accesses).usage(as_of, snapshot.source)
         pa.default_memory_pool().release_unused()  # of measuring and counting, which would add to the peak
@@ -178,6 +182,8 @@ class _Scoresheet:
             summary.problems.append(describe_loss(damaged, "nothing is pruned by score"))
         if lost := self._usage.counter.lost:
             summary.problems.append(str(lost))
+        if self.scoring.lost_recent_reads and not damaged:
+            summary.notes.append(
+                "a recent usage log is damaged or unreadable, so junk and budgets wait; ingest names it"
+            )
         judge_coverage(coverage, self.snapshot, summary)
-        if not self._tenant.names_scorer:
-            summary.notes.append(f"{NO_SCORER}. {NAME_A_SCORER}")

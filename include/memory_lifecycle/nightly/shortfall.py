@@ -25,6 +25,8 @@ def shortfall(folder: RunFolder, row: RunRow, actions: pd.DataFrame, consolidate
     undone = actions[actions.status != "done"].sort_values("at")
     why_not = dict(zip(undone.record_id, undone.detail.where(undone.status == "skipped", "failed"), strict=True))
 
+    put_off = {step for step, summary in folder.summaries().items() if summary.figures.get("waiting")}
+
     def why(record_id: str, decision: str, labels: str) -> str:
         if record_id in went:
             return "consolidated"
@@ -34,6 +36,8 @@ def shortfall(folder: RunFolder, row: RunRow, actions: pd.DataFrame, consolidate
             return "stopped"
         if decision == "prune" and UNSCREENED in labels:
             return UNSCREENED
+        if put_off & ({"expire"} if decision == "expire" else {"archive", "delete"}):
+            return "no_time"
         return "consolidation" if decision == "prune" and consolidates else "not_reached"
 
     counts = Counter[str]()

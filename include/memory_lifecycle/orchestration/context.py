@@ -46,6 +46,7 @@ def current_run(tenant: str | None = None) -> Run:
         backfill=dag_run.run_type == "backfill",
         approve=(params.get("approve") or {}).get(tenant),
         preview_merges=bool(params.get("preview_merges")),
+        is_in_airflow=True,
     )
 
 

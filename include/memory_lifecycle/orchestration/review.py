@@ -39,7 +39,7 @@ def request() -> None:
 
 
 def collect() -> list[dict[str, Any]]:
-    """Plans first, since they hold up a tenant's nights."""
+    """Plans and models first, since they hold up a tenant's nights."""
     if _has_answers():
         return []
     run, known, is_going = current_run(), registry(), cache(_is_going)
@@ -54,7 +54,7 @@ def collect() -> list[dict[str, Any]]:
 
     asking = filter(None, in_parallel(with_questions, filter(known.has_nights, known.configured), 8))
     waiting = [(tables, question) for tables in asking for question in review.unasked(tables, run, is_going)]
-    chosen = sorted(waiting, key=lambda pair: (pair[1].topic != "plan", pair[1].queued_at))[:QUESTIONS_A_RUN]
+    chosen = sorted(waiting, key=lambda pair: (bool(pair[1].record_id), pair[1].queued_at))[:QUESTIONS_A_RUN]
     forms: dict[tuple[Tables, Question], dict[str, Any]] = {}
     for tables in dict.fromkeys(tables for tables, _ in chosen):
         questions = [question for own, question in chosen if own is tables]
@@ -96,7 +96,7 @@ def _is_going(run_id: str) -> bool:
 
 def _form(tables: Tables, question: Question, asked: Choice) -> dict[str, Any]:
     options, root = list(asked.options), urlsplit(conf.get("api", "base_url", fallback="")).path.rstrip("/")
-    subject = f"Keep or remove {question.record_id}?" if question.record_id else "Approve a plan over its limit?"
+    subject = f"Keep or remove {question.record_id}?" if question.record_id else f"Approve {asked.heading.lower()}?"
     lines = [
         f"**{asked.heading}.** [Open it in the console]({root}/memory-lifecycle/review?tenant={tables.name})"
         + (", which shows its text." if question.record_id else "."),

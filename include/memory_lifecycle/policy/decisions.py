@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from memory_lifecycle.config import Tenant
-from memory_lifecycle.model.rows import HOLDOUT, JUNK, OVER_BUDGET
+from memory_lifecycle.model.rows import HOLDOUT, JUNK, OVER_BUDGET, RESTORED, UNREADABLE
 from memory_lifecycle.policy import value
 from memory_lifecycle.policy.scorers import days_since, score, with_ages
+from memory_lifecycle.policy.ttl import TTLS, shortest
 
 MIN_COVERAGE = 0.9
 REDUNDANT_ABOVE = 0.75
@@ -23,7 +24,7 @@ def decide(
     last_gap_end: datetime,
     lost_recent_reads: bool = False,
 ) -> pd.DataFrame:
-    """Adds `score`, `decision`, `reason` and `disposal` to catalog entries that carry their usage and standing."""
+    """Adds `score`, `decision`, `reason` and `disposal` to entries that carry their usage, TTLs and standing."""
     records = with_ages(records, as_of)
     scores = score(records, tenant)
     band = _band(records, scores, tenant)
@@ -34,15 +35,17 @@ def decide(
 
     is_new = days_since(records.created, as_of) < tenant.min_idle_days
     is_prunable, by_value = by_kind(records, tenant, "prune").astype(bool), tenant.scorer == "value"
-    expendable = is_prunable & ~(days_since(records.last_read_at, as_of) < tenant.min_idle_days)
+    expendable = is_prunable & ~(days_since(records.maybe_read_at, as_of) < tenant.min_idle_days)
     is_due = expendable & ~is_new & (age >= tenant.min_idle_days) & (not lost_recent_reads)
 
     overriding = [
         ("keep", "legal_hold", records.held),
         ("keep", "grace", days_since(records.spared_at, as_of) < tenant.grace_days),
-        *(("expire", reason, age > days) for reason, days in ttl_days(records, tenant).items()),
+        ("keep", UNREADABLE, records["size"] == 0),
+        *(("expire", reason, age > records[reason]) for reason in TTLS),
         ("expire", "reviewed", records.condemned),
         ("review", "sensitive", records.exposed | (records.sensitive & (age > tenant.sensitive_days))),
+        ("keep", RESTORED, records.pinned),
     ]
     rules = [
         *overriding,
@@ -61,21 +64,13 @@ def decide(
     is_exempt = records.holdout & (first >= len(overriding))
     return records.assign(
         score=scores,
+        ttl_days=shortest(records),
         decision=decision.mask(is_exempt, "keep"),
         reason=reason.mask(is_exempt, HOLDOUT),
         would_prune=records.would_prune.fillna(reason.where(is_exempt & (decision == "prune"))),
         disposal=disposal_of(records, tenant, reason.isin([JUNK, OVER_BUDGET])),
         expendable=expendable & (first >= len(overriding)),
     )
-
-
-def ttl_days(records: pd.DataFrame, tenant: Tenant) -> dict[str, pd.Series]:
-    """Each TTL that a record is under, by its reason; NaN where there is none."""
-    return {
-        "ttl": by_kind(records, tenant, "ttl_days").astype(float),
-        "sensitive_ttl": pd.Series(tenant.sensitive_ttl_days, records.index, float).where(records.sensitive),
-        "volatile_ttl": pd.Series(tenant.volatile_ttl_days, records.index, float).where(records.volatile),
-    }
 
 
 def by_kind(records: pd.DataFrame, tenant: Tenant, setting: str) -> pd.Series:

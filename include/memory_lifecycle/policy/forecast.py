@@ -12,7 +12,7 @@ from memory_lifecycle.policy.decisions import decide
 
 HORIZON_DAYS = 3650
 LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
-MOMENTS = ["origin", "created", "last_accessed_at", "last_read_at", "spared_at"]
+MOMENTS = ["origin", "created", "last_accessed_at", "maybe_read_at", "spared_at"]
 
 
 class Removal(Struct, frozen=True):
@@ -24,7 +24,7 @@ def forecast(
     record: pd.DataFrame, tenant: Tenant, now: datetime, held: Callable[[pd.Series], pd.Series]
 ) -> list[Removal]:
     """The first day of pruning and of expiry. It puts the record, a day older each time, through the policy."""
-    horizon = max(HORIZON_DAYS, (tenant.kinds[record.kind.iloc[0]].ttl_days or 0) + 1)
+    horizon = max(HORIZON_DAYS, int(record.ttl.fillna(0).iloc[0]) + 1)
     ahead = pd.Series(pd.to_timedelta(np.arange(horizon), "D"))
     days = record.iloc[np.zeros(horizon, int)].reset_index(drop=True)
     days = days.assign(held=held(now + ahead), **{name: days[name] - ahead for name in MOMENTS})

@@ -14,8 +14,7 @@ from memory_lifecycle.policy import value
 
 Terms = dict[str, pd.Series]
 
-NO_SCORER = "the config names no scorer, so `decay` is used, which on LoCoMo forgets no better than chance"
-NAME_A_SCORER = "Set `scorer: value`, or `scorer: decay` to keep it."
+
 # All that a scorer sees: nothing here is personal data.
 SIGNALS = [
     "record_id",

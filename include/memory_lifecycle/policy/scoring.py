@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
+from operator import itemgetter
 from typing import NamedTuple
 
 import pandas as pd
@@ -18,6 +19,7 @@ from memory_lifecycle.model.holdout import in_holdout
 from memory_lifecycle.policy.budget import over_budget
 from memory_lifecycle.policy.decisions import decide
 from memory_lifecycle.policy.text_signals import NO_SIGNALS, SIGNALS
+from memory_lifecycle.policy.ttl import Ttls
 from memory_lifecycle.policy.value import activation
 from memory_lifecycle.policy.worth import UNMEASURED
 from memory_lifecycle.text.screen import VOLATILE
@@ -64,12 +66,12 @@ class Scoring:
         self._as_of, self._usage, self._texts = as_of, usage, texts
         self._tenant = tenant = policy or tables.settings
         self._holds, self._answers = Holds(tables, as_of), Answers(tables, as_of)
-        self._over_budget = Keys.of([])
+        self._ttls, self._over_budget = Ttls(tables.catalog(), tenant), Keys.of([])
         self.coverage = usage.counter.coverage(as_of, tenant.prune_days)
         # A lost day lowers every count, however old it is.
         self.known_share = 0.0 if usage.counter.damaged else self.coverage.share
         recently = (as_of - timedelta(days=tenant.min_idle_days)).date()
-        self._lost_recent_reads = any(recently <= day <= as_of.date() for day in usage.counter.damaged)
+        self.lost_recent_reads = usage.counter.has_lost_reads(recently, as_of.date())
 
     def weigh(self, batches: Iterable[pd.DataFrame]) -> None:
         """A budget needs all of the records before one can be decided. Without a budget, none is read."""
@@ -81,15 +83,18 @@ class Scoring:
         """`entries` may have `would_prune`, from an earlier night of the holdout."""
         tenant, signals = self._tenant, self._texts.signals.reindex(entries.key).fillna(0.0)
         worth = self._texts.worth.reindex(entries.key)
-        records = self._answers.join(self._usage.join(with_holdout(with_traits(entries, tenant), tenant))).assign(
+        records = self._ttls.join(with_holdout(with_traits(entries, tenant), tenant))
+        records = self._answers.join(self._usage.join(records)).assign(
             held=self._holds.cover(entries),
             **{name: signals[name].to_numpy() for name in SIGNALS},
             specificity=worth.specificity.to_numpy(),
             junk=worth.junk.to_numpy(bool, na_value=False),
             activation=activation,
+            # Where agents log their searches, a blind one has lost its line, which may have named any record in reach.
+            maybe_read_at=itemgetter("last_accessed_at" if self._usage.counter.has_logs else "last_read_at"),
             over_budget=self._over_budget.find(entries.key) >= 0,
             would_prune=entries.get("would_prune", pd.Series(None, entries.index, "str")),
         )
         return decide(
-            records, tenant, self._as_of, self.known_share, self.coverage.last_gap_end, self._lost_recent_reads
+            records, tenant, self._as_of, self.known_share, self.coverage.last_gap_end, self.lost_recent_reads
         )

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memory_lifecycle.parallel import batched
-from memory_lifecycle.text.content import prose
+from memory_lifecycle.text.content import gist
 from memory_lifecycle.text.words import words
 
 NAME_WEIGHT = 2  # and that of a number
@@ -70,7 +70,7 @@ def _holders(slices: list[_Slice], counts: Any) -> list[Any]:
 def _slices(texts: Iterable[str], owners: Any, vocabulary: Vocabulary) -> Iterator[_Slice]:
     """Python reads each distinct run of characters once, not each use."""
     for number, batch in enumerate(batched(texts, SLICE)):
-        said = [prose(text).encode(errors="replace") for text in batch]  # JSON can escape half of a surrogate pair
+        said = list(map(gist, batch))
         lines = pc.replace_substring(pa.array(said, pa.large_string()), "\n", " . ")
         split = pc.utf8_split_whitespace(lines)
         record, tokens = pc.list_parent_indices(split).to_numpy(), split.flatten().dictionary_encode()

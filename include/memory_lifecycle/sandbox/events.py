@@ -53,6 +53,16 @@ def delete_event(memory: Memory, params: Json) -> Json:
     raise ServiceError("ResourceNotFoundException", f"Event {params['eventId']} of {params['actorId']} not found")
 
 
+def list_failed_jobs(memory: Memory, params: Json) -> Json:
+    wanted = params.get("filter", {}).get("actorId")
+    jobs = (
+        (position, {"jobID": name, "actorId": actor, "status": "FAILED", "messages": {"messagesList": []}})
+        for position, (name, actor) in enumerate(memory.failed_jobs.items())
+        if wanted in (None, actor)
+    )
+    return page("jobs", jobs, params)
+
+
 def _bytes(text: str) -> int:
     return len(text.encode(errors="surrogatepass"))
 

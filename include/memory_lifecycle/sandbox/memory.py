@@ -47,6 +47,8 @@ class Memory:
         self.before_edits: dict[str, list[tuple[float, Record]]] = {}  # by id: when each version was replaced
         self.events: list[Event] = []
         self.sessions: dict[str, dict[str, datetime]] = {}
+        self.failed_jobs: dict[str, str] = {}  # of extraction: each one's actor, by its id
+        self.stream: Json | None = None  # as `kinesis` in `streamDeliveryResources`
         self.lock = threading.RLock()
         # Ids are only ever appended, so a position is a page token that deletions cannot shift.
         self.ids: list[str] = []
@@ -101,8 +103,14 @@ class Memory:
         self.times["updatedAt"].append(record.updated.timestamp())
         self.ids_by_namespace.setdefault(record.namespace, []).append(record.id)
 
-    def edit(self, record_id: str, text: str | None = None, metadata: Mapping[str, object] | None = None) -> None:
-        """Change a record in place. Given metadata replaces all that it had."""
+    def edit(
+        self,
+        record_id: str,
+        text: str | None = None,
+        metadata: Mapping[str, object] | None = None,
+        namespace: str | None = None,
+    ) -> None:
+        """Change or move a record, under its id. Given metadata replaces all that it had."""
         with self.lock:
             old = self.records[record_id]
             self.before_edits.setdefault(record_id, []).append((time.time(), old))
@@ -110,8 +118,11 @@ class Memory:
                 old,
                 text=old.text if text is None else text,
                 metadata=old.metadata if metadata is None else _wire_form(metadata),
+                namespace=namespace or old.namespace,
                 updated=datetime.now(UTC),
             )
+            if namespace and record_id not in self.ids_by_namespace.setdefault(namespace, []):
+                self.ids_by_namespace[namespace].append(record_id)
             self.times["updatedAt"][self.ids.index(record_id)] = self.records[record_id].updated.timestamp()
 
     def vanish(self, record_id: str) -> None:
@@ -147,6 +158,7 @@ class Memory:
             "createdAt": self.created.timestamp(),
             "updatedAt": self.created.timestamp(),
             "strategies": [strategy.describe() for strategy in self.strategies.values()],
+            **({"streamDeliveryResources": {"resources": [{"kinesis": self.stream}]}} if self.stream else {}),
         }
 
     def _home(self, kind: str) -> tuple[str | None, str]:

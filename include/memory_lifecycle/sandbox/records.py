@@ -92,7 +92,8 @@ class RecordCalls:
         label = {"memoryRecordId": (record_id := item["memoryRecordId"])}
         if not self._settled(record_id):
             return label | _failed(404, f"Memory record {record_id} not found")
-        self.memory.edit(record_id, item.get("content", {}).get("text"), item.get("metadata"))
+        text, namespace = item.get("content", {}).get("text"), "".join(item.get("namespaces", []))
+        self.memory.edit(record_id, text, item.get("metadata"), namespace)
         return label | {"status": "SUCCEEDED"}
 
     def _delete(self, record_id: str) -> Json:

@@ -176,6 +176,7 @@ class Sandbox:
             "ListSessions": partial(events.list_sessions, memory),
             "ListEvents": partial(events.list_events, memory),
             "DeleteEvent": partial(events.delete_event, memory),
+            "ListMemoryExtractionJobs": partial(events.list_failed_jobs, memory),
         }
 
     def _list_actors(self, memory: Memory, params: Json) -> Json:

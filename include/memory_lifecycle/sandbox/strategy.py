@@ -18,6 +18,7 @@ class Strategy:
     metadata_keys: tuple[str, ...] = METADATA_KEYS
     strict_keys: tuple[str, ...] = ()
     override: str | None = None  # `configuration.type` of a CUSTOM strategy
+    bucket: str | None = None  # to which a self-managed one delivers conversations
     expiry_days: int | None = None  # the service's own TTL; it is described, not enforced
 
     @property
@@ -27,6 +28,10 @@ class Strategy:
 
     def describe(self) -> Json:
         configuration: Json = {"type": self.override} if self.override else {}
+        if self.bucket:
+            configuration["selfManagedConfiguration"] = {
+                "invocationConfiguration": {"payloadDeliveryBucketName": self.bucket}
+            }
         if self.reflection_template:
             reflection = _templates(self.reflection_template)
             configuration["reflection"] = (

@@ -24,6 +24,7 @@ OPERATIONS = {
         "ListSessions",
         "ListEvents",
         "DeleteEvent",
+        "ListMemoryExtractionJobs",
     ),
     "bedrock-agentcore-control": ("GetMemory", "ListMemories"),
     "bedrock-runtime": ("Converse", "InvokeModel", "ApplyGuardrail"),

@@ -1,10 +1,9 @@
 """A config for the memory that was scanned: the policy that the scan tried, and comments on what it found."""
 
-from memory_lifecycle.aws.profiles import suited
 from memory_lifecycle.config.settings import SHARED_TASKS
-from memory_lifecycle.config.tenant import KIND_DEFAULTS, Consolidation
+from memory_lifecycle.config.tenant import Consolidation
+from memory_lifecycle.consolidation.opinions import NO_MODELS
 from memory_lifecycle.scan.findings import BUDGET, Scan
-from memory_lifecycle.scan.rehearsal import RECOMMENDED
 
 
 def tenant_name(scan: Scan) -> str:
@@ -14,7 +13,6 @@ def tenant_name(scan: Scan) -> str:
 
 def first_config(scan: Scan) -> str:
     name, found = tenant_name(scan), {name: trouble.records for name, trouble in scan.troubles.items()}
-    ttls = "".join(f"      {kind}: {{ttl_days: {own['ttl_days'] or 'none'}}}\n" for kind, own in KIND_DEFAULTS.items())
     return f"""\
 # Written by memory-lifecycle's `scan` on {scan.scanned_at:%Y-%m-%d}, for a memory of {scan.records:,} records.
 # It runs as it is, and changes nothing in the memory. docs/configuration.md lists every key.
@@ -33,20 +31,14 @@ tenants:
     memory_id: {scan.memory_id}
     region_name: {scan.region}
     # shadow only reports. soft removes records, and keeps a copy of each that can be restored.
-    mode: {RECOMMENDED["mode"]}
-    # Keeps what is specific or in use, and archives junk: the scan found {found["junk"]:,}.
-    scorer: {RECOMMENDED["scorer"]}
-    # A record expires so many days after it was written, even if it is in use. `none` keeps it.
-    kinds:
-{ttls}\
-    # Outside shadow mode, this model is sent each user's records to find repeats and contradictions. It is billed.
-    # A `global.` profile can send them to any region.
-    consolidation:
-      enabled: true
-      model_id: {suited(Consolidation().model_id, scan.region)}
+    mode: shadow
 
+    # It archives junk, of which the scan found {found["junk"]:,}; summaries after 60 days; and episodes after 90.
+{_of_models(scan)}
     # Each rule below is off until you take out its `#`.
 
+    # A TTL, after which a record expires even if it is in use. `none` keeps it.
+    # kinds: {{fact: {{ttl_days: 730}}, summary: {{ttl_days: none}}}}
     # Users over this cap: {scan.users_over_budget:,}. Their excess: {scan.records_over_budget:,}.
     # max_records_per_user: {BUDGET}
     # Sensitive records: {found["sensitive"]:,}. Without this, a person is asked about each.
@@ -54,6 +46,20 @@ tenants:
     # Volatile records: {found["volatile"]:,}.
     # volatile_ttl_days: 30
 {_of_owners(scan)}{_of_kinds(scan)}"""
+
+
+def _of_models(scan: Scan) -> str:
+    if models := Consolidation().model_ids(scan.region):
+        return (
+            "    # Outside shadow mode, two models are sent each user's records to find repeats and contradictions.\n"
+            f"    # They are billed: {' and '.join(models)}.\n"
+            "    consolidation: {enabled: true}\n"
+        )
+    return (
+        f"    # {NO_MODELS},\n"
+        "    # so only exact repeats are found. For more, name two. A `global.` profile can send texts to any region.\n"
+        "    # consolidation: {model_id: FIRST_MODEL, verify_model_id: SECOND_MODEL}\n"
+    )
 
 
 def _of_owners(scan: Scan) -> str:

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.config import Config
-from memory_lifecycle.config.file import candidate
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.registry import Registry
@@ -17,8 +16,6 @@ from memory_lifecycle.nightly.inventory import inventory
 from memory_lifecycle.nightly.plan import Plan
 from memory_lifecycle.nightly.score import score
 
-RECOMMENDED = {"mode": "shadow", "scorer": "value"}
-
 Progress = Callable[[str, int], None]  # what is being done, and the records listed so far
 
 
@@ -28,8 +25,7 @@ class Rehearsal(NamedTuple):
 
 
 def rehearse(memory: Memory, progress: Progress) -> Rehearsal:
-    # Nobody has yet seen the time filters work on this memory.
-    settings = candidate("scan", {**RECOMMENDED, "full_listings": True}, memory.settings)
+    settings = memory.settings
     watched, run = _Watched(memory.aws, settings, progress=progress), Run.by_hand("scan", "scan")
     tables = Tables(Registry(Lake(Scratch({}, "scan")), Config(lake="scan", tenants={"scan": settings})), "scan")
     taken = inventory(tables, watched, run)

@@ -8,7 +8,6 @@ from memory_lifecycle.config.tenant import Settings
 
 LAG = Settings().list_lag
 EITHER_WAY = "Nothing: the pipeline is right either way."
-FULL_LISTINGS = "Set `full_listings: true` before any tenant leaves shadow mode."
 RAISE_LAG = "Set `list_lag_seconds` to twice the wait that was seen."
 
 
@@ -24,8 +23,8 @@ ASSUMPTIONS = {
     ),
     "raw_prefix": Assumption("A path without a trailing slash also matches part of a segment"),
     "exact_namespace": Assumption("`namespace` is an exact name, and no prefix"),
-    "created_filter": Assumption("A filter on `createdAt` finds what a full listing does", FULL_LISTINGS),
-    "updated_filter": Assumption("A filter on `updatedAt` finds an edit, and nothing older", FULL_LISTINGS),
+    "created_filter": Assumption("A filter on `createdAt` finds what a full listing does"),
+    "updated_filter": Assumption("A filter on `updatedAt` finds an edit, and nothing older"),
     "create_lag": Assumption(f"Listings and Get show a new record within {LAG.seconds} s", RAISE_LAG),
     "edit_lag": Assumption(f"Listings show an edit within {LAG.seconds} s", RAISE_LAG),
     "delete_lag": Assumption(f"Listings drop a deleted record within {LAG.seconds} s", RAISE_LAG),
@@ -71,7 +70,7 @@ ASSUMPTIONS = {
     ),
     "unasked_changes": Assumption("Records change their id or their text, or vanish, unasked"),
     "deleted_strategy": Assumption("A deleted strategy leaves its records"),
-    "quotas": Assumption("The record calls may share one quota, and List and Get may be billed"),
+    "quotas": Assumption("Each record call has a quota of its own, and List and Get may be billed"),
     "redelivery": Assumption("A redelivered trail file may get any day's folder"),
 }
 OUT_OF_REACH = {

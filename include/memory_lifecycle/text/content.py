@@ -9,7 +9,20 @@ from typing import Any
 TAG = re.compile(r"</?[A-Za-z][\w-]*(?:\s[^<>]*)?/?>")
 HEADING = re.compile(r'<topic name="([^"<>]*)">')
 TOPICS = re.compile(r'(?:\s*<topic name="[^"<>]*">[^<]*</topic>)+\s*')
+HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
+# The service begins many summaries and facts with the time at which they were said. Any other may be an appointment.
+STAMP = re.compile(
+    r"\b[Aa]t timestamp:? \d{10,13}(?: \([\dTZ:.+ -]{10,32}\))?,?"
+    r"|^[ \t]*(?:On|At) \d{4}-\d\d-\d\d(?:T|,? (?:at )?)\d\d?:\d\d(?::\d\d)?(?:Z| ?(?:UTC|[AaPp][Mm]))?,"
+    r"(?= (?:the )?(?:user|assistant) (?:said|asked|greeted|thanked|told|mentioned|stated|replied|responded)\b)",
+    re.MULTILINE,
+)
 MAIN_FIELDS = ("preference", "hints", "situation")  # of a preference, a reflection and an episode
+
+
+def mended(text: str) -> str:
+    """JSON can hold half of an emoji, as when a writer cuts a text short. UTF-8 cannot, so it becomes U+FFFD."""
+    return text if text.isascii() else HALF_A_CHARACTER.sub("\ufffd", text)
 
 
 def as_object(text: str) -> dict[str, Any] | None:
@@ -69,9 +82,15 @@ def readable(text: str) -> str:
 
 
 def gist(text: str) -> str:
-    """Its prose, less a preference's `context`, which says in set phrases how the preference came to be known."""
+    """Its prose, less the service's boilerplate: when it was said, and the set phrases of a preference's `context`."""
     fields = as_object(text.strip().removeprefix("[").removesuffix("]"))
-    return "\n".join(_values(fields | {"context": None})) if fields and fields.get("preference") else prose(text)
+    if fields and fields.get("preference"):
+        return "\n".join(_values(fields | {"context": None}))
+    return unstamped(prose(text))
+
+
+def unstamped(said: str) -> str:
+    return STAMP.sub("", said) if "timestamp" in said or ":" in said else said
 
 
 def headings(text: str) -> list[str]:
@@ -86,4 +105,4 @@ def _values(root: Any) -> Iterator[str]:
         if isinstance(node, dict | list):
             pending += reversed(node.values() if isinstance(node, dict) else node)
         elif node is not None:
-            yield str(node)
+            yield mended(str(node))

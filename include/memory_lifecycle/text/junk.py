@@ -1,25 +1,23 @@
 """Records with nothing to remember. English only: what the rules cannot read keeps its record.
 
-Junk speaks of the conversation itself, has hardly a word about anything else, and states no wish, habit or decision.
+Junk speaks of the conversation itself, has no word about anything else, and states no wish, habit or decision.
 """
 
 import re
 
-from memory_lifecycle.text.content import prose
+from memory_lifecycle.text.content import prose, unstamped
 from memory_lifecycle.text.small_talk import KNOWN, SIGNS
 from memory_lifecycle.text.words import plain
 
 MAX_CHARACTERS = 400
 _BOT = "(?:assistant|agent|bot|chatbot|ai)"
 _WORD = re.compile(r"[^\W_]+")
-_CLAUSE_END = re.compile(r"[.,;:!?\n]|\b(?:and|but|that|because|as|since|which|who|while|when|after|before)\b")
 _ATTRIBUTE = re.compile('="([^"]*)"')
 _DATE = r"\d{4}-\d\d-\d\d(?:,? (?:at )?\d\d?:\d\d(?: ?(?:UTC|[AaPp][Mm]))?)?"
 _TIMESTAMP = re.compile(rf"^\s*On {_DATE}|(?<=greeted the assistant) on {_DATE}")  # any other may be an appointment
 _NAME = re.compile(
     r"[^\W_A-Za-z]|(?<=[a-z,] )(?!I\b|AI\b|IT\b|OK|User|Assistant|Agent|Hello|Hi\b|Thank|[A-Z][a-z]+day)[A-Z]"
 )
-_ROLE = re.compile(rf"^the (?!user|customer)(?:[a-z']+ ){{1,2}}(?={_BOT}\b)(?<! the )")  # "the travel assistant"
 
 
 def _any_of(lines: str) -> str:
@@ -28,8 +26,8 @@ def _any_of(lines: str) -> str:
 
 # Each is a courtesy as a whole. Alone, one of its words could be a fact.
 _IDIOM = _any_of(r"""
-    (?:good|nice|great|lovely|pleasant|wonderful|happy|safe|(?<=enjoy )\w+) (?:rest of \w+ )?OCCASION
-    how (?:\w+ |\w+'s ){1,3}(?:day|weekend) (?:was|is|had been)|how (?:are you|it was going|'s it going)
+    (?:good|nice|great|lovely|pleasant|wonderful|happy|safe|(?<=enjoy )WHOSE) (?:rest of WHOSE )?OCCASION
+    how WHOSE (?:day|weekend) (?:was|is|had been)|how (?:are you|it was going|'s it going)
     small talk|thumbs.up|waving(?: hand)?|wav(?:ed?|es)|sign(?:ed|s|ing)?.off|log(?:ged|ging) off|hung up|take care
     see (?:you|ya)|talk (?:to you|soon)|never ?mind|no (?:worries|problem|rush)|(?:makes?|made) sense|got it|will do
     sound(?:s|ed) (?:good|great|fine)|feel free|reach(?:ed|ing)? out|stopping by|in touch|bear with|had to run
@@ -42,10 +40,14 @@ _IDIOM = _any_of(r"""
     knowledge base|look(?:ing)? into|pulling up|working on it|(?:chat|connection) (?:was|is) working|th(?:e|is) call
 """)
 _OCCASION = (
-    "(?:morning|afternoon|evening|night|week(?:end)?|one|luck|travels?|trip|journey|holidays|(?!birth)[a-z]{0,6}day)"
+    "(?:morning|afternoon|evening|night|week(?:end)?|one|luck|travels?|trip|journey|holidays"
+    "|(?:mon|tues|wednes|thurs|fri|satur|sun)?day)"
 )
+_WHOSE = "(?:the (?:user|assistant)'s|the|your|their|his|her|its)"
 _DID_NOT = "(?:did|has|have|had|could)(?: not|n't)(?: yet| quite)?"
-_IDIOMS = re.compile(rf"\b{_IDIOM}\b".replace("OCCASION", _OCCASION).replace("DID_NOT", _DID_NOT))
+_IDIOMS = re.compile(
+    rf"\b{_IDIOM}\b".replace("OCCASION", _OCCASION).replace("DID_NOT", _DID_NOT).replace("WHOSE", _WHOSE)
+)
 
 # A wish, a habit, a state or a decision can be put in the same few words.
 _REQUEST = (
@@ -68,52 +70,31 @@ _MARKER = r"\b" + _any_of(r"""
     (?:no|skip|drop|stop)(?: the)? (?:greet|pleasantr|emoji|joke|hello|small talk|apolog|say|thank)|please (?:keep|use)
     (?:short|long|brief|formal|informal|casual|clear|simple)\w* (?:answers|replies|responses|messages|explanations)
     too (?:long|short|much|many|formal|slow|fast)|for having|next (?:session|call|chat|conversation)|formal tone
-    (?:user was|to be) an?\b|the \w+ user\b|birthday|best time|call back
+    (?:user was|to be) an?\b|the \w+ user\b|birthday|best time|call back|how to
     (?:still|been) waiting|(?:issue|problem|error) (?:is still|happened|occurred)|in (?:replies|responses)
     (?:the|an?|their) (?:offer|return|service|shift|address)\b|(?:good)?bye to (?!the |them\b)
     (?:real|human) (?:person|agent)|suggested (?:that )?the|(?:will|would) (?:call|follow|send|get back|contact)
 """)
 _LASTING = re.compile("|".join([_REQUEST, _PRESENT_TENSE, _ORDER_OR_NOTE, _MARKER]))
 
-# In such a clause the other words only say what the courtesy, or the assistant's passing act, was about.
-_COURTESY = re.compile(
-    r"\b(?:thanked|greeted|welcomed|complimented|expressed (?:gratitude|thanks|appreciation)|said thank\w*)"
-    r"\b(?!.*\b(?:their|his|her|my|being|not|in)\b)"
-)
-_PASSING_ACT = _any_of(r"""
-    asked (?!(?:the \w+ )?(?:to|about)\b)|offered (?:to help|help|assistance|further|more|additional)
-    (?:provided|gave|shared|presented|offered)(?: the \w+(?: with)?)? (?:an? |some |general |brief )*ADVICE
-    explained (?:how|what|the difference)|looked up|searched|checked (?:the|for)|listed|displayed|showed
-    summari[sz]ed|answered|responded to|repeated|walked the \w+ through|introduced itself|greeted|welcomed
-""").replace(
-    "ADVICE", "(?:list|overview|summary|info|explanation|example|instruction|step|tip|link|option|detail|guid)"
-)
-_IN_PASSING = re.compile(rf"^(?:the )?{_BOT} (?:\w+ly )?{_PASSING_ACT}(?!.*(?:'s|\b(?:their|his|her|is|are|has)\b))")
-
 
 def is_junk(text: str) -> bool:
-    if len(text) > MAX_CHARACTERS or not _may_be_junk(prose(text).lower()):
+    if len(text) > MAX_CHARACTERS or not _may_be_junk((spoken := unstamped(prose(text))).lower()):
         return False
     attributes = " ".join(_ATTRIBUTE.findall(text)).lower()  # such as a topic's name, which `prose` leaves out
     if not KNOWN.issuperset(_WORD.findall(_IDIOMS.sub("", attributes))):
         return False
-    text = _TIMESTAMP.sub("", plain(prose(text))).strip(" ,\n")
-    said = _ROLE.sub("the ", " ".join(text.lower().split()))
+    text = _TIMESTAMP.sub("", plain(spoken)).strip(" ,\n")
+    said = " ".join(text.lower().split())
     rest, idioms = _IDIOMS.subn("", said)
-    is_about_itself = idioms or not SIGNS.isdisjoint(_WORD.findall(rest))
-    if not is_about_itself or not all(map(_is_empty, _CLAUSE_END.split(rest))):
-        return False
-    return not (_LASTING.search(said) or _NAME.search(text))
+    words = set(_WORD.findall(rest))
+    is_about_itself = idioms or not SIGNS.isdisjoint(words)
+    return bool(is_about_itself) and words <= KNOWN and not (_LASTING.search(said) or _NAME.search(text))
 
 
 def _may_be_junk(lower: str) -> bool:
-    """A cheap test, at which most records end."""
+    """A cheap test, at which most records end. It allows for the words of a date or an idiom."""
     if len(set(lower[:80].split()) - KNOWN) > 8:
         return False
     words = set(_WORD.findall(lower))
     return len(words - KNOWN) <= (2 if SIGNS.isdisjoint(words) else 6)
-
-
-def _is_empty(clause: str) -> bool:
-    others = sum(word not in KNOWN for word in _WORD.findall(clause))
-    return others <= (3 if _IN_PASSING.match(clause.strip()) else 1 if _COURTESY.search(clause) else 0)

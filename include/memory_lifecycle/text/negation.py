@@ -11,8 +11,9 @@ CUE = re.compile(
     r"\b(?:not(?! only| just)|no(?! more than| later than| less than)|never|none|nothing|nobody|neither|nor|without"
     r"|cannot|[a-z]{2,6}n't|non|unable|unwilling|rarely|seldom|hardly|dislik(?:e[sd]?|ing)|hat(?:e[sd]?|ing)|detests?"
     r"|avoid(?:s|ed|ing)?|refus(?:e[sd]?|ing)|stopped|quit|(?:gave|given|gives) up|fail(?:s|ed)? to|lack(?:s|ing)?"
-    r"|steers clear|stays away|yet to"
-    r"|nicht|kein\w{0,2}|nie|ohne|pas|jamais|sans|nunca|sin|não|niet|не|нет)\b"
+    r"|steers clear|stays away|yet to|forb[ia]d\w*|prohibit(?:s|ed)?|banned|(?:do|does|did|is|ca|wo)nt"
+    r"|nicht|kein\w{0,2}|nie|ohne|pas|jamais|sans|nunca|sin|não|niet|не|нет|нельзя|geen|nooit|inte|ikke"
+    r"|verboten|interdit\w?|prohibid[oa]|aucune?|ningun[oa]|ningún|nada|nem|nessun[oa]?|senza)\b"
 )
 # These can stand in for a negation, but also have uses that deny nothing.
 HINT = re.compile(
@@ -32,9 +33,13 @@ PASSIVE = re.compile(r"\b(?:is|are|was|were|be|been) ?(?:not|n't|never|no)$")
 REACH = 200
 
 # Chinese puts its mark before what is denied; Japanese and Korean put it after.
-MARK_BEFORE = r"[不没沒无無未]|讨厌|戒|避免"
+MARK_BEFORE = (
+    r"[不没沒无無未勿毋甭戒]|讨厌|討厭|避免|禁止|[严嚴]禁|拒[绝絕]|停止|反[对對]|忌|切莫|[并並绝絕]非"
+    r"|(?<![特区區分级級性类類告识識差个個鉴鑑辨派离離])[别別](?![人的墅处處名途々])"  # alone it means "do not"
+)
 MARK_AFTER = (
-    r"(?<![少危])な(?:い|かっ|く|し)|ません|[わかさたまらせべれ]ず|嫌い|苦手|やめ|않|없|못|\b안 |싫어|아[니닙닌]|끊"
+    r"(?<![少危])な(?:い|かっ|く|し)|ません|[わかさたまらせべれ]ず|嫌い|苦手|やめ|ダメ|だめ|駄目"
+    r"|않|없|못|\b안 |싫어|아[니닙닌]|끊|금지|지 ?[마말]"
 )
 MARK = re.compile(f"({MARK_BEFORE})|{MARK_AFTER}")
 CJK_CLAUSE_END = re.compile(r"[,.;!?。、\n]|但|(?<=[고며만])\s")
@@ -136,7 +141,8 @@ def _denial(clause: str, cue: re.Match[str]) -> Denial:
 def _cjk_denial(clause: str, mark: re.Match[str]) -> Denial:
     before = CJK_CONTENT.findall(clause[max(0, mark.start() - 20) : mark.start()])
     after = CJK_CONTENT.findall(clause[mark.end() : mark.end() + 20])
-    return Denial(frozenset(after[:4] if mark[1] else before[-3:]), frozenset(before + after))
+    # Japanese has some of the Chinese marks too, at the end of a clause.
+    return Denial(frozenset(after[:4] if mark[1] and after else before[-3:]), frozenset(before + after))
 
 
 def _meaning(text: str) -> frozenset[str]:

@@ -38,7 +38,7 @@ def read_log(data: bytes) -> Parsed:
     calls = min(data.count(b'"record_ids"'), data.count(b",") // 4)
     ids = (data.count(b",") - 4 * calls) // (2 if b'"scores"' in data else 1)
     check_count(max(lines, calls) + ids, MAX_EVENTS, "lines and record ids")
-    parsed = Parsed()
+    parsed = Parsed(causes=[] if data else ["all of it: the file is empty, so it may have been cut short"])
     for place, text in _calls(data):
         try:
             parsed.accesses += _accesses(_LINE.decode(text))

@@ -18,6 +18,7 @@ from memory_lifecycle.usage.logfile import MAX_EVENTS, Parsed, UnreadableError, 
 SOURCE = "bedrock-agentcore.amazonaws.com"
 OPERATIONS = {"GetMemoryRecord": "get", "ListMemoryRecords": "list", "RetrieveMemoryRecords": "retrieve"}
 HIDDEN = frozenset({"", "HIDDEN_DUE_TO_SECURITY_REASONS", "***"})
+UNCERTAIN = re.compile(r"[*{<$%\[]")  # a wildcard, or how a variable begins
 MAX_VALUES = 2_500_000
 MAX_CACHED = 512  # bytes of a search's parameters
 
@@ -142,7 +143,7 @@ class TrailReader:
             return
         if not memory_id:
             raise ValueError("names no memory")
-        if operation != "get":
+        if operation == "retrieve":
             parsed.searched_by_others.add((at.date(), memory_id))
         event_id = event.shared_event_id or (event.addendum and event.addendum.original) or event.event_id
         who = event.user_identity
@@ -184,15 +185,17 @@ class TrailReader:
             isinstance(params.search_criteria, str)
             or strategy_id != (params.memory_strategy_id or criteria.memory_strategy_id)
             or bool(params.metadata_filters or criteria.metadata_filters)
-            or "*" in f"{params.namespace}{params.namespace_path}"
+            or bool(UNCERTAIN.search(f"{params.namespace}{params.namespace_path}"))
         )
         return Request(_id_of(params.memory_id), None, None, scope, length, strategy_id, narrowed)
 
     def _hash_scope(self, namespace: str | None, path: str | None) -> tuple[str | None, int | None]:
-        """Where the service's reading is in doubt (a wildcard, a path that ends mid-segment), takes the widest."""
-        if namespace and not path and "*" not in namespace and normal(namespace) != "/":
-            return self._keyed(normal(namespace)), None
-        prefix = "/" + (path or namespace or "").partition("*")[0].removeprefix("/")
+        """The widest reading of what is in doubt: a wildcard, an unfilled `{actorId}`, or part of a segment."""
+        given = path or namespace or ""
+        certain = UNCERTAIN.split(given)[0]
+        if not path and certain == given and normal(given) != "/":
+            return self._keyed(normal(given)), None
+        prefix = "/" + certain.removeprefix("/")
         return (None, None) if prefix == "/" else (self._keyed(prefix), len(prefix))
 
 

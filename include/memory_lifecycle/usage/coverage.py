@@ -1,12 +1,12 @@
 """On which days would we have seen a memory's use?"""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from memory_lifecycle import clock
 from memory_lifecycle.clock import DAY
-from memory_lifecycle.usage.ledger import Day, Unmatched
+from memory_lifecycle.usage.ledger import Day, Ledger, Unmatched
 
 DELIVERY_ALLOWANCE = timedelta(hours=1)
 NO_TRAIL = (
@@ -22,8 +22,20 @@ class Coverage:
     last_day: date
     lost: tuple[date, ...]  # the window's uncovered days that come after a covered one
     unmatched: dict[date, Unmatched]  # and those on which the trail lacks searches that the usage logs show
-    is_proved: bool  # it shows another caller's search; our own listings do not prove that an agent's would be there
+    is_proved: bool  # it shows another caller's Retrieve; no listing proves that one would be there
     has_trail: bool
+    unread_days: int = 0  # before the window: a trail has them, and nobody has read them
+
+
+def unread_days(ledger: Ledger, trails: Iterable[str], since: date, before: date) -> set[date]:
+    """Those for which a trail has files that no ingest has looked at."""
+    found = set[date]()
+    for trail in trails:
+        if (first := max(since, ledger.beginnings.get(trail, date.max))) < before:
+            found.update(
+                day for day in clock.days_between(first, before - DAY) if not is_listed(ledger.days, day, [trail])
+            )
+    return found
 
 
 def is_listed(days: Mapping[date, Day], day: date, trails: Sequence[str]) -> bool:

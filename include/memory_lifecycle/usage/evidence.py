@@ -94,11 +94,10 @@ class Evidence:
             )
 
     def _searched(self, day: date) -> set[str]:
-        """The memories that another caller searched. An ignored one's List proves no more than our own."""
+        """The memories with another caller's Retrieve. No List, whoever made it, proves that those are logged."""
         found = set[str]()
-        for table in self._history.read(self._paths(day, "trail"), ["memory_id", "operation", "principal", "caller"]):
-            lists = (pc.field("operation") == "list") & ~self._is_ignored(table)
-            searches = table.filter(self._ours & (lists | (pc.field("operation") == "retrieve")))
+        for table in self._history.read(self._paths(day, "trail"), ["memory_id", "operation"]):
+            searches = table.filter(self._ours & (pc.field("operation") == "retrieve"))
             if (found := found.union(pc.unique(searches["memory_id"]).to_pylist())) == self._memories:
                 break
         return found

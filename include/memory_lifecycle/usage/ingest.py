@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 
 import pyarrow as pa
 
@@ -22,7 +22,7 @@ from memory_lifecycle.model.run import Run
 from memory_lifecycle.usage import horizon
 from memory_lifecycle.usage.accounts import ConnectFor, Route, by_environment, routes
 from memory_lifecycle.usage.cloudtrail import TrailReader
-from memory_lifecycle.usage.coverage import is_listed
+from memory_lifecycle.usage.coverage import is_listed, unread_days
 from memory_lifecycle.usage.history import History
 from memory_lifecycle.usage.ledger import REDELIVERY_DAYS, Day, DayFiles, Flaw, Ledger
 from memory_lifecycle.usage.logfile import Parsed
@@ -35,6 +35,7 @@ from memory_lifecycle.usage.sources import Source, Trail, UsageLog, log_name
 log = logging.getLogger(__name__)
 
 COMMIT_ROWS = 50_000
+BACKLOG_TIME = timedelta(minutes=15)  # that one run gives to a trail's older days
 
 
 @dataclass
@@ -73,10 +74,12 @@ def ingest(
     retry_set_aside: bool = False,
     rebuild: bool = True,
     connect_for: ConnectFor = by_environment,
+    backlog_before: date = date.min,
 ) -> Ingested:
     """Reads the files of some delivery days that no run has read yet. Failures are in the result.
 
     With `rebuild`, those of the days that `access` has lost are read again, as far as the logs still have them.
+    Last come the days before `backlog_before` that a trail has and nobody has read, as time allows.
     """
     lake = Lake.open(Folder.at(config.lake, open_s3))
     with leased(lake.root, "ingest"):
@@ -92,6 +95,7 @@ def ingest(
             for day in days:
                 if day <= clock.today():
                     session.read_day(day)
+            session.read_backlog(backlog_before)
         if lost and not session.result.failures:
             session.history.write_off(lost)
         session.compare_logs()
@@ -125,7 +129,7 @@ def catch_up(
     }
     if run.is_live:
         days.update(clock.days_between(clock.today() - recent_days * DAY, clock.today()))
-    return ingest(config, run, sorted(days), open_s3, rebuild=False, connect_for=connect_for)
+    return ingest(config, run, sorted(days), open_s3, rebuild=False, connect_for=connect_for, backlog_before=needed[0])
 
 
 def _groups(config: Config) -> set[tuple[str, ...]]:
@@ -145,6 +149,7 @@ class _Session:
         self._horizon = self.history.horizon or date.min
         self._reader = Reader(self._parser.read)
         self._trails: set[str] = set()
+        self._logs: set[str] = set()
         self._sources: list[Source] = []
         self.result = Ingested()
 
@@ -154,12 +159,21 @@ class _Session:
     def add_trail(self, route: Route) -> None:
         self._trails.add(route.trail.name)
         try:
-            self._sources.append(Trail(*route, self._parser.read))
+            trail = Trail(*route, self._parser.read)
+            self._ledger.note_beginnings({trail.name: trail.first_day()})
+            self._sources.append(trail)
         except (OSError, LifecycleError) as error:
             self._fail(route.trail.name, error)
 
     def add_usage_log(self, location: str, folder: Folder) -> None:
         self._sources.append(UsageLog(location, folder))
+        self._logs.add(log_name(location))
+
+    def read_backlog(self, before: date) -> None:
+        until, readable = clock.now() + BACKLOG_TIME, self._trails & {source.name for source in self._sources}
+        for day in sorted(unread_days(self._ledger, readable, self._horizon, before), reverse=True):
+            if clock.now() < until:
+                self.read_day(day)
 
     def compare_logs(self) -> None:
         try:
@@ -186,19 +200,22 @@ class _Session:
         unseen = self._out_of_sight(day, summary, listed)
         if jobs := [job for job in found if self._is_due(job, files)]:
             files.owed.update(job.url for job in jobs)
-            summary.note_unread(unseen | files.unread_in(self._trails))
+            summary.note_unread(unseen | self._unread(files))
             self._ledger.save_days()
             self._ledger.save_files(day, files)
             self._read(day, jobs, files)
-        summary.note_unread(unseen | files.unread_in(self._trails))
+        summary.note_unread(unseen | self._unread(files))
         summary.listed |= dict.fromkeys(listed, began)
         summary.is_retraced |= retraces and self._trails <= listed
 
+    def _unread(self, files: DayFiles) -> Counter[str]:
+        return files.unread_in(self._trails) + Counter({name: files.unread_of(name) for name in self._logs})
+
     def _out_of_sight(self, day: date, summary: Day, listed: set[str]) -> Counter[str]:
-        """A trail that cannot be listed has the unread files that it had, and one if the day may have brought more."""
+        """A source that cannot be listed has the unread files that it had, and one if the day may have brought more."""
         every = dict.fromkeys([*self._trails, *summary.listed], summary.unread)
         before = Counter(every if summary.unread_in is None else summary.unread_in)
-        before |= Counter(trail for trail in self._trails if not is_listed(self._ledger.days, day, [trail]))
+        before |= Counter(name for name in self._trails | self._logs if not is_listed(self._ledger.days, day, [name]))
         return Counter({trail: count for trail, count in before.items() if trail not in listed})
 
     def _list(self, day: date) -> tuple[set[str], list[Job]]:
@@ -253,6 +270,8 @@ class _Session:
                 "%s has %d malformed memory events, so its day is uncovered", job.url, parsed.malformed_memory_events
             )
             files.flawed[job.url] = Flaw(job.file.version, is_traced=True)
+        elif parsed.causes:  # a usage log, which is read again if it is mended
+            files.flawed[job.url] = Flaw(job.file.version, costs_coverage=False, is_traced=True)
         else:
             files.flawed.pop(job.url, None)
             files.read.add(job.url)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from datetime import date, datetime
+from functools import cached_property
 
 from msgspec import Struct, field
 
@@ -16,7 +17,7 @@ LOG_PREFIX = "usage log "
 
 
 class Flaw(Struct):
-    """A file that could not be read, or that held a malformed memory event."""
+    """A file that could not be read, or that held a malformed memory event or line."""
 
     version: str
     failed_in: list[str] = field(default_factory=list)  # run ids
@@ -39,6 +40,13 @@ class DayFiles(Struct):
         owed = Counter(map(origin_of, self.owed - self.flawed.keys()))
         return Counter({t: self._flawed_in(t, trails) + sum(owed[o] for o in owed if holds(t, o)) for t in trails})
 
+    def unread_of(self, log: str) -> int:
+        """The files of a usage log, by its name, that have not been read whole."""
+        return sum(
+            url.startswith(f"{log.removeprefix(LOG_PREFIX)}/") and not origin_of(url)
+            for url in {*self.owed, *self.flawed}
+        )
+
     def _flawed_in(self, trail: str, trails: Collection[str]) -> int:
         """An earlier release's flaw counts against all `trails` if none of their locations has the file."""
         return sum(
@@ -58,10 +66,12 @@ class Unmatched(Struct):
 
 class Day(Struct):
     listed: dict[str, datetime] = field(default_factory=dict)  # by trail or usage log
-    unread: int = 0  # trail files seen but not read whole
-    unread_in: dict[str, int] | None = None  # the same by trail, which an earlier release did not note
+    unread: int = 0  # files seen but not read whole
+    unread_in: dict[str, int] | None = None  # the same by trail or log, which an earlier release did not note
     searched_in: dict[str, set[str]] = field(default_factory=dict)  # by origin: memories with a List or Retrieve event
-    only_ours_in: dict[str, set[str]] = field(default_factory=dict)  # of those, the ones that no other caller searched
+    only_ours_in: dict[str, set[str]] = field(
+        default_factory=dict
+    )  # of those, the ones with no other caller's Retrieve
     searched: set[str] = field(default_factory=set)  # those that an earlier release saw,
     searched_trails: set[str] = field(default_factory=set)  # in one or other of these
     is_retraced: bool = False  # the files that it had read were read again
@@ -106,6 +116,16 @@ class Ledger:
     def __init__(self, lake: Lake) -> None:
         self._folder = lake.root / "ingest"
         self.days = self._folder.load("days.json", dict[date, Day]) or {}
+
+    @cached_property
+    def beginnings(self) -> dict[str, date]:
+        """By trail, the first day for which it has files."""
+        return self._folder.load("trails.json", dict[str, date]) or {}
+
+    def note_beginnings(self, found: dict[str, date]) -> None:
+        if found.items() - self.beginnings.items():
+            self.beginnings.update(found)
+            self._folder.save("trails.json", self.beginnings)
 
     def day(self, day: date) -> Day:
         return self.days.setdefault(day, Day(stored_bytes=0))

@@ -28,7 +28,7 @@ class Parsed:
     accesses: list[Access] = field(default_factory=list)
     table: pa.Table | None = None  # in place of `accesses`, from the helper
     searched: set[tuple[date, str]] = field(default_factory=set)  # days on which the trail shows a memory's searches
-    searched_by_others: set[tuple[date, str]] = field(default_factory=set)  # with success, and not by the pipeline
+    searched_by_others: set[tuple[date, str]] = field(default_factory=set)  # by a Retrieve that was not ours
     malformed: int = 0
     malformed_memory_events: int = 0
     causes: list[str] = field(default_factory=list)  # of a usage log's first few malformed lines

@@ -15,6 +15,7 @@ from memory_lifecycle.usage.logfile import Parsed
 ORGANISATION = re.compile(r"o-[a-z0-9]+")
 REGION = re.compile(r"[a-z-]+-\d+")
 TRAIL_FILE = re.compile(r"(\.json\.gz|_CloudTrail_[^/]*\.json)$", re.IGNORECASE)
+FIRST_MEMORY = date(2025, 7, 1)  # there was no AgentCore before
 LOG_FILE = re.compile(r"\.jsonl?(\.gz)?$", re.IGNORECASE)
 
 
@@ -32,6 +33,21 @@ class Trail:
             raise LifecycleError(f"{folder.url()} has no AWSLogs/ACCOUNT/CloudTrail/REGION/ for {', '.join(lacking)}")
         if not self._regions:
             raise LifecycleError(f"{folder.url()} has no AWSLogs/ACCOUNT/CloudTrail/REGION/ below it")
+
+    def first_day(self) -> date:
+        return max(FIRST_MEMORY, min(in_parallel(self._first_day_in, self._regions)))
+
+    def _first_day_in(self, region: str) -> date:
+        """No later than its first file. The earliest folder may have been emptied."""
+        numbers = list[str]()
+        for _ in ("year", "month", "day"):
+            if not (names := list(filter(str.isdecimal, self.folder.names("/".join([region, *numbers]))))):
+                break
+            numbers.append(names[0])
+        try:
+            return date(*map(int, [*numbers, "1", "1"][:3])) if numbers else date.max
+        except ValueError:  # a stray folder
+            return FIRST_MEMORY
 
     def files(self, day: date) -> list[File]:
         listings = in_parallel(self.folder.files, [f"{region}/{day:%Y/%m/%d}" for region in self._regions])

@@ -24,6 +24,7 @@ from memory_lifecycle.usage.bases import Bases, LostBaseError, Total
 from memory_lifecycle.usage.cloudtrail import masked
 from memory_lifecycle.usage.coverage import Coverage
 from memory_lifecycle.usage.evidence import SCOPE
+from memory_lifecycle.usage.sources import log_name
 from memory_lifecycle.usage.tally import DAY_SECONDS, RecordIndex, Small, Tallies, Tally
 
 RECENT = timedelta(days=30)
@@ -66,8 +67,10 @@ class UsageCounter:
         self._keyed, self._trails = tables.lake.keyed, tables.registry.config.trails_of(tenant)
         self.index = RecordIndex(catalog, self._keyed)
         accesses = accesses or Accesses(tables.lake)
-        self._history, self._days = accesses.history, accesses.ledger.days
+        self._history, self._ledger, self._days = accesses.history, accesses.ledger, accesses.ledger.days
+        self._logs = list(map(log_name, tables.registry.config.usage_logs))
         self.damaged: list[date] = self._history.damaged  # the days that `access` has lost
+        self.has_logs = bool(self._logs) and any(self._history.paths(day, "log") for day in self._history.files)
         self._evidence = accesses.about(tenant, self.index)
         self._access_days = tables.registry.config.retention.access_days
         self._bases, self.horizon = Bases(tables.lake, tables.registration.id), self._history.horizon
@@ -86,7 +89,16 @@ class UsageCounter:
         )
         if not found.is_proved and as_of.date() < clock.today():  # the proof may have lain in a dropped day
             self._require_kept(as_of, timedelta(days=window + 1))
+        first_judged = found.last_day - timedelta(days=window - 1)
+        if unread := coverage.unread_days(self._ledger, self._trails, self.horizon or date.min, first_judged):
+            return replace(found, share=0.0, unread_days=len(unread))  # any record may have been read on those
         return found
+
+    def has_lost_reads(self, first: date, last: date) -> bool:
+        """Of those days, has `access` lost one, or was a usage log not read whole?"""
+        logged = (self._days[day] for day in clock.days_between(first, last) if day in self._days)
+        is_cut = any(day.unread_in and day.has_unread(self._logs) for day in logged)
+        return is_cut or any(first <= day <= last for day in self.damaged)
 
     def beginning(self, as_of: datetime) -> tuple[datetime, Tallies]:
         """Where counting starts for the usage as of that moment, and the totals until then."""

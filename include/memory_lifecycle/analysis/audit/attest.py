@@ -15,9 +15,7 @@ from memory_lifecycle.analysis.audit.verify import Verification, verify
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import REMOVALS
-from memory_lifecycle.policy.decisions import ttl_days
-
-TTL_REASONS = ["ttl", "sensitive_ttl", "volatile_ttl"]
+from memory_lifecycle.policy.ttl import TTLS, Ttls
 
 
 class Lateness(Struct, frozen=True):
@@ -104,11 +102,12 @@ def attest(tables: Tables, first: date, last: date, head: str | None = None) -> 
 
 def _latest(tables: Tables, removals: pa.Table) -> Iterator[Lateness]:
     """For each policy and TTL. The time that a hold or a grace period kept the record counts."""
-    rows = removals.filter(pc.field("reason").isin(TTL_REASONS)).select(["record_id", "reason", "policy_version", "at"])
+    rows = removals.filter(pc.field("reason").isin(TTLS)).select(["record_id", "reason", "policy_version", "at"])
     known = among("record_id", rows["record_id"].to_pylist())
-    frame = rows.to_pandas().merge(tables.catalog().columns("record_id", "kind", "origin", where=known))
+    entries = tables.catalog().columns("record_id", "kind", "origin", "restored", "restored_in_bulk", where=known)
+    frame = rows.to_pandas().merge(entries).assign(sensitive=True, volatile=True)
     for (version, reason), group in frame.groupby(["policy_version", "reason"]):
-        days = ttl_days(group.assign(sensitive=True, volatile=True), tables.policies.get(version))[reason]
+        days = Ttls(tables.catalog(), tables.policies.get(version)).join(group)[reason]
         late = ((group["at"] - group.origin) / clock.DAY - days).dropna()
         if len(late):
             row, removed = group.loc[late.idxmax()], group["at"][late.idxmax()].to_pydatetime()

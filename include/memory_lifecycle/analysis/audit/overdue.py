@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from datetime import date
 
 import numpy as np
-import pandas as pd
 import pyarrow.compute as pc
 from msgspec import Struct
 
 from memory_lifecycle import clock
 from memory_lifecycle.catalog.overrides import Answers, Holds
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.policy.decisions import ttl_days
 from memory_lifecycle.policy.scorers import days_since
 from memory_lifecycle.policy.scoring import with_traits
+from memory_lifecycle.policy.ttl import Ttls, shortest
 
 
 class Overdue(Struct, frozen=True):
@@ -28,10 +27,10 @@ class Overdue(Struct, frozen=True):
 def overdue(tables: Tables) -> Iterator[Overdue]:
     """As of the last inventory's records, and today's date."""
     tenant, now = tables.settings, clock.now()
-    holds, answers = Holds(tables, now), Answers(tables, now)
+    holds, answers, ttls = Holds(tables, now), Answers(tables, now), Ttls(tables.catalog(), tenant)
     for batch in tables.catalog().batches():
         entries = with_traits(batch.filter(pc.field("gone").is_null()).to_pandas(), tenant)
-        late = days_since(entries.origin, now) - pd.concat(ttl_days(entries, tenant), axis=1).min(axis=1)
+        late = days_since(entries.origin, now) - shortest(ttls.join(entries))
         entries = answers.join(entries.assign(late=late)[late > 0])
         why = np.select(
             [holds.cover(entries), days_since(entries.spared_at, now) < tenant.grace_days],

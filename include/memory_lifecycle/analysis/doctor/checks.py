@@ -10,20 +10,20 @@ import botocore.session
 from memory_lifecycle.analysis.doctor import memory as memories
 from memory_lifecycle.analysis.doctor import models, storage
 from memory_lifecycle.analysis.doctor.exam import Exam, sit
-from memory_lifecycle.analysis.doctor.filters import time_filters
 from memory_lifecycle.analysis.doctor.finding import Finding, Result, attempt
 from memory_lifecycle.analysis.doctor.fleets import to_examine
 from memory_lifecycle.analysis.doctor.usage_logs import usage_log
 from memory_lifecycle.analysis.doctor.via import Via
 from memory_lifecycle.aws.bedrock import Bedrock
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.aws.profiles import PROFILE
 from memory_lifecycle.catalog.customers import open_tenant
 from memory_lifecycle.config import Config, Tenant
-from memory_lifecycle.errors import AwsError
+from memory_lifecycle.config.models import PROFILE
+from memory_lifecycle.consolidation.opinions import NO_MODELS
+from memory_lifecycle.errors import AwsError, LifecycleError
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.policy.probes import ask_all
-from memory_lifecycle.policy.scorers import BUILT_IN, NAME_A_SCORER, NO_SCORER
+from memory_lifecycle.policy.scorers import BUILT_IN
 from memory_lifecycle.usage.accounts import by_environment, routes
 
 SIGN_IN = "Set AWS_PROFILE or the key variables, or sign in again."
@@ -31,7 +31,6 @@ FIX_LAKE = "Check `lake`, and allow s3:ListBucket, s3:GetObject and kms:Decrypt;
 FIX_TRAIL = "Point `trails` at the folder that holds AWSLogs/, and allow s3:ListBucket on it to the role that reads it."
 FIX_MEMORY = "Check `memory_id`, the region and the account, and allow bedrock-agentcore:GetMemory."
 FIX_LISTING = "Allow bedrock-agentcore:ListMemoryRecords on the whole memory."
-FIX_FILTERS = f"{FIX_LISTING} If it is the filter that is refused, set `full_listings: true`."
 FIX_PROBES = "Check the file that `probes` names, and allow bedrock-agentcore:RetrieveMemoryRecords."
 FIX_MODEL = "Check the id, the region and the account's access, and allow bedrock:InvokeModel on profile and model."
 FIX_LIFECYCLE = "Check that the model still exists in this region, and allow bedrock:GetFoundationModel."
@@ -67,8 +66,6 @@ def _examine(via: Via, tenants: Mapping[str, Tenant]) -> Iterator[Finding]:
         memory = via.memory(tenant)
         if tenant.scorer not in BUILT_IN:
             yield attempt("scorer", name, partial(_scorer, tenant), "Put its module on the Python path, beside dags/.")
-        if not tenant.names_scorer:
-            yield Finding("scorer", name, "warning", NO_SCORER, NAME_A_SCORER)
         yield from _memory(config, name, memory, is_first=tenant.memory_id not in seen)
         seen.add(tenant.memory_id)
         yield Finding("events", name, *storage.events(trails_of[name], tenant.memory_id))
@@ -91,7 +88,7 @@ def _sit_exams(via: Via, tenants: Mapping[str, Tenant]) -> Iterator[tuple[Findin
         tenant, subject = tenants[alike[0]], ", ".join(alike)
         try:
             exam = sit(Bedrock(via.memory(tenant).aws, tenant.consolidation), tenant, via.config.prices)
-        except AwsError as error:
+        except LifecycleError as error:
             yield Finding("exam", subject, "failed", str(error), FIX_MODEL), None
         else:
             yield Finding("exam", subject, *exam.result), exam
@@ -131,7 +128,6 @@ def _memory(config: Config, name: str, memory: Memory, is_first: bool) -> Iterat
         ("strategies", partial(memories.strategies, memory), FIX_MEMORY),
         ("native ttl", partial(memories.native_ttl, memory), FIX_MEMORY),
         ("templates", partial(memories.templates, memory), FIX_LISTING),
-        ("time filters", partial(time_filters, memory), FIX_FILTERS),
         *[("ownership", partial(memories.ownership, memory, config), FIX_LISTING)] * is_first,
     ]
     for check, look, fix in checks:
@@ -143,9 +139,16 @@ def _memory(config: Config, name: str, memory: Memory, is_first: bool) -> Iterat
 
 def _models(name: str, bedrock: Bedrock) -> Iterator[Finding]:
     settings = bedrock.settings
+    try:
+        first, second = [*bedrock.model_ids, None, None][:2]
+    except AwsError as error:
+        yield Finding("model", name, "failed", str(error), FIX_MODEL)
+        return
+    if not first:
+        yield Finding("model", name, "warning", NO_MODELS, "Name `model_id` and `verify_model_id`.")
     for check, model_id, call in (
-        ("model", settings.model_id, models.answers),
-        ("second model", settings.verify and settings.verify_model_id, models.answers),
+        ("model", first, partial(models.answers, is_structured=settings.structured_output)),
+        ("second model", second, partial(models.answers, is_structured=settings.verify_structured_output)),
         ("embeddings", settings.embedding_model_id, models.embeds),
     ):
         if model_id:

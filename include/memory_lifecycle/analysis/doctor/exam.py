@@ -19,9 +19,9 @@ from memory_lifecycle.consolidation import prompt, second_opinion
 from memory_lifecycle.consolidation.candidates import Request
 from memory_lifecycle.consolidation.controls import Case, mixed
 from memory_lifecycle.consolidation.groups import Group, Target
-from memory_lifecycle.consolidation.opinions import Ask, Models
+from memory_lifecycle.consolidation.opinions import NO_MODELS, Ask, Models
 from memory_lifecycle.consolidation.prompt import KEEPING, REWRITES
-from memory_lifecycle.errors import DeclinedError
+from memory_lifecycle.errors import DeclinedError, RefusedError
 from memory_lifecycle.model.rows import JUNK, Planned
 from memory_lifecycle.parallel import batched, in_parallel
 from memory_lifecycle.text.content import prose
@@ -84,6 +84,8 @@ def cases() -> list[Case]:
 def sit(bedrock: Bedrock, tenant: Tenant, prices: Prices) -> Exam:
     """It asks about junk and distilling only where a night would."""
     settings, models, before = tenant.consolidation, Models.of(bedrock, tenant), bedrock.aws.counts.copy()
+    if not models.first:
+        raise RefusedError(NO_MODELS)
     is_off = {JUNK: not tenant.models_name_junk, "distil": not settings.distil}
     asked = [case for case in cases() if not is_off.get(case.outcome)]
     # A first opinion writes its own text, so a bad one of ours is a question for the second alone.
@@ -93,10 +95,10 @@ def sit(bedrock: Bedrock, tenant: Tenant, prices: Prices) -> Exam:
         random.Random(0).shuffle(asked)
         replies = in_parallel(partial(_second, models.second), batched(asked, BATCH), settings.concurrency)
         answers += [answer for reply in replies for answer in reply]
-    opinions = len(settings.model_ids)
+    opinions = len(models.ids)
     spent = bedrock.aws.counts - before
     return Exam(
-        dict(zip([FIRST, SECOND], settings.model_ids, strict=False)),
+        dict(zip([FIRST, SECOND], models.ids, strict=False)),
         {part: count for part in (FIRST, SECOND, CONTROLS) if (count := sum(own.part == part for own in answers))},
         [answer for answer in answers if answer.mistake],
         sum(sum(answer.harms for answer in answers if answer.case is case) == opinions for case in asked),
@@ -131,7 +133,8 @@ def _first(ask: Ask, tenant: Tenant, case: Case) -> Answer:
     if case.outcome not in REWRITES:
         return Answer(FIRST, case)
     own_words = words(prose(claim.text)).difference(INTERCHANGEABLE, *(words(prose(text)) for text in case.a))
-    flaw = rewrite_flaw(case.a, claim.text, settings.verify) or ("words of its own" if len(own_words) > 1 else None)
+    flaw = rewrite_flaw(case.a, claim.text, settings.has_two_opinions)
+    flaw = flaw or ("words of its own" if len(own_words) > 1 else None)
     return Answer(FIRST, case, flaw and f"wrote ({flaw}): {claim.text}")
 
 

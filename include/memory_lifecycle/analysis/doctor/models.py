@@ -5,15 +5,16 @@ import re
 from memory_lifecycle.analysis.doctor.finding import Result
 from memory_lifecycle.aws.bedrock import HARMLESS, Bedrock
 from memory_lifecycle.aws.clients import MODELS, Aws
-from memory_lifecycle.aws.profiles import PROFILE, PROFILE_REGIONS, suited
+from memory_lifecycle.config.models import PROFILE_REGIONS, foundation
 from memory_lifecycle.errors import AwsError
 
 EMPTY_REPLY = {"type": "object", "properties": {}, "additionalProperties": False}
 
 
-def answers(bedrock: Bedrock, model_id: str) -> Result:
+def answers(bedrock: Bedrock, model_id: str, is_structured: bool) -> Result:
     """Only a call settles access: IAM, the account's model agreements and its quotas all have a say."""
-    if bedrock.converse(model_id, "Reply with {} and nothing else.", EMPTY_REPLY, HARMLESS) is None:
+    schema = EMPTY_REPLY if is_structured else None
+    if bedrock.converse(model_id, "Reply with {} and nothing else.", schema, HARMLESS) is None:
         return Result("failed", "its answer was cut off", "Choose another model.")
     return Result("ok", f"{model_id} answers")
 
@@ -24,9 +25,9 @@ def embeds(bedrock: Bedrock, model_id: str) -> Result:
 
 
 def region(aws: Aws, profile: re.Match[str]) -> Result:
-    where = str(aws.client(MODELS).meta.region_name)
+    where = aws.region(MODELS)
     if not re.match(PROFILE_REGIONS[profile[1]], where):
-        fix = f"Name a profile of that region, such as {suited(profile.string, where)}."
+        fix = "Name a profile of that region, or no model: the defaults suit it."
         return Result("failed", f"{profile[0]} profiles cannot be called in {where}", fix)
     return Result("ok", f"{profile[0]} suits {where}")
 
@@ -64,4 +65,4 @@ def lifecycle(aws: Aws, model_id: str) -> Result:
 
 def _foundation_model(model_id: str) -> str | None:
     is_opaque = model_id.startswith("arn:") and not re.search(r":(foundation-model|inference-profile)/", model_id)
-    return None if is_opaque else PROFILE.sub("", model_id.rpartition("/")[2])
+    return None if is_opaque else foundation(model_id)

@@ -20,7 +20,6 @@ NOT_REPLAYED = {
         "mode",
         "list_lag_seconds",
         "extraction_lag_seconds",
-        "full_listings",
     ),
     *("strategy_kinds", "namespace_templates", "probes", "archive", "archive_days", "consolidation", "screening"),
 }
@@ -37,7 +36,7 @@ def settings(policy: Tenant) -> dict[str, Any]:
     own = dict(_flat(policy.model_dump(exclude=NOT_REPLAYED)))
     if policy.ignore_principals:  # an ARN can name a person
         own["ignore_principals"] = f"{len(policy.ignore_principals)} named"
-    return {key: value for key, value in own.items() if key in ALWAYS_SHOWN or value != usual[key]}
+    return {key: value for key, value in own.items() if key in ALWAYS_SHOWN or value != usual.get(key, "not named")}
 
 
 def _flat(values: dict[str, Any], path: str = "") -> Iterator[tuple[str, Any]]:

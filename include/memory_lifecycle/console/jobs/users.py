@@ -74,7 +74,7 @@ def follow_up(job: Job, erasures: list[str], keep: Keep) -> bool:
 def _reach(job: Job) -> list[list[str]]:
     """What decides how far an erasure goes, beside the settings: the holds, and the store's own templates."""
     templates = reachable(*job.opened[:2]).strategies.templates
-    holds = [hold.id for hold in job.tables.holds.all() if hold.is_active(clock.now())]
+    holds = [hold.id for hold in job.tables.all_holds() if hold.is_active(clock.now())]
     return [sorted(template.text for template in templates), holds]
 
 

@@ -28,7 +28,7 @@ OUTCOMES = {
 
 
 def review(tables: Tables, query: Query) -> Page:
-    waiting = sorted(reviewing.pending(tables), key=lambda question: (question.topic != "plan", question.queued_at))
+    waiting = sorted(reviewing.pending(tables), key=lambda question: (bool(question.record_id), question.queued_at))
     offer = Offer("Send the answers", "answer", {"tenant": tables.name, "terms": reviewing.terms(tables)})
     asked = Choices("", choices(tables, query.part(waiting)), offer, len(waiting), query.offset)
     return Page(
@@ -70,7 +70,15 @@ def choices(tables: Tables, questions: Sequence[Question]) -> list[Choice]:
         facts: list[tuple[str, Value]] = [("Why", question.detail), ("Its plan", link("last nights", "tenant", name))]
         return Choice(question.id, "A plan over its limit", [], facts, options)
 
-    return [about_plan(question) if question.topic == "plan" else about_record(question) for question in questions]
+    def about_models(question: Question) -> Choice:
+        options = {
+            "reject": "They stay stopped until a model is changed.",
+            "approve": "The next night asks them again.",
+        }
+        return Choice(question.id, "Models that were stopped", [], [("Why", question.detail)], options)
+
+    about = {"plan": about_plan, "models": about_models}
+    return [about.get(question.topic, about_record)(question) for question in questions]
 
 
 def merges(tables: Tables, query: Query) -> Page:

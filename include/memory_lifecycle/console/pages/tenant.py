@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memory_lifecycle import clock
-from memory_lifecycle.config import Tenant
+from memory_lifecycle.config import Consolidation, Tenant
 from memory_lifecycle.console import blocks
 from memory_lifecycle.console.blocks import Bars, Block, Cell, Notes, Offer, Page, Tiles, Value, link, words
 from memory_lifecycle.console.pages.records import AGES, LIVE, STATES, aged
@@ -127,12 +127,15 @@ def _policy(settings: Tenant) -> Block:
             "Sensitive TTL": settings.sensitive_ttl_days and days(settings.sensitive_ttl_days),
             "Volatile TTL": settings.volatile_ttl_days and days(settings.volatile_ttl_days),
             "A night's limit": f"{limits.max_share:.0%} of the records, and at most {limits.max_records:,}",
-            "Consolidation": " and ".join(dict.fromkeys(settings.consolidation.model_ids))
-            if settings.consolidation.enabled
-            else "off",
+            "Consolidation": _models(settings.consolidation),
             "Version": settings.policy_version,
         },
     )
+
+
+def _models(settings: Consolidation) -> str:
+    named = [settings.model_id, settings.verify_model_id] if settings.verify else [settings.model_id]
+    return ", then ".join(name or "the region's default model" for name in named) if settings.enabled else "off"
 
 
 def _kinds(settings: Tenant) -> Block:

@@ -45,7 +45,8 @@ def restored(tables: Tables, outcomes: Sequence[Outcome], is_preview: bool) -> P
         title="What would be restored" if is_preview else "Restore",
         tenant=name,
         status=Cell(tally(list(outcomes)), tone=_worst([outcome.status for outcome in outcomes])),
-        about=f"A restored record gets a new id, and is safe from the policy for {tables.settings.grace_days} days.",
+        about=f"A restored record gets a new id, and is safe from the policy for {tables.settings.grace_days} days. "
+        "One that you name by its id then goes only by a named TTL or a person.",
         blocks=[blocks.listing("", ["Record", "Text", "Kind", "Removed", "Status", "New id", "Note"], rows)],
     )
 

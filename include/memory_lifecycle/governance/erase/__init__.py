@@ -10,10 +10,11 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from memory_lifecycle import clock
+from memory_lifecycle.aws.events import failed_extractions
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.changes.journal import DOUBT, writing
-from memory_lifecycle.errors import UsageError
+from memory_lifecycle.errors import AwsError, UsageError
 from memory_lifecycle.governance.erase import register
 from memory_lifecycle.governance.erase.receipt import Receipt, issue, receipt
 from memory_lifecycle.governance.erase.scrub import scrub
@@ -123,7 +124,18 @@ def _search(
         users = [(subject.erasure.subject, subject.actor) for subject in subjects]
         found = [[user] for user in search(tables, memory, users, whole, thaw)]
     _sort(tables, subjects, found)
+    _note_failed_jobs(tables, memory, subjects)
     return found
+
+
+def _note_failed_jobs(tables: Tables, memory: Memory, subjects: list[Subject]) -> None:
+    try:
+        jobs = [(name, tables.lake.keyed(actor)) for name, actor in failed_extractions(memory)]
+    except AwsError:
+        jobs = None
+    for subject in subjects:
+        theirs = {subject.erasure.subject, *subject.erasure.users, *subject.users}
+        subject.failed_jobs = None if jobs is None else [name for name, user in jobs if user in theirs]
 
 
 def _sort(tables: Tables, subjects: list[Subject], found: list[list[Found]]) -> None:

@@ -7,7 +7,8 @@ from msgspec import Struct, field
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.governance.erase.survey import ELSEWHERE, Subject
+from memory_lifecycle.governance.erase.survey import Subject
+from memory_lifecycle.governance.search.found import ELSEWHERE
 from memory_lifecycle.lake.registers import Leftover
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import checked_actor
@@ -61,7 +62,12 @@ def receipt(tables: Tables, memory: Memory, subject: Subject, is_preview: bool) 
         subject=erasure.subject,
         status=_status(subject, is_preview),
         counts={place: counts.get(place, 0) for place in PLACES},
-        not_erased=[*subject.survey.failures, *_left(tables, memory, subject), *ALWAYS_LEFT],
+        not_erased=[
+            *subject.survey.failures,
+            *_left(tables, memory, subject),
+            *_beyond_us(memory, subject),
+            *ALWAYS_LEFT,
+        ],
         sweep_after=None if is_preview or erasure.swept else erasure.at + tenant.extraction_lag + tenant.list_lag,
         tenant=tables.name,
         memory_id=tenant.memory_id,
@@ -120,14 +126,14 @@ def _left(tables: Tables, memory: Memory, subject: Subject) -> Iterator[str]:
         yield f"{count} {what} are under a legal hold. The first sweep after it ends erases them."
     left = subject.leftovers
     if count := sum(leftover.count for leftover in left if leftover.place == "events"):
-        yield f"{count} events stay, since another tenant uses the same actor id, or another user the same session id."
+        yield f"{count} events stay, since they may be another tenant's or another user's."
     if count := sum(leftover.place not in ("events", ELSEWHERE) for leftover in left):
         yield (
             f"{count} records or searches may be this user's, but no template proves them so. "
             "If they are, include them; or declare theirs in `namespace_templates`, and the next sweep erases them."
         )
     if count := sum(leftover.place == ELSEWHERE for leftover in left):
-        yield f"{count} records were left in a memory or a path that the tenant no longer has. They may still be there."
+        yield f"{count} records lie in a memory or a path that is not the tenant's. Delete them there, or dismiss them."
     if count := len(subject.erasure.dismissed):
         yield f"{count} leftovers were dismissed by a person; `actions` says by whom."
     if later := ", ".join(f"{count} {what}" for what, count in survey.later.items()):
@@ -136,8 +142,22 @@ def _left(tables: Tables, memory: Memory, subject: Subject) -> Iterator[str]:
         yield f"Memory {name}, which the tenant had before, was not searched."
     if subject.erasure.is_of_everyone:
         if tables.settings.paths != ("/",):
-            yield f"Records outside {' and '.join(tables.settings.paths)} were not searched, and stay."
             yield "Events belong to the memory. Those of a user who has no record here cannot be told from others'."
         yield "The memory itself stays, and so does the tenant's name in the audit tables."
     elif not all(template.is_personal for template in memory.strategies.templates):
         yield "Shared namespaces, such as strategy-level reflections, blend users and cannot be told apart."
+
+
+def _beyond_us(memory: Memory, subject: Subject) -> Iterator[str]:
+    """The copies that other services keep."""
+    for outlet in memory.outlets:
+        yield f"{outlet}. What it has sent there stays."
+    if subject.failed_jobs is None:
+        yield "Failed extraction jobs could not be listed; allow bedrock-agentcore:ListMemoryExtractionJobs."
+    elif jobs := subject.failed_jobs:
+        yield f"{len(jobs)} failed extraction jobs may write records if they are started again: {', '.join(jobs[:10])}."
+    if runs := subject.erasure.dag_runs:
+        yield (
+            f"Airflow keeps the user's id in the parameters of {', '.join(runs)}, of its preview and of any other run "
+            "that was given it, and in its audit log. Delete those runs; `airflow db clean` trims the log."
+        )

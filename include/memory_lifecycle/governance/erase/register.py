@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from memory_lifecycle import clock
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.governance.erase.survey import Subject
+from memory_lifecycle.governance.search.found import ELSEWHERE
 from memory_lifecycle.lake.registers import EVERYONE, Erasure
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import RECORD_ID
@@ -50,7 +51,8 @@ def decide(subjects: Sequence[Subject], include: Collection[str], dismiss: Colle
     for name in sorted(set(include) & set(dismiss)):
         raise UsageError(f"{name} is both included and dismissed")
     for subject in subjects:
-        erasure, stranded = subject.erasure, [leftover.id for leftover in subject.stranded]
+        erasure, doubts = subject.erasure, subject.survey.doubts.values()
+        stranded = [leftover.id for leftover in [*subject.stranded, *doubts] if leftover.place == ELSEWHERE]
         known = {*subject.survey.doubts, *stranded, *erasure.included, *erasure.dismissed}
         for name in sorted(set(include).intersection(stranded).difference(erasure.included)):
             raise UsageError(f"{name} is outside this tenant. Delete it where it lies, and then dismiss it")
@@ -69,7 +71,8 @@ def enter(tables: Tables, run: Run, subject: Subject, decided: Collection[str]) 
     erasure = subject.erasure
     requested = ("at", "last_event", "finished", "swept", "within", "included", "dismissed")
     contents = sorted({*erasure.contents, *subject.still_to_go})
-    save(tables, subject, contents=contents, **{name: getattr(erasure, name) for name in requested})
+    dag_runs = sorted({*erasure.dag_runs, run.id}) if run.is_in_airflow and subject.actor else erasure.dag_runs
+    save(tables, subject, contents=contents, dag_runs=dag_runs, **{name: getattr(erasure, name) for name in requested})
     audit(tables, run, erasure, "requested")
     rows = [
         tables.action(

@@ -15,11 +15,13 @@ from memory_lifecycle.model.changes import Authority, DeleteEvents, Remove
 from memory_lifecycle.model.rows import ERASED, Action
 from memory_lifecycle.model.run import Run
 
+MAX_GETS = 1000  # a few minutes of the quota
+
 
 def clear_store(tables: Tables, memory: Memory, run: Run, subjects: Sequence[Subject]) -> None:
     """Records go first, being few calls and what agents read."""
-    authority = Authority("erasure", run, clock.now())
     takers = {entry.record_id: (subject, entry) for subject in subjects for entry in subject.survey.records}
+    authority = Authority("erasure", run, clock.now(), trusts_listing=len(takers) > MAX_GETS)
     commit(
         tables, memory, (Remove(row(tables, run, s, "erase", name), e) for name, (s, e) in takers.items()), authority
     )

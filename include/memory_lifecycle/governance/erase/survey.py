@@ -10,13 +10,11 @@ from msgspec.structs import replace
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.clock import EPOCH
 from memory_lifecycle.governance.search import Found
-from memory_lifecycle.governance.search.found import EVENTS, Searches, shows_use
+from memory_lifecycle.governance.search.found import ELSEWHERE, EVENTS, Searches, shows_use
 from memory_lifecycle.lake.registers import Erasure, Leftover
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Event
 from memory_lifecycle.model.rows import ERASED, MOVED, VANISHED, Entry
-
-ELSEWHERE = "elsewhere"
 
 
 @dataclass
@@ -49,6 +47,7 @@ class Subject:
     counts: Counter[str] = field(default_factory=Counter)  # erased, by place, and not yet in the erasure's totals
     contents: set[str] = field(default_factory=set)  # hashes of what it covers, which the service may reissue
     users: set[str] = field(default_factory=set)  # the keyed ids of those with events
+    failed_jobs: list[str] | None = field(default_factory=list)  # of extraction; None if they cannot be listed
     is_repeat: bool = False  # it was complete before this request, which has erased nothing so far
     is_request: bool = False  # and it has not been searched for yet
     decided_until: datetime = EPOCH  # a person's word on events or queries is not about any that are newer
@@ -67,7 +66,8 @@ class Subject:
     def leftovers(self) -> list[Leftover]:
         erasure = self.erasure
         undecided = [leftover for leftover in self.survey.doubts.values() if leftover.id not in erasure.included]
-        return [leftover for leftover in [*undecided, *erasure.stranded] if leftover.id not in erasure.dismissed]
+        by_id = {leftover.id: leftover for leftover in [*undecided, *erasure.stranded]}
+        return [leftover for name, leftover in by_id.items() if name not in erasure.dismissed]
 
     def take_in(self, tables: Tables, found: Sequence[Found], holds: Holds) -> None:
         self.survey = Survey(failures=list(dict.fromkeys(why for user in found for why in user.unread)))
@@ -86,6 +86,7 @@ class Subject:
         doubts = found.doubts()
         cutoff = self._sort_events(tables, found, doubts, holds)
         self._sort_records(tables, found, doubts, holds, cutoff)
+        self.survey.doubts |= {left.id: left for left in found.outside}
         for searches in (s for s in found.searches if self.erasure.reaches_path(s.memory_id, s.scope)):
             times = [at for at in searches.times if at <= max(cutoff, self.erasure.last_event)]
             self.survey.later += Counter(queries=(len(searches.times) - len(times)) * searches.is_theirs)

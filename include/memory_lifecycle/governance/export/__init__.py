@@ -1,6 +1,5 @@
 """The right of access: all that is held on one user, and what was done to it."""
 
-import json
 from collections.abc import Collection, Iterator, Sequence
 
 import pyarrow.compute as pc
@@ -10,15 +9,22 @@ from memory_lifecycle.aws.events import events_in
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.governance.copies import Copies
-from memory_lifecycle.governance.export.document import Done, Export, ExportedEvent, ExportedQuery, ExportedRecord
+from memory_lifecycle.governance.export.document import (
+    Done,
+    Export,
+    ExportedEvent,
+    ExportedQuery,
+    ExportedRecord,
+    plain_json,
+)
 from memory_lifecycle.governance.search import Found, reachable, search
+from memory_lifecycle.governance.search.found import ELSEWHERE
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Event
 from memory_lifecycle.model.namespaces import checked_actor
 from memory_lifecycle.model.rows import MOVED, Entry
 from memory_lifecycle.model.run import Run
-from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.usage.queries import Queries
 
 __all__ = ["Export", "export"]
@@ -39,14 +45,14 @@ def export(
         doubts = found.doubts()
         if include - doubts.keys():
             raise UsageError("an id to include is not among those that may be the user's; an export lists them")
-        withheld = {name: doubt for name, doubt in doubts.items() if name not in include}
+        withheld = {name: doubt for name, doubt in doubts.items() if name not in include or doubt.place == ELSEWHERE}
         entries = [entry for entry in found.entries if entry.record_id not in withheld]
         problems = list(found.unread)
         if tables.scope and not memory.exists:
             problems.append(f"memory {tables.settings.memory_id} was not found, so only the lake was searched")
         if moved := sum(entry.gone_reason == MOVED for entry in entries):
             problems.append(f"{moved} records were left in a memory or a path that the tenant no longer has")
-        records, former = _records(tables, memory, found, entries, problems)
+        records, former = _records(tables, found, entries, problems)
         strays = [copy for copy in found.strays if copy.record_id not in withheld]
         document = Export(
             tenant=tables.name,
@@ -74,15 +80,13 @@ def export(
 
 
 def _records(
-    tables: Tables, memory: Memory, found: Found, entries: list[Entry], problems: list[str]
+    tables: Tables, found: Found, entries: list[Entry], problems: list[str]
 ) -> tuple[list[ExportedRecord], list[ExportedRecord]]:
     """Those in the store, and those that have left it, with their copy's text if there is one."""
-    unlisted = [entry.record_id for entry in entries if not entry.gone and entry.record_id not in found.listed]
-    stored = found.listed | {s.record_id: s for s in in_parallel(memory.get, unlisted, 8) if s}
     reader, records, former = Copies(tables, thaw=True), [], []
     copies = {copy.record_id: copy for copy in reader.of(entries)}
     for entry in sorted(entries, key=lambda entry: entry.created):
-        if live := None if entry.gone else stored.get(entry.record_id):
+        if live := None if entry.gone else found.listed.get(entry.record_id):
             records.append(ExportedRecord.of(entry, live.text, live.metadata))
         if copy := copies.get(entry.record_id):
             former.append(ExportedRecord.of(entry, copy.text, copy.metadata))
@@ -97,7 +101,7 @@ def _records(
 def _events(memory: Memory, events: list[Event]) -> list[ExportedEvent]:
     whole = events_in(memory, sorted({(event.actor, event.session) for event in events}), payloads=True)
     return [
-        ExportedEvent(event.id, event.session, event.at, json.loads(json.dumps(event.content, default=str)))
+        ExportedEvent(event.id, event.session, event.at, plain_json(event.content))
         for event in sorted(whole, key=lambda event: (event.session, event.at))
     ]
 
@@ -111,5 +115,7 @@ def _queries(tables: Tables, found: Found, withheld: Collection[str]) -> Iterato
 
 
 def _actions(tables: Tables, subject: str, entries: Sequence[Entry]) -> list[Done]:
+    """A person under a legal hold must not learn of it."""
     theirs = among("record_id", [entry.record_id for entry in entries]) | (pc.field("subject") == subject)
-    return [Done(row.at, row.record_id, row.action, row.reason, row.status) for row in tables.actions.where(theirs)]
+    rows = tables.actions.where(theirs & ~pc.field("action").isin(["hold", "release"]))
+    return [Done(r.at, r.record_id, r.action, r.reason, r.status) for r in rows if r.detail != "legal_hold"]

@@ -11,9 +11,14 @@ from msgspec import Struct
 from memory_lifecycle.lake.registers import Leftover
 from memory_lifecycle.model.reasons import REASONS
 from memory_lifecycle.model.rows import Entry
-from memory_lifecycle.text.content import readable
+from memory_lifecycle.text.content import mended, readable
 
 PARTS = ("records", "archive", "removed", "events", "queries", "actions")
+
+
+def plain_json(value: object) -> Any:
+    """Without times, and without halves of characters."""
+    return json.loads(mended(json.dumps(value, default=str, ensure_ascii=False)))
 
 
 class ExportedRecord(Struct, frozen=True):
@@ -29,8 +34,9 @@ class ExportedRecord(Struct, frozen=True):
     @classmethod
     def of(cls, entry: Entry, text: str | None = None, metadata: str = "{}") -> "ExportedRecord":
         removed, reason = entry.gone if entry.gone_reason else None, entry.gone_reason
+        shown = {key: value for key, value in json.loads(metadata).items() if key.lower() != "legal_hold"}
         return cls(
-            entry.record_id, entry.kind, entry.namespace, entry.created, removed, reason, text, json.loads(metadata)
+            entry.record_id, entry.kind, entry.namespace, entry.created, removed, reason, text, plain_json(shown)
         )
 
 

@@ -54,7 +54,9 @@ def restore(tables: Tables, memory: Memory, run: Run, selection: Selection, conf
         run.require_live()
         with writing(tables, memory):
             planned, authority = plan(tables, memory, selection), Authority("restore", run, clock.now())
-            _bring_back(tables, memory, planned.items, authority, "probe" if selection.by_probe else "requested")
+            _bring_back(tables, memory, planned.items, authority, selection)
+            if selection.records:
+                _pin(tables, planned.items)
             merged = unedited(tables, memory, planned.merges)
             retiring = commit(tables, memory, _retirements(tables, run, planned, merged), authority)
         spared = {row.record_id for row in retiring.undone if row.status == "skipped" and row.detail != "legal_hold"}
@@ -74,7 +76,7 @@ def texts(tables: Tables, record_ids: Iterable[str]) -> dict[str, str]:
     return {copy.record_id: copy.text for copy in Copies(tables).of(tables.catalog().by_id(record_ids).values())}
 
 
-def _bring_back(tables: Tables, memory: Memory, items: list[Item], authority: Authority, reason: str) -> None:
+def _bring_back(tables: Tables, memory: Memory, items: list[Item], authority: Authority, selection: Selection) -> None:
     wanted = {item.copy.record_id: item for item in items if item.copy and item.status == "to_restore"}
     copies = Copies(tables, thaw=True)
 
@@ -83,12 +85,13 @@ def _bring_back(tables: Tables, memory: Memory, items: list[Item], authority: Au
         action = tables.action(
             authority.run,
             "restore",
-            reason,
+            "probe" if selection.by_probe else "requested",
             content_hash=copy.content_hash,
             consolidated_from=[item.last.record_id],
         )
         owner = {"actor": item.last.actor, "claimants": item.last.claimants}
-        return Create(action, replace(copy, restored=clock.now(), **FRESH | owner))
+        draft = replace(copy, restored=clock.now(), restored_in_bulk=not selection.records, **FRESH | owner)
+        return Create(action, draft)
 
     outcomes = commit(tables, memory, map(creation, copies.of(i.copy for i in wanted.values() if i.copy)), authority)
     refusals = {row.consolidated_from[0]: row.detail for row in outcomes.undone}
@@ -108,6 +111,13 @@ def _bring_back(tables: Tables, memory: Memory, items: list[Item], authority: Au
             item.status, item.note = item.alike.status, item.alike.note
         elif item.alike:
             item.successor = successor
+
+
+def _pin(tables: Tables, items: list[Item]) -> None:
+    """Whoever names a record wants its text kept, also where the store has that already."""
+    there = [item.successor for item in items if item.successor and item.status != "restored"]
+    pins = {entry.record_id: {"restored": clock.now(), "restored_in_bulk": False} for entry in there}
+    tables.catalog().amend(pins, there, once=["restored"])
 
 
 def _retirements(tables: Tables, run: Run, planned: Plan, merged: dict[str, Record]) -> Iterator[Remove]:

@@ -95,10 +95,10 @@ def _look(tables: Tables, memory: Memory, items: list[Item], named: set[str]) ->
         item.settle("already_restored", None if is_same else "it has been rewritten since", item.last)
 
     items = [item for item in items if item.status == "to_restore"]
-    alike = {record.content_hash: record for record in twins(tables, memory, [i.copy or i.last for i in items])}
+    alike = {record.fingerprint: record for record in twins(tables, memory, [i.copy or i.last for i in items])}
     first: dict[str, Item] = {}
     for item in sorted(items, key=lambda item: item.last.origin, reverse=True):  # the newest has the longest to live
-        content = (item.copy or item.last).content_hash
+        content = (item.copy or item.last).fingerprint
         if content in alike:
             item.settle("in_store", "the store has this text already", alike[content])
         elif not item.copy:

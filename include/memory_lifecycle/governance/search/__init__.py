@@ -6,9 +6,10 @@ from memory_lifecycle.aws.events import events_in
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.governance.search.found import Everyone, Found, Searches, Wanted
 from memory_lifecycle.governance.search.neighbours import ask_neighbours
+from memory_lifecycle.governance.search.outside import Surroundings
 from memory_lifecycle.governance.search.records import find_records, find_stray_copies
+from memory_lifecycle.governance.search.state import find_state
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.changes import Event
 from memory_lifecycle.usage.queries import Queries
 
 __all__ = ["Found", "reachable", "search", "search_everyone"]
@@ -24,7 +25,7 @@ def search(
 ) -> list[Found]:
     """`users` are keyed ids, each with the real one if it is known.
 
-    Unless `whole`, the catalog and the service's time filter are trusted, which saves listing the memory.
+    Unless `whole`, it keeps to the catalog and the users' own paths, as far as their ids are known.
     """
     return _search(tables, memory, Wanted(tables, memory, users), whole, thaw)
 
@@ -44,10 +45,14 @@ def _search(tables: Tables, memory: Memory, wanted: Wanted, whole: bool, thaw: b
     find_records(tables, memory, wanted, whole)
     if whole:
         find_stray_copies(tables, memory, wanted, thaw)
+    surroundings = Surroundings(tables, memory, wanted)
+    if whole:
+        surroundings.note_leftovers()
     for user in wanted:
         _find_events(memory, wanted, user)
+    find_state(memory, wanted, whole)
     if speakers := [user for user in wanted if user.events]:
-        ask_neighbours(tables, memory, speakers)
+        ask_neighbours(tables, memory, speakers, surroundings)
     for user in wanted:
         wanted.add_shapes(user)
     return list(wanted)
@@ -65,23 +70,6 @@ def _find_queries(tables: Tables, wanted: Wanted) -> None:
 
 
 def _find_events(memory: Memory, wanted: Wanted, user: Found) -> None:
-    if not (actor := user.actor):
-        return
-    directory = wanted.ownership.directory
-    user.is_listed = bool(sessions := directory.sessions_of(actor))
-    user.events = events_in(memory, [(actor, session) for session in sorted(sessions)])
-    for keeper, session in directory.state_keepers(actor):
-        events, others = (
-            events_in(memory, [(keeper, session)], payloads=True),
-            set(directory.users_in(session)) - {actor},
-        )
-        is_theirs = not others and all(map(_is_state, events))
-        (user.events if is_theirs else user.doubtful_events).extend(event._replace(content=None) for event in events)
-        if events and not is_theirs:
-            user.rivals |= others | {keeper}
-
-
-def _is_state(event: Event) -> bool:
-    """A person can be called `agent_smith`, but does not speak in blobs."""
-    payload = (event.content or {}).get("payload", [])
-    return event.actor.endswith(f"_{event.session}") or all("blob" in part for part in payload)
+    if actor := user.actor:
+        user.is_listed = bool(sessions := wanted.ownership.directory.sessions_of(actor))
+        user.events = events_in(memory, [(actor, session) for session in sorted(sessions)])

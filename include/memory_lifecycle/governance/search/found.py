@@ -16,6 +16,7 @@ from memory_lifecycle.model.rows import ERASED, Entry, Record
 
 # What stands for a record's id, where a person is to decide about events.
 EVENTS, SESSION_STATE = "events", "session-state"
+ELSEWHERE = "elsewhere"  # the place of a record that the tenant cannot reach
 
 
 class Searches(NamedTuple):
@@ -44,6 +45,7 @@ class Found:
     listed: dict[str, Stored] = field(default_factory=dict)  # those of them that the store has shown
     strays: list[Record] = field(default_factory=list)  # archive copies that the catalog does not know
     unread: list[str] = field(default_factory=list)  # why an archive file or another tenant could not be searched
+    outside: list[Leftover] = field(default_factory=list)  # records in the memory that are no tenant's
     searches: list[Searches] = field(default_factory=list)
     shapes: dict[str, str] = field(default_factory=dict)  # by namespace or scope
     has_holds: bool = False  # in force or ended
@@ -53,8 +55,8 @@ class Found:
     has_namesake: bool = False  # in another tenant of the memory, so that `events` may be either's
     had_namesake: bool = False  # whose erasure has yet to take them
     is_held_elsewhere: bool = False
-    doubtful_events: list[Event] = field(default_factory=list)  # a made-up actor's, in a session that others have too
-    rivals: set[str] = field(default_factory=set)  # those others
+    doubtful_events: list[Event] = field(default_factory=list)  # of an actor that may be made up for their session
+    rivals: set[str] = field(default_factory=set)  # who else they may belong to
 
     def event_groups(self) -> list[tuple[str, list[Event]]]:
         return [(EVENTS, self.events), (SESSION_STATE, self.doubtful_events)]
@@ -83,7 +85,7 @@ class Found:
             for name, events in self.event_groups()
             if events and (name != EVENTS or self.has_namesake or self.is_held_elsewhere)
         ]
-        return {doubt.id: doubt for doubt in found}
+        return {doubt.id: doubt for doubt in [*self.outside, *found]}
 
 
 class Wanted:
@@ -91,7 +93,8 @@ class Wanted:
         self._users = {subject: Found(subject, actor) for subject, actor in users}
         self._keyed, self._memory = lru_cache(20_000)(tables.lake.keyed), memory
         self.ownership = Ownership(memory, tables.catalog().header)
-        self.owners: set[str] = set()  # of every record in the catalog
+        self.owners: set[str] = set()  # of every record that has been seen
+        self.are_named = all(actor for _, actor in users)  # else a user's own paths are not known
 
     def __iter__(self) -> Iterator[Found]:
         return iter(self._users.values())

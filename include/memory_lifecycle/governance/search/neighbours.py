@@ -5,21 +5,20 @@ from contextlib import contextmanager
 from itertools import compress, product
 
 from memory_lifecycle import clock
-from memory_lifecycle.aws.memory import Memory, path_of
+from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.governance.search.found import Found, Wanted, shows_use
+from memory_lifecycle.governance.search.outside import Surroundings
 from memory_lifecycle.governance.search.records import claimed, find_records
 from memory_lifecycle.lake.registers import Erasure
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.scopes import Scope, ScopeMap
 from memory_lifecycle.parallel import in_parallel
 
 
-def ask_neighbours(tables: Tables, memory: Memory, users: Sequence[Found]) -> None:
+def ask_neighbours(tables: Tables, memory: Memory, users: Sequence[Found], around: Surroundings) -> None:
     """Of a fleet's thousands, only those are asked whose lake or records show a trace of one of the users."""
-    registry, neighbours, memory_id = tables.registry, tables.neighbours(), tables.settings.memory_id
-    fleets = [fleet for fleet in registry.config.fleets.values() if fleet.memory_id == memory_id]
+    registry, neighbours, fleets = tables.registry, tables.neighbours(), around.fleets
     asked = set[str]()
 
     def is_ours(path: str) -> bool:
@@ -36,30 +35,22 @@ def ask_neighbours(tables: Tables, memory: Memory, users: Sequence[Found]) -> No
     members = [name for name in neighbours if "." in name]
     if not (fleets or members or ("." in tables.name and tables.settings.paths != ("/",))):
         return
-    declared = tuple(text for fleet in fleets for text in fleet.namespace_templates)
-    everywhere = {"namespace": "/", "namespaces": (), "namespace_templates": declared}
-    whole = Memory(memory.aws, tables.settings.model_copy(update=everywhere))
-    wanted = Wanted(tables, whole, [(user.subject, user.actor) for user in users])
 
     def has_trace(name: str) -> bool:
         with _doubting(name, users):
-            return _has_trace(Tables(registry, name), wanted)
+            return _has_trace(Tables(registry, name), around.users)
         return False
 
     for name in compress(members, list(in_parallel(has_trace, members, 8))):
         ask(name)
-    for user, template, fleet in product(users, whole.strategies.templates, fleets):  # an id like `c2/ana`
+    for user, template, fleet in product(users, around.memory.strategies.templates, fleets):  # an id like `c2/ana`
         if template.places(actor := str(user.actor), fleet.customer_at):
             user.has_namesake |= not is_ours(template.path(actor))
-    scopes = ((name, registry.tenants[name].scope) for name in neighbours if name in registry.tenants)
-    places = ScopeMap((name, scope) for name, scope in scopes if scope)
-    for path, subjects in _in_store(whole, wanted) if not all(user.has_namesake for user in users) else ():
-        for name in (owners := places.overlapping(Scope(memory_id, path))):
+    for record in around.records if not all(user.has_namesake for user in users) else ():
+        for name in record.tenants if record.subjects else ():
             ask(name)
-        for user in (
-            users if not (owners or is_ours(path)) else ()
-        ):  # of a customer that no night has found, or nobody's
-            user.has_namesake |= user.subject in subjects
+        for user in users if not record.tenants else ():  # of a customer that no night has found, or nobody's
+            user.has_namesake |= user.subject in record.subjects
 
 
 @contextmanager
@@ -80,13 +71,6 @@ def _has_trace(member: Tables, wanted: Wanted) -> bool:
         or any(erasure.subject in subjects for erasure in member.erasures.all())
         or any(wanted.named(hold.actor) for hold in (member.all_holds() if member.registration.holds else ()))
     )
-
-
-def _in_store(whole: Memory, wanted: Wanted) -> Iterator[tuple[str, set[str]]]:
-    for summary in whole.summaries():
-        owner = wanted.ownership.of(path := path_of(summary), summary.get("memoryStrategyId"), "BASE", None)
-        if users := wanted.claiming(owner, path):
-            yield path, {user.subject for user in users}
 
 
 def _ask(tables: Tables, neighbour: Tables, memory: Memory, users: Sequence[Found]) -> None:

@@ -20,7 +20,8 @@ from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import REMOVALS, VANISHED, Entry, Record
+from memory_lifecycle.model.namespaces import PATH
+from memory_lifecycle.model.rows import MOVED, REMOVALS, VANISHED, Action, Entry, Record
 from memory_lifecycle.parallel import in_parallel
 
 OWNER_FROM = ["namespace", "strategy_id", "record_type", "actor"]
@@ -34,37 +35,57 @@ def find_records(tables: Tables, memory: Memory, wanted: Wanted, whole: bool) ->
     def is_in_reach(entry: Entry) -> bool:
         return bool(memory.exists and tables.scope and tables.scope.holds(entry))
 
-    listed = {
-        s.record_id: s
-        for s in (listing(memory, catalog) if whole else _recent(memory, catalog, wanted))
-        if s.record_id in entries
-        or wanted.claiming(ownership.of(s.namespace, s.strategy_id, s.record_type, None), s.namespace)
-    }
-    # To an inventory, a record that listings leave out has vanished.
-    omitted = [
-        name for name, e in entries.items() if e.gone_reason == VANISHED and name not in listed and is_in_reach(e)
-    ]
-    listed |= {stored.record_id: stored for stored in in_parallel(memory.get, omitted * whole, 8) if stored}
+    listed = {}
+    for stored in _own_paths(memory, wanted) if _is_enough(catalog, wanted, whole) else listing(memory, catalog):
+        owner = ownership.of(stored.namespace, stored.strategy_id, stored.record_type, None)
+        wanted.owners.add(owner.actor or "")
+        if stored.record_id in entries or wanted.claiming(owner, stored.namespace):
+            listed[stored.record_id] = stored
+    removed = _just_removed(tables, {*entries, *listed})
+
+    # The catalog is old, and listings omit records, so the store is asked about each that they leave in doubt.
+    doubtful = (None, VANISHED) if whole else (None,)
+    unlisted = [entries[name] for name in sorted(entries.keys() - listed.keys() - removed.keys())]
+    unlisted = [entry for entry in unlisted if entry.gone_reason in doubtful and is_in_reach(entry)]
+    for entry, found in zip(unlisted, in_parallel(memory.find, unlisted, 8), strict=True):
+        if own := memory.own(found):
+            listed[entry.record_id] = own
+        else:
+            entries[entry.record_id] = replace(entry, gone=entry.gone or now, gone_reason=MOVED if found else VANISHED)
+
     known = catalog.by_id(listed)
     for name, stored in listed.items():
-        entry: Entry = with_history(describe_record(tables.lake, memory.strategies, stored, now), known.get(name))
-        if (old := known.get(name)) and old.namespace == entry.namespace:
-            fresh = {field: getattr(entry, field) for field in ("actor", "legal_hold", "content_hash")}
-            entry = replace(old, gone=None, gone_reason=None, memory_id=None, **fresh)
-        entries[name] = ownership.assign(entry)
-
-    # Listings lag, and so does the catalog while a night has batches to settle.
-    removed = pc.field("action").isin(REMOVALS) & (pc.field("status") == "done") & among("record_id", entries)
-    for action in tables.actions.where(removed, clock.today() - 2 * clock.DAY) if entries else ():
-        name = str(action.record_id)
-        entries[name] = replace(entries[name], gone=action.at, gone_reason=action.reason)
+        entries[name] = _as_listed(
+            describe_record(tables.lake, memory.strategies, stored, now), known.get(name), wanted
+        )
     for name, entry in entries.items():
-        if not (entry.gone or is_in_reach(entry)):
+        if action := removed.get(name):
+            entry = replace(entry, gone=action.at, gone_reason=action.reason)
+        elif not (entry.gone or is_in_reach(entry)):
             entry = replace(entry, gone=now)  # all that the tenant still has of it is in the lake
         for user in wanted.claiming(Owner(entry.actor, entry.claimants), entry.namespace):
             user.entries.append(entry)
             if name in listed:
                 user.listed[name] = listed[name]
+
+
+def _just_removed(tables: Tables, record_ids: set[str]) -> dict[str | None, Action]:
+    """Listings lag, and so does the catalog while a night has batches to settle."""
+    removals = pc.field("action").isin(REMOVALS) & (pc.field("status") == "done") & among("record_id", record_ids)
+    rows = tables.actions.where(removals, clock.today() - 2 * clock.DAY) if record_ids else []
+    return {row.record_id: row for row in rows}
+
+
+def _as_listed(record: Record, old: Entry | None, wanted: Wanted) -> Entry:
+    """One that has been moved since the inventory may still be its former owner's."""
+    if not old or old.erased:
+        return wanted.ownership.assign(record)
+    if old.namespace != record.namespace:
+        moved = wanted.ownership.assign(replace(record, origin=old.origin, first_seen=old.first_seen))
+        return replace(moved, claimants=f"{moved.claimants} {old.actor or ''}".strip())
+    record = with_history(record, old)
+    fresh = {field: getattr(record, field) for field in ("actor", "legal_hold", "content_hash")}
+    return wanted.ownership.assign(replace(old, gone=None, gone_reason=None, memory_id=None, **fresh))
 
 
 def find_stray_copies(tables: Tables, memory: Memory, wanted: Wanted, thaw: bool) -> None:
@@ -121,12 +142,13 @@ def _lost_to_catalog(tables: Tables, wanted: Wanted, whole: bool) -> dict[str, E
     return {name: replace(found[name], gone=clock.now(), gone_reason=VANISHED) for name in lost}
 
 
-def _recent(memory: Memory, catalog: Catalog, wanted: Wanted) -> Iterator[Stored]:
-    """All that the catalog may not know, and all under the users' own paths."""
-    if not (inventory := catalog.header.last_inventory):
-        yield from memory.records()
-        return
-    yield from memory.changed_since(inventory)
+def _is_enough(catalog: Catalog, wanted: Wanted, whole: bool) -> bool:
+    """Can the catalog and the users' own paths stand in for a listing of the tenant?"""
+    can_be_listed = wanted.are_named and all(PATH.fullmatch(str(user.actor)) for user in wanted)
+    return can_be_listed and not whole and bool(catalog.header.last_inventory)
+
+
+def _own_paths(memory: Memory, wanted: Wanted) -> Iterator[Stored]:
     templates, outer = [template for template in memory.strategies.templates if template.is_personal], None
     for path in sorted({template.path(user.actor) for template in templates for user in wanted if user.actor}):
         if not (outer and path.startswith(outer)):
