@@ -298,6 +298,10 @@ def test_no_user_can_write_as_the_shared_actor(memory):
         {"body": '{"password": "hunter"}'},
         {"note": "x" * 45 + " 4111 1111 1111 1111"},
         {"call": "555 0780"},
+        {"fields": [{"name": "password", "value": "hunter"}]},
+        {"fill": {"selector": "#password", "text": "hunter"}},
+        {"headers": [["Authorization", "Basic hunter"]]},
+        {"userpass": "hunter"},
     ],
 )
 def test_our_own_screen_redacts_a_tool_call_too(arguments):

@@ -149,12 +149,16 @@ def test_a_chinese_prohibition_is_no_duplicate_of_its_opposite(denial):
 @pytest.mark.parametrize(
     ("forbidden", "allowed"),
     [
+        ("这个别放辣椒", "这个放辣椒"),
+        ("别处理这个订单", "处理这个订单"),
+        ("用户禁食花生", "用户食花生"),
+        ("用户是非素食者", "用户是素食者"),
         ("夜の電話は禁止", "夜の電話は歓迎"),
         ("밤에 전화 금지", "밤에 전화"),
         ("Calls at night are forbidden.", "Calls at night are fine."),
     ],
 )
-def test_nor_is_one_in_another_language(forbidden, allowed):
+def test_nor_is_one_in_other_words(forbidden, allowed):
     assert duplicate_flaw([forbidden], allowed, verified=True)
 
 

@@ -289,8 +289,8 @@ def test_what_bears_a_customers_name_outside_the_fleets_patterns_is_a_leftover(s
     assert (status, receipt["status"]) == (1, "incomplete")
     assert {(left["id"], left["place"]) for left in receipt["leftovers"]} == {(name, "elsewhere") for name in ours}
     assert site.cli("tenant", "offboard", "shop.c44", "--include", ours[0], "--yes").status == 2
-    site.memory.vanish(ours[0])
-    assert offboard(site, "--dismiss", ours[1], "--yes", tenant="shop.c44")[1]["status"] == "erased"
+    _, receipt = offboard(site, "--dismiss", ours[0], "--dismiss", ours[1], "--yes", tenant="shop.c44")
+    assert receipt["status"] == "erased"
 
 
 @pytest.mark.parametrize(
@@ -320,8 +320,26 @@ def test_the_hold_of_a_tenant_that_became_a_fleet_reaches_a_later_customer(shop,
 
     assert erase(site, "shop.c9", "ana")["status"] == "held"
     assert shop.next_night().total.expired == 0
+    another = site.cli("hold", "add", "--tenant", "acme", "--actor", "bo", "--reason", "Case 8", "--owner", "legal")
+    assert another.status == 2
     assert "release it there" in site.cli("hold", "release", "--tenant", "shop.c9", hold_id).err
 
     assert site.cli("hold", "release", "--tenant", "acme", hold_id).status == 0
     shop.next_night()
     assert site.texts() == ["Of c1."]
+
+
+def test_a_sweep_finds_a_late_record_outside_the_patterns_and_then_lists_the_whole_memory_no_more(shop):
+    site = shop.site
+    shop.add("c1", "Of c1."), shop.add("c1", "Of another.", actor="bo")
+    shop.night()
+    assert erase(site, "shop.c1", "ana")["status"] == "erased"
+    site.add("Extracted late.", namespace="/summaries/c1/ana/s1/")
+
+    for whole_listings in (2, 1):
+        site.sandbox.calls.clear()
+        shop.next_night()
+
+        [receipt] = site.cli("erase", "--tenant", "shop.c1", "--receipts", "--json").json()["receipts"]
+        assert receipt["status"] == "incomplete"
+        assert sum(call.params.get("namespacePath") == "/" for call in site.sandbox.calls) == whole_listings

@@ -119,3 +119,18 @@ def test_a_trails_older_days_are_read_and_until_then_nothing_is_pruned_by_score(
     assert (row.outcome, row.pruned, any("older days" in note for note in row.notes)) == ("success", 0, True)
 
     assert (site.next_night().pruned, list(site.memory.records)) == (1, [popular])
+
+
+@pytest.mark.parametrize("scorer", ["value", "decay"])
+def test_a_moved_record_is_not_charged_with_the_past_of_its_new_place(site, search, scorer):
+    site.configure(scorer=scorer, mode="shadow")
+    site.watch(60)
+    search(range(1, 60))
+    moved = site.add("The user is allergic to penicillin.", 100, actor="guest7")
+    site.night()
+    site.memory.edit(moved, namespace="/facts/ana/")
+    site.add("Backdated, so that all is counted again.", 90, actor="bo")
+
+    site.next_night()
+
+    assert (site.scores()[moved].decision, site.scores()[moved].missed_days) == ("keep", 0)

@@ -33,6 +33,10 @@ def test_junk(text):
         "The assistant explained how to disconnect.",
         "The assistant asked how their chemo day was.",
         "The parole agent said hello.",
+        "The assistant told the patient that the test result was positive.",
+        "The assistant changed the user's address.",
+        "The user thanked the assistant for the interest rate change.",
+        "The assistant explained the user's will.",
         "At timestamp 1771800917206 (2026-02-22T22:55:02), user said Hi, I am diabetic",
     ],
 )

@@ -166,3 +166,50 @@ def test_a_receipt_says_if_the_failed_jobs_could_not_be_listed(site):
     site.sandbox.fail("ListMemoryExtractionJobs", "AccessDeniedException")
 
     assert any("could not be listed" in line for line in erase(site)["not_erased"])
+
+
+@pytest.mark.parametrize("actor", ["ana", "bob"])
+def test_a_record_that_was_moved_to_where_no_template_fits_is_possibly_either_users(site, actor):
+    moved = site.add("Moved.", 1)
+    site.night()
+    site.memory.edit(moved, namespace="/notes/bob/")
+    site.next_night(), site.next_night()
+
+    assert (leftovers(erase(site, actor)), site.texts()) == ([(moved, "records")], ["Moved."])
+    erase(site, actor, "--include", moved)
+    assert (site.texts(), site.files_holding("'ana'")) == ([], [])
+
+
+def test_state_stays_a_leftover_when_the_service_has_dropped_her_emptied_session(site):
+    site.memory.add_event("ana", "s1", "Hello.")
+    site.memory.store_event("planner", "s1", BLOB, clock.now())
+    erase(site)
+    del site.memory.sessions["ana"]
+    site.wait(days=2)
+
+    [receipt] = erasing.sweep(*site.opened(), site.run())
+
+    assert receipt.status == "incomplete"
+    assert (erase(site, "ana", "--include", "session-state")["status"], site.memory.events) == ("erased", [])
+
+
+def test_what_bears_a_named_tenants_name_outside_its_path_is_a_leftover(site):
+    site.configure(namespace="/acme/facts/", namespace_templates=["/acme/facts/{actorId}/"])
+    site.add("A fact.", 1, namespace="/acme/facts/ana/")
+    outside = site.add("A talk.", 1, namespace="/acme/summaries/ana/s1/")
+
+    assert leftovers(erase(site)) == [(outside, "elsewhere")]
+
+
+def test_a_hold_that_is_newer_than_a_sweeps_search_is_no_failure(site):
+    site.add("A fact.", 1)
+    erase(site)
+    late = site.add("Extracted late.")
+    site.wait(hours=1)
+    site.sandbox.before = lambda call: (
+        call.operation == "GetMemoryRecord" and site.memory.edit(late, metadata={"legal_hold": True})
+    )
+
+    [receipt] = erasing.sweep(*site.opened(), site.run())
+
+    assert (receipt.status, site.texts()) == ("held", ["Extracted late."])

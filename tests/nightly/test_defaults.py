@@ -10,7 +10,7 @@ from memory_lifecycle.clock import DAY
 from memory_lifecycle.config import load_config
 from memory_lifecycle.project import CONFIG
 from tests.consolidation.scripts import answering, claiming, episode
-from tests.stories import EXPIRED, add_many, vague
+from tests.stories import EXPIRED, add_many, scored, take_steps, vague
 
 PENICILLIN = "The user is allergic to penicillin"
 
@@ -161,3 +161,16 @@ def test_the_services_boilerplate_earns_no_score(site):
 
     scores = {name: score.specificity for name, score in site.scores().items()}
     assert scores[greeting] == 0 < scores[fact] == scores[stamped] == scores[taste]
+
+
+def test_a_night_that_is_under_way_spares_a_text_that_is_then_restored_by_id(site):
+    first = site.add("The user said hello.", 100)
+    site.night()
+    site.add("The user said hello.", 50)
+    site.wait(hours=1)
+    run = scored(site)
+    restore(site, "--record", first)
+
+    take_steps(site, run, "consolidate", "archive")
+
+    assert site.texts() == ["The user said hello."]

@@ -45,6 +45,7 @@ def test_half_an_emoji_stops_no_export_and_no_embedding(site):
     for text in ("Tea \ud83d", "Green tea"):
         site.add(json.dumps({"preference": text}), 1, kind="preference", metadata={"topic": text})
     site.add(json.dumps({"preference": "Mint tea"}), 1, kind="preference", metadata={"topic": "Tea \ud83d"})
+    site.add(json.dumps({"Key \ud83d": "Tea"}), 1)
     site.memory.add_event("ana", "s1", "Hi \ud83d")
 
     assert site.night().problems == []

@@ -88,7 +88,7 @@ def test_a_record_that_is_only_moved_keeps_its_age(quick_site, path):
 
     assert site.next_night().expired == 0
     assert site.next_night(days=5).expired == 1
-    assert [copy.actor for copy in site.archived()] == ["bo" if path == "/facts/bo/" else "ana"]
+    assert [copy.actor for copy in site.archived()] == ["bo" if path == "/facts/bo/" else None]
 
 
 def test_forget_does_not_call_a_record_gone_that_has_moved_to_another_tenant(quick_site):

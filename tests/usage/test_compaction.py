@@ -66,7 +66,7 @@ def test_a_reader_that_listed_before_the_merge_counts_the_same(any_site, record)
     site, before = any_site, usage(any_site)
     early = meter(site)
     tidy(site.config, site.run())
-    records = site.tables().catalog().columns("record_id", "key")
+    records = site.tables().catalog().columns("record_id", "key", "moved")
     assert early.usage(clock.now(), "scratch").join(records).set_index("record_id").equals(before)
 
 

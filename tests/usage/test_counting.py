@@ -22,7 +22,7 @@ def meter(site, name="acme"):
 def usage(site, name="acme", as_of=None, checkpoint="live"):
     """By record id, after a fresh inventory."""
     inventory(*site.opened(name), site.run())
-    records = site.tables(name).catalog().columns("record_id", "key")
+    records = site.tables(name).catalog().columns("record_id", "key", "moved")
     return meter(site, name).usage(as_of or clock.now(), checkpoint).join(records).set_index("record_id")
 
 

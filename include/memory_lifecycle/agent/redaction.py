@@ -11,12 +11,17 @@ from memory_lifecycle.text.content import as_object
 from memory_lifecycle.text.screen import SENSITIVE, labels
 
 DROPPED_KEY = re.compile(
-    "id|name|url|token|phone|mobile|image|query|mail|pass(?:w|ph|code|port)|pwd|secret|credential|cookie|card|iban"
+    "id|name|url|token|phone|mobile|image|query|mail|pass(?:w|ph|code|port)|[a-z]pass\\b|pwd|secret|credential|cookie|card|iban"
     "|auth(?!or(?!i))|key(?!word)|account|routing|social|birth|address",
     re.IGNORECASE,
 )
 DROPPED_WORDS = {"ssn", "pin", "otp", "cvv", "cvc", "pan", "dob", "pass", "pw", "tel"}  # common inside other words
 WORD = re.compile("[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+# As a value, such a word labels the values beside it: {"name": "password", "value": ...}
+LABEL = re.compile(
+    r"\S{0,30}(?:passw|secret|token|authorization|cookie|api.?key|card.?n|cvv|ssn)\S{0,30}", re.IGNORECASE
+)
+LABELLING = ("name", "Name", "key", "Key", "id", "field", "label", "type", "header", "selector")
 REDACTED = "[redacted]"
 MAX_VALUE = 60
 MAX_SCREENED = 1000  # far enough past the cut to see the whole of a value that begins before it
@@ -34,6 +39,10 @@ def screened(text: str, key: str = "") -> str:
 
 def _cleaned(value: Any, key: str) -> Any:
     match value:
+        case Mapping() if any(_is_label(own) for name, own in value.items() if name in LABELLING):
+            return {str(name): REDACTED for name in value if not _is_dropped(str(name))}
+        case [label, _] if _is_label(label):
+            return REDACTED
         case Mapping():
             return {str(name): _cleaned(own, str(name)) for name, own in value.items() if not _is_dropped(str(name))}
         case list() | tuple() | set():
@@ -46,6 +55,10 @@ def _cleaned(value: Any, key: str) -> Any:
             return screened(str(value), key)
         case _:
             return f"<{type(value).__name__}>"  # its text could show the very fields that are dropped
+
+
+def _is_label(value: Any) -> bool:
+    return isinstance(value, str) and bool(LABEL.fullmatch(value))
 
 
 def _is_dropped(key: str) -> bool:

@@ -25,7 +25,17 @@ from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import MOVED, UNSCREENED, VANISHED, Record, record_key
 
 TIMES = ["created", "origin", "stated", "first_seen"]
-RARE = ["restored", "restored_in_bulk", "inherits_delete", "heir", "labels", "record_type", "corrected"]
+RARE = [
+    "restored",
+    "restored_in_bulk",
+    "inherits_delete",
+    "heir",
+    "labels",
+    "record_type",
+    "corrected",
+    "moved",
+    "former_owner",
+]
 CODED = ["actor", "kind"]  # kept as a number for each distinct value
 
 
@@ -60,7 +70,7 @@ class CatalogDiff:
         self._coded = {name: _coded(catalog, name) for name in CODED}
         self._keys = Keys(known_keys := known.pop("key"))
         has_more = pc.field("restored").is_valid() | pc.field("inherits_delete") | pc.field("heir").is_valid()
-        has_more |= pc.field("corrected").is_valid() | (pc.field("labels") != "")
+        has_more |= pc.field("corrected").is_valid() | pc.field("moved").is_valid() | (pc.field("labels") != "")
         rare = catalog.columns("key", *RARE, where=has_more)
         self._rare = self._by_row(rare)
 
@@ -129,9 +139,8 @@ class CatalogDiff:
         kind = records.kind.mask(has_history & ~has_strategy & (records.kind == "other"), was["kind"])
         is_named = list(map(outlasts_edit, was["actor"].tolist(), records.namespace.tolist()))
         proved = was["actor"].where(same_content | (has_history & is_named))
-        records = self._owned(records.assign(record_type=record_type), proved)
-        if is_moved.any():  # it is still its owner's, unless its new place names another
-            records = self._owned(records, proved.mask(is_moved & records.actor.isna(), was["actor"]))
+        former = rare.former_owner.mask(is_moved & was["actor"].notna(), was["actor"])
+        records = self._owned(records.assign(record_type=record_type, former_owner=former), proved)
         heir = rare.heir.where(is_same_id & same_text)
         is_updated = records.stated > times["stated"]
         self.same_hashes += int((is_same_id & same_text).sum())
@@ -149,6 +158,8 @@ class CatalogDiff:
             restored_in_bulk=rare.restored_in_bulk.eq(True),
             inherits_delete=rare.inherits_delete.eq(True),
             corrected=rare.corrected.where(same_text),
+            moved=rare.moved.mask(is_moved, self._as_of),
+            former_owner=former.where(records.actor.isna()),
             kind=kind.mask(record_type == "REFLECTION", "reflection"),
             labels=rare.labels.fillna("").where(same_text & self._same_screen, UNSCREENED),
             heir=heir.where(heir.isin([name for name in heir.dropna() if self._is_alive(name)])),
@@ -175,7 +186,7 @@ class CatalogDiff:
         return is_moved
 
     def _owned(self, records: pd.DataFrame, proved: pd.Series) -> pd.DataFrame:
-        columns = records.namespace, records.strategy_id, records.record_type, proved
+        columns = records.namespace, records.strategy_id, records.record_type, proved, records.former_owner
         owners = map(self._ownership.of, *(column.to_numpy(object, na_value=None) for column in columns))
         return records.assign(**pd.DataFrame(owners, records.index, Owner._fields, "str"))
 

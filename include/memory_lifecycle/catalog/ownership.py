@@ -50,10 +50,17 @@ class Ownership:
         stems = sorted({*header.stems, *(template.up_to_actor().text for template in affixed)})
         self._stems = [Template(text) for text in stems]
         self.header = replace(header, templates=tuple(sorted(ever)), stems=tuple(stems))
-        self.of = lru_cache(20_000)(self._of)
+        self._owner = lru_cache(20_000)(self._of)
+
+    def of(
+        self, namespace: str, strategy_id: str | None, record_type: str, proved: str | None, former: str | None = None
+    ) -> Owner:
+        """A record that was moved to where it has no owner is possibly its `former` one's."""
+        owner = self._owner(namespace, strategy_id, record_type, proved)
+        return Owner(None, f"{owner.claimants} {former}".strip()) if former and not owner.actor else owner
 
     def assign(self, entry: AnyEntry) -> AnyEntry:
-        owner = self.of(entry.namespace, entry.strategy_id, entry.record_type, entry.actor)
+        owner = self.of(entry.namespace, entry.strategy_id, entry.record_type, entry.actor, entry.former_owner)
         return replace(entry, **owner._asdict())
 
     def of_search(self, scope: str) -> Owner:

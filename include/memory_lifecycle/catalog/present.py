@@ -24,6 +24,8 @@ HISTORY = (
     "restored",
     "restored_in_bulk",
     "corrected",
+    "moved",
+    "former_owner",
     "heir",
 )
 

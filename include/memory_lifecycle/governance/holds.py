@@ -45,6 +45,8 @@ def add(
         content_hash=None if record_id is None else _unseen_content(tables, memory, record_id),
         expires=expires,
     )
+    if not tables.scope and not covered(tables, hold):
+        raise UsageError(f"other tenants have taken {tables.name}'s place; put the hold on those that have the records")
     if confirm:
         tables.enrol()
         tables.holds.put(hold := tables.holds.get(hold.id) or hold)

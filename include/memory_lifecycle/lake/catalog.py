@@ -89,4 +89,9 @@ def tombstone() -> dict[str, Any]:
     """The fields that an erased record's row gets. What stays keeps the books: its id, kind, size and times."""
     blank = dict.fromkeys(["namespace", "content_hash", "fingerprint", "labels", "claimants"], "")
     flags = dict.fromkeys(["legal_hold", "flagged", "risky"], False)
-    return blank | flags | dict.fromkeys(["actor", "heir", "restored_as", "archive"]) | {"erased": clock.now()}
+    return (
+        blank
+        | flags
+        | dict.fromkeys(["actor", "former_owner", "heir", "restored_as", "archive"])
+        | {"erased": clock.now()}
+    )

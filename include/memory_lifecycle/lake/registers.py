@@ -86,6 +86,8 @@ class Erasure(Item, frozen=True, kw_only=True):
     counts: dict[str, int] = field(default_factory=dict)  # erased so far, by place
     counted_until: datetime | None = None  # `counts` has its rows in `actions` up to then
     completed: datetime | None = None
+    keepers: list[str] = field(default_factory=list)  # keyed: actors that may be made up, and each with its session
+    searched_until: datetime | None = None  # the last search saw what was written until then
     dag_runs: list[str] = field(default_factory=list)  # that were given the user's id
     users: list[str] = field(default_factory=list)  # of a whole tenant: the keyed ids of those whose events are to go
 

@@ -86,6 +86,8 @@ class Entry(Struct, kw_only=True, frozen=True):
     claimants: str = ""  # with `actor`, says who else it may belong to: see `catalog.ownership`
     corrected: datetime | None = None  # when a person wrote it, to put another record right
     restored_in_bulk: bool = False  # with all of a run, a user or a date, and not by its own id
+    moved: datetime | None = None  # when the application was last seen to have given it another namespace
+    former_owner: str | None = None  # before that, if the new one proves none
 
     @property
     def began(self) -> datetime:

@@ -110,12 +110,13 @@ class Plan:
         return f"the plan {' and '.join(parts)}" if parts else None
 
     def dealt_with(self) -> set[str]:
-        """Records that are gone since the inventory, or that an earlier attempt of this run has spared."""
+        """Records gone or restored since the inventory, and those that an earlier attempt of this run has spared."""
         since = self.snapshot.as_of
         spared = (pc.field("status") == "skipped") & (pc.field("at") > since) & (pc.field("action") != "lapse")
         skipped = self.tables.actions.of_run(self.run.id, self.run.date).filter(spared)
-        gone = self.tables.catalog().columns("record_id", "gone", where=pc.field("gone") > since - clock.SKEW)
-        return {*skipped["record_id"].drop_null().to_pylist(), *gone.record_id}
+        is_settled = (pc.field("gone") > since - clock.SKEW) | (pc.field("restored") > since - clock.SKEW)
+        settled = self.tables.catalog().columns("record_id", "gone", "restored", where=is_settled)
+        return {*skipped["record_id"].drop_null().to_pylist(), *settled.record_id}
 
     def require_fresh(self) -> None:
         if self.snapshot.policy_version != self.tables.settings.policy_version:

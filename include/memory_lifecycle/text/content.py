@@ -76,7 +76,7 @@ def readable(text: str) -> str:
     """JSON and topics as lines of prose."""
     if fields := as_object(text):
         values = {key: prose(json.dumps({key: value})).replace("\n", "; ") for key, value in fields.items()}
-        return "\n".join(f"{key.replace('_', ' ')}: {value}" for key, value in values.items())
+        return mended("\n".join(f"{key.replace('_', ' ')}: {value}" for key, value in values.items()))
     names, lines = headings(text), [line for line in prose(text).splitlines() if line.strip()]
     return "\n".join(map("{}: {}".format, names, lines)) if names and len(names) == len(lines) else text
 

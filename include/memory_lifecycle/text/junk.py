@@ -71,6 +71,7 @@ _MARKER = r"\b" + _any_of(r"""
     (?:short|long|brief|formal|informal|casual|clear|simple)\w* (?:answers|replies|responses|messages|explanations)
     too (?:long|short|much|many|formal|slow|fast)|for having|next (?:session|call|chat|conversation)|formal tone
     (?:user was|to be) an?\b|the \w+ user\b|birthday|best time|call back|how to
+    (?:s|their|his|her|my|the|a) will
     (?:still|been) waiting|(?:issue|problem|error) (?:is still|happened|occurred)|in (?:replies|responses)
     (?:the|an?|their) (?:offer|return|service|shift|address)\b|(?:good)?bye to (?!the |them\b)
     (?:real|human) (?:person|agent)|suggested (?:that )?the|(?:will|would) (?:call|follow|send|get back|contact)

@@ -34,8 +34,8 @@ REACH = 200
 
 # Chinese puts its mark before what is denied; Japanese and Korean put it after.
 MARK_BEFORE = (
-    r"[不没沒无無未勿毋甭戒]|讨厌|討厭|避免|禁止|[严嚴]禁|拒[绝絕]|停止|反[对對]|忌|切莫|[并並绝絕]非"
-    r"|(?<![特区區分级級性类類告识識差个個鉴鑑辨派离離])[别別](?![人的墅处處名途々])"  # alone it means "do not"
+    r"[不没沒无無未勿毋甭戒忌]|讨厌|討厭|避免|禁止|[严嚴]?禁|拒[绝絕]|停止|反[对對]|切莫|非(?![常洲])"
+    r"|(?<![特区區级級类類识識])[别別](?![人的墅])"  # "do not", but for a few common words
 )
 MARK_AFTER = (
     r"(?<![少危])な(?:い|かっ|く|し)|ません|[わかさたまらせべれ]ず|嫌い|苦手|やめ|ダメ|だめ|駄目"

@@ -19,9 +19,10 @@ SIGNS = _forms(
     chat dialogue exchange message reply response respond question answer session interaction assistance explanation
     help perfect awesome cool affirmative continue proceed filler remark pleasure assistant agent bot chatbot"""
 )
+# No word that could be what a remark is about, such as `test`, `address` or `rate`.
 KNOWN = SIGNS | _forms(
     """user customer client caller visitor guest member patient employee shopper traveler traveller prospect buyer
-    lead passenger subscriber person party participant side both ai representative human real
+    passenger subscriber person participant side both ai representative human real
 
     a an the and or but then so as at of on in into to for from with without by about after before while during between
     when once if whether that this these those there here it its itself they them their themselves he him his she her
@@ -40,34 +41,34 @@ KNOWN = SIGNS | _forms(
     check wait hold think thought try talk speak spoke spoken meet met receive appear seem sound follow happen occur
     contain consist include extend convey echo invite encourage assure reassure introduce wish hope inquire enquire
     prompt need assist support explain describe elaborate summarize summarise recap restate reword reiterate
-    paraphrase carry hit disregard ignore list search place bring brought listen bid remind accept mean meant
-    find found forget forgot forgotten load process discuss interrupt worry call excuse ramble correct admit put
-    suggest move enjoy blame misread misheard misunderstand misunderstood misspell mistype reciprocate nod smile
-    chuckle exclaim observe affirm verify engage establish commence terminate depart arrive remain stay stand
-    stood retype resend resent repost retry post press click tap deliver display show shown view review consider
-    gather fetch retrieve prepare generate identify address raise bother trouble mind care tease
-    commend rate pick drop skip switch change turn trail cut catch caught realize realise notice wonder
-    hesitate attempt manage handle serve cover limit stick hang
+    paraphrase disregard ignore list search bring brought listen bid remind accept mean meant
+    find found forget forgot forgotten discuss interrupt worry call excuse ramble correct admit put
+    suggest enjoy blame misread misheard misunderstand misunderstood misspell mistype reciprocate nod smile
+    chuckle exclaim observe affirm verify engage establish commence remain stay
+    retype resend resent repost retry click tap display show shown view consider
+    gather fetch retrieve bother trouble mind care tease
+    commend pick skip turn catch caught realize realise notice wonder
+    hesitate attempt hang
 
     detail information info content request topic subject point purpose matter issue problem thing step part way word
     phrase sentence text line tone manner input output feedback update effort patience understanding confusion
     misunderstanding mistake error delay inconvenience silence interruption kindness politeness courtesy agreement
-    satisfaction confirmation readiness willingness availability opening closing repetition option page desk service
-    best face result empathy substance lag window inactivity rush advance rest shift course test
+    satisfaction confirmation readiness willingness availability opening closing repetition option
+    best empathy substance lag inactivity rush rest
     query inquiry enquiry concern context instruction guidance advice suggestion tip summary overview example idea
     statement utterance expression gesture note sentiment wish regard encouragement reassurance
-    humor humour pun quip sticker gif exclamation punctuation character spelling wording format formatting
-    keyboard button enter beginning middle outset minute while turn round attention presence promptness speed
-    lifesaver star mate buddy folks capability ability model feeling fact action task
-    mix hassle bother noise background connection signal status progress interest excitement enthusiasm surprise
+    humor humour pun quip sticker gif exclamation punctuation spelling wording format formatting
+    keyboard button enter beginning middle outset minute while turn round attention presence promptness
+    lifesaver mate buddy folks capability ability feeling fact
+    mix hassle bother signal excitement enthusiasm surprise
 
     good great nice fine well lovely wonderful excellent fantastic brilliant amazing super terrific splendid neat sweet
     pleasant friendly warm kind polite cordial courteous casual informal formal cheerful enthusiastic professional
-    positive neutral brief short quick fast speedy swift slow late long standard generic general usual routine customary
+    neutral brief short quick fast speedy swift slow late long standard generic general usual routine customary
     specific particular meaningful substantive relevant notable significant important actual concrete personal new clear
     unclear vague helpful useful informative glad happy pleased delighted satisfied ready available online present
     active idle silent quiet virtual automated automatic empty blank unrelated mutual light funny amused amusing playful
-    accidental right wrong exact absolute definite certain total completely incomplete fair gracious relaxed interesting
-    garbled random stray duplicate extra sincere genuine gentle abrupt immediate momentary temporary slight minor
-    basic typical single able willing unsure curious aware joking busy whole entire"""
+    accidental right wrong exact absolute definite certain total completely incomplete gracious relaxed interesting
+    garbled random stray sincere genuine gentle abrupt immediate momentary slight
+    basic typical able willing unsure curious aware joking busy whole entire"""
 )

@@ -61,12 +61,13 @@ class RecordIndex:
         self.created, self.origin, self.gone = (np.empty(size, np.uint32) for _ in range(3))
         places: dict[str, int] = {}
         heirs: dict[int, int] = {}
-        columns = ["key", *Place._fields, "created", "origin", "gone", "heir", "restored_as"]
+        columns = ["key", *Place._fields, "created", "origin", "moved", "gone", "heir", "restored_as"]
         for batch in ahead(catalog.batches(columns)):
             rows = slice(start, start := start + len(batch))
             keys[rows] = batch["key"].to_numpy()
             self.created[rows], self.gone[rows] = seconds(batch["created"]), seconds(batch["gone"])
-            self.origin[rows] = seconds(batch["origin"])
+            arrived = pc.coalesce(batch["moved"], batch["origin"])  # no search of its place passed it over before
+            self.origin[rows] = np.maximum(seconds(batch["origin"]), seconds(arrived))
             names = pc.binary_join_element_wise(*(batch[name].fill_null("") for name in Place._fields), "\n")
             self.place[rows] = [places.setdefault(name, len(places)) for name in names.to_numpy()]
             heir = pc.coalesce(batch["restored_as"], batch["heir"])

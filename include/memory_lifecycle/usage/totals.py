@@ -47,10 +47,12 @@ class Usage:
             known = pd.Series(seconds.astype("datetime64[s]"), records.index).where(seconds != NEVER)
             return known.dt.tz_localize(UTC).dt.as_unit("us")
 
+        # Searches are matched to where a record lies now, so its use before a move is unknown.
+        accessed = moments(np.maximum(reads.last[rows], blind.last[rows]))
         return records.assign(
             access_count=reads.count[rows].astype(int) + blind.count[rows],
             recent_accesses=self.recent[rows].astype(int),
-            last_accessed_at=moments(np.maximum(reads.last[rows], blind.last[rows])),
+            last_accessed_at=accessed.where(accessed > records.moved, records.moved).fillna(accessed),
             reads=reads.count[rows].astype(int),
             uses=uses.count[rows].astype(int),
             last_read_at=moments(reads.last[rows]),

@@ -118,14 +118,23 @@ def sweep(
 def _search(
     tables: Tables, memory: Memory, subjects: list[Subject], whole: bool, thaw: bool = False
 ) -> list[list[Found]]:
+    wide = any(_looks_wide(tables, subject, whole) for subject in subjects)
     if subjects[0].erasure.is_of_everyone:
-        found = [search_everyone(tables, memory, subjects[0].erasure.users, thaw)]
+        found = [search_everyone(tables, memory, subjects[0].erasure.users, wide, thaw)]
     else:
         users = [(subject.erasure.subject, subject.actor) for subject in subjects]
-        found = [[user] for user in search(tables, memory, users, whole, thaw)]
+        found = [[user] for user in search(tables, memory, users, whole, wide, thaw)]
     _sort(tables, subjects, found)
     _note_failed_jobs(tables, memory, subjects)
     return found
+
+
+def _looks_wide(tables: Tables, subject: Subject, whole: bool) -> bool:
+    """That takes a listing of the whole memory. Once extraction has ended, the erasure remembers what it found."""
+    erasure = subject.erasure
+    if subject.actor or subject.is_request:
+        return whole
+    return not erasure.searched_until or erasure.searched_until < erasure.at + tables.settings.extraction_lag
 
 
 def _note_failed_jobs(tables: Tables, memory: Memory, subjects: list[Subject]) -> None:
@@ -191,6 +200,7 @@ def _conclude(tables: Tables, memory: Memory, run: Run, subject: Subject) -> Rec
             subject,
             finished=finished,
             swept=swept,
+            searched_until=subject.listed_up_to,
             completed=completed if is_done else None,
             in_doubt=[] if swept else erasure.in_doubt,
             contents=[] if is_done else subject.still_to_go,

@@ -133,7 +133,7 @@ def _left(tables: Tables, memory: Memory, subject: Subject) -> Iterator[str]:
             "If they are, include them; or declare theirs in `namespace_templates`, and the next sweep erases them."
         )
     if count := sum(leftover.place == ELSEWHERE for leftover in left):
-        yield f"{count} records lie in a memory or a path that is not the tenant's. Delete them there, or dismiss them."
+        yield f"{count} records lie in a memory or path that is not the tenant's. Delete them there, and dismiss them."
     if count := len(subject.erasure.dismissed):
         yield f"{count} leftovers were dismissed by a person; `actions` says by whom."
     if later := ", ".join(f"{count} {what}" for what, count in survey.later.items()):
@@ -142,6 +142,7 @@ def _left(tables: Tables, memory: Memory, subject: Subject) -> Iterator[str]:
         yield f"Memory {name}, which the tenant had before, was not searched."
     if subject.erasure.is_of_everyone:
         if tables.settings.paths != ("/",):
+            yield f"Records outside {' and '.join(tables.settings.paths)} stay. Those with its name are listed."
             yield "Events belong to the memory. Those of a user who has no record here cannot be told from others'."
         yield "The memory itself stays, and so does the tenant's name in the audit tables."
     elif not all(template.is_personal for template in memory.strategies.templates):

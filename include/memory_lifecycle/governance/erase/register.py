@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from memory_lifecycle import clock
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.governance.erase.survey import Subject
-from memory_lifecycle.governance.search.found import ELSEWHERE
 from memory_lifecycle.lake.registers import EVERYONE, Erasure
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import RECORD_ID
@@ -51,8 +50,7 @@ def decide(subjects: Sequence[Subject], include: Collection[str], dismiss: Colle
     for name in sorted(set(include) & set(dismiss)):
         raise UsageError(f"{name} is both included and dismissed")
     for subject in subjects:
-        erasure, doubts = subject.erasure, subject.survey.doubts.values()
-        stranded = [leftover.id for leftover in [*subject.stranded, *doubts] if leftover.place == ELSEWHERE]
+        erasure, stranded = subject.erasure, [leftover.id for leftover in subject.stranded]
         known = {*subject.survey.doubts, *stranded, *erasure.included, *erasure.dismissed}
         for name in sorted(set(include).intersection(stranded).difference(erasure.included)):
             raise UsageError(f"{name} is outside this tenant. Delete it where it lies, and then dismiss it")
@@ -102,6 +100,7 @@ def save(tables: Tables, subject: Subject, **changes: Any) -> None:
         matched = erasure.matched or subject.survey.has_data or any(subject.counts.values())
         totals = dict(Counter(erasure.counts) + subject.counts)
         users = sorted({*erasure.users, *subject.users})
+        changes["keepers"] = sorted({*erasure.keepers, *subject.keepers})
         tables.erasures.put(erasure := replace(erasure, matched=matched, counts=totals, users=users, **changes))
     subject.is_repeat &= not any(subject.counts.values())
     subject.erasure, subject.counts = erasure, Counter()

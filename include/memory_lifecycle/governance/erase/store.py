@@ -22,9 +22,11 @@ def clear_store(tables: Tables, memory: Memory, run: Run, subjects: Sequence[Sub
     """Records go first, being few calls and what agents read."""
     takers = {entry.record_id: (subject, entry) for subject in subjects for entry in subject.survey.records}
     authority = Authority("erasure", run, clock.now(), trusts_listing=len(takers) > MAX_GETS)
-    commit(
-        tables, memory, (Remove(row(tables, run, s, "erase", name), e) for name, (s, e) in takers.items()), authority
-    )
+    removals = (Remove(row(tables, run, subject, "erase", name), entry) for name, (subject, entry) in takers.items())
+    for undone in commit(tables, memory, removals, authority).undone:
+        if undone.detail == "legal_hold":  # newer than the search
+            subject, entry = takers[str(undone.record_id)]
+            subject.survey.hold_back(entry)
     for subject in subjects:
         for actor, events in (survey := subject.survey).events.items():
             outcomes = commit(tables, memory, DeleteEvents(actor, events), authority)

@@ -32,9 +32,15 @@ class Survey:
     later: Counter[str] = field(default_factory=Counter)  # what the user has added since the request
     failures: list[str] = field(default_factory=list)
 
+    def hold_back(self, entry: Entry) -> None:
+        self.records.remove(entry)
+        self.held["records"] += 1
+        self.kept.add(entry.content_hash)
+
     @property
     def has_data(self) -> bool:
-        return any([self.records, self.former, self.strays, self.events, self.searches, self.held, self.doubts])
+        ours = [self.records, self.former, self.strays, self.events, self.searches]
+        return any([*ours, self.held, self.doubts, self.stranded])
 
 
 @dataclass
@@ -47,6 +53,7 @@ class Subject:
     counts: Counter[str] = field(default_factory=Counter)  # erased, by place, and not yet in the erasure's totals
     contents: set[str] = field(default_factory=set)  # hashes of what it covers, which the service may reissue
     users: set[str] = field(default_factory=set)  # the keyed ids of those with events
+    keepers: set[str] = field(default_factory=set)
     failed_jobs: list[str] | None = field(default_factory=list)  # of extraction; None if they cannot be listed
     is_repeat: bool = False  # it was complete before this request, which has erased nothing so far
     is_request: bool = False  # and it has not been searched for yet
@@ -74,7 +81,8 @@ class Subject:
         if self.erasure.is_of_everyone:
             self.users |= {user.subject for user in found if user.is_listed}
         else:
-            self.actor, found = found[0].actor, [user for user in found if user.actor]
+            self.actor = found[0].actor
+            found = [user for user in found if user.actor or user.doubtful_events or user.outside]
         if self.is_request:
             self._extend([time for user in found for time in user.times()])
         for user in found:
@@ -86,7 +94,8 @@ class Subject:
         doubts = found.doubts()
         cutoff = self._sort_events(tables, found, doubts, holds)
         self._sort_records(tables, found, doubts, holds, cutoff)
-        self.survey.doubts |= {left.id: left for left in found.outside}
+        self.survey.stranded += found.outside
+        self.keepers |= found.keepers
         for searches in (s for s in found.searches if self.erasure.reaches_path(s.memory_id, s.scope)):
             times = [at for at in searches.times if at <= max(cutoff, self.erasure.last_event)]
             self.survey.later += Counter(queries=(len(searches.times) - len(times)) * searches.is_theirs)

@@ -18,7 +18,6 @@ from memory_lifecycle.governance.export.document import (
     plain_json,
 )
 from memory_lifecycle.governance.search import Found, reachable, search
-from memory_lifecycle.governance.search.found import ELSEWHERE
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Event
@@ -40,12 +39,12 @@ def export(
     actor, include = checked_actor(actor), {name.strip() for name in include}
     with tables.even_without_catalog():
         memory = reachable(tables, memory)
-        [found] = search(tables, memory, [(tables.lake.keyed(actor), actor)], whole=True, thaw=True)
+        [found] = search(tables, memory, [(tables.lake.keyed(actor), actor)], whole=True, wide=True, thaw=True)
         found.has_namesake |= found.had_namesake  # both would have the events erased, but only one may read them
         doubts = found.doubts()
         if include - doubts.keys():
             raise UsageError("an id to include is not among those that may be the user's; an export lists them")
-        withheld = {name: doubt for name, doubt in doubts.items() if name not in include or doubt.place == ELSEWHERE}
+        withheld = {name: doubt for name, doubt in doubts.items() if name not in include}
         entries = [entry for entry in found.entries if entry.record_id not in withheld]
         problems = list(found.unread)
         if tables.scope and not memory.exists:
@@ -66,7 +65,7 @@ def export(
             events=_events(memory, [e for name, own in found.event_groups() if name not in withheld for e in own]),
             queries=list(_queries(tables, found, withheld)),
             actions=_actions(tables, found.subject, [*entries, *strays]),
-            possibly_theirs=list(withheld.values()),
+            possibly_theirs=[*withheld.values(), *found.outside],
             problems=problems,
         )
         if not confirm:

@@ -117,7 +117,7 @@ def _pin(tables: Tables, items: list[Item]) -> None:
     """Whoever names a record wants its text kept, also where the store has that already."""
     there = [item.successor for item in items if item.successor and item.status != "restored"]
     pins = {entry.record_id: {"restored": clock.now(), "restored_in_bulk": False} for entry in there}
-    tables.catalog().amend(pins, there, once=["restored"])
+    tables.catalog().amend(pins, there)
 
 
 def _retirements(tables: Tables, run: Run, planned: Plan, merged: dict[str, Record]) -> Iterator[Remove]:

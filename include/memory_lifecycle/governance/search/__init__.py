@@ -21,21 +21,24 @@ def reachable(tables: Tables, memory: Memory) -> Memory:
 
 
 def search(
-    tables: Tables, memory: Memory, users: Sequence[tuple[str, str | None]], whole: bool, thaw: bool = False
+    tables: Tables, memory: Memory, users: Sequence[tuple[str, str | None]], whole: bool, wide: bool, thaw: bool = False
 ) -> list[Found]:
     """`users` are keyed ids, each with the real one if it is known.
 
-    Unless `whole`, it keeps to the catalog and the users' own paths, as far as their ids are known.
+    Unless `whole`, it keeps to the catalog and the users' own paths, as far as their ids are known. If `wide`, it also
+    looks through the rest of a shared memory, and the sessions of other actors.
     """
-    return _search(tables, memory, Wanted(tables, memory, users), whole, thaw)
+    return _search(tables, memory, Wanted(tables, memory, users), whole, wide, thaw)
 
 
-def search_everyone(tables: Tables, memory: Memory, known: Sequence[str], thaw: bool = False) -> list[Found]:
+def search_everyone(
+    tables: Tables, memory: Memory, known: Sequence[str], wide: bool, thaw: bool = False
+) -> list[Found]:
     """All that the tenant has, by user. `known` are the keyed ids of those whose records an earlier search found."""
-    return _search(tables, memory, Everyone(tables, memory, known), True, thaw)
+    return _search(tables, memory, Everyone(tables, memory, known), True, wide, thaw)
 
 
-def _search(tables: Tables, memory: Memory, wanted: Wanted, whole: bool, thaw: bool) -> list[Found]:
+def _search(tables: Tables, memory: Memory, wanted: Wanted, whole: bool, wide: bool, thaw: bool) -> list[Found]:
     _find_queries(tables, wanted)
     for hold in tables.holds.all():
         if user := wanted.named(hold.actor):
@@ -46,11 +49,11 @@ def _search(tables: Tables, memory: Memory, wanted: Wanted, whole: bool, thaw: b
     if whole:
         find_stray_copies(tables, memory, wanted, thaw)
     surroundings = Surroundings(tables, memory, wanted)
-    if whole:
+    if wide:
         surroundings.note_leftovers()
     for user in wanted:
         _find_events(memory, wanted, user)
-    find_state(memory, wanted, whole)
+    find_state(tables, memory, wanted, wide)
     if speakers := [user for user in wanted if user.events]:
         ask_neighbours(tables, memory, speakers, surroundings)
     for user in wanted:

@@ -56,6 +56,7 @@ class Found:
     had_namesake: bool = False  # whose erasure has yet to take them
     is_held_elsewhere: bool = False
     doubtful_events: list[Event] = field(default_factory=list)  # of an actor that may be made up for their session
+    keepers: set[str] = field(default_factory=set)  # as in `Erasure`
     rivals: set[str] = field(default_factory=set)  # who else they may belong to
 
     def event_groups(self) -> list[tuple[str, list[Event]]]:
@@ -85,7 +86,7 @@ class Found:
             for name, events in self.event_groups()
             if events and (name != EVENTS or self.has_namesake or self.is_held_elsewhere)
         ]
-        return {doubt.id: doubt for doubt in [*self.outside, *found]}
+        return {doubt.id: doubt for doubt in found}
 
 
 class Wanted:

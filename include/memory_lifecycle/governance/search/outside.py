@@ -33,7 +33,7 @@ class Surroundings:
         }
         self.memory = Memory(memory.aws, tables.settings.model_copy(update=everywhere), memory.exists)
         self.users = Wanted(tables, self.memory, [(user.subject, user.actor) for user in wanted])
-        self._label = _label(tables)
+        self._labels = _labels(tables)
 
     @cached_property
     def records(self) -> list[Outside]:
@@ -48,7 +48,7 @@ class Surroundings:
                 owner = self.users.ownership.of(path, summary.get("memoryStrategyId"), "BASE", None)
                 self._wanted.owners.add(owner.actor or "")
                 subjects = {user.subject for user in self.users.claiming(owner, path)}
-                if subjects or (isinstance(self._wanted, Everyone) and self._label in mentions(path, in_part=True)):
+                if subjects or (isinstance(self._wanted, Everyone) and self._labels & mentions(path, in_part=True)):
                     tenants = places.overlapping(Scope(memory_id, path))
                     found.append(Outside(summary["memoryRecordId"], path, subjects, tenants))
         return found
@@ -60,13 +60,13 @@ class Surroundings:
         for record in (record for record in self.records if record.record_id not in known):
             is_a_tenants = record.tenants or any(fleet.customer_at(record.path) for fleet in self.fleets)
             if not is_a_tenants and self._may_be_ours(record.path):
-                leftover = Leftover(record.record_id, ELSEWHERE, self.memory.shape(record.path, self._label))
+                leftover = Leftover(record.record_id, ELSEWHERE, self.memory.shape(record.path, *self._labels))
                 for subject in record.subjects or {""}:
                     users[subject].outside.append(leftover)
 
     def _may_be_ours(self, path: str) -> bool:
         """It bears the tenant's name, or the service writes there for the users of all tenants alike."""
-        if self._label in mentions(path, self._other_labels, in_part=True):
+        if self._labels & mentions(path, self._other_labels, in_part=True):
             return True
         found = readings((own for strategy in self.memory.strategies for own in strategy.templates), path)
         is_common = any(reading.keys() <= {"actorId", "sessionId"} for reading in found)
@@ -74,7 +74,7 @@ class Surroundings:
 
     @cached_property
     def _other_labels(self) -> set[str]:
-        return {name.rpartition(".")[2] for name in self._tables.neighbours()} - {self._label}
+        return {name.rpartition(".")[2] for name in self._tables.neighbours()} - self._labels
 
     def _scopes(self) -> Iterator[tuple[str, Scope]]:
         registry = self._tables.registry
@@ -83,6 +83,7 @@ class Surroundings:
                 yield name, scope
 
 
-def _label(tables: Tables) -> str:
-    """The word by which a namespace names this tenant."""
-    return tables.name.partition(".")[2] or tables.settings.paths[0].strip("/").rpartition("/")[2]
+def _labels(tables: Tables) -> set[str]:
+    """The words by which a namespace may name this tenant."""
+    names = {name.rpartition(".")[2] for name in tables.registration.names}
+    return names if "." in tables.name else names | {tables.settings.paths[0].strip("/").rpartition("/")[2]}

@@ -24,7 +24,7 @@ from memory_lifecycle.model.namespaces import PATH
 from memory_lifecycle.model.rows import MOVED, REMOVALS, VANISHED, Action, Entry, Record
 from memory_lifecycle.parallel import in_parallel
 
-OWNER_FROM = ["namespace", "strategy_id", "record_type", "actor"]
+OWNER_FROM = ["namespace", "strategy_id", "record_type", "actor", "former_owner"]
 
 
 def find_records(tables: Tables, memory: Memory, wanted: Wanted, whole: bool) -> None:
@@ -82,7 +82,7 @@ def _as_listed(record: Record, old: Entry | None, wanted: Wanted) -> Entry:
         return wanted.ownership.assign(record)
     if old.namespace != record.namespace:
         moved = wanted.ownership.assign(replace(record, origin=old.origin, first_seen=old.first_seen))
-        return replace(moved, claimants=f"{moved.claimants} {old.actor or ''}".strip())
+        return replace(moved, claimants=f"{moved.claimants} {old.actor or old.former_owner or ''}".strip())
     record = with_history(record, old)
     fresh = {field: getattr(record, field) for field in ("actor", "legal_hold", "content_hash")}
     return wanted.ownership.assign(replace(old, gone=None, gone_reason=None, memory_id=None, **fresh))

@@ -6,14 +6,15 @@ from memory_lifecycle.aws.directory import keeps_state
 from memory_lifecycle.aws.events import events_in
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.governance.search.found import Found, Wanted
+from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Event
 from memory_lifecycle.model.namespaces import mentions
 from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.text.content import as_object
 
 
-def find_state(memory: Memory, wanted: Wanted, whole: bool) -> None:
-    """Unless `whole`, only under the names that Strands is known to use."""
+def find_state(tables: Tables, memory: Memory, wanted: Wanted, wide: bool) -> None:
+    """Unless `wide`, only under the names that Strands is known to use, or that an earlier search has found."""
     directory, users = wanted.ownership.directory, {user.actor: user for user in wanted if user.actor}
     for actor, user in users.items():
         for keeper, session in directory.state_keepers(actor):
@@ -23,8 +24,23 @@ def find_state(memory: Memory, wanted: Wanted, whole: bool) -> None:
                 user.events += [event._replace(content=None) for event in events]
             else:
                 _doubt(user, events, others)
-    if whole and users:
+    if wide and users:
         _find_under_any_name(memory, wanted, users)
+    _remember(tables, memory, wanted)
+
+
+def _remember(tables: Tables, memory: Memory, wanted: Wanted) -> None:
+    """The service drops an emptied session after a day, and with it what tied the state to an erased user."""
+    directory, keyed = wanted.ownership.directory, tables.lake.keyed
+    users = {user.subject: user for user in wanted}
+    for erasure in (erasure for erasure in tables.erasures.all() if erasure.keepers and not erasure.swept):
+        if user := users.get("" if erasure.is_of_everyone else erasure.subject):
+            found = {(event.actor, event.session) for own in users.values() for event in own.doubtful_events}
+            for keeper in (actor for actor in directory.actors if keyed(actor) in erasure.keepers):
+                sessions = (own for own in directory.sessions_of(keeper) if keyed(f"{keeper} {own}") in erasure.keepers)
+                _doubt(user, events_in(memory, {(keeper, session) for session in sessions} - found), set())
+    for user in users.values():
+        user.keepers = {keyed(name) for e in user.doubtful_events for name in (e.actor, f"{e.actor} {e.session}")}
 
 
 def _find_under_any_name(memory: Memory, wanted: Wanted, users: dict[str, Found]) -> None:
@@ -59,7 +75,7 @@ def _find_under_any_name(memory: Memory, wanted: Wanted, users: dict[str, Found]
 def _doubt(user: Found, events: list[Event], others: set[str]) -> None:
     if events:
         user.doubtful_events += [event._replace(content=None) for event in events]
-        user.rivals |= others | {events[0].actor}
+        user.rivals |= others | {event.actor for event in events}
 
 
 def _is_strands_state(event: Event) -> bool:
