@@ -46,6 +46,7 @@ def acme(sandbox):
 def deployed(folder, sandbox, acme):
     config = yaml.safe_load((folder / "config.yaml").read_text())
     config["tenants"]["umbrella"] = {"memory_id": (denied := sandbox.add_memory("umbrella").id)}
+    config["tenants"]["acme"]["kinds"]["fact"] = {"ttl_days": 365}
     config["tenants"]["globex"]["probes"] = str(folder / "probes.yaml")
     # Unpausing the DAG starts its last missed run. Here that was due about 22 hours ago, too long ago to act.
     config["schedule"] |= {"retries": 0, "cron": f"0 {(clock.now().hour + 2) % 24} * * *"}

@@ -20,7 +20,6 @@ from memory_lifecycle.sandbox.world.businesses import SMALL_TALK
 MARKER, MEMORIES = ".memory-lifecycle-demo", "memories.pickle"
 LAG_SECONDS = 2  # AWS's is about two minutes, which the demo would have to wait out
 DEFAULTS = {
-    "scorer": "value",
     "list_lag_seconds": LAG_SECONDS + 1,
     "extraction_lag_seconds": 0,  # the sandbox extracts nothing
     "namespace_templates": ["/notes/{actorId}/"],
