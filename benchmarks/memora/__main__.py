@@ -126,8 +126,7 @@ def _models(judge: str, scripts: scripted.Scripts) -> Models:
             return Models((nli := Nli()).first_opinion, nli.second_opinion)
         model_id = name.removeprefix(BEDROCK)
         bedrock = _bedrock(model_id=model_id, verify_model_id=model_id, verify=bool(second))
-        tenant = tenant_for(bool(second))
-        return Models.of(bedrock, tenant)
+        return Models.of(bedrock, tenant_for(bool(second)))
 
     return Models(
         getattr(scripts, first) if first in scripted.FIRSTS else real(first).first,

@@ -48,17 +48,17 @@ class Lineage:
 
     def carriers(self, record_ids: Iterable[str]) -> set[str]:
         """These records, and each that their content has passed to."""
-
-        def heir(name: str) -> str | None:
-            return None if (link := self._link(name)).gone_reason == "superseded" else link.heir
-
-        return {name for start in record_ids for name in walk(start, heir, lambda name: self._link(name).restored_as)}
+        return self._onward(record_ids, lambda reason: reason != "superseded")
 
     def made_from(self, record_ids: Iterable[str]) -> set[str]:
         """These records, and each that was written from them. The keeper of a duplicate was there before."""
+        return self._onward(record_ids, lambda reason: reason in (*REWRITTEN, VANISHED))
+
+    def _onward(self, record_ids: Iterable[str], passes_on: Callable[[str | None], bool]) -> set[str]:
+        """Through every restore, and to the heir of each record that went for such a reason."""
 
         def heir(name: str) -> str | None:
-            return link.heir if (link := self._link(name)).gone_reason in (*REWRITTEN, VANISHED) else None
+            return link.heir if passes_on((link := self._link(name)).gone_reason) else None
 
         return {name for start in record_ids for name in walk(start, heir, lambda name: self._link(name).restored_as)}
 

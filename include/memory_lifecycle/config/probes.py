@@ -29,12 +29,12 @@ class Probe:
 def parse_probes(data: bytes, url: str, paths: tuple[str, ...]) -> list[Probe]:
     if len(data) > MAX_BYTES:
         raise ConfigError(f"{url}: larger than 1 MiB")
+    kind, read = ("JSON", _json) if url.lower().endswith(".json") else ("YAML", _yaml)
     try:
-        given = _json(data) if url.lower().endswith(".json") else _yaml(data)
+        given = read(data)
     except (ValueError, yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         line = mark.line + 1 if mark else getattr(error, "lineno", None)
-        kind = "JSON" if url.lower().endswith(".json") else "YAML"
         raise ConfigError(f"{url}: not {kind}" + (f", at line {line}" if line else "")) from None
     if not 0 < len(given) <= MAX_PROBES:
         raise ConfigError(f"{url}: must be a list of 1 to {MAX_PROBES:,} probes")

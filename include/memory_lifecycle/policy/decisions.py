@@ -8,7 +8,7 @@ import pandas as pd
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.model.rows import HOLDOUT, JUNK, OVER_BUDGET, RESTORED, UNREADABLE
 from memory_lifecycle.policy import value
-from memory_lifecycle.policy.scorers import days_since, score, with_ages
+from memory_lifecycle.policy.scorers import by_kind, days_since, score, with_ages
 from memory_lifecycle.policy.ttl import TTLS, shortest
 
 MIN_COVERAGE = 0.9
@@ -70,13 +70,6 @@ def decide(
         would_prune=records.would_prune.fillna(reason.where(is_exempt & (decision == "prune"))),
         disposal=disposal_of(records, tenant, reason.isin([JUNK, OVER_BUDGET])),
         expendable=expendable & (first >= len(overriding)),
-    )
-
-
-def by_kind(records: pd.DataFrame, tenant: Tenant, setting: str) -> pd.Series:
-    codes, kinds = pd.factorize(records.kind)
-    return pd.Series(
-        pd.Series([getattr(tenant.kinds[kind], setting) for kind in kinds]).array.take(codes), records.index
     )
 
 

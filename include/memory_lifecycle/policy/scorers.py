@@ -37,6 +37,13 @@ SIGNALS = [
 ]
 
 
+def by_kind(records: pd.DataFrame, tenant: Tenant, setting: str) -> pd.Series:
+    codes, kinds = pd.factorize(records.kind)
+    return pd.Series(
+        pd.Series([getattr(tenant.kinds[kind], setting) for kind in kinds]).array.take(codes), records.index
+    )
+
+
 def days_since(moments: pd.Series, as_of: datetime) -> pd.Series:
     return ((as_of - moments) / pd.Timedelta(days=1)).clip(lower=0)
 

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from memory_lifecycle.catalog.lineage import Lineage
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.lake.catalog import Catalog
+from memory_lifecycle.policy.scorers import by_kind
 
 TTLS = ["ttl", "sensitive_ttl", "volatile_ttl"]  # each is also the reason for which a record expires
 
@@ -17,15 +18,13 @@ class Ttls:
     def __init__(self, catalog: Catalog, tenant: Tenant) -> None:
         self._tenant = tenant
         self._named = {kind: own.named_ttl_days for kind, own in tenant.kinds.items() if own.named_ttl_days}
-        self._usual = {kind: own.ttl_days for kind, own in tenant.kinds.items() if own.ttl_days}
         self._distilled = self._of_distilled(catalog) if self._named.keys() & {"episode", "summary"} else {}
 
     def join(self, records: pd.DataFrame) -> pd.DataFrame:
         """Adds `pinned`, and a column of days for each of `TTLS`: NaN where there is none."""
         pinned = records.restored.notna() & ~records.restored_in_bulk
-        codes, kinds = pd.factorize(records.kind)
-        named, usual = (np.array(list(map(days.get, kinds)), float)[codes] for days in (self._named, self._usual))
-        own = np.where(pinned, named, usual)
+        named, usual = (by_kind(records, self._tenant, name).astype(float) for name in ("named_ttl_days", "ttl_days"))
+        own = named.where(pinned, usual)
         return records.assign(
             pinned=pinned,
             ttl=np.fmin(own, records.record_id.map(self._distilled)) if self._distilled else own,

@@ -69,9 +69,7 @@ class Day(Struct):
     unread: int = 0  # files seen but not read whole
     unread_in: dict[str, int] | None = None  # the same by trail or log, which an earlier release did not note
     searched_in: dict[str, set[str]] = field(default_factory=dict)  # by origin: memories with a List or Retrieve event
-    only_ours_in: dict[str, set[str]] = field(
-        default_factory=dict
-    )  # of those, the ones with no other caller's Retrieve
+    only_ours_in: dict[str, set[str]] = field(default_factory=dict)  # those of them with no other caller's Retrieve
     searched: set[str] = field(default_factory=set)  # those that an earlier release saw,
     searched_trails: set[str] = field(default_factory=set)  # in one or other of these
     is_retraced: bool = False  # the files that it had read were read again
