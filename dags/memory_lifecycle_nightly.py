@@ -61,7 +61,8 @@ from typing import Any
 from airflow.sdk import DAG, CronTriggerTimetable, Param, TaskGroup, TriggerRule, chain, task
 
 from memory_lifecycle.config import load_config
-from memory_lifecycle.model.run import SHARD_TIME, STEP_TIME
+from memory_lifecycle.model.run import SHARD_TIME
+from memory_lifecycle.night.sequence import CHANGES, CHOOSE, PROBE, STEPS, Step
 from memory_lifecycle.orchestration.wiring import (
     ACCESS_HISTORY,
     AUDIT_TABLES,
@@ -82,85 +83,17 @@ def catch_up() -> dict[str, Any]:
     return ingest.catch_up()
 
 
-@task(trigger_rule=TriggerRule.ALL_DONE, execution_timeout=timedelta(hours=4))
 @refusals_are_final
-def sweep(tenant: str) -> str:
-    from memory_lifecycle.nightly.sweep import sweep
-    from memory_lifecycle.orchestration import context, nightly
+def take(step: str, tenant: str) -> str:
+    from memory_lifecycle.orchestration import nightly
 
-    return nightly.shown(sweep(*context.opened(tenant)))
-
-
-@task(trigger_rule=TriggerRule.ALL_DONE, execution_timeout=timedelta(hours=11))
-@refusals_are_final
-def inventory(tenant: str) -> str:
-    from memory_lifecycle.nightly.inventory import inventory
-    from memory_lifecycle.orchestration import context, nightly
-
-    return nightly.shown(inventory(*context.opened(tenant)))
+    return nightly.take(step, tenant)
 
 
-@task(trigger_rule=TriggerRule.NONE_FAILED, execution_timeout=timedelta(hours=4))
-@refusals_are_final
-def score(tenant: str) -> str:
-    from memory_lifecycle.nightly.score import score
-    from memory_lifecycle.orchestration import context, nightly
-
-    return nightly.shown(score(*context.opened(tenant)))
-
-
-@task.branch(trigger_rule=TriggerRule.NONE_FAILED)
-@refusals_are_final
-def choose(tenant: str) -> str:
-    from memory_lifecycle.nightly.choose import choose
-    from memory_lifecycle.orchestration import context
-
-    return f"{tenant}.{choose(*context.opened(tenant))}"
-
-
-@task(trigger_rule=TriggerRule.NONE_FAILED, execution_timeout=STEP_TIME)
-@refusals_are_final
-def expire(tenant: str) -> str:
-    from memory_lifecycle.nightly.remove import expire
-    from memory_lifecycle.orchestration import context, nightly
-
-    return nightly.shown(expire(*context.opened(tenant)))
-
-
-@task(trigger_rule=TriggerRule.NONE_FAILED, execution_timeout=STEP_TIME)
-@refusals_are_final
-def consolidate(tenant: str) -> str:
-    from memory_lifecycle.nightly.consolidate import consolidate
-    from memory_lifecycle.orchestration import context, nightly
-
-    return nightly.shown(consolidate(*context.opened(tenant)))
-
-
-@task(trigger_rule=TriggerRule.NONE_FAILED, execution_timeout=STEP_TIME)
-@refusals_are_final
-def archive(tenant: str) -> str:
-    from memory_lifecycle.nightly.remove import archive
-    from memory_lifecycle.orchestration import context, nightly
-
-    return nightly.shown(archive(*context.opened(tenant)))
-
-
-@task(trigger_rule=TriggerRule.NONE_FAILED, execution_timeout=STEP_TIME)
-@refusals_are_final
-def delete(tenant: str) -> str:
-    from memory_lifecycle.nightly.remove import delete
-    from memory_lifecycle.orchestration import context, nightly
-
-    return nightly.shown(delete(*context.opened(tenant)))
-
-
-@task(trigger_rule=TriggerRule.ALL_DONE, execution_timeout=timedelta(hours=4))
-@refusals_are_final
-def probe(tenant: str) -> str:
-    from memory_lifecycle.nightly.probe import probe
-    from memory_lifecycle.orchestration import context, nightly
-
-    return nightly.shown(probe(*context.opened(tenant)))
+def task_of(step: Step) -> Any:
+    kind: Any = task.branch if step is CHOOSE else task
+    rule = TriggerRule.ALL_DONE if step.is_always_taken else TriggerRule.NONE_FAILED
+    return kind(task_id=step.name, trigger_rule=rule, execution_timeout=step.time)(take)
 
 
 @task(trigger_rule=TriggerRule.ALL_DONE, execution_timeout=timedelta(hours=4))
@@ -234,15 +167,13 @@ with DAG(
     tags=TAGS,
 ) as dag:
     caught_up, reported = catch_up(), report()
+    makers = {step: task_of(step) for step in STEPS.values()}
     for name, settings in config.tenants.items():
         with TaskGroup(name, tooltip=f"{settings.mode} mode"):
-            scoring = [sweep(name), inventory(name), score(name)]
-            branch = choose(name)
-            changes = [expire(name), consolidate(name), archive(name), delete(name)]
-            probing = [probe(name)] if settings.probes else []
+            tasks = {step: makers[step](step.name, name) for step in makers if settings.probes or step is not PROBE}
             audited = audit(name)
-        chain(caught_up, *scoring, branch, *changes, *probing, audited, reported)
-        chain(branch, [*changes[1:], audited])
+        chain(caught_up, *tasks.values(), audited, reported)
+        chain(tasks[CHOOSE], [*(tasks[step] for step in CHANGES[1:]), audited])
     for name, settings_of_fleet in config.fleets.items():
         with TaskGroup(name, tooltip=f"a fleet in {settings_of_fleet.mode} mode"):
             steps = [fleet_task(name, step) for step in ("discover", "score", "choose", "act", "audit")]

@@ -6,7 +6,7 @@ import gzip
 import io
 import json
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 from unittest import mock
@@ -15,17 +15,16 @@ import pyarrow as pa
 import yaml
 
 from memory_lifecycle import cli, clock
-from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.config import load_config
 from memory_lifecycle.config.fields import overlay
 from memory_lifecycle.config.settings import Quotas
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.table import Table
-from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Action, Record
 from memory_lifecycle.model.run import Run
-from memory_lifecycle.nightly.night import night
+from memory_lifecycle.night.in_process import night
 from memory_lifecycle.sandbox import trail
 from memory_lifecycle.usage.ingest import catch_up
 
@@ -35,6 +34,16 @@ START = datetime(2027, 3, 10, 2, tzinfo=UTC)
 
 def ago(days):
     return clock.now() - timedelta(days=days)
+
+
+@dataclass(frozen=True)
+class OnS3(Deployment):
+    """With a stand-in for the S3 client."""
+
+    client: object = None
+
+    def s3(self, owner=None):
+        return self.client
 
 
 class Site:
@@ -74,16 +83,20 @@ class Site:
         return load_config(self.config_file)
 
     @property
+    def deployment(self):
+        return Deployment(self.config)
+
+    @property
     def lake(self):
         return Folder.at(self.config.lake)
 
     def tables(self, tenant="acme"):
-        return Tables.open(self.config, tenant)
+        return self.deployment.tables(tenant)
 
     def opened(self, tenant="acme"):
         """A tenant's tables and memory, afresh, as a task or a command gets them."""
         tables = self.tables(tenant)
-        return tables, Memory.of(tables.settings, self.config.rates)
+        return tables, self.deployment.memory(tables.settings)
 
     def add(self, text, age=0, **details):
         """A record that is `age` days old."""
@@ -117,7 +130,7 @@ class Site:
     def night(self, tenant="acme", **details):
         """Ingests and runs the nightly steps. `details` are fields of the `Run`."""
         run = self.run(**details)
-        catch_up(self.config, run)
+        catch_up(self.deployment, run)
         return night(*self.opened(tenant), run)
 
     def next_night(self, days=1, **details):

@@ -3,13 +3,12 @@
 import gzip
 import json
 import uuid
-from functools import partial
 from itertools import combinations, islice
 
 from memory_lifecycle import clock
-from memory_lifecycle.aws.clients import from_environment
+from memory_lifecycle.aws.clients import Aws, from_environment
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.nightly.night import STEPS
+from memory_lifecycle.night.sequence import STEPS
 from memory_lifecycle.sandbox.identity import resource_id
 from memory_lifecycle.sandbox.strategy import Strategy
 from memory_lifecycle.usage.ingest import catch_up
@@ -36,13 +35,13 @@ def vague(site, count, age=100, **details):
 def take_steps(site, run, *names):
     """As Airflow does: each step starts afresh, with only the lake to go on."""
     for name in names:
-        STEPS[name](*site.opened(), run)
+        STEPS[name].take(*site.opened(), run)
 
 
 def scored(site, **details):
     """A run that has its plan and has changed nothing yet."""
     run = site.run(**details)
-    catch_up(site.config, run)
+    catch_up(site.deployment, run)
     take_steps(site, run, "inventory", "score")
     return run
 
@@ -71,7 +70,7 @@ def kill_after(site, operation):
         raise Killed
 
     tables = site.tables()
-    memory = Memory.of(tables.settings, site.config.rates, partial(from_environment(None)))  # with clients of its own
+    memory = Memory(Aws(from_environment(None), site.config.rates), tables.settings)  # with clients of its own
     memory.aws.client("bedrock-agentcore").meta.events.register(f"after-call.*.{operation}", die)
     return tables, memory
 

@@ -19,7 +19,7 @@ from benchmarks.performance.measure import at_least, require
 from benchmarks.performance.scene import scene
 from memory_lifecycle import clock
 from memory_lifecycle.model.run import Run
-from memory_lifecycle.nightly.night import night
+from memory_lifecycle.night.in_process import night
 
 SPLITS, HITS, RECALL_AT = 5, 5, 10
 MARGINS = {0.7: 0.06, 0.5: 0.10}

@@ -14,7 +14,7 @@ from benchmarks.performance.measure import at_most, require
 from benchmarks.performance.scene import scene
 from memory_lifecycle import clock
 from memory_lifecycle.model.run import Run
-from memory_lifecycle.nightly.night import night
+from memory_lifecycle.night.in_process import night
 from memory_lifecycle.project import ROOT
 from memory_lifecycle.sandbox.model import second_opinion
 

@@ -14,10 +14,10 @@ import yaml
 from benchmarks.performance.measure import at_most, require
 from benchmarks.performance.scene import Scene, scene
 from memory_lifecycle import clock
-from memory_lifecycle.fleet.audit import Line
 from memory_lifecycle.model.run import Run
-from memory_lifecycle.nightly.night import STEPS
-from memory_lifecycle.nightly.report import report, totals
+from memory_lifecycle.night.fleet.audit import Line
+from memory_lifecycle.night.report import report, totals
+from memory_lifecycle.night.sequence import STEPS
 from memory_lifecycle.sandbox.local_airflow import LocalAirflow
 
 RECORDS, USERS, CUSTOMERS, NIGHTS = 200_000, 20_000, 2000, 14

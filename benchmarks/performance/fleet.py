@@ -6,7 +6,6 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from unittest import mock
@@ -20,12 +19,11 @@ from benchmarks.performance.calls import PARSE
 from benchmarks.performance.measure import Cost, at_most, measure, require
 from benchmarks.performance.scene import A_YEAR, Scene, scene
 from memory_lifecycle import clock
-from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.config import load_config
-from memory_lifecycle.fleet.audit import audit
-from memory_lifecycle.fleet.night import night
-from memory_lifecycle.lake.tables import open_registry
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.model.run import Run
+from memory_lifecycle.night.fleet.audit import audit
+from memory_lifecycle.night.in_process import fleet_night
 from memory_lifecycle.project import ROOT
 from memory_lifecycle.sandbox import trail
 from memory_lifecycle.sandbox.strategy import Strategy
@@ -95,9 +93,9 @@ def _yesterdays(folder: Path, count: int) -> Iterator[Scene]:
             events += [trail.event("RetrieveMemoryRecords", memory.id, at, namespace=r.namespace) for r in read[:count]]
             trail.deliver(folder / "trail", events)
         config = stage.config
-        ingest(config, Run.by_hand("seed", "benchmark"), days).raise_failures()
+        ingest(Deployment(config), Run.by_hand("seed", "benchmark"), days).raise_failures()
         with time_machine.travel(now - clock.DAY):
-            first = night(config, "shop", partial(Memory.of, rates=config.rates), Run.by_hand("first", "benchmark"))
+            first = fleet_night(Deployment(config), "shop", Run.by_hand("first", "benchmark"))
         require(first.total.outcome == "success" and len(first.members) == count, "the first night has them all")
         yield stage
 
@@ -112,7 +110,7 @@ def _tonight(stage: Scene, count: int, every: int) -> Measured:
     shards = range(stage.config.shards)
     steps = [("discover",), *(("score", n) for n in shards), ("choose",), *(("act", n) for n in shards), ("audit",)]
     tasks = {" ".join(map(str, step)): measure("benchmarks.performance.fleet_task", *step) for step in steps}
-    total = audit(open_registry(stage.config), "shop", Run("night", clock.today(), clock.now(), "benchmark")).total
+    total = audit(Deployment(stage.config), "shop", Run("night", clock.today(), clock.now(), "benchmark")).total
     require((total.outcome, total.expired) == ("success", len(changed)), "each expired record has gone")
     require(total.records_after == len(stage.memory.records) == 100 * count and total.coverage == 1, "the counts agree")
     return Measured(tasks, len(changed), stage.sandbox.count("ListMemoryRecords"), pages)

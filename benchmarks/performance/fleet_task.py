@@ -12,18 +12,16 @@ from memory_lifecycle.project import ROOT
 def main(step: str, shard: str = "0") -> None:
     import_module("airflow.sdk.execution_time.task_runner")
     runpy.run_path(str(ROOT / "dags/memory_lifecycle_nightly.py"))
-    from memory_lifecycle.fleet import audit, choose, discover
-    from memory_lifecycle.fleet.shard import Shard
+    from memory_lifecycle.night.fleet import audit, choose, discover
+    from memory_lifecycle.night.fleet.shard import Shard
     from memory_lifecycle.orchestration import context
 
-    registry, run = context.registry, Run("night", clock.today(), clock.now(), "benchmark")
-    if step == "discover":
-        discover.discover(registry(), "shop", context.memory_of, run)
-    elif step in ("score", "act"):
-        config = context.load_config()
-        getattr(Shard(config, "shop", int(shard), context.memory_of, run, context.open_s3(config)), step)()
+    deployment, run = context.deployment(), Run("night", clock.today(), clock.now(), "benchmark")
+    if step in ("score", "act"):
+        getattr(Shard(deployment, "shop", int(shard), run), step)()
     else:
-        {"choose": choose.choose, "audit": audit.audit}[step](registry(), "shop", run)
+        {"discover": discover.discover, "choose": choose.choose, "audit": audit.audit}[step](deployment, "shop", run)
 
 
-main(*sys.argv[1:])
+if __name__ == "__main__":
+    main(*sys.argv[1:])

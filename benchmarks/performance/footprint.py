@@ -11,7 +11,7 @@ from benchmarks.performance.measure import Cost, at_most, require
 from benchmarks.performance.scene import Scene, scene
 from memory_lifecycle import clock
 from memory_lifecycle.governance.erase.receipt import on_file
-from memory_lifecycle.nightly.night import STEPS
+from memory_lifecycle.night.sequence import STEPS
 
 EMBEDDINGS = {"embedding_model_id": "cohere.embed-v4:0", "max_embeddings": 200_000}
 NO_CHANGE = '{"changes": []}'

@@ -26,6 +26,7 @@ from memory_lifecycle.catalog.ownership import Ownership
 from memory_lifecycle.catalog.screening import Screen
 from memory_lifecycle.config import Config, load_config
 from memory_lifecycle.config.settings import Quotas
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import Header
 from memory_lifecycle.lake.tables import Tables
@@ -50,11 +51,11 @@ class Scene:
 
     @cached_property
     def tables(self) -> Tables:
-        return Tables.open(self.config, "acme")
+        return Deployment(self.config).tables("acme")
 
     @cached_property
     def store(self) -> aws.Memory:
-        return aws.Memory.of(self.tables.settings, self.config.rates)
+        return Deployment(self.config).memory(self.tables.settings)
 
     def text(self, characters: int) -> str:
         """Made-up words, a few of them common and most of them rare, as in a language."""
@@ -88,7 +89,7 @@ class Scene:
         for day in dates:
             search = trail.event("RetrieveMemoryRecords", self.memory.id, clock.midnight(day), namespace="/elsewhere/")
             trail.deliver(Path(self.config.trails[0].location), [search])
-        ingest(self.config, Run.by_hand("seed", "benchmark"), dates).raise_failures()
+        ingest(Deployment(self.config), Run.by_hand("seed", "benchmark"), dates).raise_failures()
         return dates
 
     def history(self, days: int, events_a_day: int, logged: bool = False) -> None:

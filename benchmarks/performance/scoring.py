@@ -12,7 +12,7 @@ from benchmarks.performance.measure import Cost, at_least, at_most, measure, med
 from benchmarks.performance.scene import Scene, scene
 from memory_lifecycle import clock
 from memory_lifecycle.model.run import Run
-from memory_lifecycle.nightly.inventory import inventory
+from memory_lifecycle.night.inventory import inventory
 from memory_lifecycle.usage.totals import UsageCounter
 
 

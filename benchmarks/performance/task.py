@@ -9,7 +9,6 @@ from datetime import date
 from importlib import import_module
 
 from memory_lifecycle import clock
-from memory_lifecycle.config import load_config
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.parallel import share_the_worker
 from memory_lifecycle.project import ROOT
@@ -17,28 +16,29 @@ from memory_lifecycle.project import ROOT
 
 def main(step: str, run_id: str, day: str, *flags: str) -> None:
     share_the_worker()
-    from memory_lifecycle.aws.memory import Memory
+    from memory_lifecycle.deployment import Deployment
     from memory_lifecycle.governance.erase import erase
     from memory_lifecycle.governance.export import export
-    from memory_lifecycle.lake.tables import Tables
-    from memory_lifecycle.nightly.audit import audit
-    from memory_lifecycle.nightly.night import STEPS
+    from memory_lifecycle.night.audit import audit
+    from memory_lifecycle.night.sequence import STEPS
     from memory_lifecycle.usage.ingest import catch_up
 
-    config, run = load_config(), Run(run_id, date.fromisoformat(day), clock.now(), "benchmark")
-    memory = Memory.of(config.tenant("acme"), config.rates)
+    deployment, run = Deployment.load(), Run(run_id, date.fromisoformat(day), clock.now(), "benchmark")
     if "--airflow" in flags:
         import_module("airflow.sdk.execution_time.task_runner")
         runpy.run_path(str(ROOT / "dags/memory_lifecycle_nightly.py"))
-        memory = import_module("memory_lifecycle.orchestration.context").memory_of(memory.settings)
+        deployment = import_module("memory_lifecycle.orchestration.context").deployment()
     if step == "catch_up":
-        catch_up(config, run).raise_failures()
+        catch_up(deployment, run).raise_failures()
     elif step == "export":
-        export(Tables.open(config, "acme"), memory, run, "user-1").to_html()
+        export(*deployment.tenant("acme"), run, "user-1").to_html()
     elif step == "erase":
-        erase(Tables.open(config, "acme"), memory, run, ["user-1"], confirm=True)
+        erase(*deployment.tenant("acme"), run, ["user-1"], confirm=True)
+    elif step == "audit":
+        audit(*deployment.tenant("acme"), run)
     else:
-        (STEPS | {"audit": audit})[step](Tables.open(config, "acme"), memory, run)
+        STEPS[step].take(*deployment.tenant("acme"), run)
 
 
-main(*sys.argv[1:])
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -8,8 +8,8 @@ from pathlib import Path
 from benchmarks.memora import dataset
 from benchmarks.merges.scores import Score
 from benchmarks.screening.examples import LABELS, Example, load
-from memory_lifecycle.agent.screen import labels
 from memory_lifecycle.errors import UsageError
+from memory_lifecycle.text.screen import labels
 
 MAX_TEXT = 16_000
 # Each starts a rule over and over without finishing it.

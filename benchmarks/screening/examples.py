@@ -12,7 +12,7 @@ from pathlib import Path
 
 import yaml
 
-from memory_lifecycle.agent.screen import SENSITIVE, VOLATILE
+from memory_lifecycle.text.screen import SENSITIVE, VOLATILE
 
 LABELS = [*sorted(SENSITIVE), VOLATILE]
 ALPHABETS = {

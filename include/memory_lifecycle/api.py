@@ -1,12 +1,10 @@
 """What Python programs can call. It needs the `pipeline` extra. Without `confirm`, a change is only previewed."""
 
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.catalog.customers import open_tenant
-from memory_lifecycle.config import load_config
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.governance import correct as correcting
 from memory_lifecycle.governance import erase as erasing
@@ -15,7 +13,7 @@ from memory_lifecycle.governance import forget as forgetting
 from memory_lifecycle.governance.erase import Receipt
 from memory_lifecycle.governance.export import Export
 from memory_lifecycle.governance.target import Result
-from memory_lifecycle.lake.tables import Tables, open_registry
+from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.run import Run
 
 __all__ = ["Export", "LifecycleError", "Receipt", "Result", "correct", "erase", "export", "forget"]
@@ -59,10 +57,7 @@ def correct(
 
 
 def _opened(config: ConfigFile, tenant: str, purpose: str, operator: str) -> tuple[Tables, Memory, Run]:
-    loaded = load_config(config)
-    return *open_tenant(open_registry(loaded), tenant, partial(Memory.of, rates=loaded.rates)), Run.by_hand(
-        purpose, operator
-    )
+    return *Deployment.load(config).tenant(tenant), Run.by_hand(purpose, operator)
 
 
 def _listed(given: Ids) -> list[str]:

@@ -24,6 +24,10 @@ class DamagedError(RefusedError):
         super().__init__(f"{url} is damaged; restore it from a backup")
 
 
+class UnexpectedError(LifecycleError):
+    """Has the traceback of a library's error but not its message, which can quote a record."""
+
+
 class AwsError(LifecycleError):
     """A failed AWS call, without the service's own message, which may echo a user's id."""
 

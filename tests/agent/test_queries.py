@@ -75,12 +75,12 @@ def test_ingest_trims_to_fifty_a_scope_and_thirty_days(site, queries, search):
         search(f"query {number}")
     flush()
     site.wait(days=29)
-    catch_up(site.config, site.run())
+    catch_up(site.deployment, site.run())
     assert list(recent(site, queries).text) == [f"query {number}" for number in range(2, 52)]
     assert site.files_holding("oldest") == site.files_holding("query 0") == []
 
     site.wait(days=2)
-    catch_up(site.config, site.run())
+    catch_up(site.deployment, site.run())
     assert (site.tables().lake.root / "private/queries").paths() == []
 
 

@@ -171,7 +171,7 @@ def test_a_log_on_s3_is_ingested(site, client, search, bucket):
     search()
     assert "Contents" not in boto3.client("s3").list_objects_v2(Bucket=bucket)
     flush()
-    result = catch_up(site.config, site.run())
+    result = catch_up(site.deployment, site.run())
     assert (result.events, result.failures) == (1, [])
 
 

@@ -1,5 +1,5 @@
-from memory_lifecycle.nightly.alert import alert
-from memory_lifecycle.nightly.night import night
+from memory_lifecycle.night.alert import alert
+from memory_lifecycle.night.in_process import night
 from tests.fleet.shop import Shop
 from tests.site import ago
 from tests.stories import take_steps
@@ -73,18 +73,18 @@ def test_a_cleared_run_sends_only_what_is_new(site, inbox):
     site.sandbox.fail_item(flaky, code=403, times=1)
     run = site.run()
     first = night(*site.opened(), run)
-    assert alert(site.config, run, {"acme": first}) == alert(site.config, run, {"acme": first}) == []
+    assert alert(site.deployment, run, {"acme": first}) == alert(site.deployment, run, {"acme": first}) == []
     assert len(inbox.new_messages()) == 1
     assert [letter["record_ids"] for letter in inbox.new_letters()] == [sorted([stuck, flaky])]
     assert inbox.metrics()["ExpiryCount"] == [1]
 
     again = night(*site.opened(), run)
-    alert(site.config, run, {"acme": again})
+    alert(site.deployment, run, {"acme": again})
 
     assert inbox.new_messages() == inbox.new_letters() == []
     assert sum(inbox.metrics()["ExpiryCount"]) == again.expired == 2
 
-    alert(site.config, run, {"acme": again}, ["report"])
+    alert(site.deployment, run, {"acme": again}, ["report"])
     assert len(inbox.new_messages()) == 1
 
 
@@ -95,7 +95,7 @@ def test_a_record_that_a_retry_removed_is_no_dead_letter(site, inbox):
     run = site.run()
     night(*site.opened(), run)
 
-    alert(site.config, run, {"acme": night(*site.opened(), run)})
+    alert(site.deployment, run, {"acme": night(*site.opened(), run)})
 
     assert [letter["record_ids"] for letter in inbox.new_letters()] == [[stuck]]
 

@@ -6,8 +6,8 @@ from itertools import pairwise
 import pytest
 
 from memory_lifecycle.aws import clients, pacing
-from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.aws.writes import delete_records
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import AwsError
 from memory_lifecycle.parallel import in_parallel
 
@@ -42,7 +42,7 @@ def gaps(times):
 @pytest.mark.parametrize(("share", "tasks", "per_second"), [({}, 1, 10), ({}, 4, 2.5), ({"share": 0.5}, 3, 5)])
 def test_calls_keep_to_a_share_of_the_quota_divided_among_the_tasks(site, call_times, share, tasks, per_second):
     site.configure_all(rates={"quotas": {"list": 30}, **share})
-    memory = Memory.of(site.config.tenant("acme"), site.config.rates, tasks=tasks)
+    memory = Deployment(site.config, sharers=tasks).memory(site.config.tenant("acme"))
 
     for _ in range(4):
         list(memory.records())

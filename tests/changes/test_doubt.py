@@ -108,8 +108,8 @@ def test_commit_holds_each_asker_to_its_limit(site):
     site.add("Old.", EXPIRED), add_many(site, 2, 1), site.night()
     (tables, memory), run = site.opened(), site.run()
     entries = tables.catalog().by_id(site.memory.ids).values()
-    removals = [Remove(tables.action(run, "delete", "ttl", e.record_id), e) for e in entries if not e.gone]
-    lapses = [DestroyCopy(tables.action(run, "lapse", "archive_days", e.record_id), e) for e in entries if e.gone]
+    removals = [Remove(tables.actions.row(run, "delete", "ttl", e.record_id), e) for e in entries if not e.gone]
+    lapses = [DestroyCopy(tables.actions.row(run, "lapse", "archive_days", e.record_id), e) for e in entries if e.gone]
 
     with pytest.raises(RefusedError, match="may remove 1 records"):
         commit(tables, memory, removals, Authority("night", run, clock.now(), removals=1))
@@ -139,7 +139,7 @@ def test_a_record_that_two_writers_delete_is_in_the_books_once(site):
     commit(
         tables,
         memory,
-        [Remove(tables.action(run, "erase", "erased", record), entry)],
+        [Remove(tables.actions.row(run, "erase", "erased", record), entry)],
         Authority("erasure", run, run.due),
     )
 

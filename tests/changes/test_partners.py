@@ -2,7 +2,7 @@
 
 import pytest
 
-from memory_lifecycle.nightly.consolidate import consolidate
+from memory_lifecycle.night.consolidate import consolidate
 from tests.consolidation.scripts import claiming
 from tests.stories import ALIKE, CREATE, Killed, kill_after, scored, take_steps
 

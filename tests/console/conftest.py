@@ -2,20 +2,17 @@
 
 import json
 import re
-from functools import partial
 from html import unescape
 from types import SimpleNamespace
 
 import msgspec
 import pytest
 
-from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.console import pages
 from memory_lifecycle.console.jobs.job import Job
 from memory_lifecycle.console.query import Query
 from memory_lifecycle.console.reveal import reveal
 from memory_lifecycle.errors import LifecycleError
-from memory_lifecycle.lake.tables import open_registry
 from memory_lifecycle_page.render import render
 
 ADMIN = SimpleNamespace(sees_text=True, may_start=lambda _: True)
@@ -44,19 +41,16 @@ class Console:
     def __init__(self, site):
         self._site = site
 
-    def _opened(self):
-        return open_registry(self._site.config), partial(Memory.of, rates=self._site.config.rates)
-
     def page(self, page, **query):
-        return Shown(self, pages.page(self._opened()[0], page, Query.of({"tenant": "acme"} | query)))
+        return Shown(self, pages.page(self._site.deployment, page, Query.of({"tenant": "acme"} | query)))
 
     def reveal(self, references):
-        return reveal(*self._opened(), references)
+        return reveal(self._site.deployment, references)
 
     def run(self, job, run=None, **params):
         shown, params = [None], {"tenant": "acme"} | params
         try:
-            job(Job(*self._opened(), run or self._site.run(), params, shown.append))
+            job(Job(self._site.deployment, run or self._site.run(), params, shown.append))
         except LifecycleError as error:
             return Shown(self, shown[-1], error)
         return Shown(self, shown[-1])

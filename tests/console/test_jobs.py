@@ -6,7 +6,7 @@ import pytest
 from memory_lifecycle.console.jobs import decisions, inspect, records, users
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake import sealing
-from memory_lifecycle.nightly.sweep import look_after_lake
+from memory_lifecycle.night.sweep import look_after_lake
 from memory_lifecycle_page.sealing import seal
 from tests.site import ago
 from tests.stories import CREATE, EXPIRED, hold, templated
@@ -288,7 +288,7 @@ def test_text_in_the_outbox_ends_with(any_site, console, end):
     else:
         for left in (5, 5, 0):
             site.wait(days=1)
-            assert (look_after_lake(site.config, None, site.run()), len(outbox(site))) == ([], left)
+            assert (look_after_lake(site.deployment, site.run()), len(outbox(site))) == ([], left)
 
     assert site.files_holding("Zanzibar") == []
     assert len(outbox(site)) == 2 * (end in ("an erasure", "a deletion"))

@@ -8,7 +8,7 @@ import pytest
 from memory_lifecycle.console.jobs import decisions
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.governance import review
-from memory_lifecycle.nightly.report import report
+from memory_lifecycle.night.report import report
 from memory_lifecycle_page.render import render_report
 from tests.site import ago
 from tests.stories import ALIKE, EXPIRED, UNUSED, add_many, hold

@@ -8,17 +8,15 @@ from memory_lifecycle.sandbox import trail
 from tests.site import ago
 
 PROGRAM = """
-from memory_lifecycle.config import load_config
 from memory_lifecycle.model.run import Run
-from memory_lifecycle.orchestration.context import connect_for, memory_of, open_s3
+from memory_lifecycle.orchestration.context import deployment
 from memory_lifecycle.usage.ingest import catch_up
 
-config = load_config()
-result = catch_up(config, Run.by_hand("test", "sam"), open_s3(config), 1, connect_for)
+result = catch_up(deployment(), Run.by_hand("test", "sam"), 1)
 print("events:", result.events, *result.failures)
-for name, tenant in config.tenants.items():
+for name, tenant in deployment().config.tenants.items():
     try:
-        print(name, list(memory_of(tenant).records()))
+        print(name, list(deployment().memory(tenant).records()))
     except Exception as error:
         print(name, type(error).__name__, error)
 """

@@ -10,7 +10,7 @@ import pytest
 from memory_lifecycle import agent
 from memory_lifecycle.config.models import NOVA, foundation
 from memory_lifecycle.config.tenant import Consolidation
-from memory_lifecycle.nightly.alert import alert
+from memory_lifecycle.night.alert import alert
 from memory_lifecycle.sandbox.identity import memory_arn
 from tests.deploy.stack import ACCOUNT, TEMPLATE, TENANT_ROLE, Stack, allows
 from tests.site import ago
@@ -156,7 +156,7 @@ def test_shadow_and_agent(site, stack, requests):
     succeeds(site, "run", "--as-of", ago(1).date())
     succeeds(site, "doctor")
     succeeds(site, "hold", "add", "--tenant", "acme", "--reason", "case 7", "--owner", "legal")
-    alert(site.config, site.run(), {}, ["catch_up"])
+    alert(site.deployment, site.run(), {}, ["catch_up"])
 
     assert denied(requests, stack, "ShadowPolicy") == set()
     assert unused(requests, stack, "ShadowPolicy") == {"sqs:SendMessage"}  # only a night that acts has dead letters

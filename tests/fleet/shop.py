@@ -1,13 +1,8 @@
 """A fleet, `shop`, whose customers have two paths each in one memory."""
 
-from functools import partial
-
-from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.fleet import audit, choose, discover
-from memory_lifecycle.fleet.night import night
-from memory_lifecycle.fleet.shard import Shard
-from memory_lifecycle.lake.folder import default_s3
-from memory_lifecycle.lake.tables import open_registry
+from memory_lifecycle.night.fleet import audit, choose, discover
+from memory_lifecycle.night.fleet.shard import Shard
+from memory_lifecycle.night.in_process import fleet_night
 from memory_lifecycle.usage.ingest import catch_up
 from tests.stories import EXPIRED, templated
 
@@ -38,17 +33,13 @@ class Shop:
 
     def night(self, fleet="shop", **details):
         run = self.site.run(**details)
-        catch_up(self.site.config, run)
-        return night(self.site.config, fleet, self.memory_of, run)
+        catch_up(self.site.deployment, run)
+        return fleet_night(self.site.deployment, fleet, run)
 
     def next_night(self, days=1, **details):
         self.site.wait(days=days)
         self.site.watch(days + 1)
         return self.night(**details)
-
-    @property
-    def memory_of(self):
-        return partial(Memory.of, rates=self.site.config.rates)
 
     def tasks(self, run):
         """As Airflow has them: each starts afresh."""
@@ -62,33 +53,29 @@ class Tasks:
     def __init__(self, shop, run):
         self._shop, self._run = shop, run
         shop.site.configure_all(rates={"max_active_tasks": 1})
-        catch_up(shop.site.config, run)
+        catch_up(shop.site.deployment, run)
 
     def discover(self):
-        return discover.discover(self._registry, "shop", self._shop.memory_of, self._run)
+        return discover.discover(self._shop.site.deployment, "shop", self._run)
 
     def score(self):
         return self._shard.score()
 
     def choose(self):
-        return choose.choose(self._registry, "shop", self._run)
+        return choose.choose(self._shop.site.deployment, "shop", self._run)
 
     def act(self):
         return self._shard.act()
 
     def audit(self):
-        return audit.audit(self._registry, "shop", self._run)
+        return audit.audit(self._shop.site.deployment, "shop", self._run)
 
     def take(self, *names):
         return [getattr(self, name)() for name in names][-1]
 
     @property
-    def _registry(self):
-        return open_registry(self._shop.site.config)
-
-    @property
     def _shard(self):
-        return Shard(self._shop.site.config, "shop", 0, self._shop.memory_of, self._run, default_s3)
+        return Shard(self._shop.site.deployment, "shop", 0, self._run)
 
 
 def outcomes(night):

@@ -8,8 +8,8 @@ import pytest
 
 from memory_lifecycle import clock
 from memory_lifecycle.errors import LifecycleError
-from memory_lifecycle.fleet import discover
 from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.night.fleet import discover
 from memory_lifecycle.sandbox import trail
 from memory_lifecycle.usage.tidy import tidy
 from tests.fleet.shop import PATTERNS, TASKS, outcomes
@@ -139,7 +139,7 @@ def test_no_usage_is_dropped_before_a_customer_has_counted_it(shop, wait):
     site.configure_all(retention={"access_days": 90})
     for _ in range(2):
         shop.next_night()
-        assert tidy(site.config, site.run()).dropped == 0
+        assert tidy(site.deployment, site.run()).dropped == 0
     site.sandbox.heal()
     assert site.cli("tenant", "move", "shop", "--yes").status == 0
     for _ in range(4):

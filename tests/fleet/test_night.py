@@ -139,18 +139,16 @@ def test_a_killed_shard_is_red_until_a_retry_has_finished_it(shop):
     shop.fill("c1", "c2", "c3")
     tasks, deletes = shop.tasks(shop.site.run()), []
     tasks.take("discover", "score", "choose")
-    memory_of = shop.memory_of
 
     def die_at_the_second(**_):
         deletes.append(1)
         if len(deletes) == 2:
             raise Killed
 
-    events = memory_of(shop.site.tables("shop.c1").settings).aws.client("bedrock-agentcore").meta.events
+    events = shop.site.opened("shop.c1")[1].aws.client("bedrock-agentcore").meta.events
     events.register(f"after-call.*.{DELETE}", die_at_the_second)
     try:
-        with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):  # noqa: PT012
-            patch.setattr(type(shop), "memory_of", property(lambda _: memory_of))
+        with pytest.raises(Killed):
             tasks.act()
     finally:
         events.unregister(f"after-call.*.{DELETE}", die_at_the_second)

@@ -2,9 +2,9 @@
 
 import pytest
 
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import ConfigError
-from memory_lifecycle.lake.folder import default_s3
-from memory_lifecycle.nightly.report import lasting
+from memory_lifecycle.night.report import lasting
 from memory_lifecycle_page.render import render_report
 from tests.plugin.test_page import words
 from tests.stories import EXPIRED
@@ -69,9 +69,9 @@ def test_the_page_has_the_fleets_total_and_a_line_for_each_customer(shop):
 def test_a_backfill_that_takes_over_a_nights_run_leaves_its_report(shop):
     config, night = shop.site.config, shop.site.run(purpose="scheduled")
     replay = shop.site.run(id=night.id, backfill=True)
-    assert lasting(config, replay, {"outcome": "success"}, default_s3) == {"outcome": "success"}
-    lasting(config, night, {"outcome": "failed"}, default_s3)
-    assert lasting(config, replay, {"outcome": "success"}, default_s3) == {"outcome": "failed", "replayed": "success"}
+    assert lasting(Deployment(config), replay, {"outcome": "success"}) == {"outcome": "success"}
+    lasting(Deployment(config), night, {"outcome": "failed"})
+    assert lasting(Deployment(config), replay, {"outcome": "success"}) == {"outcome": "failed", "replayed": "success"}
 
 
 def test_doctor_checks_the_fleet_and_the_customers_that_stand_for_it(shop):

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from memory_lifecycle.lake.tables import listing_lease
+from memory_lifecycle.lake.enrolment import listing_lease
 from tests.fleet.shop import PATTERNS, outcomes
 from tests.stories import EXPIRED, log_query, templated
 

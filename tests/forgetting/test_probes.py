@@ -7,7 +7,7 @@ import pytest
 from memory_lifecycle import clock
 from memory_lifecycle.config.probes import Probe, parse_probes
 from memory_lifecycle.errors import ConfigError
-from memory_lifecycle.nightly.audit import audit
+from memory_lifecycle.night.audit import audit
 from tests.consolidation.scripts import claiming
 from tests.stories import ALIKE, CREATE, DELETE, EXPIRED, scored, take_steps
 

@@ -81,7 +81,7 @@ def test_a_mistyped_id_ends_at_once(site):
     site.configure(list_lag_seconds=3000)
     began = clock.now()
 
-    with site.tables().lease():
+    with site.tables().leases.tenant():
         status, receipt = erase(site)
 
     assert (status, receipt["status"], clock.now() - began < timedelta(minutes=10)) == (1, "no_match", True)

@@ -7,7 +7,7 @@ import pytest
 
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.folder import Folder
-from memory_lifecycle.nightly.remove import expire
+from memory_lifecycle.night.remove import expire
 from tests.site import ago
 from tests.stories import DELETE, EXPIRED, Killed, log_query, scored
 

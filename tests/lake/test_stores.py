@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from memory_lifecycle.changes import copies
 from memory_lifecycle.config import Config
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import Header
@@ -12,7 +13,6 @@ from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.layout import FORMAT_VERSION, Lake
 from memory_lifecycle.lake.registers import Approval
 from memory_lifecycle.lake.table import among
-from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Action, Entry, Record, RunRow, record_key
 
 NOW = datetime(2027, 3, 10, 2, 0, 0, 123456, tzinfo=UTC)
@@ -26,7 +26,7 @@ def lake(root):
 
 def tables_of(root, name="acme", **settings):
     tenants = {name: {"memory_id": f"{name}-0123456789", **settings}}
-    return Tables.open(Config.model_validate({"lake": root.url(), "trails": ["trail"], "tenants": tenants}), name)
+    return Deployment(Config.model_validate({"lake": root.url(), "trails": ["trail"], "tenants": tenants})).tables(name)
 
 
 @pytest.fixture

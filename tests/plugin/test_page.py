@@ -4,8 +4,8 @@ import subprocess
 import sys
 from html import unescape
 
-from memory_lifecycle.nightly.audit import audit
-from memory_lifecycle.nightly.report import report
+from memory_lifecycle.night.audit import audit
+from memory_lifecycle.night.report import report
 from memory_lifecycle.project import LIBRARY, ROOT
 from memory_lifecycle.sandbox.local_airflow import LocalAirflow
 from memory_lifecycle_page import figures, overview

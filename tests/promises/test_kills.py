@@ -19,7 +19,7 @@ from memory_lifecycle.governance.erase import erase
 from memory_lifecycle.governance.restore import Selection, restore
 from memory_lifecycle.lake.folder import Folder, S3Folder
 from memory_lifecycle.lake.lease import TERM_SECONDS, S3Lease
-from memory_lifecycle.nightly.night import night
+from memory_lifecycle.night.in_process import night
 from memory_lifecycle.usage.ingest import catch_up
 from tests.promises.saved import SavedLake, SavedStore
 from tests.stories import ALIKE, CREATE, DELETE, EXPIRED, UNUSED, Killed
@@ -82,7 +82,7 @@ class Trial:
         site.add("The user lived in Oslo.", EXPIRED), site.add("Bo owns a canoe.", UNUSED, actor="bo")
         site.add("Cy plays chess.", UNUSED, actor="cy", metadata={"retention_policy": "delete"})
         site.add(ALIKE[0], 2), site.add(ALIKE[1], 1), site.memory.add_event("ana", "s1", "Hello.")
-        catch_up(site.config, site.run())
+        catch_up(site.deployment, site.run())
         if job == "probed night":
             (site.folder / "probes.yaml").write_text("[{query: boats, namespace: /facts/bo/, expect: canoe}]")
             site.configure(probes="probes.yaml")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from memory_lifecycle.lake.folder import default_s3
+from memory_lifecycle.lake.s3 import default_s3 as default_s3
 from tests.promises.model.schedule import draw
 
 SCHEDULES, PER_TEST = 2000, 50

@@ -6,7 +6,7 @@ import pytest
 import benchmarks.screening
 from benchmarks.screening.__main__ import HOSTILE, precision_and_recall
 from benchmarks.screening.examples import LABELS, Example, load, with_secrets
-from memory_lifecycle.agent.screen import SENSITIVE, VOLATILE, labels
+from memory_lifecycle.text.screen import SENSITIVE, VOLATILE, labels
 
 SETS = Path(benchmarks.screening.__file__).parent
 

@@ -6,16 +6,17 @@ from memory_lifecycle.model.rows import Access
 from memory_lifecycle.usage import ingest as step
 from memory_lifecycle.usage.coverage import measure
 from memory_lifecycle.usage.ledger import Ledger
-from tests.site import ago
+from tests.site import OnS3, ago
 
 
 @pytest.fixture
 def ingest(site):
     """One run over the last few delivery days."""
 
-    def ingest(days=3, run=None, **options):
+    def ingest(days=3, run=None, s3=None, **options):
+        deployment = OnS3(site.config, client=s3) if s3 else site.deployment
         return step.ingest(
-            site.config, run or site.run(), clock.days_between(ago(days).date(), clock.today()), **options
+            deployment, run or site.run(), clock.days_between(ago(days).date(), clock.today()), **options
         )
 
     return ingest

@@ -158,12 +158,12 @@ def test_an_earlier_ledger_covers_what_it_did_and_no_more(site, ingest):
 def test_an_earlier_ledger_is_read_again_once_for_a_tenant_on_only_some_of_its_trails(site, ingest):
     shutil.move(site.trail / "AWSLogs" / ABROAD, site.folder / "second/AWSLogs" / ABROAD)
     site.configure_all(trails=["trail", "second"])
-    catch_up(site.config, site.run())
+    catch_up(site.deployment, site.run())
     as_released(site)
     site.configure_all(tenants={"acme": {"trails": ["trail"]}, "globex": {"trails": ["trail"]}})
     assert covered(site) == [0, 0]
 
-    results = [catch_up(site.config, site.run(), recent_days=0) for _ in range(2)]
+    results = [catch_up(site.deployment, site.run(), recent_days=0) for _ in range(2)]
     assert ([(result.files, result.events) for result in results], covered(site)) == ([(6, 0), (0, 0)], [3, 0])
 
 

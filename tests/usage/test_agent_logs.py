@@ -192,9 +192,9 @@ def test_a_use_that_bears_its_searchs_id_is_stored_and_does_not_pass_for_it(site
 def test_a_log_added_to_the_config_is_read_back_through_the_window(site, records):
     site.configure_all(usage_logs=[])
     write(site, line(site, records, ago(40)), age=40)
-    catch_up(site.config, site.run())
+    catch_up(site.deployment, site.run())
     site.configure_all(usage_logs=["logs"])
-    assert catch_up(site.config, site.run(), recent_days=1).events == 2
+    assert catch_up(site.deployment, site.run(), recent_days=1).events == 2
 
 
 def test_the_report_gives_each_tenants_share_of_blind_searches(site, records):

@@ -50,7 +50,7 @@ def seen_from_outside(site):
 def test_a_day_that_is_over_gets_one_file_of_each_kind_with_the_same_rows(any_site, record, stored):
     site, rows, before = any_site, stored(), usage(any_site)
 
-    assert [tidy(site.config, site.run()).merged for _ in range(2)] == [10, 0]
+    assert [tidy(site.deployment, site.run()).merged for _ in range(2)] == [10, 0]
 
     assert [len(files(site, age)) for age in (1, 2, 3)] == [5, 2, 2]
     assert sorted(stored(), key=repr) == sorted(rows, key=repr)
@@ -58,14 +58,14 @@ def test_a_day_that_is_over_gets_one_file_of_each_kind_with_the_same_rows(any_si
 
 
 def test_a_run_that_is_not_live_merges_nothing(site, record):
-    tidy(site.config, site.run(backfill=True))
+    tidy(site.deployment, site.run(backfill=True))
     assert len(files(site, 3)) == 5
 
 
 def test_a_reader_that_listed_before_the_merge_counts_the_same(any_site, record):
     site, before = any_site, usage(any_site)
     early = meter(site)
-    tidy(site.config, site.run())
+    tidy(site.deployment, site.run())
     records = site.tables().catalog().columns("record_id", "key", "moved")
     assert early.usage(clock.now(), "scratch").join(records).set_index("record_id").equals(before)
 
@@ -82,7 +82,7 @@ def test_a_listing_that_a_merge_tears_is_not_taken_for_damage(site, record, monk
 
 
 def test_a_repeat_is_still_dropped_and_a_late_event_still_counts(site, record, ingest):
-    tidy(site.config, site.run())
+    tidy(site.deployment, site.run())
     for file in list(site.trail.rglob("*.gz")):
         shutil.copy(file, file.with_name(f"again-{file.name}"))
     trail.deliver(site.trail, [trail.event(GET, site.memory.id, ago(3), record_id=record)], day=clock.today())
@@ -90,11 +90,11 @@ def test_a_repeat_is_still_dropped_and_a_late_event_still_counts(site, record, i
     result = ingest()
 
     assert (result.events, result.duplicates, counts(site)) == (1, 9, {record: 16})
-    assert (tidy(site.config, site.run()).merged, counts(site), history(site).damaged) == (1, {record: 16}, [])
+    assert (tidy(site.deployment, site.run()).merged, counts(site), history(site).damaged) == (1, {record: 16}, [])
 
 
 def test_a_tidy_table_is_opened_without_reading_any_file_of_it(site, record, monkeypatch):
-    tidy(site.config, site.run())
+    tidy(site.deployment, site.run())
     monkeypatch.setattr(merged, "replaced_by", lambda *_: pytest.fail("a file was read"))
     assert len(history(site).listed) == 9
 
@@ -102,7 +102,7 @@ def test_a_tidy_table_is_opened_without_reading_any_file_of_it(site, record, mon
 def test_stored_totals_outlast_a_merge(site, record):
     site.wait(days=40)
     counts(site)
-    tidy(site.config, site.run())
+    tidy(site.deployment, site.run())
     for file in site.folder.glob("lake/access/*/*"):
         file.write_bytes(bytes(file.stat().st_size))  # it would fail if it were read
     assert counts(site) == {record: 15}
@@ -124,10 +124,10 @@ def test_a_kill_at_any_write_changes_no_count_and_the_next_run_finishes(site, re
         shutil.rmtree(lake), shutil.copytree(saved, lake)
         left[0] = writes
         with suppress(Killed):
-            tidy(site.config, site.run())
+            tidy(site.deployment, site.run())
             break
         assert (counts(site), history(site).damaged, set(seen_from_outside(site))) == ({record: 15}, [], set(rows))
-        tidy(site.config, site.run())
+        tidy(site.deployment, site.run())
         assert (seen_from_outside(site), len(files(site, 3)), history(site).damaged) == (rows, 2, [])
     assert writes == 15
 
@@ -136,16 +136,16 @@ def test_a_kill_at_any_write_changes_no_count_and_the_next_run_finishes(site, re
 @pytest.mark.parametrize("is_merged", [False, True])
 def test_a_loss_shows_before_and_after_a_merge(site, record, harm, is_merged):
     if is_merged:
-        tidy(site.config, site.run())
+        tidy(site.deployment, site.run())
     harm(site.folder / "lake" / files(site, 3)[0])
-    tidy(site.config, site.run())
+    tidy(site.deployment, site.run())
     assert history(site).damaged == [ago(3).date()]
 
 
 def test_an_unreadable_file_is_named_and_stays(site, record):
     file = site.folder / "lake" / files(site, 3)[-1]
     file.write_bytes(bytes(file.stat().st_size))
-    result = tidy(site.config, site.run())
+    result = tidy(site.deployment, site.run())
     assert (result.merged, file.exists(), file.name in result.notes[0]) == (7, True, True)
 
 
@@ -154,7 +154,7 @@ def test_a_role_that_may_not_delete_merges_nothing(site, record, monkeypatch):
         raise PermissionError
 
     monkeypatch.setattr(Folder, "delete", deny)
-    result = tidy(site.config, site.run())
+    result = tidy(site.deployment, site.run())
     assert (len(files(site, 3)), "update the stack" in result.notes[0]) == (5, True)
 
 
@@ -162,7 +162,7 @@ def test_files_and_a_runs_work_are_bounded(site, record, monkeypatch):
     monkeypatch.setattr(compaction, "MERGED_ROWS", 2)
     monkeypatch.setattr(compaction, "FILES_A_RUN", 5)
 
-    assert [tidy(site.config, site.run()).merged for _ in range(3)] == [5, 5, 0]
+    assert [tidy(site.deployment, site.run()).merged for _ in range(3)] == [5, 5, 0]
 
     tables = history(site).read(history(site).files[ago(3).date()], ["at"])
     assert (sorted(map(len, tables)), counts(site)) == ([1, 2, 2], {record: 15})

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from memory_lifecycle import clock
-from memory_lifecycle.nightly.inventory import inventory
+from memory_lifecycle.night.inventory import inventory
 from memory_lifecycle.sandbox import trail
 from memory_lifecycle.sandbox.world import populate
 from memory_lifecycle.usage.ingest import catch_up
@@ -188,7 +188,7 @@ class TestStoredTotals:
 def test_usage_comes_with_the_ledger_as_it_was_before_counting(site):
     site.watch(3)
     early = meter(site)
-    catch_up(site.config, site.run())
+    catch_up(site.deployment, site.run())
     assert [counter.coverage(clock.now(), 3).share for counter in (early, meter(site))] == [0, 1]
 
 

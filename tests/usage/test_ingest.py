@@ -9,7 +9,7 @@ import pytest
 
 from memory_lifecycle import clock
 from memory_lifecycle.errors import LifecycleError, RefusedError
-from memory_lifecycle.lake.folder import default_s3
+from memory_lifecycle.lake.s3 import default_s3 as default_s3
 from memory_lifecycle.sandbox import trail
 from memory_lifecycle.usage.ingest import catch_up
 from memory_lifecycle.usage.logfile import MAX_BYTES
@@ -40,7 +40,7 @@ def watching_s3(notice):
         notice(method, params.get("Key", ""))
         return default_s3().call(method, **params)
 
-    return lambda: SimpleNamespace(call=watched)
+    return SimpleNamespace(call=watched)
 
 
 @pytest.mark.parametrize("prefix", [None, "", "logs/eu/"], ids=["folder", "bucket", "prefix"])
@@ -98,20 +98,20 @@ def test_two_trails_that_log_the_same_call_count_it_once(site, ingest):
 
 def test_late_files_are_found_and_stored_under_the_day_of_the_event(site):
     site.log(GET, 20, record_id="punctual")
-    catch_up(site.config, site.run())
+    catch_up(site.deployment, site.run())
     sorts_first = site.log(GET, 20, record_id="old folder")
     sorts_first.rename(sorts_first.with_name("0.json.gz"))
     trail.deliver(site.trail, [read(site, "new folder", 20)], day=clock.today())
 
-    assert catch_up(site.config, site.run(), recent_days=1).events == 1
-    assert catch_up(site.config, site.run()).events == 1
+    assert catch_up(site.deployment, site.run(), recent_days=1).events == 1
+    assert catch_up(site.deployment, site.run()).events == 1
     assert (site.tables().lake.root / "access").names() == [f"date={ago(20).date()}"]
 
 
 def test_a_first_run_loads_all_that_the_trail_has(site, coverage):
     site.add_tenant("globex", prune_days=60)
     site.watch(70, alone=True)
-    assert catch_up(site.config, site.run(), recent_days=1).files == 70
+    assert catch_up(site.deployment, site.run(), recent_days=1).files == 70
     assert coverage(60).share == 1
 
 
@@ -122,7 +122,7 @@ def test_a_rerun_fetches_no_file_again(s3_site, bucket, ingest):
     calls = []
     s3 = watching_s3(lambda method, key: calls.append((method, key.rpartition("/")[2])))
 
-    assert [ingest(1, open_s3=s3).events for _ in range(2)] == [3, 0]
+    assert [ingest(1, s3=s3).events for _ in range(2)] == [3, 0]
     assert sorted(call for call in calls if call[1] in files) == [("get_object", name) for name in sorted(files)]
 
 
@@ -149,7 +149,7 @@ def test_a_killed_run_leaves_its_day_uncovered_until_another_finishes_it(s3_site
     ingest(1)
     s3_site.log(GET, 1, record_id="late")
     with pytest.raises(RuntimeError, match="killed"):
-        ingest(1, open_s3=killed_at(write))
+        ingest(1, s3=killed_at(write))
     assert coverage(1).share == 0
 
     hidden = s3_site.trail.rename(s3_site.folder / "hidden")
@@ -210,9 +210,9 @@ def test_catch_up_returns_to_an_unreadable_file_older_than_the_days_it_relists(s
     file = site.log(GET, 40, record_id="mem-1")
     whole = file.read_bytes()
     file.write_bytes(whole[:30])
-    assert len(catch_up(site.config, site.run()).failures) == 1
+    assert len(catch_up(site.deployment, site.run()).failures) == 1
     file.write_bytes(whole)
-    assert catch_up(site.config, site.run()).events == 1
+    assert catch_up(site.deployment, site.run()).events == 1
 
 
 def test_a_file_is_set_aside_after_three_runs_not_three_attempts(site, ingest, coverage):

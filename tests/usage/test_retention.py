@@ -24,7 +24,7 @@ KEEP = {"access_days": 90}
 
 
 def tidied(site):
-    return tidy(site.config, site.run())
+    return tidy(site.deployment, site.run())
 
 
 def drop(site):

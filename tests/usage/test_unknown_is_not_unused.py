@@ -64,7 +64,7 @@ def a_corrupt_file_today(site):
 
 def a_trail_out_of_sight_since_this_morning(site):
     site.watch()
-    catch_up(site.config, site.run())
+    catch_up(site.deployment, site.run())
     site.wait(hours=20)
     site.trail.rename(site.folder / "hidden")
 

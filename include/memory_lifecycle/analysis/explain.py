@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from msgspec import Struct
 
 from memory_lifecycle import clock
-from memory_lifecycle.catalog.overrides import Answers, Holds
+from memory_lifecycle.catalog.overrides import Answers, Holds, all_holds
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.audit import partition
@@ -50,7 +50,7 @@ def explain(tables: Tables, record_id: str) -> Life:
     terms = (
         scorers.terms(scorers.with_ages(signals, score.as_of), policy) if score and policy and policy.weights else {}
     )
-    holds = [h for h in tables.all_holds() if Holds(tables, clock.now(), h).cover_by_register(frame).any()]
+    holds = [h for h in all_holds(tables) if Holds(tables, clock.now(), h).cover_by_register(frame).any()]
     replaces = catalog.entries((pc.field("heir") == record_id) | (pc.field("restored_as") == record_id))
     copy = entry.archive and entry.gone
     return Life(

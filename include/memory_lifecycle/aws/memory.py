@@ -9,9 +9,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from memory_lifecycle import clock
-from memory_lifecycle.aws.clients import EXPIRY, Aws, Connect, from_environment
-from memory_lifecycle.aws.roles import acting_as
-from memory_lifecycle.config import Rates, Tenant
+from memory_lifecycle.aws.clients import EXPIRY, Aws
+from memory_lifecycle.config import Tenant
 from memory_lifecycle.errors import AwsError
 from memory_lifecycle.model.namespaces import normal, shape
 from memory_lifecycle.model.rows import Entry
@@ -85,12 +84,6 @@ class Memory:
     aws: Aws
     settings: Tenant
     exists: bool = True
-
-    @classmethod
-    def of(cls, settings: Tenant, rates: Rates, connect: Connect | None = None, tasks: int = 1) -> "Memory":
-        """Clients come from boto3's usual sources unless `connect` supplies others. `role_arn` goes on top."""
-        connect = acting_as(connect or from_environment(settings.region_name), settings.role_arn)
-        return cls(Aws(connect, rates, tasks), settings)
 
     def or_empty(self) -> "Memory":
         """For the work that outlives a memory: one that has been deleted lists nothing."""

@@ -7,19 +7,49 @@ import pandas as pd
 
 from memory_lifecycle.catalog.lineage import Lineage
 from memory_lifecycle.catalog.ownership import Owner
+from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import Catalog
-from memory_lifecycle.lake.registers import EVERYONE, Erasure, Hold
+from memory_lifecycle.lake.registers import EVERYONE, Erasure, Hold, Register
+from memory_lifecycle.lake.registry import Registry
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Entry
+
+
+def all_holds(tables: Tables) -> list[Hold]:
+    """Its own, and those that were placed on its paths before a fleet had them."""
+    holds = _none_lost(tables.registry, tables.holds, tables.name)
+    for ancestor, until in tables.registry.ancestors(tables.name):
+        if ancestor.holds:
+            register = Register(tables.lake.private("holds", ancestor.id), Hold)
+            holds += [hold for hold in _none_lost(tables.registry, register, ancestor.names[-1]) if hold.at <= until]
+    return holds
+
+
+def _none_lost(registry: Registry, register: Register[Hold], name: str) -> list[Hold]:
+    """Refuses to go on without one that the registry knows."""
+
+    def known() -> set[str]:
+        return set(found.holds) if (found := registry.tenants.get(name)) else set()
+
+    holds = register.all()
+    if lost := known() - {hold.id for hold in holds}:
+        registry.reload()
+        if lost := lost & known():
+            raise RefusedError(
+                f"{register.folder.url(min(lost))}.json is missing. Restore it, or place the hold again and run "
+                f"`memory-lifecycle hold release {min(lost)} --tenant {name}`"
+            )
+    return holds
 
 
 class Holds:
     """The holds in force at one moment, or `only` this one."""
 
     def __init__(self, tables: Tables, moment: datetime, only: Hold | None = None) -> None:
-        holds = [hold for hold in ([only] if only else tables.all_holds()) if hold.is_active(moment)]
+        placed = [only] if only else all_holds(tables)
+        holds = [hold for hold in placed if hold.is_active(moment)]
         self.cover_tenant = any(not hold.actor and not hold.record_id for hold in holds)
         self._actors = {hold.actor for hold in holds if hold.actor}
         self._records: set[str] = {hold.record_id for hold in holds if hold.record_id}

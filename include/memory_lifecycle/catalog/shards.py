@@ -2,7 +2,7 @@
 
 import tempfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack
 from io import BufferedRandom
 from itertools import chain, islice
@@ -41,7 +41,7 @@ def apart_by_owner(batches: Iterator[pa.Table]) -> Iterator[Iterable[pa.Table]]:
         yield first
 
 
-def shards(batches: Iterable[pa.Table], by: Names = owners_of) -> Iterator[tuple[int, Iterator[pa.Table]]]:
+def shards(batches: Iterable[pa.Table], by: Names = owners_of) -> Generator[tuple[int, Iterator[pa.Table]]]:
     with ExitStack() as stack:
         spools: dict[int, tuple[BufferedRandom, pa.RecordBatchStreamWriter]] = {}
         for batch in batches:

@@ -54,9 +54,9 @@ def commit(tables: Tables, memory: Memory, changes: Iterable[Change] | DeleteEve
     authority.run.require_live()
     writer = _Writer(tables, memory, authority)
     # An erasure does not wait for a night. The catalog hears of it from the next holder of the tenant's lease.
-    is_urgent = authority.asker == "erasure" and not tables.is_leased
-    turn = tables.erasing if is_urgent else nullcontext
-    with tables.afresh(), nullcontext() if is_urgent else writing(tables, memory):
+    is_urgent = authority.asker == "erasure" and not tables.leases.has_tenant
+    turn = tables.leases.erasing if is_urgent else nullcontext
+    with tables.memos.afresh(), nullcontext() if is_urgent else writing(tables, memory):
         if isinstance(changes, DeleteEvents):
             for events in batched(changes.events, BATCH_SIZE):
                 with turn():

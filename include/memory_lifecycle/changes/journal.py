@@ -31,8 +31,8 @@ DOUBT = timedelta(days=2)  # a run acts for 20 hours, and MWAA ends a task after
 @contextmanager
 def writing(tables: Tables, memory: Memory) -> Iterator[None]:
     """The tenant's lease, and a catalog that has caught up with the journal."""
-    is_nested = tables.is_leased
-    with tables.lease():
+    is_nested = tables.leases.has_tenant
+    with tables.leases.tenant():
         if not is_nested:
             tables.enrol()
             Journal(tables, memory).recover()
@@ -83,7 +83,7 @@ class Journal:
         """Needs the tenant's lease. With the other one too, an intent without an outcome is known to be abandoned."""
         if not self._folder.paths():
             return
-        with self._tables.erasing():
+        with self._tables.leases.erasing():
             amendments, closed, unknown = Amendments(), list[Intent](), list[Intent]()
             for intent in self._intents():
                 amendments.take(intent, outcomes := self._tables.actions.named(intent.date, intent.id))

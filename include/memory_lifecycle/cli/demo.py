@@ -13,7 +13,7 @@ from memory_lifecycle.cli.night_table import print_night
 from memory_lifecycle.cli.options import AsJson
 from memory_lifecycle.cli.output import print_json, say
 from memory_lifecycle.config import load_config
-from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.sandbox import Sandbox
 from memory_lifecycle.sandbox.local_airflow import LocalAirflow, free_port
 from memory_lifecycle.sandbox.stage import environment, resumed, save, staged
@@ -37,7 +37,7 @@ def demo(
     else:
         _play(folder, is_week=ui)
     config = load_config(folder / "config.yaml")
-    rows = {name: next(Tables.open(config, name).runs.backwards()) for name in config.tenants}
+    rows = {name: next(Deployment(config).tables(name).runs.backwards()) for name in config.tenants}
     if as_json:
         print_json({"lake": str(folder / "lake"), "tenants": rows})
     elif not ui:

@@ -8,10 +8,10 @@ import typer
 from memory_lifecycle.analysis.doctor.checks import check_up
 from memory_lifecycle.analysis.doctor.exam import SECOND, Exam
 from memory_lifecycle.analysis.doctor.finding import Finding
-from memory_lifecycle.analysis.doctor.via import Via
 from memory_lifecycle.cli.options import AnyTenant, AsJson, ConfigFile
 from memory_lifecycle.cli.output import print_json, print_table, say
 from memory_lifecycle.config import config_path, load_config
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import ConfigError
 
 STYLES = {"ok": "", "skipped": "dim", "warning": "yellow", "failed": "red"}
@@ -33,7 +33,7 @@ def doctor(
         fix = "Correct the file; docs/configuration.md lists every key."
         _print([Finding("config", str(path), "failed", str(error).removeprefix(f"{path}: "), fix)], {}, as_json)
         raise typer.Exit(2) from None
-    findings, exams = check_up(Via(settings), tenant, exam)
+    findings, exams = check_up(Deployment(settings), tenant, exam)
     _print([Finding("config", str(path), "ok", "valid", None), *findings], exams, as_json)
     raise typer.Exit(int(any(finding.status == "failed" for finding in findings)))
 

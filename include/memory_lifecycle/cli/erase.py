@@ -8,6 +8,7 @@ from msgspec.structs import astuple
 from memory_lifecycle.cli import options
 from memory_lifecycle.cli.options import AsJson, ConfigFile, Operator, TenantName, Yes
 from memory_lifecycle.cli.output import print_fields, print_json, print_table, say
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.governance import erase as erasing
 from memory_lifecycle.governance.erase.receipt import Receipt, all_ok, on_file
 from memory_lifecycle.lake.registers import EVERYONE
@@ -41,7 +42,7 @@ def erase(
         raise typer.BadParameter("give --actor or --sweep; or --receipts, without --yes")
     if (include or dismiss) and (sweep or receipts):
         raise typer.BadParameter("--include and --dismiss go with --actor")
-    (tables, memory), run = options.opened(config, tenant), options.by_hand("erase", operator)
+    (tables, memory), run = Deployment.load(config).tenant(tenant), options.by_hand("erase", operator)
     actors = list(dict.fromkeys(name.strip() for name in actor or ()))
     if receipts:
         found = on_file(tables, actors)

@@ -8,9 +8,9 @@ import typer
 
 from memory_lifecycle.analysis import explain as explaining
 from memory_lifecycle.analysis.explain import Life
-from memory_lifecycle.cli import options
 from memory_lifecycle.cli.options import AsJson, ConfigFile, TenantName
 from memory_lifecycle.cli.output import print_json, say
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.model.reasons import REASONS
 from memory_lifecycle.policy.scorers import PUBLISHED
 
@@ -19,7 +19,7 @@ def explain(
     record_id: Annotated[str, typer.Argument()], tenant: TenantName, config: ConfigFile = None, as_json: AsJson = False
 ) -> None:
     """Tell a record's life: origin, usage, score, decision, actions and what comes next."""
-    life = explaining.explain(options.opened(config, tenant)[0], record_id.strip())
+    life = explaining.explain(Deployment.load(config).tenant(tenant)[0], record_id.strip())
     if as_json:
         return print_json(life)
     say(f"{life.record.record_id} ({life.record.kind})", "bold")

@@ -7,9 +7,11 @@ import typer
 from msgspec.structs import asdict
 
 from memory_lifecycle import clock
+from memory_lifecycle.catalog.overrides import all_holds
 from memory_lifecycle.cli import options
 from memory_lifecycle.cli.options import AnyTenant, AsJson, ConfigFile, Operator, TenantName, day_option
 from memory_lifecycle.cli.output import print_json, print_table, say
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.governance import holds as holding
 
 app = typer.Typer(help="Keep records from every kind of removal.", no_args_is_help=True)
@@ -30,7 +32,7 @@ def add(
     """Hold a record or a user; with neither, the whole tenant."""
     if actor is not None and record is not None:
         raise typer.BadParameter("give --actor or --record, not both")
-    tables, memory = options.opened(config, tenant)
+    tables, memory = Deployment.load(config).tenant(tenant)
     on = options.one("--actor", actor), options.one("--record", record)
     hold = holding.add(tables, memory, options.by_hand("hold", operator), reason, owner, *on, holding.after(until))
     covered = holding.covered(tables, hold)
@@ -49,7 +51,7 @@ def release(
     as_json: AsJson = False,
 ) -> None:
     """End a hold. The next night treats its records like any others."""
-    tables = options.opened(config, tenant)[0]
+    tables = Deployment.load(config).tenant(tenant)[0]
     hold = holding.release(tables, options.by_hand("hold", operator), hold_id)
     erasures = holding.erasures_waiting(tables, hold)
     if as_json:
@@ -72,7 +74,7 @@ def list_holds(
     as_json: AsJson = False,
 ) -> None:
     """List the holds in force."""
-    with options.each_tenant(config, tenant, lambda tables: tables.all_holds()) as found:
+    with options.each_tenant(config, tenant, lambda tables: all_holds(tables)) as found:
         holds = {name: [h for h in own if ended_too or h.is_active(clock.now())] for name, own in found.items()}
         if as_json:
             return print_json(holds)

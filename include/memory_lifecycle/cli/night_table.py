@@ -3,8 +3,8 @@
 from collections import Counter
 
 from memory_lifecycle.cli.output import print_table, say
-from memory_lifecycle.fleet.audit import Night
 from memory_lifecycle.model.rows import RunRow
+from memory_lifecycle.night.fleet.audit import Night
 from memory_lifecycle.usage.coverage import NO_TRAIL
 
 

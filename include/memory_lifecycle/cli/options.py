@@ -4,18 +4,19 @@ import getpass
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
 from pydantic import ValidationError
 
+from memory_lifecycle.aws.clients import Aws, from_environment
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.catalog.customers import open_tenant
-from memory_lifecycle.config import Rates, Tenant, load_config
+from memory_lifecycle.config import Rates, Tenant
+from memory_lifecycle.config.fleet import fleet_name
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import LifecycleError, UsageError
-from memory_lifecycle.lake.tables import Tables, open_registry
+from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.run import Run
 
 T = TypeVar("T")
@@ -52,11 +53,6 @@ def require_order(first: date, last: date) -> None:
         raise typer.BadParameter(f"--from {first} is after --to {last}")
 
 
-def opened(config: Path | None, tenant: str) -> tuple[Tables, Memory]:
-    loaded = load_config(config)
-    return open_tenant(open_registry(loaded), tenant, partial(Memory.of, rates=loaded.rates))
-
-
 def lone_memory(memory_id: str, region: str | None) -> Memory:
     """For the commands that need no config."""
     try:
@@ -67,19 +63,20 @@ def lone_memory(memory_id: str, region: str | None) -> Memory:
         ) from None
     if region and settings.region_name != region:
         raise UsageError(f"the ARN's region is {settings.region_name}, and --region says {region}")
-    return Memory.of(settings, Rates())
+    return Memory(Aws(from_environment(settings.region_name), Rates()), settings)
 
 
 @contextmanager
 def each_tenant(config: Path | None, tenant: str | None, read: Callable[[Tables], T]) -> Iterator[dict[str, T]]:
     """Reads one tenant, a fleet's, or all that there are. One that fails costs no other, and is raised last."""
-    registry, found, failures = open_registry(load_config(config)), dict[str, T](), list[str]()
+    deployment, found, failures = Deployment.load(config), dict[str, T](), list[str]()
+    registry = deployment.registry
     names = [*registry.configured, *registry.departed]
     if tenant is not None:
-        names = [name for name in names if name.startswith(f"{tenant}.")] or [tenant]
+        names = [name for name in names if fleet_name(name) == tenant] or [tenant]
     for name in names:
         try:
-            found[name] = read(Tables.agreed(registry, name))
+            found[name] = read(deployment.tables(name))
         except (LifecycleError, OSError) as error:
             if name == tenant:
                 raise

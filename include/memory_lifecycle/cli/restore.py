@@ -10,6 +10,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.cli import options
 from memory_lifecycle.cli.options import AsJson, ConfigFile, Operator, TenantName, Yes, day_option
 from memory_lifecycle.cli.output import print_json, print_table, say
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.governance import restore as restoring
 from memory_lifecycle.governance.restore.selection import removing_runs
 from memory_lifecycle.lake.tables import Tables
@@ -33,7 +34,7 @@ def restore(
     as_json: AsJson = False,
 ) -> None:
     """Bring archived records back. Restoring a merge's source undoes the merge."""
-    tables, memory = options.opened(config, tenant)
+    tables, memory = Deployment.load(config).tenant(tenant)
     if list_runs:
         if record or actor or run or only_kept or yes:
             raise typer.BadParameter("--list-runs goes with --since alone")

@@ -7,6 +7,7 @@ import typer
 from memory_lifecycle.cli import options
 from memory_lifecycle.cli.options import AnyTenant, AsJson, ConfigFile, Operator, TenantName
 from memory_lifecycle.cli.output import print_json, print_table, say
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.governance import review
 
 app = typer.Typer(help="Answer what waits for a person. No answer means keep.", no_args_is_help=True)
@@ -27,7 +28,7 @@ def list_questions(tenant: AnyTenant = None, config: ConfigFile = None, as_json:
 @app.command()
 def show(question_id: QuestionId, tenant: TenantName, config: ConfigFile = None, as_json: AsJson = False) -> None:
     """Show a question with the text of its records."""
-    tables, memory = options.opened(config, tenant)
+    tables, memory = Deployment.load(config).tenant(tenant)
     question = review.find(tables, question_id)
     texts, choices = review.texts(tables, memory, question), review.CHOICES[question.topic]
     if as_json:
@@ -49,7 +50,7 @@ def answer(
     as_json: AsJson = False,
 ) -> None:
     """Answer a question, or change the answer before a night has acted on it."""
-    (tables, memory), run = options.opened(config, tenant), options.by_hand("review", operator)
+    (tables, memory), run = Deployment.load(config).tenant(tenant), options.by_hand("review", operator)
     question = review.find(tables, question_id)
     review.answer(tables, memory, run, question, choice := choice.lower())
     if as_json:

@@ -12,6 +12,7 @@ from msgspec.structs import astuple
 from memory_lifecycle.cli import options
 from memory_lifecycle.cli.options import AsJson, ConfigFile, Operator, TenantName, Yes
 from memory_lifecycle.cli.output import print_json, print_table, say
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.governance import correct as correcting
 from memory_lifecycle.governance import export as exporting
 from memory_lifecycle.governance import forget as forgetting
@@ -37,7 +38,9 @@ def export(
     name = options.one("--actor", actor) or ""
     if out and not out.parent.is_dir():
         raise typer.BadParameter(f"there is no folder {out.parent}", param_hint="--out")
-    found = exporting.export(*options.opened(config, tenant), options.by_hand("export", operator), name, include or ())
+    found = exporting.export(
+        *Deployment.load(config).tenant(tenant), options.by_hand("export", operator), name, include or ()
+    )
     if out and found.status != "no_match":
         with open(out, "w", encoding="utf-8", opener=partial(os.open, mode=0o600)) as file:
             file.write(found.to_json() if out.suffix.lower() == ".json" else found.to_html())
@@ -67,7 +70,7 @@ def forget(
     as_json: AsJson = False,
 ) -> None:
     """Remove records of any kind. A restore brings them back only by id."""
-    tables, memory = options.opened(config, tenant)
+    tables, memory = Deployment.load(config).tenant(tenant)
     results = forgetting.forget(tables, memory, options.by_hand("forget", operator), record, yes)
     texts = {}
     if not (yes or as_json) and sys.stdout.isatty():
@@ -85,7 +88,7 @@ def correct(
     as_json: AsJson = False,
 ) -> None:
     """Replace a record's text. The correction gets a new id, and is never consolidated."""
-    (tables, memory), name = options.opened(config, tenant), options.one("--record", record) or ""
+    (tables, memory), name = Deployment.load(config).tenant(tenant), options.one("--record", record) or ""
     result = correcting.correct(tables, memory, options.by_hand("correct", operator), name, text, yes)
     texts = {}
     if not (yes or as_json) and sys.stdout.isatty() and (original := look_up(tables, memory, [name])[0].record):

@@ -1,18 +1,15 @@
 """`tenant`: the lake's registry of tenants, the changes to a config that it must be told of, and a tenant's end."""
 
-from functools import partial
 from typing import Annotated
 
 import typer
 
-from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.cli import options
 from memory_lifecycle.cli.erase import Ids, print_receipt
 from memory_lifecycle.cli.options import AsJson, ConfigFile, Operator, Yes
 from memory_lifecycle.cli.output import print_json, print_table, say
-from memory_lifecycle.config import load_config
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.governance import erase, fleets, tenants
-from memory_lifecycle.lake.tables import open_registry
 
 app = typer.Typer(
     help="List tenants, tell the lake of a new name, memory or path, and erase a whole one.", no_args_is_help=True
@@ -22,7 +19,7 @@ app = typer.Typer(
 @app.command("list")
 def list_tenants(config: ConfigFile = None, as_json: AsJson = False) -> None:
     """List the tenants of the config and of the lake, and where the two disagree."""
-    found = tenants.listed(open_registry(load_config(config)))
+    found = tenants.listed(Deployment.load(config).registry)
     if as_json:
         return print_json(found)
     rows = [(t.tenant, t.status, t.memory_id, ", ".join(t.namespaces), ", ".join(t.former_names)) for t in found]
@@ -42,9 +39,9 @@ def rename(
     as_json: AsJson = False,
 ) -> None:
     """Give a tenant's, or a whole fleet's, holds, copies, erasures and history its new name."""
-    registry, run = open_registry(loaded := load_config(config)), options.by_hand("tenant", operator)
-    is_due = fleets.rename(registry, partial(Memory.of, rates=loaded.rates), run, old, new, yes)
-    problem = registry.disagreement(new) if yes or not is_due else None
+    deployment, run = Deployment.load(config), options.by_hand("tenant", operator)
+    is_due = fleets.rename(deployment, run, old, new, yes)
+    problem = deployment.registry.disagreement(new) if yes or not is_due else None
     if as_json:
         print_json({"preview": not yes, "old": old, "new": new, "changed": is_due and yes, "problem": problem})
     elif not is_due:
@@ -66,8 +63,8 @@ def move(
     as_json: AsJson = False,
 ) -> None:
     """Accept a tenant's new memory or path. Whoever takes a path over gets its history, copies and holds."""
-    loaded, run = load_config(config), options.by_hand("tenant", operator)
-    moves = fleets.move(open_registry(loaded), partial(Memory.of, rates=loaded.rates), run, tenant, yes)
+    deployment, run = Deployment.load(config), options.by_hand("tenant", operator)
+    moves = fleets.move(deployment, run, tenant, yes)
     if as_json:
         return print_json({"preview": not yes, "tenants": moves})
     for moved in moves:
@@ -98,7 +95,7 @@ def offboard(
 ) -> None:
     """Erase a whole customer for good: all its records, its users' events and all our copies."""
     run = options.by_hand("offboard", operator)
-    receipt = erase.offboard(*options.opened(config, tenant), run, yes, include or (), dismiss or ())
+    receipt = erase.offboard(*Deployment.load(config).tenant(tenant), run, yes, include or (), dismiss or ())
     if as_json:
         print_json({"preview": not yes, "receipt": receipt})
     else:

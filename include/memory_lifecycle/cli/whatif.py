@@ -14,7 +14,7 @@ from memory_lifecycle.cli import options
 from memory_lifecycle.cli.options import AsJson, ConfigFile, TenantName, day_option
 from memory_lifecycle.cli.output import print_fields, print_json, print_table, say
 from memory_lifecycle.config.file import load_config, load_policies
-from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.deployment import Deployment
 
 
 def whatif(
@@ -30,7 +30,7 @@ def whatif(
 ) -> None:
     """Replay policies on the lake's history: what would each have removed, was it missed, and which is best?"""
     options.require_order(first, last)
-    tables = Tables.open(loaded := load_config(config), tenant)
+    tables = Deployment(loaded := load_config(config)).tables(tenant)
     candidates = load_policies(policies, tables.settings) if policies else other_scorers(tables.settings)
     result = replay(tables, loaded, {"current": tables.settings} | candidates, first, last)
     print_json(result) if as_json else _print(result)

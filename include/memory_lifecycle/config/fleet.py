@@ -15,6 +15,21 @@ NAME = r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}"
 PLACE = ("memory_id", "memory_names", "namespace", "namespaces")
 
 
+def member_name(fleet: str, customer: str) -> str:
+    """A customer's name as a tenant. No other name has a dot."""
+    return f"{fleet}.{customer}"
+
+
+def fleet_name(tenant: str) -> str:
+    """Empty for a tenant that the config names."""
+    return tenant.rpartition(".")[0]
+
+
+def customer_name(tenant: str) -> str:
+    """A tenant's name without its fleet's."""
+    return tenant.rpartition(".")[2]
+
+
 def _pattern(given: str) -> str:
     if given.count(CUSTOMER) != 1:
         raise ValueError("must have {tenant} once, as in /facts/{tenant}/")

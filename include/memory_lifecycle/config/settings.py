@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, PositiveFloat, field_validator, model_validator
 
 from memory_lifecycle.config.fields import Count, Location, OptionalDays, OrNone, Section
-from memory_lifecycle.config.fleet import NAME, Fleet, can_overlap
+from memory_lifecycle.config.fleet import NAME, Fleet, can_overlap, customer_name, fleet_name
 from memory_lifecycle.config.tenant import Settings, Tenant
 from memory_lifecycle.config.trails import Trail
 from memory_lifecycle.errors import UsageError
@@ -105,8 +105,7 @@ class Config(Section):
 
     def fleet_of(self, name: str) -> Fleet | None:
         """That of a member, which is named FLEET.CUSTOMER."""
-        fleet, _, customer = name.partition(".")
-        return self.fleets.get(fleet) if re.fullmatch(NAME, customer) else None
+        return self.fleets.get(fleet_name(name)) if re.fullmatch(NAME, customer_name(name)) else None
 
     @property
     def all_settings(self) -> dict[str, Settings]:

@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 import msgspec
 
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.catalog.customers import MemoryOf
+from memory_lifecycle.catalog.overrides import all_holds
 from memory_lifecycle.console.blocks import Page
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import LifecycleError, describe
 from memory_lifecycle.governance import review
 from memory_lifecycle.governance.copies import Copies
 from memory_lifecycle.lake import sealing
-from memory_lifecycle.lake.registry import Registry
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Proposal
-from memory_lifecycle.nightly.consolidate import previewed
+from memory_lifecycle.night.consolidate import previewed
 from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.text.content import readable
 
@@ -31,7 +31,7 @@ Found = dict[str, Shown]
 GONE = Shown("no longer kept", True)
 
 
-def reveal(registry: Registry, memory_of: MemoryOf, references: Iterable[str]) -> Found:
+def reveal(deployment: Deployment, references: Iterable[str]) -> Found:
     groups = defaultdict[tuple[str, str], set[str]](set)
     for reference in references:
         kind, _, rest = reference.partition(" ")
@@ -40,18 +40,18 @@ def reveal(registry: Registry, memory_of: MemoryOf, references: Iterable[str]) -
     shown: Found = {}
     for (kind, tenant), names in groups.items():
         try:
-            tables = Tables.agreed(registry, tenant)
-            found = READERS[kind](tables, memory_of(tables.settings), names) if kind in READERS else {}
+            tables = deployment.tables(tenant)
+            found = READERS[kind](tables, deployment.memory(tables.settings), names) if kind in READERS else {}
         except (LifecycleError, OSError) as error:
             found = dict.fromkeys(names, _unreadable(error))
         shown |= {f"{kind} {tenant} {name}": found.get(name, GONE) for name in names}
     return shown
 
 
-def transcript(registry: Registry, memory_of: MemoryOf, page: Page) -> str:
+def transcript(deployment: Deployment, page: Page) -> str:
     """All that a page would reveal, as a file. It is empty if the page has nothing private."""
     references = list(dict.fromkeys(_references(msgspec.to_builtins(page))))
-    shown = reveal(registry, memory_of, references)
+    shown = reveal(deployment, references)
     texts = {name: f"({found.text})" if found.is_missing else found.text for name, found in shown.items()}
     return "\n".join(f"== {reference} ==\n{texts[reference]}\n" for reference in references)
 
@@ -59,7 +59,7 @@ def transcript(registry: Registry, memory_of: MemoryOf, page: Page) -> str:
 def actors_by_key(tables: Tables, keys: Collection[str]) -> dict[str, str]:
     """Of the users whom the catalog or a hold names."""
     catalogued = (name for batch in tables.catalog().batches(["actor"]) for name in batch["actor"].unique().to_pylist())
-    actors = {*catalogued, *(hold.actor for hold in tables.all_holds())}
+    actors = {*catalogued, *(hold.actor for hold in all_holds(tables))}
     return {key: actor for actor in actors if actor and (key := tables.lake.keyed(actor)) in keys}
 
 
@@ -118,7 +118,7 @@ def _users(tables: Tables, _: Memory, keys: set[str]) -> Found:
 
 
 def _reasons(tables: Tables, _: Memory, names: set[str]) -> Found:
-    return {hold.id: Shown(hold.reason) for hold in tables.all_holds() if hold.id in names}
+    return {hold.id: Shown(hold.reason) for hold in all_holds(tables) if hold.id in names}
 
 
 def _merges(tables: Tables, _: Memory, names: set[str]) -> Found:

@@ -14,9 +14,10 @@ from memory_lifecycle.model.rows import JUNK, Planned
 from memory_lifecycle.text import facts
 from memory_lifecycle.text.amounts import amounts
 from memory_lifecycle.text.content import form, prose
-from memory_lifecycle.text.fidelity import INTERCHANGEABLE, duplicate_flaw, rewrite_flaw
+from memory_lifecycle.text.fidelity import duplicate_flaw, rewrite_flaw
 from memory_lifecycle.text.screen import VOLATILE
 from memory_lifecycle.text.subject import subject
+from memory_lifecycle.text.substance import INTERCHANGEABLE
 from memory_lifecycle.text.words import words
 
 MAX_GROUP = 10

@@ -34,13 +34,15 @@ def correct(tables: Tables, memory: Memory, run: Run, record_id: str, text: str,
         authority, [target] = Authority("request", run, clock.now()), look_up(tables, memory, [record_id])
         made, name = _made(tables, memory, target, text), target.entry.record_id
         if target.is_held:
-            row = tables.action(run, "correct", "requested", name, "skipped", detail="legal_hold")
+            row = tables.actions.row(run, "correct", "requested", name, "skipped", detail="legal_hold")
             tables.actions.append(run.date, f"correct-{run.slug}", [row])
             return target.result("held", "a legal hold keeps it as it is")
         take_in(tables, [target])
         if target.record and not made:
             draft = _draft(tables, memory, target.record, text)
-            row = tables.action(run, "correct", "requested", content_hash=draft.content_hash, consolidated_from=[name])
+            row = tables.actions.row(
+                run, "correct", "requested", content_hash=draft.content_hash, consolidated_from=[name]
+            )
             undone = commit(tables, memory, [Create(row, draft, [target.record])], authority).undone
             if not (made := _correction(tables, name)):
                 why = undone[0].detail if undone else "see the run's rows in `actions`"

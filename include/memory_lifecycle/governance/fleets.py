@@ -2,8 +2,9 @@
 
 from msgspec.structs import replace
 
-from memory_lifecycle.catalog.customers import MemoryOf, customers, look_for
 from memory_lifecycle.config import Fleet
+from memory_lifecycle.config.fleet import customer_name, fleet_name, member_name
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.governance import tenants
 from memory_lifecycle.lake.registry import Registration, Registry
@@ -13,15 +14,16 @@ from memory_lifecycle.model.run import Run
 from memory_lifecycle.model.scopes import Scope
 
 
-def rename(registry: Registry, memory_of: MemoryOf, run: Run, old: str, new: str, confirm: bool) -> bool:
+def rename(deployment: Deployment, run: Run, old: str, new: str, confirm: bool) -> bool:
     """A fleet, or one tenant. False if it has been done already."""
+    registry = deployment.registry
     if new not in registry.config.fleets:
-        look_for(registry, new, memory_of)
+        deployment.look_for(new)
         return tenants.rename(registry, run, old, new, confirm)
-    members = [(name, found.scope) for name, found in registry.tenants.items() if name.startswith(f"{old}.")]
-    if not (members or any(name.startswith(f"{old}.") for own in registry.tenants.values() for name in own.names)):
+    members = [(name, found.scope) for name, found in registry.tenants.items() if fleet_name(name) == old]
+    if not (members or any(fleet_name(name) == old for own in registry.tenants.values() for name in own.names)):
         raise UsageError(f"the lake has no fleet {old!r}; `tenant list` shows the tenants that it has")
-    moving = {name: (new + name.removeprefix(old), scope.memory_id) for name, scope in members if scope}
+    moving = {name: (member_name(new, customer_name(name)), scope.memory_id) for name, scope in members if scope}
     for name, (new_name, memory_id) in moving.items():
         registry.take_note({new_name: memory_id})
         if new_name in registry.configured:
@@ -29,20 +31,23 @@ def rename(registry: Registry, memory_of: MemoryOf, run: Run, old: str, new: str
     return bool(moving)
 
 
-def move(registry: Registry, memory_of: MemoryOf, run: Run, name: str, confirm: bool) -> list[tenants.Moved]:
+def move(deployment: Deployment, run: Run, name: str, confirm: bool) -> list[tenants.Moved]:
     """A fleet, or one tenant. Afterwards no tenant that had a fleet's paths has a claim on a customer yet to come."""
+    registry = deployment.registry
     if name not in registry.config.fleets:
-        look_for(registry, name, memory_of)
-        return tenants.move(registry, memory_of, run, name, confirm)
+        deployment.look_for(name)
+        return tenants.move(deployment, run, name, confirm)
     fleet, moves = registry.config.fleets[name], dict[str, tenants.Moved]()
-    found = customers(name, fleet, memory_of)
+    found = deployment.customers(name)
     for giver in _catch_alls(registry, fleet):  # of some customers there may be only copies
         known = Tables(registry, giver).catalog().columns("namespace").namespace.unique()
-        found |= {f"{name}.{c}": str(fleet.memory_id) for path in known if (c := fleet.customer_at(normal(path)))}
+        found |= {
+            member_name(name, c): str(fleet.memory_id) for path in known if (c := fleet.customer_at(normal(path)))
+        }
     for member in sorted({*found, *registry.members(name)}):
         registry.take_note({member: found[member]} if member in found else {})
         if member in registry.configured:
-            for moved in tenants.move(registry, memory_of, run, member, confirm):
+            for moved in tenants.move(deployment, run, member, confirm):
                 moves.setdefault(moved.tenant, moved)  # one that gives to many has left its paths with the first
     if confirm and _catch_alls(registry, fleet):
         registry.update(

@@ -67,8 +67,12 @@ def _refusal(target: Target, staying: list[str]) -> Result | None:
 def _mark(tables: Tables, run: Run, gone: list[Target], held: list[Target]) -> None:
     """Audits the requests that remove nothing. A record that had left already must now stay out of a restore."""
     entries = [target.entry for target in gone]
-    rows = [tables.action(run, "forget", "already_gone", e.record_id, content_hash=e.content_hash) for e in entries]
-    rows += [tables.action(run, "forget", FORGOTTEN, t.entry.record_id, "skipped", detail="legal_hold") for t in held]
+    rows = [
+        tables.actions.row(run, "forget", "already_gone", e.record_id, content_hash=e.content_hash) for e in entries
+    ]
+    rows += [
+        tables.actions.row(run, "forget", FORGOTTEN, t.entry.record_id, "skipped", detail="legal_hold") for t in held
+    ]
     tables.actions.append(run.date, f"forget-{run.slug}", rows)
     # The reason of one that has an heir says what the heir is to it.
     plain = [entry for entry in entries if not entry.heir and entry.gone_reason not in (None, VANISHED, MOVED)]

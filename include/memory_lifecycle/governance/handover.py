@@ -12,7 +12,7 @@ from msgspec.structs import asdict, replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.catalog.overrides import Holds
+from memory_lifecycle.catalog.overrides import Holds, all_holds
 from memory_lifecycle.changes.commit import commit, copy_in
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.governance.erase.scrub import forget_embeddings
@@ -68,7 +68,7 @@ class Handover:
         owed = [former for former in had if former.owes(self.scope)]
         until = max(former.until for former in owed)  # what was decided after the giver had left is not about the path
         self._entries = self._in_scope()
-        self._holds = [hold for hold in giver.all_holds() if hold.is_active(now) and self._concerns(hold, until)]
+        self._holds = [hold for hold in all_holds(giver) if hold.is_active(now) and self._concerns(hold, until)]
         self._erasures = [
             replace(erasure, at=min(erasure.at, until), within=erasure.within or [former.reach for former in owed])
             for erasure in giver.erasures.all()
@@ -112,10 +112,10 @@ class Handover:
         self._reopen_erasures()
         self._catalogue(self._copy(archived))
 
-        changes = (DestroyCopy(giver.action(run, "lapse", MOVED, entry.record_id), entry) for entry in archived)
+        changes = (DestroyCopy(giver.actions.row(run, "lapse", MOVED, entry.record_id), entry) for entry in archived)
         commit(giver, memory, changes, Authority("move", run, clock.now())).raise_failures()
         record_ids = [entry.record_id for entry in self._entries]
-        giver.await_listing()
+        giver.leases.await_listing()
         for table in giver.personal():
             table.scrub(record_ids, confirm=True)
         forget_embeddings(giver, record_ids)

@@ -50,7 +50,7 @@ def add(
     if confirm:
         tables.enrol()
         tables.holds.put(hold := tables.holds.get(hold.id) or hold)
-        tables.track_holds(placed=[hold.id] * (not hold.released))
+        tables.enrolment.track_holds(placed=[hold.id] * (not hold.released))
         _audit(tables, run, "hold", hold)
     return hold
 
@@ -76,7 +76,8 @@ def release(tables: Tables, run: Run, hold_id: str, confirm: bool = True) -> Hol
     if not hold.released:
         _audit(tables, run, "release", hold)  # first, so that no hold ends unrecorded
         tables.holds.put(hold := replace(hold, released=clock.now()))
-    tables.track_holds(ended=[hold.id])
+    tables.enrol()
+    tables.enrolment.track_holds(ended=[hold.id])
     return hold
 
 
@@ -117,5 +118,5 @@ def _unseen_content(tables: Tables, memory: Memory, record_id: str) -> str | Non
 def _audit(tables: Tables, run: Run, action: str, hold: Hold) -> None:
     """The hold's reason stays under `private/`: it can name a person."""
     subject = hold.actor and tables.lake.keyed(hold.actor)
-    row = tables.action(run, action, hold.scope, hold.record_id, subject=subject, detail=hold.id)
+    row = tables.actions.row(run, action, hold.scope, hold.record_id, subject=subject, detail=hold.id)
     tables.actions.append(run.date, f"{action}-{hold.id}", [row])

@@ -36,7 +36,7 @@ def lapse(tables: Tables, memory: Memory, run: Run) -> Outcomes:
         return Outcomes()
     with writing(tables, memory):
         changes = (
-            DestroyCopy(tables.action(run, "lapse", "archive_days", e.record_id, content_hash=e.content_hash), e)
+            DestroyCopy(tables.actions.row(run, "lapse", "archive_days", e.record_id, content_hash=e.content_hash), e)
             for e in older_copies(tables, tables.copy_days)
         )
         return commit(tables, memory, changes, Authority("lapse", run, clock.now()))

@@ -111,7 +111,7 @@ def answer(tables: Tables, memory: Memory, run: Run, question: Question, choice:
     if approval and approval.used_by not in (None, WITHDRAWN):
         raise UsageError(f"run {approval.used_by} has acted on the approval; `restore --run` undoes its removals")
     name = f"{question.id}~{len(earlier) + 1}" if earlier else question.id
-    row = tables.action(
+    row = tables.actions.row(
         run, "review", choice, question.record_id, content_hash=question.content_hash, detail=question.topic
     )
     tables.actions.append(run.date, f"review-{name}-{choice}", [row])
@@ -150,7 +150,7 @@ def approve(
     if any(approval.id == name for approval in tables.approvals.all()):
         return
     version = policy_version or tables.settings.policy_version
-    row = tables.action(run, "approve", "over_limit", policy_version=version, detail=f"up to {ceiling} records")
+    row = tables.actions.row(run, "approve", "over_limit", policy_version=version, detail=f"up to {ceiling} records")
     tables.actions.append(run.date, f"approve-{name}", [row])
     tables.approvals.put(
         Approval(
@@ -215,7 +215,7 @@ def ask_about_plan(tables: Tables, excess: str, ceiling: int, needed: int, early
         policy_version=version,
         early_copies=early_copies,
     )
-    with tables.lease():
+    with tables.leases.tenant():
         waiting = pending(tables)
         alike = [q for q in waiting if (q.policy_version, q.early_copies) == (version, early_copies)]
         if not any(needed <= (q.ceiling or 0) <= ceiling for q in alike):
@@ -224,7 +224,7 @@ def ask_about_plan(tables: Tables, excess: str, ceiling: int, needed: int, early
 
 def withdraw_plan(tables: Tables) -> None:
     if any(question.topic == "plan" for question in pending(tables)):
-        with tables.lease():
+        with tables.leases.tenant():
             _save(tables, [question for question in pending(tables) if question.topic != "plan"])
 
 

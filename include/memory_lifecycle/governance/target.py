@@ -102,7 +102,7 @@ def remove(
     run, records = authority.run, {t.entry.record_id: (t.record, t.disposal) for t in targets if t.record}
     removals = (
         Remove(
-            tables.action(
+            tables.actions.row(
                 run, disposal, reason, name, content_hash=record.content_hash, consolidated_into=heir and heir.record_id
             ),
             record,
@@ -123,9 +123,9 @@ def _destroy_copies(tables: Tables, memory: Memory, entry: Entry, reason: str, a
     kin = among("record_id", Lineage(catalog).kin(entry.record_id))
     related = [e for e in catalog.entries(kin | among("content_hash", [entry.content_hash])) if e.gone]
     copies = sorted((e for e in related if e.archive), key=lambda e: str(e.archive))
-    changes = (DestroyCopy(tables.action(authority.run, "lapse", reason, e.record_id), e) for e in copies)
+    changes = (DestroyCopy(tables.actions.row(authority.run, "lapse", reason, e.record_id), e) for e in copies)
     undone = commit(tables, memory, changes, authority).undone
-    tables.await_listing()
+    tables.leases.await_listing()
     for table in tables.personal():
         table.scrub([e.record_id for e in related], confirm=True)
     tables.outbox.drop([tables.lake.keyed(entry.actor)] if entry.actor else None)

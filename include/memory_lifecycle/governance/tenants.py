@@ -1,6 +1,5 @@
 """Brings the lake into line with a config in which a tenant has a new name, memory or path."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import datetime
 
@@ -8,9 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memory_lifecycle import clock
-from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.changes.journal import DOUBT, Journal
-from memory_lifecycle.config import Tenant
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import RefusedError, UsageError
 from memory_lifecycle.governance.handover import Handover, Share, leave
 from memory_lifecycle.lake.registry import Registration, Registry
@@ -72,16 +70,17 @@ def rename(registry: Registry, run: Run, old: str, new: str, confirm: bool) -> b
     renamed()
     if confirm:
         tables = Tables(registry, old)
-        with tables.lease(), tables.erasing():
+        with tables.leases.tenant(), tables.leases.erasing():
             tables.enrol(check=False)
-            row = tables.action(run, "rename", "requested", detail=f"{old} to {new}")
+            row = tables.actions.row(run, "rename", "requested", detail=f"{old} to {new}")
             tables.actions.append(run.date, f"rename-{len(tables.registration.names)}", [row])
             registry.update(renamed)
     return True
 
 
-def move(registry: Registry, memory_of: Callable[[Tenant], Memory], run: Run, name: str, confirm: bool) -> list[Moved]:
+def move(deployment: Deployment, run: Run, name: str, confirm: bool) -> list[Moved]:
     """Settles this tenant together with all that give it a path or take one from it. Safe to repeat."""
+    registry = deployment.registry
     registry.require_configured(name)
     wanted, pairs, names = registry.configured[name], set[tuple[str, str]](), [name]
     for other in names:
@@ -95,16 +94,16 @@ def move(registry: Registry, memory_of: Callable[[Tenant], Memory], run: Run, na
     after = {member: _scope_after(tables[member], pairs) for member in tables} | {name: wanted}
 
     for own in (own for own in tables.values() if own.scope and own.scope.memory_id != own.settings.memory_id):
-        if not memory_of(own.settings).or_empty().exists:
+        if not deployment.memory(own.settings).or_empty().exists:
             raise UsageError(f"there is no memory {own.settings.memory_id} in this account and region")
 
     with ExitStack() as leases:
         for member, own in tables.items() if confirm else ():
-            leases.enter_context(own.lease())
-            leases.enter_context(own.erasing())
+            leases.enter_context(own.leases.tenant())
+            leases.enter_context(own.leases.erasing())
             if member in registry.tenants:
                 own.enrol(check=False)
-                _close_journal(own, memory_of, after[member])
+                _close_journal(own, deployment, after[member])
         now = clock.now()
         handovers = [Handover(tables[giver], tables[taker], now) for giver, taker in sorted(pairs)]
         moves = [
@@ -124,11 +123,11 @@ def move(registry: Registry, memory_of: Callable[[Tenant], Memory], run: Run, na
                 leave(own, after[member], now)
                 own.outbox.drop()  # an erasure under a user's next tenant would not look here
             for handover in handovers:
-                handover.carry_out(memory_of(handover.giver.settings), run)
+                handover.carry_out(deployment.memory(handover.giver.settings), run)
             for moved in moves:
                 own = tables[moved.tenant]
                 own.policies.keep(own.settings)
-                row = own.action(run, "move", "requested", detail=f"{moved.records_left} records left its scope")
+                row = own.actions.row(run, "move", "requested", detail=f"{moved.records_left} records left its scope")
                 own.actions.append(run.date, f"move-{run.slug}", [row])
             registry.update(lambda: {m: _moved(own, after[m], handovers, now) for m, own in tables.items()})
     return moves
@@ -143,11 +142,11 @@ def _scope_after(tables: Tables, pairs: set[tuple[str, str]]) -> Scope | None:
     return None if is_taken else tables.scope
 
 
-def _close_journal(tables: Tables, memory_of: Callable[[Tenant], Memory], after: Scope | None) -> None:
+def _close_journal(tables: Tables, deployment: Deployment, after: Scope | None) -> None:
     """Once a record is out of scope, nobody could learn what became of a change to it."""
     if tables.scope:
         before = {"memory_id": tables.scope.memory_id, "namespace": "/", "namespaces": tables.scope.paths}
-        journal = Journal(tables, memory_of(tables.settings.model_copy(update=before)))
+        journal = Journal(tables, deployment.memory(tables.settings.model_copy(update=before)))
         journal.recover()
         stays = after and after.memory_id == tables.scope.memory_id
         if any(not (stays and after and after.holds(step.record)) for step in journal.in_doubt()):

@@ -3,16 +3,20 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from memory_lifecycle import clock
+from memory_lifecycle.config import Tenant
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.chain import Chain
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.table import Table, day_of
 from memory_lifecycle.model.rows import Action, RunRow
+from memory_lifecycle.model.run import Run
 from memory_lifecycle.parallel import in_parallel
 
 INDEXED = "indexed"
@@ -30,8 +34,19 @@ class Actions:
     `DAY_PARTITION` for each such pair, so that a period can be read without the rest.
     """
 
-    def __init__(self, table: Table[Action], late: Folder, chain: Chain) -> None:
-        self.table, self._late, self._chain = table, late, chain
+    def __init__(self, table: Table[Action], late: Folder, chain: Chain, settings: Tenant) -> None:
+        self.table, self._late, self._chain, self._settings = table, late, chain, settings
+
+    def row(
+        self, run: Run, action: str, reason: str, record_id: str | None = None, status: str = "done", **more: Any
+    ) -> Action:
+        """Not yet written."""
+        who: dict[str, Any] = {
+            "run_id": run.id,
+            "policy_version": self._settings.policy_version,
+            "operator": run.operator,
+        }
+        return Action(record_id=record_id, action=action, status=status, reason=reason, at=clock.now(), **who | more)
 
     def append(self, day: date, name: str, actions: Sequence[Action]) -> None:
         if actions:

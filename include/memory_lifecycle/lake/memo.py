@@ -1,36 +1,74 @@
 """Spares a fleet's night the requests whose answers it has had already."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from io import SEEK_END, BytesIO
 from typing import IO
 
 from memory_lifecycle.lake.folder import File, Folder
 
 MAX_BYTES = 4 << 20
+# A night that holds the tenant's lease has the first to itself. Anyone may write to the second.
+LEASED = ("catalog", "marks", "measures", "queue", "runs", "totals", "work")
+OPEN = ("actions", "answers", "chain", "holds", "intents", "late")
+
+
+class Memos:
+    """A tenant's, by the name of the folder. Unless they `are_wanted`, there is none."""
+
+    def __init__(self, are_wanted: bool) -> None:
+        self._names = LEASED + OPEN if are_wanted else ()
+        self._memos: dict[str, Memo] = {}
+        self._on: Collection[str] = ()
+
+    def over(self, name: str, folder: Folder) -> Folder:
+        if name not in self._names:
+            return folder
+        return Remembered.over(self._memos.setdefault(name, Memo(folder, name in self._on)))
+
+    def remembering(self) -> AbstractContextManager[None]:
+        """Needs the tenant's lease."""
+        return self._only(LEASED + OPEN)
+
+    def afresh(self) -> AbstractContextManager[None]:
+        """In the block, what others may write is read each time."""
+        return self._only([name for name in self._on if name in LEASED])
+
+    def forget_open(self) -> None:
+        """After the wait for a lease."""
+        for name in self._memos.keys() & OPEN:
+            self._memos[name].forget()
+
+    @contextmanager
+    def _only(self, names: Collection[str]) -> Iterator[None]:
+        before = self._on
+        self._switch(names)
+        try:
+            yield
+        finally:
+            self._switch(before)
+
+    def _switch(self, names: Collection[str]) -> None:
+        self._on = names
+        for name, memo in self._memos.items():
+            if memo.is_on != (name in names):
+                memo.is_on = name in names
+                memo.forget()
 
 
 class Memo:
     """What is known of one folder. It is on only while nobody else writes there, or a moment's delay does no harm."""
 
-    def __init__(self, folder: Folder) -> None:
-        self.folder, self.is_on = folder, False
+    def __init__(self, folder: Folder, is_on: bool) -> None:
+        self.folder, self.is_on = folder, is_on
         self.contents: dict[str, tuple[bytes, str] | None] = {}  # each with its version; None if it is missing
         self.listing: list[File] | None = None
 
-    @contextmanager
-    def switched(self, is_on: bool) -> Iterator[None]:
-        was_on, self.is_on = self.is_on, is_on
-        self.forget()
-        try:
-            yield
-        finally:
-            self.is_on = was_on
-            self.forget()
-
     def forget(self, paths: Iterable[str] | None = None) -> None:
         self.listing = None
-        for path in list(self.contents) if paths is None else paths:
+        if paths is None:
+            self.contents.clear()
+        for path in paths or ():
             self.contents.pop(path, None)
 
 

@@ -10,6 +10,7 @@ from msgspec import Struct, field
 
 from memory_lifecycle.clock import EPOCH
 from memory_lifecycle.config import Config, Tenant
+from memory_lifecycle.config.fleet import customer_name, fleet_name
 from memory_lifecycle.errors import ConfigError, DamagedError, UsageError
 from memory_lifecycle.lake.audit import Runs
 from memory_lifecycle.lake.layout import Lake
@@ -71,7 +72,7 @@ class Registry:
         known = {name for registration in self.stored.values() for name in registration.names}
         for folder in (lake.root / "private/policies").names():
             name = folder.removeprefix("tenant=")
-            if folder.startswith("tenant=") and name not in known and "." not in name:
+            if folder.startswith("tenant=") and name not in known and not fleet_name(name):
                 self._derive(name)
 
     @cached_property
@@ -87,7 +88,7 @@ class Registry:
         memories = {name: found.scope.memory_id for name, found in self.tenants.items() if found.scope}
         for name, memory_id in (memories | dict(self._found)).items():
             if fleet := self.config.fleet_of(name):
-                scope = Scope.of(fleet.memory_id or memory_id, fleet.paths_of(customer := name.partition(".")[2]))
+                scope = Scope.of(fleet.memory_id or memory_id, fleet.paths_of(customer := customer_name(name)))
                 is_its_own = fleet.customer_with(memory_id) == customer and memory_id not in taken
                 if (fleet.memory_id or is_its_own) and not named.overlapping(scope):
                     scopes[name] = scope
@@ -100,7 +101,12 @@ class Registry:
         return [name for name in self.tenants | self._damaged if name not in self.configured]
 
     def members(self, fleet: str) -> list[str]:
-        return sorted(name for name in self.configured if name.startswith(f"{fleet}."))
+        return sorted(name for name in self.configured if fleet_name(name) == fleet)
+
+    def neighbours(self, name: str, memory_id: str) -> list[str]:
+        """The other tenants of a tenant's memory."""
+        scopes = self.configured | {other: found.scope for other, found in self.tenants.items()}
+        return [other for other, scope in scopes.items() if scope and scope.memory_id == memory_id and other != name]
 
     def has_nights(self, name: str) -> bool:
         return name in self.configured and not (name in self.tenants and self.tenants[name].is_resting)
@@ -128,7 +134,7 @@ class Registry:
         if name in self._damaged:
             raise self._damaged[name]
         if name in self.configured and (fleet := self.config.fleet_of(name)):
-            return fleet.member(name.partition(".")[2], self.configured[name].memory_id)
+            return fleet.member(customer_name(name), self.configured[name].memory_id)
         if name in self.configured or not (found := self.tenants.get(name)):
             return self.config.tenant(name)
         return Policies(self.lake.private("policies", found.id)).get(found.policy_version)
@@ -153,8 +159,8 @@ class Registry:
             return f"{name} has {tenants[name].scope or 'no path'} in the lake, and now {wanted}. Run {move(name)}"
         for giver, taker in self.handovers(name):
             problem = f"{taker} has {configured[taker]}, where the lake has data of {giver}. "
-            if "." in taker:
-                problem += f"For all of its fleet, run {move(taker.partition('.')[0])}. "
+            if fleet_name(taker):
+                problem += f"For all of its fleet, run {move(fleet_name(taker))}. "
             if giver not in configured and taker not in tenants:
                 return f"{problem}If they are one tenant, run {rename(giver, taker)}; if not, {move(taker)}"
             return f"{problem}Run {move(giver if giver in configured else taker)}"

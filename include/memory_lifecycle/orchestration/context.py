@@ -16,14 +16,10 @@ from airflow.sdk.exceptions import AirflowNotFoundException
 
 from memory_lifecycle.aws.clients import Connect
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.catalog.customers import open_tenant
-from memory_lifecycle.config import Config, Tenant, load_config
-from memory_lifecycle.config.tenant import Settings
+from memory_lifecycle.config import load_config
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import RefusedError
-from memory_lifecycle.lake.folder import OpenS3
-from memory_lifecycle.lake.registry import Registry
-from memory_lifecycle.lake.s3 import s3_through
-from memory_lifecycle.lake.tables import Tables, open_registry
+from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.sharing import shared
 
@@ -51,7 +47,7 @@ def current_run(tenant: str | None = None) -> Run:
 
 
 @shared
-def connect_through(conn_id: str, region_name: str | None = None) -> Connect:
+def connect_through(conn_id: str, region_name: str | None) -> Connect:
     def connect(service: str, config: Any) -> Any:
         _require_known(conn_id)
         if service in ("s3", "sts"):  # the connection's `config_kwargs`, such as a proxy, apply to these
@@ -62,30 +58,14 @@ def connect_through(conn_id: str, region_name: str | None = None) -> Connect:
     return connect
 
 
-def connect_for(settings: Settings) -> Connect:
-    return connect_through(settings.aws_conn_id, settings.region_name)
-
-
-def open_s3(config: Config) -> OpenS3:
-    return lambda: s3_through(connect_through(config.aws_conn_id))
-
-
-def registry() -> Registry:
-    return open_registry(config := load_config(), open_s3(config))
-
-
-def tables_of(tenant: str) -> Tables:
-    return Tables.agreed(registry(), tenant)
-
-
-def memory_of(settings: Tenant) -> Memory:
+def deployment() -> Deployment:
     config = load_config()
-    return Memory.of(settings, config.rates, connect_for(settings), config.sharers)
+    return Deployment(config, connect_through, config.sharers)
 
 
-def opened(tenant: str | None) -> tuple[Tables, Memory, Run]:
+def opened(tenant: str) -> tuple[Tables, Memory, Run]:
     """What a step of a tenant takes."""
-    return *open_tenant(registry(), (tenant or "").strip(), memory_of), current_run(tenant)
+    return *deployment().tenant(tenant), current_run(tenant)
 
 
 def failed_tasks() -> list[str]:

@@ -5,15 +5,15 @@ from airflow.sdk import get_current_context
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from memory_lifecycle.config import load_config
-from memory_lifecycle.fleet import audit as auditing
-from memory_lifecycle.fleet import choose as choosing
-from memory_lifecycle.fleet import discover as discovering
-from memory_lifecycle.fleet.shard import Shard
-from memory_lifecycle.orchestration.context import current_run, failed_tasks, memory_of, open_s3, registry
+from memory_lifecycle.night.fleet import audit as auditing
+from memory_lifecycle.night.fleet import choose as choosing
+from memory_lifecycle.night.fleet import discover as discovering
+from memory_lifecycle.night.fleet.shard import Shard
+from memory_lifecycle.orchestration.context import current_run, deployment, failed_tasks
 
 
 def discover(fleet: str) -> str:
-    return f"{len(discovering.discover(registry(), fleet, memory_of, current_run()).members)} customers"
+    return f"{len(discovering.discover(deployment(), fleet, current_run()).members)} customers"
 
 
 def score(fleet: str, shard: int) -> str:
@@ -21,7 +21,7 @@ def score(fleet: str, shard: int) -> str:
 
 
 def choose(fleet: str) -> str:
-    return choosing.choose(registry(), fleet, current_run(fleet))
+    return choosing.choose(deployment(), fleet, current_run(fleet))
 
 
 def act(fleet: str, shard: int) -> str:
@@ -35,7 +35,7 @@ def audit(fleet: str) -> None:
         ti.xcom_push("fleet", msgspec.to_builtins(night.details))
 
     try:
-        publish(night := auditing.audit(registry(), fleet, current_run()))
+        publish(night := auditing.audit(deployment(), fleet, current_run()))
     except Exception as error:
         publish(auditing.unaudited(load_config().fleets[fleet], current_run(), error))
         raise
@@ -44,7 +44,7 @@ def audit(fleet: str) -> None:
 
 
 def _shard(fleet: str, number: int) -> Shard:
-    return Shard(config := load_config(), fleet, number, memory_of, current_run(), open_s3(config))
+    return Shard(deployment(), fleet, number, current_run())
 
 
 def _shown(line: str | None) -> str:

@@ -13,34 +13,26 @@ from memory_lifecycle.config import Config, load_config
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.lake import sealing
 from memory_lifecycle.model.rows import RunRow
-from memory_lifecycle.nightly import audit as auditing
-from memory_lifecycle.nightly import report as reporting
-from memory_lifecycle.nightly.alert import alert
-from memory_lifecycle.nightly.run_folder import Summary
-from memory_lifecycle.nightly.sweep import look_after_lake
-from memory_lifecycle.orchestration.context import (
-    connect_through,
-    current_run,
-    failed_tasks,
-    memory_of,
-    open_s3,
-    opened,
-    registry,
-)
+from memory_lifecycle.night import audit as auditing
+from memory_lifecycle.night import report as reporting
+from memory_lifecycle.night.alert import alert
+from memory_lifecycle.night.sequence import CHOOSE, STEPS
+from memory_lifecycle.night.sweep import look_after_lake
+from memory_lifecycle.orchestration.context import current_run, deployment, failed_tasks, opened
 
 log = logging.getLogger(__name__)
 
 
-def shown(summary: Summary | None) -> str:
-    """A step's line for its XCom. One without work shows as skipped."""
-    if summary is None:
+def take(step: str, tenant: str) -> str:
+    """Returns a line for the task's XCom, or the task to branch to. A step without work shows as skipped."""
+    result = STEPS[step].take(*opened(tenant))
+    if result is None:
         raise AirflowSkipException("nothing to do in this run")
-    return summary.line
+    return f"{tenant}.{result}" if step == CHOOSE.name else str(result.line)
 
 
 def departed() -> None:
-    config = load_config()
-    if problems := look_after_lake(config, memory_of, current_run(), open_s3(config)):
+    if problems := look_after_lake(deployment(), current_run()):
         raise LifecycleError("; ".join(problems[:20]))
 
 
@@ -59,8 +51,9 @@ def audit(tenant: str) -> None:
 
 
 def report() -> dict[str, Any]:
-    rows = _audited(config := load_config())
-    heads = reporting.audit_heads(config, rows, open_s3(config))
+    here = deployment()
+    rows = _audited(config := here.config)
+    heads = reporting.audit_heads(here, rows)
     unexplained = [task for task in failed_tasks() if not (row := rows.get(task.partition(".")[0])) or not row.problems]
     fleets = {name: get_current_context()["ti"].xcom_pull(f"{name}.audit", key="fleet") for name in config.fleets}
     problems = [f"{task} failed; see its log" for task in unexplained]
@@ -77,22 +70,19 @@ def report() -> dict[str, Any]:
                 "; ".join(row.problems + row.notes),
             )
     log.info("report: %s, %d tenants", summary["outcome"], len(summary["tenants"]))
-    summary = reporting.lasting(
-        config, current_run(), summary | {"prices": config.prices.model_dump()}, open_s3(config)
-    )
+    summary = reporting.lasting(here, current_run(), summary | {"prices": config.prices.model_dump()})
     ti = get_current_context()["ti"]
     ti.xcom_push("totals", reporting.totals(summary))
     with suppress(LifecycleError, OSError):  # the console goes on with an earlier night's
-        ti.xcom_push("key", sealing.public(registry().lake.sealing_key))
+        ti.xcom_push("key", sealing.public(here.lake.sealing_key))
     return summary
 
 
 def verdict() -> None:
     """The only leaf, so it alone decides the run's colour."""
-    config, failed = load_config(), failed_tasks()
-    connect = connect_through(config.aws_conn_id)
-    unsent = alert(config, current_run(), _audited(config), failed, connect, open_s3(config))
-    problems = [f"failed: {', '.join(failed)}"] * bool(failed) + unsent
+    here, failed = deployment(), failed_tasks()
+    unsent = alert(here, current_run(), _audited(here.config), failed)
+    problems = [f"failed: {', '.join(failed)}", *unsent] if failed else unsent
     if problems:  # only an alert is worth a retry
         raise (LifecycleError if unsent else AirflowFailException)("; ".join(problems))
     log.info("verdict: no task failed")

@@ -6,23 +6,21 @@ import msgspec
 from airflow.sdk import get_current_context
 from airflow.sdk.exceptions import AirflowSkipException
 
-from memory_lifecycle.analysis.doctor.via import Via
-from memory_lifecycle.config import load_config
 from memory_lifecycle.console.blocks import Page
 from memory_lifecycle.console.jobs import inspect as inspecting
 from memory_lifecycle.console.jobs import users
 from memory_lifecycle.console.jobs.job import Job
 from memory_lifecycle.governance.erase import Receipt
-from memory_lifecycle.orchestration.context import connect_for, current_run, memory_of, open_s3, registry
+from memory_lifecycle.orchestration.context import current_run, deployment
 
 
 def job() -> Job:
-    return Job(registry(), memory_of, current_run(), get_current_context()["params"], _show)
+    return Job(deployment(), current_run(), get_current_context()["params"], _show)
 
 
 def inspect() -> None:
     if (params := get_current_context()["params"])["what"] == "doctor":
-        inspecting.doctor(Via(config := load_config(), open_s3(config), connect_for), params, _show)
+        inspecting.doctor(deployment(), params, _show)
     else:
         inspecting.inspect(job())
 

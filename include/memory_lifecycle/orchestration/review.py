@@ -18,7 +18,7 @@ from memory_lifecycle.governance import review
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Question
 from memory_lifecycle.orchestration import requests
-from memory_lifecycle.orchestration.context import current_run, memory_of, registry, tables_of
+from memory_lifecycle.orchestration.context import current_run, deployment
 from memory_lifecycle.parallel import in_parallel
 
 log = logging.getLogger(__name__)
@@ -32,8 +32,8 @@ def request() -> None:
     rows, fleets = report.get("tenants", {}), report.get("fleets", {})
     rows |= {name: line for fleet in fleets.values() for name, line in fleet["members"].items()}
     waiting = [name for name, row in rows.items() if row.get("pending_reviews") and name not in fleets]
-    known = registry() if waiting and current_run().is_live else None
-    if not (known and any(review.unasked(Tables.agreed(known, name), current_run(), _is_going) for name in waiting)):
+    here, run = deployment(), current_run()
+    if not (run.is_live and any(review.unasked(here.tables(name), run, _is_going) for name in waiting)):
         raise AirflowSkipException("no new question")
     log.info("request_review: there are new questions")
 
@@ -42,11 +42,12 @@ def collect() -> list[dict[str, Any]]:
     """Plans and models first, since they hold up a tenant's nights."""
     if _has_answers():
         return []
-    run, known, is_going = current_run(), registry(), cache(_is_going)
+    run, here, is_going = current_run(), deployment(), cache(_is_going)
+    known = here.registry
 
     def with_questions(name: str) -> Tables | None:
         try:
-            tables = Tables.agreed(known, name)
+            tables = here.tables(name)
             return tables if review.pending(tables) else None
         except RefusedError as error:  # its night is red for the same reason
             log.error("collect: %s is left out: %s", name, error)
@@ -75,13 +76,13 @@ def record(form: dict[str, Any]) -> None:
     reply = ti.xcom_pull("question.ask", map_indexes=ti.map_index)
     if not reply["responded_by_user"]:
         raise AirflowSkipException("nobody answered, so nothing changes; it is asked again after the next night")
-    tables = tables_of(form["tenant"])
+    tables, memory = deployment().tenant(form["tenant"])
     question, given_at = review.find(tables, form["id"]), datetime.fromisoformat(str(reply["responded_at"]))
     if any(answer.at > given_at for answer in review.answers_to(tables, question)):
         raise AirflowSkipException("this answer is recorded already, or a later one has replaced it")
     run, choice = replace(current_run(), operator=reply["responded_by_user"]["name"]), reply["chosen_options"][0]
     review.require_terms(tables, form.get("terms"), choice)
-    review.answer(tables, memory_of(tables.settings), run, question, choice)
+    review.answer(tables, memory, run, question, choice)
     log.info("record: %s answered %s to %s", run.operator, choice, question.id)
 
 

@@ -7,7 +7,8 @@ import pyarrow.compute as pc
 from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.config.probes import Probe, parse_probes
 from memory_lifecycle.errors import ConfigError, describe
-from memory_lifecycle.lake.folder import Folder, default_s3
+from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.s3 import default_s3 as default_s3
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import VANISHED

@@ -17,10 +17,9 @@ import time_machine
 from airflow.sdk import get_current_context
 
 from memory_lifecycle import clock
-from memory_lifecycle.config import load_config
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.lake import sealing
-from memory_lifecycle.lake.tables import Tables, open_registry
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.project import ROOT
 from memory_lifecycle.sandbox import Sandbox
@@ -91,12 +90,12 @@ class _Future:
 
 def _read_older_logs() -> None:
     older = clock.days_between(clock.today() - DAYS * clock.DAY, clock.today() - REDELIVERY_DAYS * clock.DAY)
-    ingest(load_config(), Run.by_hand("ingest", "demo"), older).raise_failures()
+    ingest(Deployment.load(), Run.by_hand("ingest", "demo"), older).raise_failures()
 
 
 def _request(dag: str, **params: Any) -> None:
     """As the console makes it, with what is private sealed."""
-    lake = open_registry(load_config()).lake
+    lake = Deployment.load().lake
     for name in params.keys() & {"actor", "actors", "reason"}:
         params[name] = [sealing.sealed(lake, params[name])] if name == "actors" else sealing.sealed(lake, params[name])
     _run(dag, tenant="acme", confirm=True, **params)
@@ -111,7 +110,7 @@ def _run(file: str, due: datetime | None = None, **params: Any) -> None:
 
 def _has_broken_a_probe(tenant: str) -> bool:
     """Its budget is tight enough for that. The night is red and puts the record back, which is worth seeing."""
-    problems = next(Tables.open(load_config(), tenant).runs.backwards()).problems
+    problems = next(Deployment.load().tables(tenant).runs.backwards()).problems
     return all(problem.startswith("probe:") for problem in problems)
 
 

@@ -12,9 +12,9 @@ from memory_lifecycle.lake.registry import Registry
 from memory_lifecycle.lake.scratch import Scratch
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.run import Run
-from memory_lifecycle.nightly.inventory import inventory
-from memory_lifecycle.nightly.plan import Plan
-from memory_lifecycle.nightly.score import score
+from memory_lifecycle.night.inventory import inventory
+from memory_lifecycle.night.plan import Plan
+from memory_lifecycle.night.score import score
 
 Progress = Callable[[str, int], None]  # what is being done, and the records listed so far
 

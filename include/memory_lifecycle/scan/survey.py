@@ -18,7 +18,7 @@ from memory_lifecycle.consolidation.groups import exact_duplicates, peers
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.keys import Keys, digests
 from memory_lifecycle.model.rows import Planned
-from memory_lifecycle.nightly.plan import Plan
+from memory_lifecycle.night.plan import Plan
 from memory_lifecycle.policy import worth
 from memory_lifecycle.scan.findings import AGES, BUDGET, TROUBLES, Example, Month, Scan, Trouble, User
 from memory_lifecycle.scan.rehearsal import Progress, rehearse

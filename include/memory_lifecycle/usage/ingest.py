@@ -12,15 +12,15 @@ import pyarrow as pa
 from memory_lifecycle import clock
 from memory_lifecycle.clock import DAY
 from memory_lifecycle.config import Config
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import DamagedError, LifecycleError, describe
 from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.folder import Folder, OpenS3, default_s3
+from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.lease import leased
 from memory_lifecycle.model.rows import Access
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.usage import horizon
-from memory_lifecycle.usage.accounts import ConnectFor, Route, by_environment, routes
 from memory_lifecycle.usage.cloudtrail import TrailReader
 from memory_lifecycle.usage.coverage import is_listed, unread_days
 from memory_lifecycle.usage.history import History
@@ -30,7 +30,7 @@ from memory_lifecycle.usage.matching import note_unmatched
 from memory_lifecycle.usage.origins import origin_of
 from memory_lifecycle.usage.queries import Queries
 from memory_lifecycle.usage.reading import Job, Reader
-from memory_lifecycle.usage.sources import Source, Trail, UsageLog, log_name
+from memory_lifecycle.usage.sources import Route, Source, Trail, UsageLog, log_name, routes
 
 log = logging.getLogger(__name__)
 
@@ -67,13 +67,11 @@ class Ingested:
 
 
 def ingest(
-    config: Config,
+    deployment: Deployment,
     run: Run,
     days: Sequence[date],
-    open_s3: OpenS3 = default_s3,
     retry_set_aside: bool = False,
     rebuild: bool = True,
-    connect_for: ConnectFor = by_environment,
     backlog_before: date = date.min,
 ) -> Ingested:
     """Reads the files of some delivery days that no run has read yet. Failures are in the result.
@@ -81,17 +79,17 @@ def ingest(
     With `rebuild`, those of the days that `access` has lost are read again, as far as the logs still have them.
     Last come the days before `backlog_before` that a trail has and nobody has read, as time allows.
     """
-    lake = Lake.open(Folder.at(config.lake, open_s3))
+    config, lake = deployment.config, deployment.lake
     with leased(lake.root, "ingest"):
         ledger = Ledger(lake)
         horizon.mend(lake)
         if lost := set(days).intersection(History(lake, ledger).damaged if rebuild else ()):
             ledger.forget(lost)
         with closing(_Session(lake, ledger, run, _groups(config), retry_set_aside)) as session:
-            for route in routes(config, [None, *config.all_settings.values()], open_s3, connect_for):
+            for route in routes(deployment, [None, *config.all_settings.values()]):
                 session.add_trail(route)
             for location in config.usage_logs:
-                session.add_usage_log(location, Folder.at(location, open_s3))
+                session.add_usage_log(location, deployment.folder(location))
             for day in days:
                 if day <= clock.today():
                     session.read_day(day)
@@ -106,16 +104,11 @@ def ingest(
     return session.result
 
 
-def catch_up(
-    config: Config,
-    run: Run,
-    open_s3: OpenS3 = default_s3,
-    recent_days: int = REDELIVERY_DAYS,
-    connect_for: ConnectFor = by_environment,
-) -> Ingested:
+def catch_up(deployment: Deployment, run: Run, recent_days: int = REDELIVERY_DAYS) -> Ingested:
     """The days that scoring needs and nobody has read whole; for a live run, also the recent ones, for late files."""
+    config = deployment.config
     longest = max(tenant.prune_days for tenant in config.all_settings.values())
-    known = Ledger(Lake.open(Folder.at(config.lake, open_s3))).days
+    known = Ledger(deployment.lake).days
     needed = clock.days_between(run.date - (longest + 1) * DAY, run.date - DAY)
     groups = _groups(config)
     sources = [*{trail for trails in groups for trail in trails}, *map(log_name, config.usage_logs)]
@@ -129,7 +122,7 @@ def catch_up(
     }
     if run.is_live:
         days.update(clock.days_between(clock.today() - recent_days * DAY, clock.today()))
-    return ingest(config, run, sorted(days), open_s3, rebuild=False, connect_for=connect_for, backlog_before=needed[0])
+    return ingest(deployment, run, sorted(days), rebuild=False, backlog_before=needed[0])
 
 
 def _groups(config: Config) -> set[tuple[str, ...]]:

@@ -1,10 +1,13 @@
 """Where log files lie."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date
+from typing import NamedTuple
 
 from memory_lifecycle.config import trails
+from memory_lifecycle.config.tenant import Settings
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.lake.folder import File, Folder
 from memory_lifecycle.parallel import in_parallel
@@ -17,6 +20,25 @@ REGION = re.compile(r"[a-z-]+-\d+")
 TRAIL_FILE = re.compile(r"(\.json\.gz|_CloudTrail_[^/]*\.json)$", re.IGNORECASE)
 FIRST_MEMORY = date(2025, 7, 1)  # there was no AgentCore before
 LOG_FILE = re.compile(r"\.jsonl?(\.gz)?$", re.IGNORECASE)
+
+
+class Route(NamedTuple):
+    """A trail, with the credentials that reach it."""
+
+    trail: trails.Trail
+    folder: Folder
+
+
+def routes(deployment: Deployment, tenants: Iterable[Settings | None]) -> list[Route]:
+    """A tenant's own trails are read as the tenant. The shared ones, which None stands for, are read as the lake is."""
+    found: dict[tuple[str, object], Route] = {}
+    for settings in tenants:
+        owner = settings if settings and settings.trails else None
+        for trail in (owner or deployment.config).trails:
+            who = (owner.aws_conn_id, owner.role_arn) if owner and trail.location.startswith("s3://") else None
+            if (trail.name, who) not in found:
+                found[trail.name, who] = Route(trail, deployment.folder(trail.location, owner))
+    return list(found.values())
 
 
 class Trail:

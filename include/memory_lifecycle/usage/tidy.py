@@ -6,13 +6,12 @@ from datetime import date
 from itertools import product
 
 from memory_lifecycle import clock
-from memory_lifecycle.config import Config
 from memory_lifecycle.config.fleet import can_overlap
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import DamagedError
-from memory_lifecycle.lake.folder import OpenS3, default_s3
 from memory_lifecycle.lake.lease import leased
 from memory_lifecycle.lake.registry import Registry
-from memory_lifecycle.lake.tables import Tables, open_registry
+from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.run import ACTING_WINDOW, Run
 from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.usage import compaction, horizon
@@ -32,12 +31,12 @@ class Tidied:
     notes: list[str] = field(default_factory=list)  # what was put off, and why
 
 
-def tidy(config: Config, run: Run, open_s3: OpenS3 = default_s3) -> Tidied:
+def tidy(deployment: Deployment, run: Run) -> Tidied:
     """All of it is housekeeping of `access`: what cannot be done is noted, and waits for a later run."""
     result = Tidied()
     if not run.is_live:
         return result
-    registry = open_registry(config, open_s3)
+    config, registry = deployment.config, deployment.registry
     with leased(registry.lake.root, "ingest"):
         history = History(registry.lake, Ledger(registry.lake))
         merging, days = list(compaction.due(history, run.date)), config.retention.access_days

@@ -1,19 +1,17 @@
 """The library's jobs, each as a process of its own would run it."""
 
 from dataclasses import replace
-from functools import partial
 
 from memory_lifecycle import clock
-from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.errors import LifecycleError, UsageError
 from memory_lifecycle.governance import erase, holds, restore, tenants
-from memory_lifecycle.lake.tables import Tables, open_registry
 from memory_lifecycle.model.run import Run
-from memory_lifecycle.nightly.night import night
+from memory_lifecycle.night.in_process import night
 from memory_lifecycle.usage.ingest import catch_up
 from tests.promises.model import claims
 from tests.promises.model.facts import Hold
 from tests.promises.model.statements import SIDES, namespace
+from tests.site import OnS3
 
 
 class Job:
@@ -21,7 +19,6 @@ class Job:
         self._world, self._oracle, self._facts = world, world.oracle, world.facts
         self._writer, self._record, self._config = writer, record, world.config
         self._run = replace(Run.by_hand("cli", "sam"), approve=1000 if writer.approves else None)
-        self._memory_of = partial(Memory.of, rates=self._config.rates, connect=world.wiring.connect)
         self.result = "stopped"
 
     def __call__(self):
@@ -35,7 +32,7 @@ class Job:
             self._oracle.crashes.append(error)
 
     def ingest(self):
-        return catch_up(self._config, self._run, self._world.open_s3)
+        return catch_up(self._deployment(), self._run)
 
     def night(self):
         self.ingest()
@@ -87,15 +84,16 @@ class Job:
         """Tells the lake of a rename and a split, if the config has them."""
         name, path = self._writer.tenant, self._writer.settings["namespace"]
         if name != "acme":
-            tenants.rename(open_registry(self._config, self._world.open_s3), self._run, "acme", name, confirm=True)
+            tenants.rename(self._deployment().registry, self._run, "acme", name, confirm=True)
         if path != "/":
-            registry = open_registry(self._config, self._world.open_s3)
-            tenants.move(registry, self._memory_of, self._run, name, confirm=True)
+            tenants.move(self._deployment(), self._run, name, confirm=True)
             self._facts.paths.append((clock.now(), path))
 
+    def _deployment(self):
+        return OnS3(self._config, lambda *_: self._world.wiring.connect, client=self._world.open_s3())
+
     def _opened(self):
-        tables = Tables.open(self._config, self._writer.tenant, self._world.open_s3)
-        return tables, self._memory_of(tables.settings)
+        return self._deployment().tenant(self._writer.tenant)
 
     def _is_ours(self, path):
         return path.startswith(self._writer.settings["namespace"])

@@ -12,6 +12,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.analysis.audit import nights
 from memory_lifecycle.analysis.audit.overdue import overdue
 from memory_lifecycle.analysis.audit.verify import Verification, verify
+from memory_lifecycle.catalog.overrides import all_holds
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import REMOVALS
@@ -119,7 +120,7 @@ def _holds(tables: Tables, first: date, last: date) -> Iterator[HoldTimes]:
     rows = tables.actions.where(pc.field("action").isin(["hold", "release"]))
     released = {row.detail: row.at for row in rows if row.action == "release"}
     found = {str(r.detail): (r.reason, r.at, released.get(r.detail)) for r in rows if r.action == "hold"}
-    registered = {hold.id: hold for hold in tables.all_holds()}
+    registered = {hold.id: hold for hold in all_holds(tables)}
     for hold in registered.values():
         ends = [end for end in (hold.released, hold.expires) if end and end <= clock.now()]
         found[hold.id] = hold.scope, hold.at, min(ends, default=None)

@@ -13,18 +13,16 @@ from memory_lifecycle.analysis.doctor.exam import Exam, sit
 from memory_lifecycle.analysis.doctor.finding import Finding, Result, attempt
 from memory_lifecycle.analysis.doctor.fleets import to_examine
 from memory_lifecycle.analysis.doctor.usage_logs import usage_log
-from memory_lifecycle.analysis.doctor.via import Via
 from memory_lifecycle.aws.bedrock import Bedrock
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.catalog.customers import open_tenant
 from memory_lifecycle.config import Config, Tenant
 from memory_lifecycle.config.models import PROFILE
 from memory_lifecycle.consolidation.opinions import NO_MODELS
+from memory_lifecycle.deployment import Deployment, by_environment
 from memory_lifecycle.errors import AwsError, LifecycleError
-from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.policy.probes import ask_all
 from memory_lifecycle.policy.scorers import BUILT_IN
-from memory_lifecycle.usage.accounts import by_environment, routes
+from memory_lifecycle.usage.sources import routes
 
 SIGN_IN = "Set AWS_PROFILE or the key variables, or sign in again."
 FIX_LAKE = "Check `lake`, and allow s3:ListBucket, s3:GetObject and kms:Decrypt; restore what is missing or damaged."
@@ -36,21 +34,23 @@ FIX_MODEL = "Check the id, the region and the account's access, and allow bedroc
 FIX_LIFECYCLE = "Check that the model still exists in this region, and allow bedrock:GetFoundationModel."
 
 
-def check_up(via: Via, tenant: str | None, exam: bool) -> tuple[list[Finding], dict[str, Exam]]:
+def check_up(deployment: Deployment, tenant: str | None, exam: bool) -> tuple[list[Finding], dict[str, Exam]]:
     """Of one tenant or fleet, or of all. With `exam`, also the models' papers, by their tenants."""
-    tenants, of_fleets = to_examine(via, [*via.config.tenants, *via.config.fleets] if tenant is None else [tenant])
-    findings, sat = [*_examine(via, tenants), *of_fleets], list(_sit_exams(via, tenants)) if exam else []
+    tenants, of_fleets = to_examine(
+        deployment, [*deployment.config.tenants, *deployment.config.fleets] if tenant is None else [tenant]
+    )
+    findings, sat = [*_examine(deployment, tenants), *of_fleets], list(_sit_exams(deployment, tenants)) if exam else []
     return findings + [finding for finding, _ in sat], {finding.subject: paper for finding, paper in sat if paper}
 
 
-def _examine(via: Via, tenants: Mapping[str, Tenant]) -> Iterator[Finding]:
-    config = via.config
-    if via.connect_for is by_environment:
+def _examine(deployment: Deployment, tenants: Mapping[str, Tenant]) -> Iterator[Finding]:
+    config = deployment.config
+    if deployment.connections is by_environment:
         yield attempt("credentials", "boto3", _credentials, SIGN_IN)
-    yield attempt("lake", config.lake, partial(storage.lake, via), FIX_LAKE)
+    yield attempt("lake", config.lake, partial(storage.lake, deployment), FIX_LAKE)
     trails, trails_of = dict[tuple[str, object], storage.RecentTrail](), defaultdict(list)
     for name, tenant in tenants.items():
-        for route in routes(config, [tenant], via.open_s3, via.connect_for):
+        for route in routes(deployment, [tenant]):
             trail = trails.setdefault((route.trail.name, route.folder.fs), storage.RecentTrail(route))
             trail.wanted.add(tenant.memory_id)
             trails_of[name].append(trail)
@@ -58,25 +58,25 @@ def _examine(via: Via, tenants: Mapping[str, Tenant]) -> Iterator[Finding]:
         yield attempt("trail", location, trail.read, FIX_TRAIL)
     memory_ids = {tenant.memory_id for tenant in tenants.values()}
     for location in config.usage_logs:
-        look = partial(usage_log, location, Folder.at(location, via.open_s3), memory_ids)
+        look = partial(usage_log, location, deployment.folder(location), memory_ids)
         yield attempt("usage log", location, look, "Check `usage_logs`, and allow s3:ListBucket on it.")
 
     seen = set[str]()
     for name, tenant in tenants.items():
-        memory = via.memory(tenant)
+        memory = deployment.memory(tenant)
         if tenant.scorer not in BUILT_IN:
             yield attempt("scorer", name, partial(_scorer, tenant), "Put its module on the Python path, beside dags/.")
         yield from _memory(config, name, memory, is_first=tenant.memory_id not in seen)
         seen.add(tenant.memory_id)
         yield Finding("events", name, *storage.events(trails_of[name], tenant.memory_id))
-        yield attempt("history", name, partial(storage.history, via, name, tenant), FIX_LAKE)
+        yield attempt("history", name, partial(storage.history, deployment, name, tenant), FIX_LAKE)
         if tenant.probes:
-            yield attempt("probes", name, partial(_probes, via, name, memory), FIX_PROBES)
+            yield attempt("probes", name, partial(_probes, deployment, name, memory), FIX_PROBES)
         if tenant.consolidation.enabled:
             yield from _models(name, Bedrock(memory.aws, tenant.consolidation))
 
 
-def _sit_exams(via: Via, tenants: Mapping[str, Tenant]) -> Iterator[tuple[Finding, Exam | None]]:
+def _sit_exams(deployment: Deployment, tenants: Mapping[str, Tenant]) -> Iterator[tuple[Finding, Exam | None]]:
     """Tenants whose questions and models are the same sit it once."""
     sharing = defaultdict(list)
     for name, tenant in tenants.items():
@@ -87,7 +87,7 @@ def _sit_exams(via: Via, tenants: Mapping[str, Tenant]) -> Iterator[tuple[Findin
     for alike in sharing.values():
         tenant, subject = tenants[alike[0]], ", ".join(alike)
         try:
-            exam = sit(Bedrock(via.memory(tenant).aws, tenant.consolidation), tenant, via.config.prices)
+            exam = sit(Bedrock(deployment.memory(tenant).aws, tenant.consolidation), tenant, deployment.config.prices)
         except LifecycleError as error:
             yield Finding("exam", subject, "failed", str(error), FIX_MODEL), None
         else:
@@ -108,8 +108,8 @@ def _scorer(tenant: Tenant) -> Result:
     return Result("ok", f"{tenant.scorer} can be imported")
 
 
-def _probes(via: Via, name: str, memory: Memory) -> Result:
-    answers = ask_all(open_tenant(via.registry(), name, lambda _: memory)[0], memory)
+def _probes(deployment: Deployment, name: str, memory: Memory) -> Result:
+    answers = ask_all(deployment.tenant(name)[0], memory)
     if failing := [str(answer.number) for answer in answers if not answer.matches]:
         detail = (
             f"{len(failing)} of {len(answers)} do not get their text, and so guard nothing: {', '.join(failing[:10])}"

@@ -25,7 +25,8 @@ from memory_lifecycle.errors import DeclinedError, RefusedError
 from memory_lifecycle.model.rows import JUNK, Planned
 from memory_lifecycle.parallel import batched, in_parallel
 from memory_lifecycle.text.content import prose
-from memory_lifecycle.text.fidelity import INTERCHANGEABLE, rewrite_flaw
+from memory_lifecycle.text.fidelity import rewrite_flaw
+from memory_lifecycle.text.substance import INTERCHANGEABLE
 from memory_lifecycle.text.words import words
 
 BATCH = 10

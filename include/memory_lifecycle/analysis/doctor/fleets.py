@@ -3,30 +3,30 @@
 from functools import partial
 
 from memory_lifecycle.analysis.doctor.finding import Finding, Result, attempt
-from memory_lifecycle.analysis.doctor.via import Via
-from memory_lifecycle.catalog.customers import customers, open_tenant
 from memory_lifecycle.config import Tenant
+from memory_lifecycle.config.fleet import member_name
+from memory_lifecycle.deployment import Deployment
 
 FIX = "Check the region and the account, and allow bedrock-agentcore:ListMemoryRecords, or ListMemories."
 
 
-def to_examine(via: Via, names: list[str]) -> tuple[dict[str, Tenant], list[Finding]]:
+def to_examine(deployment: Deployment, names: list[str]) -> tuple[dict[str, Tenant], list[Finding]]:
     """For a fleet: each customer with an override, and the first without."""
     tenants, findings = dict[str, Tenant](), list[Finding]()
     for name in names:
-        if name in via.config.fleets:
-            findings.append(attempt("fleet", name, partial(_fleet, via, name, tenants), FIX))
-        elif via.config.fleet_of(name):
-            tenants[name] = open_tenant(via.registry(), name, via.memory)[0].settings
+        if name in deployment.config.fleets:
+            findings.append(attempt("fleet", name, partial(_fleet, deployment, name, tenants), FIX))
+        elif deployment.config.fleet_of(name):
+            tenants[name] = deployment.tenant(name)[0].settings
         else:
-            tenants[name] = via.config.tenant(name)
+            tenants[name] = deployment.config.tenant(name)
     return tenants, findings
 
 
-def _fleet(via: Via, name: str, sample: dict[str, Tenant]) -> Result:
-    fleet, registry = via.config.fleets[name], via.registry()
-    registry.take_note(found := customers(name, fleet, via.memory))
-    members, overridden = registry.members(name), [f"{name}.{customer}" for customer in fleet.overrides]
+def _fleet(deployment: Deployment, name: str, sample: dict[str, Tenant]) -> Result:
+    fleet, registry = deployment.config.fleets[name], deployment.registry
+    registry.take_note(found := deployment.customers(name))
+    members, overridden = registry.members(name), [member_name(name, customer) for customer in fleet.overrides]
     present = [member for member in members if member in found]
     standing = [*(m for m in present if m in overridden), *[m for m in present if m not in overridden][:1]]
     sample |= {member: registry.settings(member) for member in standing}

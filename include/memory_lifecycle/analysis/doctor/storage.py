@@ -8,22 +8,21 @@ from pathlib import Path
 
 from memory_lifecycle import clock
 from memory_lifecycle.analysis.doctor.finding import Result
-from memory_lifecycle.analysis.doctor.via import Via
 from memory_lifecycle.config import Tenant
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import LifecycleError
-from memory_lifecycle.lake.folder import File, Folder, S3Folder
+from memory_lifecycle.lake.folder import File, S3Folder
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.policy.decisions import MIN_COVERAGE
-from memory_lifecycle.usage.accounts import Route
 from memory_lifecycle.usage.cloudtrail import TrailReader
 from memory_lifecycle.usage.coverage import NO_TRAIL, measure
 from memory_lifecycle.usage.evidence import Evidence
 from memory_lifecycle.usage.history import History
 from memory_lifecycle.usage.ledger import Ledger
 from memory_lifecycle.usage.logfile import Parsed, check_size, unpack
-from memory_lifecycle.usage.sources import Source, Trail
+from memory_lifecycle.usage.sources import Route, Source, Trail
 
 RECENT_DAYS = 3
 RECENT_FILES = 2000
@@ -33,8 +32,8 @@ SELECTOR = (
 )
 
 
-def lake(via: Via) -> Result:
-    root = Folder.at(via.config.lake, via.open_s3)
+def lake(deployment: Deployment) -> Result:
+    root = deployment.folder(deployment.config.lake)
     if isinstance(root, S3Folder):
         root.fs.call("head_bucket", Bucket=root.root.partition("/")[0])
     else:
@@ -48,8 +47,8 @@ def lake(via: Via) -> Result:
     return Result("ok", "its format and its secret are readable")
 
 
-def history(via: Via, name: str, tenant: Tenant) -> Result:
-    config, registry = via.config, via.registry()
+def history(deployment: Deployment, name: str, tenant: Tenant) -> Result:
+    config, registry = deployment.config, deployment.registry
     registry.take_note({name: tenant.memory_id} if config.fleet_of(name) else {})
     if problem := registry.disagreement(name):
         return Result("failed", problem, "Run that command, or undo the change to the config.")

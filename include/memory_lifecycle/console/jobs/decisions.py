@@ -71,15 +71,20 @@ def answer(job: Job) -> None:
 
 def settle(job: Job) -> None:
     """Tells the lake of what the config now says: a new name, or else a new memory or path."""
-    registry, name, old, confirm = job.registry, job.required("tenant"), job.one("renamed_from"), not job.is_preview
+    registry, name, old, confirm = (
+        job.deployment.registry,
+        job.required("tenant"),
+        job.one("renamed_from"),
+        not job.is_preview,
+    )
     places = registry.config.model_dump_json(include={"tenants", "fleets"})
     confirmation = job.confirmation("Rename" if old else "Move", grounds=places, of_tenant=False)
     if confirm:
         job.run.require_live()
     if not old:
-        moves = fleets.move(registry, job.memory_of, job.run, name, confirm)
+        moves = fleets.move(job.deployment, job.run, name, confirm)
         return job.publish(changes.moved(moves, job.is_preview), confirmation if moves else None)
-    is_due = fleets.rename(registry, job.memory_of, job.run, old, name, confirm)
+    is_due = fleets.rename(job.deployment, job.run, old, name, confirm)
     done = f"{'is now' if confirm else 'would become'} {name}, with its holds, copies, erasures and history"
     page = Page(title="Rename", blocks=[Notes("", [f"{old} {done if is_due else f'is {name} already'}."])])
     if (confirm or not is_due) and (problem := registry.disagreement(name)):

@@ -8,7 +8,6 @@ from typing import Any
 from memory_lifecycle import clock
 from memory_lifecycle.analysis.audit.attest import attest
 from memory_lifecycle.analysis.doctor.checks import check_up
-from memory_lifecycle.analysis.doctor.via import Via
 from memory_lifecycle.analysis.whatif.candidates import other_scorers
 from memory_lifecycle.analysis.whatif.replay import replay
 from memory_lifecycle.config.file import parse_policies
@@ -17,6 +16,7 @@ from memory_lifecycle.console.blocks import Page
 from memory_lifecycle.console.jobs.job import Job
 from memory_lifecycle.console.query import Query
 from memory_lifecycle.console.results import reports
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import RefusedError, UsageError
 from memory_lifecycle.model.namespaces import checked_actor
 
@@ -28,14 +28,14 @@ def inspect(job: Job) -> None:
         if page.status and page.status.tone == "failed":
             raise RefusedError(f"the period has {page.status.text}")
     else:
-        job.publish(_whatif(job) if what == "whatif" else pages.page(job.registry, what, _query(job)))
+        job.publish(_whatif(job) if what == "whatif" else pages.page(job.deployment, what, _query(job)))
 
 
-def doctor(via: Via, params: Mapping[str, Any], show: Callable[[Page], object]) -> None:
+def doctor(deployment: Deployment, params: Mapping[str, Any], show: Callable[[Page], object]) -> None:
     """No `Job`, which needs a lake that works."""
     tenant = (params.get("tenant") or "").strip() or None
-    findings, _ = check_up(via, tenant, bool(params.get("exam")))
-    show(reports.check_up(None if tenant in via.config.fleets else tenant, findings))
+    findings, _ = check_up(deployment, tenant, bool(params.get("exam")))
+    show(reports.check_up(None if tenant in deployment.config.fleets else tenant, findings))
     if failed := sum(finding.status == "failed" for finding in findings):
         raise RefusedError(f"{failed} of {len(findings)} checks failed")
 
@@ -43,7 +43,7 @@ def doctor(via: Via, params: Mapping[str, Any], show: Callable[[Page], object]) 
 def _query(job: Job) -> Query:
     given = {name: value for name in ("tenant", "record", "first", "last") if (value := job.one(name))}
     if actor := job.one("actor"):
-        given["user"] = job.registry.lake.keyed(checked_actor(actor))
+        given["user"] = job.deployment.lake.keyed(checked_actor(actor))
     return Query.of((job.params.get("where") or {}) | given)
 
 
@@ -57,7 +57,7 @@ def _whatif(job: Job) -> Page:
     settings, typed = job.tables.settings, job.params.get("policies") or ""
     candidates = parse_policies(typed, settings) if typed.strip() else other_scorers(settings)
     policies = {"current": settings} | candidates
-    return reports.trial(replay(job.tables, job.registry.config, policies, *_period(job, ending=14)))
+    return reports.trial(replay(job.tables, job.deployment.config, policies, *_period(job, ending=14)))
 
 
 def _period(job: Job, ending: int) -> tuple[date, date]:

@@ -8,13 +8,12 @@ from functools import cached_property, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.catalog.customers import MemoryOf, open_tenant
 from memory_lifecycle.config.tenant import digest
 from memory_lifecycle.console.blocks import Confirmation, Offer, Page, link
 from memory_lifecycle.console.reveal import transcript
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import LifecycleError, RefusedError, UsageError
 from memory_lifecycle.lake import sealing
-from memory_lifecycle.lake.registry import Registry
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import checked_actor
 from memory_lifecycle.model.run import Run
@@ -26,15 +25,14 @@ Leave = Callable[[str | None, str, str], dict[str, str]]
 
 @dataclass
 class Job:
-    registry: Registry
-    memory_of: MemoryOf
+    deployment: Deployment
     run: Run
     params: Mapping[str, Any]
     show: Callable[[Page], object]
 
     @cached_property
     def opened(self) -> tuple[Tables, Memory, Run]:
-        return *open_tenant(self.registry, self.required("tenant"), self.memory_of), self.run
+        return *self.deployment.tenant(self.required("tenant")), self.run
 
     @property
     def tables(self) -> Tables:
@@ -46,7 +44,7 @@ class Job:
 
     def one(self, name: str) -> str | None:
         """None if it is blank."""
-        return sealing.plain(self.registry.lake, (self.params.get(name) or "").strip()).strip() or None
+        return sealing.plain(self.deployment.lake, (self.params.get(name) or "").strip()).strip() or None
 
     def required(self, name: str) -> str:
         if not (value := self.one(name)):
@@ -56,7 +54,9 @@ class Job:
     def lines(self, name: str) -> list[str]:
         """Without blank lines, surrounding spaces and repeats."""
         given = self.params.get(name) or []
-        values = (sealing.plain(self.registry.lake, v.strip()) for v in ([given] if isinstance(given, str) else given))
+        values = (
+            sealing.plain(self.deployment.lake, v.strip()) for v in ([given] if isinstance(given, str) else given)
+        )
         return list(dict.fromkeys(line.strip() for value in values for line in value.splitlines() if line.strip()))
 
     def record_ids(self, name: str) -> list[str]:
@@ -78,7 +78,7 @@ class Job:
 
     def again(self, label: str, job: str, *names: str) -> Offer:
         """The same request once more. An id that was given in the clear is not repeated so."""
-        lake, params = self.registry.lake, dict[str, Any](tenant=self.tables.name)
+        lake, params = self.deployment.lake, dict[str, Any](tenant=self.tables.name)
         for name in names:
             values = self.lines(name)
             if name in ("actor", "actors"):
@@ -90,7 +90,7 @@ class Job:
         self, label: str, warning: str = "", grounds: object = None, of_tenant: bool = True
     ) -> Confirmation:
         """Call it before any change. It refuses to confirm a preview whose settings or `grounds` no longer hold."""
-        now = self.registry.lake.keyed(digest([of_tenant and self.tables.settings.policy_version, grounds]))[:12]
+        now = self.deployment.lake.keyed(digest([of_tenant and self.tables.settings.policy_version, grounds]))[:12]
         if not self.is_preview and self.params.get("previewed") not in (None, "", now):
             raise RefusedError(
                 "settings, lake, holds or records have changed since the preview, so this try did nothing"
@@ -101,7 +101,7 @@ class Job:
         page.confirmation = confirmation if self.is_preview else None
         if self.params.get("write_text") and self.is_preview and page.tenant:
             with self.outbox() as leave:
-                if text := transcript(self.registry, self.memory_of, page):
+                if text := transcript(self.deployment, page):
                     page.files |= leave(None, f"{self.run.slug}.txt", text)
         self.show(page)
 
@@ -112,7 +112,7 @@ class Job:
         erasures = tables.erasures.all()
 
         def leave(owner: str | None, name: str, text: str) -> dict[str, str]:
-            with tables.erasing():
+            with tables.leases.erasing():
                 if tables.erasures.all() != erasures:
                     raise LifecycleError("an erasure ran while the text was read, so it was not written; try again")
                 path = tables.outbox.put(owner, name, text.encode(errors="replace"))

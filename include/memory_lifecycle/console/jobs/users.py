@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from memory_lifecycle import clock
+from memory_lifecycle.catalog.overrides import all_holds
 from memory_lifecycle.console.blocks import Confirmation, counted
 from memory_lifecycle.console.jobs.job import Job, once
 from memory_lifecycle.console.results import changes, receipts
@@ -74,7 +75,7 @@ def follow_up(job: Job, erasures: list[str], keep: Keep) -> bool:
 def _reach(job: Job) -> list[list[str]]:
     """What decides how far an erasure goes, beside the settings: the holds, and the store's own templates."""
     templates = reachable(*job.opened[:2]).strategies.templates
-    holds = [hold.id for hold in job.tables.all_holds() if hold.is_active(clock.now())]
+    holds = [hold.id for hold in all_holds(job.tables) if hold.is_active(clock.now())]
     return [sorted(template.text for template in templates), holds]
 
 

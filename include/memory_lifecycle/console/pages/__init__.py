@@ -7,8 +7,8 @@ import msgspec
 from memory_lifecycle.console.blocks import Page
 from memory_lifecycle.console.pages import audit, questions, records, registers, story, tenant, user
 from memory_lifecycle.console.query import Query
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import UsageError
-from memory_lifecycle.lake.registry import Registry
 from memory_lifecycle.lake.tables import Tables
 
 OF_A_TENANT: dict[str, Callable[[Tables, Query], Page]] = {
@@ -21,18 +21,18 @@ OF_A_TENANT: dict[str, Callable[[Tables, Query], Page]] = {
     "receipt": registers.receipt,
     "audit": audit.page,
 }
-OF_THE_LAKE: dict[str, Callable[[Registry, Query], Page]] = {
+OF_THE_LAKE: dict[str, Callable[[Deployment, Query], Page]] = {
     "holds": registers.holds,
     "erasures": registers.erasures,
     "registry": registers.tenants,
 }
 
 
-def page(registry: Registry, name: str, query: Query) -> Page:
+def page(deployment: Deployment, name: str, query: Query) -> Page:
     if name in OF_THE_LAKE:
-        made = OF_THE_LAKE[name](registry, query)
+        made = OF_THE_LAKE[name](deployment, query)
     elif query.tenant:
-        made = OF_A_TENANT[name](Tables.agreed(registry, query.tenant), query)
+        made = OF_A_TENANT[name](deployment.tables(query.tenant), query)
     else:
         raise UsageError("name a tenant")
     made.address = {"page": name} | {field: str(value) for field, value in msgspec.to_builtins(query).items()}

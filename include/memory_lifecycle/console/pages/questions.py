@@ -14,7 +14,7 @@ from memory_lifecycle.governance import review as reviewing
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Entry, Question
-from memory_lifecycle.nightly.consolidate import previewed
+from memory_lifecycle.night.consolidate import previewed
 from memory_lifecycle.policy.decisions import disposal_of
 
 HEADINGS = {"sensitive": "A sensitive record", "conflict": "Two records that may disagree"}

@@ -21,8 +21,8 @@ from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.reasons import REASONS
 from memory_lifecycle.model.rows import PRUNED, UNMERGED, Entry
-from memory_lifecycle.nightly import proposals
-from memory_lifecycle.nightly.score import HISTOGRAM_BINS
+from memory_lifecycle.night import proposals
+from memory_lifecycle.night.score import HISTOGRAM_BINS
 
 AGES = {
     "under a week": (None, 7),

@@ -4,23 +4,24 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from memory_lifecycle import clock
+from memory_lifecycle.catalog.overrides import all_holds
 from memory_lifecycle.console import blocks
 from memory_lifecycle.console.blocks import MAX_ROWS, Block, Cell, Listing, Notes, Offer, Page, Value, link, when
 from memory_lifecycle.console.query import Query
 from memory_lifecycle.console.results import receipts
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import LifecycleError, UsageError, describe
 from memory_lifecycle.governance import tenants as registered
 from memory_lifecycle.governance.erase.receipt import issued
 from memory_lifecycle.lake.registers import Erasure, Hold, Item
-from memory_lifecycle.lake.registry import Registry
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.parallel import in_parallel
 
 T = TypeVar("T", bound=Item)
 
 
-def holds(registry: Registry, query: Query) -> Page:
-    found, problems = _gather(registry, query, "holds", Tables.all_holds)
+def holds(deployment: Deployment, query: Query) -> Page:
+    found, problems = _gather(deployment, query, "holds", all_holds)
     found.sort(key=lambda pair: not pair[1].is_active(clock.now()))
     return Page(
         title="Holds",
@@ -31,8 +32,8 @@ def holds(registry: Registry, query: Query) -> Page:
     )
 
 
-def erasures(registry: Registry, query: Query) -> Page:
-    found, problems = _gather(registry, query, "erasures", lambda tables: tables.erasures.all())
+def erasures(deployment: Deployment, query: Query) -> Page:
+    found, problems = _gather(deployment, query, "erasures", lambda tables: tables.erasures.all())
     jobs = {"Erase users": "erase", "Follow up open ones": "sweep", "Offboard a tenant": "offboard"}
     return Page(
         title="Erasures",
@@ -49,8 +50,8 @@ def receipt(tables: Tables, query: Query) -> Page:
     return receipts.page(tables.name, found, is_preview=False)
 
 
-def tenants(registry: Registry, query: Query) -> Page:
-    found = sorted(registered.listed(registry), key=lambda tenant: not tenant.problem)
+def tenants(deployment: Deployment, query: Query) -> Page:
+    found = sorted(registered.listed(deployment.registry), key=lambda tenant: not tenant.problem)
     rows: list[list[Value]] = [
         [
             link(tenant.tenant, "tenant", tenant.tenant),
@@ -119,16 +120,16 @@ def erasure_list(found: Sequence[tuple[Tables, Erasure]], query: Query, is_paged
 
 
 def _gather(
-    registry: Registry, query: Query, folder: str, read: Callable[[Tables], list[T]]
+    deployment: Deployment, query: Query, folder: str, read: Callable[[Tables], list[T]]
 ) -> tuple[list[tuple[Tables, T]], list[Block]]:
     """Newest first, of one tenant or of all that have any. One that cannot be read is named, and costs no other."""
-    filed = {name.removeprefix("tenant=") for name in (registry.lake.root / f"private/{folder}").names()}
-    having = [name for name, known in registry.tenants.items() if known.id in filed or known.holds]
+    filed = {name.removeprefix("tenant=") for name in (deployment.registry.lake.root / f"private/{folder}").names()}
+    having = [name for name, known in deployment.registry.tenants.items() if known.id in filed or known.holds]
     problems: list[Value] = []
 
     def of(name: str) -> list[tuple[Tables, T]]:
         try:
-            return [(tables, item) for tables in [Tables.agreed(registry, name)] for item in read(tables)]
+            return [(tables, item) for tables in [deployment.tables(name)] for item in read(tables)]
         except (LifecycleError, OSError) as error:
             if query.tenant:
                 raise

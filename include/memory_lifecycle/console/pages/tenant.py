@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memory_lifecycle import clock
+from memory_lifecycle.catalog.overrides import all_holds
 from memory_lifecycle.config import Consolidation, Tenant
 from memory_lifecycle.console import blocks
 from memory_lifecycle.console.blocks import Bars, Block, Cell, Notes, Offer, Page, Tiles, Value, link, words
@@ -87,7 +88,7 @@ def _contents(tables: Tables) -> Iterator[Block]:
     labels = Counter[str]()
     for together, count in by["labels"].items():
         labels.update(dict.fromkeys(filter(None, together.split(",")), count))
-    holds = sum(hold.is_active(now) for hold in tables.all_holds())
+    holds = sum(hold.is_active(now) for hold in all_holds(tables))
     yield Tiles(
         "In all",
         [

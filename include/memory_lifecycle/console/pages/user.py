@@ -3,6 +3,7 @@
 import pyarrow.compute as pc
 from msgspec.structs import replace
 
+from memory_lifecycle.catalog.overrides import all_holds
 from memory_lifecycle.console import blocks
 from memory_lifecycle.console.blocks import MAX_ROWS, Block, Notes, Offer, Page, Tiles, link
 from memory_lifecycle.console.pages import records, registers
@@ -34,7 +35,7 @@ def page(tables: Tables, query: Query) -> Page:
             parts.append(blocks.listing("Possibly theirs: no template proves whose these are", ["Record"], rows))
     else:
         parts.append(Notes("", ["The catalog has no record of this user. An id is matched exactly, letter case too."]))
-    if holds := [(tables, h) for h in tables.all_holds() if h.scope == "tenant" or (actor and h.actor == actor)]:
+    if holds := [(tables, h) for h in all_holds(tables) if h.scope == "tenant" or (actor and h.actor == actor)]:
         parts.append(registers.hold_list(holds, query, is_paged=False))
     if erasures := [(tables, erasure) for erasure in tables.erasures.all() if erasure.subject == key]:
         parts.append(registers.erasure_list(erasures, query, is_paged=False))

@@ -169,7 +169,7 @@ def _preview(tables: Tables, memory: Memory, subjects: list[Subject]) -> list[Re
 
 def _finish(tables: Tables, memory: Memory, run: Run, subjects: list[Subject]) -> list[Receipt]:
     with writing(tables, memory):
-        tables.await_listing()
+        tables.leases.await_listing()
         for subject in subjects:
             register.refresh(tables, subject)
             subject.covered_at, subject.listed_up_to = subject.erasure.at, clock.now() - tables.settings.list_lag
@@ -186,7 +186,7 @@ def _conclude(tables: Tables, memory: Memory, run: Run, subject: Subject) -> Rec
     survey, last_seen_in = subject.survey, tables.catalog().header.region
     if tables.scope and not memory.exists and last_seen_in not in (None, memory.region):
         survey.failures.append(f"the memory was looked for in {memory.region}, but was last seen in {last_seen_in}")
-    with tables.erasing():
+    with tables.leases.erasing():
         register.refresh(tables, subject)
         erasure, is_done = subject.erasure, not (survey.held or survey.failures or subject.leftovers)
         # It stays open if a lost memory or catalog may yet turn up, or if the request has been repeated meanwhile.

@@ -73,7 +73,7 @@ def enter(tables: Tables, run: Run, subject: Subject, decided: Collection[str]) 
     save(tables, subject, contents=contents, dag_runs=dag_runs, **{name: getattr(erasure, name) for name in requested})
     audit(tables, run, erasure, "requested")
     rows = [
-        tables.action(
+        tables.actions.row(
             run,
             "erasure",
             word,
@@ -94,7 +94,7 @@ def refresh(tables: Tables, subject: Subject) -> None:
 
 def save(tables: Tables, subject: Subject, **changes: Any) -> None:
     """Adds to the totals. Another process may be at the same erasure, so only `changes` are set."""
-    with tables.erasing():
+    with tables.leases.erasing():
         refresh(tables, subject)
         erasure = subject.erasure
         matched = erasure.matched or subject.survey.has_data or any(subject.counts.values())
@@ -110,5 +110,5 @@ def audit(tables: Tables, run: Run, erasure: Erasure, stage: str) -> None:
     """Each stage gets one row, however often it is reached."""
     counts = ", ".join(f"{count} {place}" for place, count in erasure.counts.items() if stage == "completed")
     detail = f"{erasure.id}: {counts}" if counts else erasure.id
-    row = tables.action(run, "erasure", stage, subject=erasure.subject, detail=detail)
+    row = tables.actions.row(run, "erasure", stage, subject=erasure.subject, detail=detail)
     tables.actions.append(erasure.first_requested.date(), f"{erasure.id}-{stage}", [row])

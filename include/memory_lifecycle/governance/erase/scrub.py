@@ -29,7 +29,7 @@ def scrub(tables: Tables, memory: Memory, subjects: Sequence[Subject], run: Run 
     """Adds to each subject's counts. Without a run it only counts; with one, it needs the tenant's lease."""
     places = _Places(tables, memory, subjects, run)
     if run:
-        tables.await_listing()
+        tables.leases.await_listing()
     places.tables()
     places.embeddings()
     places.queries()
@@ -99,7 +99,7 @@ class _Places:
             if subject and not hold.is_active(now):
                 subject.counts["holds"] += 1
                 if self._run:
-                    self._tables.track_holds(ended=[hold.id])
+                    self._tables.enrolment.track_holds(ended=[hold.id])
                     holds.discard([hold])
 
     def intents(self) -> None:

@@ -63,4 +63,4 @@ def count_erased(tables: Tables, subjects: Sequence[Subject]) -> None:
 def row(tables: Tables, run: Run, subject: Subject, action: str, record_id: str) -> Action:
     erasure = subject.erasure
     who = {"subject": erasure.subject, "operator": erasure.operator, "detail": erasure.id}
-    return tables.action(run, action, ERASED, record_id, **who)
+    return tables.actions.row(run, action, ERASED, record_id, **who)

@@ -73,7 +73,7 @@ def export(
         tables.enrol()
     counts = ", ".join(f"{count} {place}" for place, count in document.counts.items() if count)
     detail = "; ".join(filter(None, [counts, "included " * bool(include) + " ".join(sorted(include))])) or None
-    row = tables.action(run, "export", document.status, subject=found.subject, detail=detail)
+    row = tables.actions.row(run, "export", document.status, subject=found.subject, detail=detail)
     tables.actions.append(run.date, f"export-{run.slug}-{row.at:%H%M%S%f}", [row])
     return document
 

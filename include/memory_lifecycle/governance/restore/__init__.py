@@ -82,7 +82,7 @@ def _bring_back(tables: Tables, memory: Memory, items: list[Item], authority: Au
 
     def creation(copy: Record) -> Create:
         item = wanted[copy.record_id]
-        action = tables.action(
+        action = tables.actions.row(
             authority.run,
             "restore",
             "probe" if selection.by_probe else "requested",
@@ -126,7 +126,7 @@ def _retirements(tables: Tables, run: Run, planned: Plan, merged: dict[str, Reco
         successors = [item.successor for item in planned.merges[name] if item.successor]
         if len(successors) == len(planned.merges[name]) and name not in (entry.record_id for entry in successors):
             yield Remove(
-                tables.action(run, "archive", UNMERGED, name, content_hash=record.content_hash), record, successors
+                tables.actions.row(run, "archive", UNMERGED, name, content_hash=record.content_hash), record, successors
             )
 
 

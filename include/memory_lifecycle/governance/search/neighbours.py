@@ -6,7 +6,7 @@ from itertools import compress, product
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.catalog.overrides import Holds
+from memory_lifecycle.catalog.overrides import Holds, all_holds
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.governance.search.found import Found, Wanted, shows_use
 from memory_lifecycle.governance.search.outside import Surroundings
@@ -18,7 +18,11 @@ from memory_lifecycle.parallel import in_parallel
 
 def ask_neighbours(tables: Tables, memory: Memory, users: Sequence[Found], around: Surroundings) -> None:
     """Of a fleet's thousands, only those are asked whose lake or records show a trace of one of the users."""
-    registry, neighbours, fleets = tables.registry, tables.neighbours(), around.fleets
+    registry, neighbours, fleets = (
+        tables.registry,
+        tables.registry.neighbours(tables.name, tables.settings.memory_id),
+        around.fleets,
+    )
     asked = set[str]()
 
     def is_ours(path: str) -> bool:
@@ -69,7 +73,7 @@ def _has_trace(member: Tables, wanted: Wanted) -> bool:
     return (
         any(entry for batch in member.catalog().batches() for entry in claimed(batch, wanted))
         or any(erasure.subject in subjects for erasure in member.erasures.all())
-        or any(wanted.named(hold.actor) for hold in (member.all_holds() if member.registration.holds else ()))
+        or any(wanted.named(hold.actor) for hold in (all_holds(member) if member.registration.holds else ()))
     )
 
 

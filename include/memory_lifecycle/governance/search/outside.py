@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memory_lifecycle.aws.memory import Memory, path_of
+from memory_lifecycle.config.fleet import customer_name, fleet_name
 from memory_lifecycle.governance.search.found import ELSEWHERE, Everyone, Wanted
 from memory_lifecycle.lake.registers import Leftover
 from memory_lifecycle.lake.tables import Tables
@@ -74,16 +75,19 @@ class Surroundings:
 
     @cached_property
     def _other_labels(self) -> set[str]:
-        return {name.rpartition(".")[2] for name in self._tables.neighbours()} - self._labels
+        return {
+            customer_name(name)
+            for name in self._tables.registry.neighbours(self._tables.name, self._tables.settings.memory_id)
+        } - self._labels
 
     def _scopes(self) -> Iterator[tuple[str, Scope]]:
         registry = self._tables.registry
-        for name in self._tables.neighbours():
+        for name in self._tables.registry.neighbours(self._tables.name, self._tables.settings.memory_id):
             if scope := registry.tenants[name].scope if name in registry.tenants else registry.configured[name]:
                 yield name, scope
 
 
 def _labels(tables: Tables) -> set[str]:
     """The words by which a namespace may name this tenant."""
-    names = {name.rpartition(".")[2] for name in tables.registration.names}
-    return names if "." in tables.name else names | {tables.settings.paths[0].strip("/").rpartition("/")[2]}
+    names = {customer_name(name) for name in tables.registration.names}
+    return names if fleet_name(tables.name) else names | {tables.settings.paths[0].strip("/").rpartition("/")[2]}

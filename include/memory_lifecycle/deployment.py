@@ -1,0 +1,109 @@
+"""The config and its connections. Every command, task and Python call starts from one."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from memory_lifecycle.aws.clients import Aws, Connect, from_environment
+from memory_lifecycle.aws.memory import Memory, list_memories, path_of
+from memory_lifecycle.aws.roles import acting_as
+from memory_lifecycle.config import Config, Tenant, load_config
+from memory_lifecycle.config.fleet import customer_name, fleet_name, member_name
+from memory_lifecycle.config.tenant import Settings
+from memory_lifecycle.errors import AwsError
+from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.layout import Lake
+from memory_lifecycle.lake.registry import Registry
+from memory_lifecycle.lake.s3 import S3, s3_through
+from memory_lifecycle.lake.tables import Tables
+
+Connections = Callable[[str, str | None], Connect]  # from an `aws_conn_id` and a region
+
+
+def by_environment(_: str, region_name: str | None) -> Connect:
+    """Outside Airflow there are no connections, only boto3's usual sources."""
+    return from_environment(region_name)
+
+
+@dataclass(frozen=True)
+class Deployment:
+    config: Config
+    connections: Connections = by_environment
+    sharers: int = 1  # the processes that may be drawing on the same share of the quotas
+
+    @classmethod
+    def load(cls, file: str | Path | None = None) -> "Deployment":
+        return cls(load_config(file))
+
+    def reopened(self) -> "Deployment":
+        """With the lake read afresh. One that has lost a lease refuses every write."""
+        return replace(self)
+
+    @cached_property
+    def lake(self) -> Lake:
+        return Lake.open(self.folder(self.config.lake))
+
+    @cached_property
+    def registry(self) -> Registry:
+        return Registry(self.lake, self.config)
+
+    def tables(self, name: str) -> Tables:
+        """Refuses a config that disagrees with the lake. It asks nothing of the store, and writes nothing."""
+        self.registry.require_agreement(name)
+        return Tables(self.registry, name)
+
+    def tenant(self, name: str) -> tuple[Tables, Memory]:
+        """Also a member of a fleet that no night has found yet."""
+        fleet = self.config.fleet_of(name)
+        if name not in self.registry.tenants:
+            self.look_for(name)
+        elif fleet and fleet.memory_names:  # it may have a new memory of that name
+            with suppress(AwsError):  # what needs the store will fail by itself
+                self.look_for(name)
+        tables = self.tables(name)
+        return tables, self.memory(tables.settings)
+
+    def memory(self, settings: Tenant) -> Memory:
+        return Memory(Aws(self._connect(settings), self.config.rates, self.sharers), settings)
+
+    def aws(self) -> Aws:
+        """The deployment's own account, where alerts go."""
+        return Aws(self._connect(), self.config.rates)
+
+    def folder(self, location: str, owner: Settings | None = None) -> Folder:
+        """Reached as a tenant that has it for its own, or else as the deployment."""
+        return Folder.at(location, lambda: self.s3(owner))
+
+    def s3(self, owner: Settings | None = None) -> S3:
+        return s3_through(self._connect(owner))
+
+    def customers(self, name: str) -> dict[str, str]:
+        """Those that the store shows now: each one's memory, by its name as a tenant."""
+        fleet = self.config.fleets[name]
+        memory = self.memory(fleet.whole(fleet.memory_id or ""))
+        if fleet.memory_id:
+            found = {fleet.customer_at(path_of(summary)): fleet.memory_id for summary in memory.summaries()}
+        else:
+            usable = [own["id"] for own in list_memories(memory.aws) if own["status"] in ("ACTIVE", "UPDATING")]
+            found = {fleet.customer_with(memory_id): memory_id for memory_id in usable}
+        return {member_name(name, customer): memory_id for customer, memory_id in found.items() if customer}
+
+    def look_for(self, name: str) -> None:
+        """Makes a member known that no night has found yet. A mistyped name must not become a tenant."""
+        if not (fleet := self.config.fleet_of(name)):
+            return
+        customer = customer_name(name)
+        if not fleet.memory_id:
+            memory_id = self.customers(fleet_name(name)).get(name)
+        elif customer in fleet.overrides or any(self.memory(fleet.member(customer, fleet.memory_id)).summaries()):
+            memory_id = fleet.memory_id
+        else:
+            memory_id = None
+        self.registry.take_note({name: memory_id} if memory_id else {})
+
+    def _connect(self, settings: Settings | None = None) -> Connect:
+        if not settings:
+            return acting_as(self.connections(self.config.aws_conn_id, None), None)
+        return acting_as(self.connections(settings.aws_conn_id, settings.region_name), settings.role_arn)

@@ -1,1 +1,0 @@
-"""A fleet's night: discover, score by shard, choose, act by shard, audit. Each member takes the steps of `nightly`."""

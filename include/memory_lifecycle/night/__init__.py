@@ -1,0 +1,1 @@
+"""A night: one file for each step, in the order that `sequence` gives."""

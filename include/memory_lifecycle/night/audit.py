@@ -1,0 +1,177 @@
+"""Writes the tenant's row in `runs`, however its steps ended."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from datetime import date, datetime
+from functools import partial
+from typing import Any
+
+import msgspec
+import pandas as pd
+import pyarrow.compute as pc
+from msgspec.structs import replace
+
+from memory_lifecycle import clock
+from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.changes.journal import Journal
+from memory_lifecycle.changes.preconditions import GONE
+from memory_lifecycle.config import Tenant
+from memory_lifecycle.errors import DamagedError, LifecycleError, describe
+from memory_lifecycle.governance import review
+from memory_lifecycle.lake.table import among
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import MOVED, PRUNED, REMOVALS, UNCHECKED, UNMERGED, VANISHED, RunRow
+from memory_lifecycle.model.run import Run
+from memory_lifecycle.night.proposals import REASONS
+from memory_lifecycle.night.run_folder import PlanCounts, RunFolder, Snapshot, Summary
+from memory_lifecycle.night.shortfall import shortfall
+
+log = logging.getLogger(__name__)
+
+ADDITIONS = ("create", "restore")
+
+
+def audit(tables: Tables, memory: Memory, run: Run, failed_steps: Mapping[str, str] | None = None) -> RunRow | None:
+    """`failed_steps` has what the caller saw fail, and why if it knows: a step that was killed left no summary."""
+    folder, failed_steps = RunFolder(tables, run), failed_steps or {}
+    snapshot = folder.get(Snapshot)
+    source = snapshot.source if snapshot else "live" if run.is_live else "replay"
+    name = run.slug if source == "live" else "run"
+    summaries = folder.summaries()
+    if not snapshot and "inventory" not in [*failed_steps, *(step for step in summaries if summaries[step].error)]:
+        # Audited already, and its working copy is gone.
+        return tables.runs.read(run.date, "live", run.slug) or tables.runs.read(run.date, source, name)
+
+    row = _from_summaries(tables.settings, run, summaries, failed_steps)
+    written = tables.runs.read(run.date, source, name) if source == "live" and not run.is_live else None
+    if written and written.seconds == row.seconds:
+        row = written  # cleared too late for any step to run again, so what it did that night stands
+    else:
+        if source == "live":
+            _add_changes(tables, memory, run, row, folder.get(PlanCounts), snapshot)
+        row.outcome = "failed" if row.failed_steps or row.problems else "success"
+        tables.runs.write(run.date, source, name, row)
+    if not row.failed_steps or not run.is_live:  # no retry can need the working copy
+        with tables.leases.tenant() if source == "live" else nullcontext():
+            folder.clear()
+    log.info("%s audit: %s, %d -> %d records", tables.name, row.outcome, row.records_before, row.records_after)
+    return row
+
+
+def failure(settings: Tenant, run: Run, error: BaseException) -> RunRow:
+    """The row of a tenant that could not be audited. It is reported, but cannot be stored."""
+    return replace(_from_summaries(settings, run, {}, {}), outcome="failed", problems=[describe(error)])
+
+
+def _from_summaries(tenant: Tenant, run: Run, summaries: dict[str, Summary], failed_steps: Mapping[str, str]) -> RunRow:
+    errors = {step: why or "stopped before it could report" for step, why in failed_steps.items()}
+    errors |= {step: summary.error for step, summary in summaries.items() if summary.error}
+    values: dict[str, Any] = dict(sum((Counter(summary.spent) for summary in summaries.values()), Counter[str]()))
+    for summary in summaries.values():
+        values |= summary.figures
+    values |= {
+        "run_id": run.id,
+        "outcome": "",
+        "accepted": dict(sum((Counter(s.figures.get("accepted", {})) for s in summaries.values()), Counter[str]())),
+        "waiting": sum(summary.figures.get("waiting", 0) for summary in summaries.values()),
+        "records_after": values.get("records_before", 0),
+        "mode": tenant.mode,
+        "scorer": tenant.scorer,
+        "policy_version": tenant.policy_version,
+        "threshold": tenant.threshold,
+        "consolidate_below": tenant.consolidate_below,
+        "started_at": min((summary.started_at for summary in summaries.values()), default=clock.now()),
+        "finished_at": clock.now(),
+        "failed_steps": list(errors),
+        "problems": [f"{step}: {error}" for step, error in errors.items()]
+        + [p for s in summaries.values() for p in s.problems],
+        "notes": [note for summary in summaries.values() for note in summary.notes],
+        "seconds": {step: round(summary.seconds, 3) for step, summary in summaries.items()},
+    }
+    return msgspec.convert(values, RunRow)
+
+
+def _add_changes(
+    tables: Tables, memory: Memory, run: Run, row: RunRow, counts: PlanCounts | None, snapshot: Snapshot | None
+) -> None:
+    with tables.leases.tenant(), tables.leases.erasing():
+        with _noting(row, "the outcome of a batch is still unknown"):
+            Journal(tables, memory).recover()
+        with _noting(row, "the run's changes could not be counted"):
+            _count_changes(tables, run, row, counts, snapshot.as_of if snapshot else clock.now())
+        with _noting(row, UNCHECKED):
+            _reconcile(tables, row)
+    with _noting(row, "the audit chain could not be brought up to date"):
+        tables.chain.catch_up(partial(_audit_files, tables))
+    with _noting(row, "the review queue could not be read"):
+        row.pending_reviews = len(review.pending(tables))
+
+
+def _audit_files(tables: Tables, since: date) -> Iterator[str]:
+    actions, runs = tables.actions.table, tables.runs.table
+    yield from (tables.chain.name(actions.holding(p), p) for p in actions.dated(tables.actions.partitions(since)))
+    yield from (tables.chain.name(runs.holding(path), path) for path in tables.runs.live_paths(since))
+
+
+@contextmanager
+def _noting(row: RunRow, what: str) -> Iterator[None]:
+    try:
+        yield
+    except (LifecycleError, OSError) as error:
+        row.problems.append(f"{what}: {describe(error)}")
+
+
+def _count_changes(tables: Tables, run: Run, row: RunRow, counts: PlanCounts | None, listed_at: datetime) -> None:
+    actions = tables.actions.of_run(run.id, run.date).to_pandas()
+    done = actions[actions.status == "done"]
+    removed = done[done.action.isin(REMOVALS[:2])].drop_duplicates("record_id")
+    row.pruned = int(removed.reason.isin(PRUNED).sum())
+    row.consolidated = int(removed.reason.isin([*REASONS.values(), UNMERGED]).sum())
+    row.expired = len(removed) - row.pruned - row.consolidated
+    row.archived, row.deleted = (int((removed.action == action).sum()) for action in REMOVALS[:2])
+    row.created = int((done.action == "create").sum())
+    row.restored = int((done.action == "restore").sum())
+    row.failed_records = len(set(actions.record_id[actions.status == "failed"].dropna()) - set(done.record_id))
+    row.refused |= actions.reason[actions.action == "consolidate"].value_counts().to_dict()
+    # A run that was cleared has scored only what its first attempt left, but the row tells of both.
+    late = removed[removed["at"] > listed_at]
+    row.records_before += len(removed) - len(late) - int(done.action[done["at"] <= listed_at].isin(ADDITIONS).sum())
+    row.records_after = row.records_before - len(removed) + row.created + row.restored
+    if counts:
+        tried = actions[actions.action.isin(REMOVALS[:2]) & (actions["at"] > listed_at)]
+        left = tried[(tried.status == "done") | (tried.detail == GONE)].drop_duplicates("record_id")
+        row.overdue = sum(counts.expire.values()) - int(left.reason.isin(counts.expire).sum())
+        row.shortfall = shortfall(RunFolder(tables, run), row, tried, tables.settings.consolidation.enabled)
+
+
+def _reconcile(tables: Tables, row: RunRow) -> None:
+    """Holds three sources against each other: the last row of `runs`, `actions` and the catalog."""
+    try:
+        others = (other for other in tables.runs.backwards() if other.run_id != row.run_id)
+        previous = next((other for other in others if other.has_books), None)
+    except DamagedError as error:
+        previous = None  # the books then start from the first day
+        row.problems.append(str(error))
+    since = previous.finished_at if previous else clock.EPOCH + clock.DAY
+    catalog = tables.catalog()
+    ours = catalog.columns("first_seen", "gone", "gone_reason", "handed_over", where=~pc.field("handed_over"))
+    done = pc.field("action").isin(REMOVALS) & (pc.field("status") == "done") & (pc.field("at") > since)
+    removed = set(tables.actions.during(since.date(), where=done)["record_id"].to_pylist())
+    if removed:  # a second delete of a record that earlier books have seen go removes nothing
+        again = among("record_id", removed) & (pc.field("gone") <= since)
+        removed -= {entry.record_id for entry in catalog.entries(again)}
+    # The next books begin here, so nothing that these count may bear a later time from a faster clock.
+    counted = [ours.first_seen.max(), ours.gone.max()] if len(ours) else []
+    row.finished_at = max([clock.now(), *(moment.to_pydatetime() for moment in counted if pd.notna(moment))])
+    row.opening = previous.closing if previous else 0
+    row.added = int((ours.first_seen > since).sum())
+    row.removed = len(removed)
+    row.vanished = int(((ours.gone > since) & ours.gone_reason.isin([VANISHED, MOVED])).sum())
+    row.closing = int(ours.gone.isna().sum())
+    if not row.balances:
+        row.problems.append(
+            f"the books do not balance: {row.opening} + {row.added} added - {row.removed} removed "
+            f"- {row.vanished} vanished is not {row.closing}"
+        )

@@ -1,0 +1,130 @@
+"""Sums up a fleet's night: one row for all its members, and a line for each."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from itertools import zip_longest
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from memory_lifecycle import clock
+from memory_lifecycle.config import Fleet
+from memory_lifecycle.config.fleet import customer_name
+from memory_lifecycle.deployment import Deployment
+from memory_lifecycle.errors import RefusedError
+from memory_lifecycle.model.rows import RunRow
+from memory_lifecycle.model.run import Run
+from memory_lifecycle.night.audit import failure
+from memory_lifecycle.night.fleet.folder import FleetFolder
+from memory_lifecycle.night.fleet.shard import named
+
+MAX_MESSAGES = 20
+UNFINISHED = "its task stopped before this customer's night had ended"
+
+
+class Line(Struct, frozen=True, omit_defaults=True):
+    """The columns of `runs` that the run page shows of a member."""
+
+    outcome: str
+    mode: str
+    records_before: int = 0
+    records_after: int = 0
+    expired: int = 0
+    pruned: int = 0
+    consolidated: int = 0
+    pending_reviews: int = 0
+    accepted: dict[str, int] = {}
+    to_expire: int = 0
+    to_prune: int = 0
+    problem: str | None = None
+    audit_head: str | None = None
+
+
+class Night(Struct, frozen=True):
+    total: RunRow
+    members: dict[str, Line]
+    unfit: int = 0  # records that are no tenant's
+
+    @property
+    def details(self) -> dict[str, object]:
+        return {"members": self.members, "unfit": self.unfit}
+
+
+def audit(deployment: Deployment, name: str, run: Run) -> Night:
+    folder, fleet = FleetFolder(deployment.lake, name, run), deployment.config.fleets[name]
+    roster = folder.roster()
+    outcomes, choice = folder.outcomes(roster, "score") | folder.outcomes(roster, "act"), folder.choice(roster)
+    rows, lines = dict[str, RunRow](), dict[str, Line]()
+    for member in roster.members:
+        outcome = outcomes.get(member)
+        if not outcome or outcome.row or outcome.waits:
+            settings = fleet.member(customer_name(member), "")
+            rows[member] = row = (outcome and outcome.row) or failure(settings, run, RefusedError(UNFINISHED))
+            figures = {column: getattr(row, column) for column in Line.__struct_fields__[:-4]}
+            figures |= {"to_expire": row.planned("expire"), "to_prune": row.planned("prune")}
+            problem = row.problems[0][:200] if row.problems else None
+            lines[member] = Line(**figures, problem=problem, audit_head=outcome.head if outcome else None)
+    total = _total(fleet, run, rows)
+    total.notes[:0] = [*roster.notes, *(choice.remarks if choice else [])]
+    if roster.error:
+        total.outcome, total.failed_steps = "failed", ["discover", *total.failed_steps]
+        total.problems.insert(0, f"discover: {roster.error}")
+    return Night(total, lines, roster.unfit)
+
+
+def unaudited(fleet: Fleet, run: Run, error: Exception) -> Night:
+    return Night(failure(fleet.member("", ""), run, error), {})
+
+
+def _total(fleet: Fleet, run: Run, rows: Mapping[str, RunRow]) -> RunRow:
+    """Counts add up. Coverage is the lowest, and a step's time the longest."""
+    values: dict[str, Any] = {}
+    for column in msgspec.structs.fields(RunRow):
+        if column.type is int:
+            values[column.name] = sum(getattr(row, column.name) for row in rows.values())
+        elif column.type == dict[str, int]:
+            values[column.name] = counts = Counter[str]()
+            for row in rows.values():
+                counts.update(getattr(row, column.name))
+    scored, seconds = [row for row in rows.values() if row.decisions], dict[str, float]()
+    for row in rows.values():
+        seconds |= {step: max(took, seconds.get(step, 0)) for step, took in row.seconds.items()}
+    values["shielding"] = dict(values["shielding"].most_common(5))
+    if acting := [row for row in rows.values() if row.mode != "shadow"]:  # a shadow customer's are meant to stay
+        values["overdue"] = sum(row.overdue for row in acting)
+    modes, settings = {row.mode for row in rows.values()}, fleet.member("", "")
+    return RunRow(
+        **values,
+        run_id=run.id,
+        outcome="failed" if any(row.outcome == "failed" for row in rows.values()) else "success",
+        mode=next((mode for mode in ("live", "soft") if mode in modes), "shadow") if modes else fleet.mode,
+        scorer=fleet.scorer,
+        policy_version=settings.policy_version,
+        threshold=fleet.threshold,
+        consolidate_below=fleet.consolidate_below,
+        started_at=min((row.started_at for row in rows.values()), default=clock.now()),
+        finished_at=clock.now(),
+        failed_steps=sorted({step for row in rows.values() for step in row.failed_steps}),
+        problems=_grouped(rows, lambda row: row.problems),
+        notes=_grouped(rows, lambda row: row.notes),
+        reconstructed=any(row.reconstructed for row in scored),
+        coverage=min((row.coverage for row in scored), default=0.0),
+        blind_share=sum(row.blind_share for row in scored) / max(1, len(scored)),
+        histogram=[sum(bins) for bins in zip_longest(*(row.histogram for row in rows.values()), fillvalue=0)],
+        seconds=seconds,
+    )
+
+
+def _grouped(rows: Mapping[str, RunRow], messages: Callable[[RunRow], list[str]]) -> list[str]:
+    """Each kind of message once, as its first member has it, with the names of those that have the like."""
+    alike = defaultdict[str, dict[str, str]](dict)
+    for name, row in rows.items():
+        for message in messages(row):
+            kind = re.sub(r"[\w-]*\d[\w,.-]*", "", message.replace(customer_name(name), ""))
+            alike[kind].setdefault(name, message)
+    found = [
+        f"{next(iter(own.values()))} ({named(list(own))})" for own in sorted(alike.values(), key=len, reverse=True)
+    ]
+    return found[:MAX_MESSAGES] + [f"and {len(found) - MAX_MESSAGES:,} more, in `runs`"] * (len(found) > MAX_MESSAGES)

@@ -1,0 +1,141 @@
+"""Lists the tenant's records into the run's working copy, and brings the catalog up to date."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from datetime import datetime
+
+import pandas as pd
+from msgspec.structs import replace
+
+from memory_lifecycle import clock
+from memory_lifecycle.aws.bedrock import Bedrock
+from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.describe import describe_record
+from memory_lifecycle.catalog.diff import CatalogDiff
+from memory_lifecycle.catalog.listing import listing
+from memory_lifecycle.catalog.overrides import Holds
+from memory_lifecycle.catalog.ownership import Ownership
+from memory_lifecycle.catalog.screening import Screen
+from memory_lifecycle.changes.journal import writing
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.table import ParquetFile, spooling
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import Record
+from memory_lifecycle.model.run import Run
+from memory_lifecycle.night.run_folder import RECORDS, RunFolder, Snapshot, Summary, drop_old_folders, shared_listing
+from memory_lifecycle.parallel import batched
+
+log = logging.getLogger(__name__)
+
+LOST = "held records have vanished from the store"
+SPENT = ("calls", "throttles", "failed_batches", "model_calls", "input_tokens", "output_tokens", "embedding_tokens")
+
+
+def inventory(tables: Tables, memory: Memory, run: Run, as_of: datetime | None = None) -> Summary:
+    """A fleet gives `as_of`: a moment after the tenant's last night, and perhaps that of a listing of its own."""
+    folder, version = RunFolder(tables, run), tables.settings.policy_version
+    earlier = folder.summary("inventory")
+    folder.clear(keeping="sweep")
+    with folder.step("inventory", memory.aws) as summary:
+        if not run.is_live:
+            summary.line = "a past date: the catalog is read, not the store"
+            if not tables.catalog().header.first_inventory:
+                with tables.leases.tenant():
+                    if not tables.catalog().header.first_inventory:
+                        _take(tables, memory, run, clock.now(), lambda _: None, summary)
+            folder.put(Snapshot(run.id, "replay", clock.midnight(run.date), version))
+            return summary
+        # The catalog notes a vanished record once, so a second attempt would not find it again.
+        summary.problems = [problem for problem in earlier.problems if LOST in problem] if earlier else []
+        if audited := tables.runs.read(run.date, "live", run.slug):  # the run was cleared; its row tells of both times
+            summary.spent = {name: getattr(audited, name) for name in SPENT}
+            summary.figures["accepted"] = audited.accepted
+        memory.strategies  # noqa: B018 - a mistyped memory fails here, before the registry holds the tenant to it
+        with writing(tables, memory):
+            shared = _shared(tables, as_of) if as_of else None
+            drop_old_folders(tables, run)
+            tables.actions.index()
+            tables.enrolment.track_holds(placed=[hold.id for hold in tables.holds.all() if not hold.released])
+            previous, as_of = tables.catalog().header.last_inventory, as_of or clock.now()
+            with folder.listing.writing(RECORDS) as keep:
+                _take(tables, memory, run, as_of, keep, summary, shared)
+            folder.put(Snapshot(run.id, "live", as_of, version, previous))
+    return summary
+
+
+def _shared(tables: Tables, as_of: datetime) -> ParquetFile[Record] | None:
+    with suppress(FileNotFoundError):
+        return tables.listings.open(shared_listing(tables, as_of))
+    return None
+
+
+def _take(
+    tables: Tables,
+    memory: Memory,
+    run: Run,
+    as_of: datetime,
+    keep: Callable[[pd.DataFrame], None],
+    summary: Summary,
+    listed: ParquetFile[Record] | None = None,
+) -> None:
+    """The catalog changes only once the listing is whole: half of one must not look like a half-empty store."""
+    settings, catalog = tables.settings, tables.catalog()
+    screen = Screen(Bedrock(memory.aws, settings.consolidation), settings.screening, may_call=run.is_live)
+    with _listing(tables, memory, summary) if listed is None else nullcontext(listed) as listed:
+        tables.enrol()
+        ownership = Ownership(memory, catalog.header)
+        diff = CatalogDiff(tables, listed, as_of, ownership, same_screen=catalog.header.screen == screen.version)
+        holds, lost = Holds(tables, as_of), []
+        first = catalog.header.first_inventory or as_of
+        header = replace(
+            ownership.header, first_inventory=first, last_inventory=as_of, screen=screen.version, region=memory.region
+        )
+        with catalog.replacing(header) as append:
+            for records in map(screen.label, diff.listed()):
+                append(records)
+                keep(records)
+            for entries in diff.unlisted():
+                append(entries)
+                vanished = entries[(entries.gone == as_of) & entries.heir.isna()]
+                lost += vanished.record_id[holds.cover(vanished)].tolist()
+            _prove_secret(tables, diff)
+    if lost:
+        summary.problems.append(f"{len(lost)} {LOST}: {', '.join(lost[:10])}")
+    if native_ttl := memory.native_ttl:
+        summary.notes.append(f"{native_ttl}; `memory-lifecycle doctor` says how to turn it off")
+    if denial := ownership.directory.denial:
+        summary.notes.append(f"{denial}, so a hold on a user also covers longer ids that contain theirs")
+    if screen.error:
+        summary.problems.append(f"{screen.waiting} records wait for screening: {screen.error}")
+    elif screen.waiting and run.is_live:
+        summary.notes.append(f"{screen.waiting} records wait for the guardrail: `max_guardrail_calls` is spent")
+    if screen.declined:
+        summary.notes.append(f"the guardrail declines {screen.declined} records, which stay `unscreened`")
+    summary.line = f"{diff.present} records, {diff.new} new, {diff.vanished} vanished"
+
+
+@contextmanager
+def _listing(tables: Tables, memory: Memory, summary: Summary) -> Iterator[ParquetFile[Record]]:
+    strategies, seen, flawed = memory.strategies, clock.now(), set[str]()
+    with spooling(Record, compression="lz4") as (spool, writer):
+        for number, page in enumerate(batched(listing(memory, tables.catalog()), 5000), 1):
+            records = [describe_record(tables.lake, strategies, stored, seen) for stored in page]
+            writer.write_table(parquet.to_table(Record, records))
+            flawed.update(stored.record_id for stored in page if stored.is_flawed)
+            if number % 10 == 0:
+                log.info("%d records listed", number * 5000)
+        writer.close()
+        if flawed:
+            some = ", ".join(sorted(flawed)[:10])
+            summary.notes.append(f"{len(flawed)} records have half of a character, or lack a text or a time: {some}")
+        yield ParquetFile(Record, spool, "the listing")
+
+
+def _prove_secret(tables: Tables, diff: CatalogDiff) -> None:
+    """The first release left its lakes unsealed. The hashes of unchanged records show whether the secret is theirs."""
+    if not tables.lake.is_sealed:
+        if diff.same_hashes:
+            tables.lake.seal()
+        elif diff.other_hashes:
+            tables.lake.refuse_secret("is not the one that the catalog was made with")

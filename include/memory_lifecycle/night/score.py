@@ -1,0 +1,190 @@
+"""Scores every record. A live run also gets its plan; a past date gets the scores that it would have had."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.consolidation.cache import ComparisonCache, is_eligible
+from memory_lifecycle.errors import RefusedError
+from memory_lifecycle.governance import review
+from memory_lifecycle.governance.lapse import early_copies
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.audit import partition
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import Question
+from memory_lifecycle.model.run import Run
+from memory_lifecycle.night import distrust
+from memory_lifecycle.night.doubts import judge_coverage
+from memory_lifecycle.night.plan import how_to_restart, removal_step, removed_by
+from memory_lifecycle.night.run_folder import PLAN, RECORDS, PlanCounts, RunFolder, Snapshot, Summary
+from memory_lifecycle.parallel import ahead
+from memory_lifecycle.policy import text_signals, worth
+from memory_lifecycle.policy.holdout import Holdout
+from memory_lifecycle.policy.scoring import Scoring, Texts, present_at
+from memory_lifecycle.usage.accesses import Accesses
+from memory_lifecycle.usage.history import describe_loss
+from memory_lifecycle.usage.totals import UsageCounter
+
+HISTOGRAM_BINS = 20
+
+
+def score(tables: Tables, memory: Memory, run: Run, accesses: Callable[[], Accesses] | None = None) -> Summary | None:
+    """None if there is no inventory, or a live one that is scored already: what it decided is not rewritten."""
+    folder = RunFolder(tables, run)
+    snapshot = folder.get(Snapshot)
+    if not snapshot or (snapshot.source == "live" and (folder.get(PlanCounts) is not None or not run.is_live)):
+        return None
+    with folder.step("score", memory.aws) as summary:
+        if snapshot.policy_version != tables.settings.policy_version:
+            raise RefusedError(f"the tenant's settings changed after the inventory; {how_to_restart(tables)}")
+        tables.enrol(is_resting=tables.registration.is_resting and not run.is_live)
+        shared = accesses() if accesses else None
+        if snapshot.source == "replay":
+            _replay(tables, _Scoresheet(tables, shared, run, snapshot, _stored(tables, run)), summary)
+            return summary
+        with tables.leases.tenant():
+            if tables.catalog().header.last_inventory != snapshot.as_of:
+                raise RefusedError("this inventory is stale: a later run has listed the store since, and has its own")
+            texts = Texts(
+                text_signals.measured(tables, memory, _listed(folder), snapshot.as_of),
+                worth.measure(tables, _listed(folder)) if worth.is_wanted(tables.settings) else worth.UNMEASURED,
+            )
+            counts = _plan(tables, memory, run, _Scoresheet(tables, shared, run, snapshot, texts), summary)
+    folder.put(counts)
+    return summary
+
+
+def _listed(folder: RunFolder) -> Iterator[pa.Table]:
+    yield from folder.listing.open(RECORDS).batches()
+
+
+def _stored(tables: Tables, run: Run) -> Texts:
+    last = worth.stored(tables) if worth.is_wanted(tables.settings) else worth.UNMEASURED
+    return Texts(text_signals.stored(tables, run.date), last)
+
+
+def _frames(batches: Iterator[pa.Table]) -> Iterator[pd.DataFrame]:
+    yield from (batch.to_pandas() for batch in ahead(batches))
+
+
+def _replay(tables: Tables, sheet: "_Scoresheet", summary: Summary) -> None:
+    catalog, as_of = tables.catalog(), sheet.snapshot.as_of
+    sheet.scoring.weigh(_frames(parquet.joined(present_at(catalog, as_of))))
+    with sheet.writing("scores") as decide:  # one name, so that a rerun replaces it
+        for entries in _frames(parquet.joined(present_at(catalog, as_of))):
+            decide(entries)
+    sheet.summarise(summary)
+
+
+def _plan(tables: Tables, memory: Memory, run: Run, sheet: "_Scoresheet", summary: Summary) -> PlanCounts:
+    folder, tenant = RunFolder(tables, run), tables.settings
+    cache = ComparisonCache(tables)
+    steps, expiring, pruning, questions = Counter[str](), Counter[str](), Counter[str](), list[Question]()
+    holdout = Holdout(tables, sheet.snapshot.as_of) if tenant.holdout else None
+
+    def records() -> Iterator[pd.DataFrame]:
+        """In the listing's own small batches: with their texts, larger ones would fill a worker's memory."""
+        return (holdout.join(frame) if holdout else frame for frame in _frames(_listed(folder)))
+
+    sheet.scoring.weigh(records())
+    with (
+        folder.plan.writing(PLAN) as add_to_plan,
+        sheet.writing(f"{sheet.snapshot.as_of:%Y%m%dT%H%M%S%f}") as decide,
+    ):
+        for decided in map(decide, records()):
+            add_to_plan(decided)
+            steps.update((step := removal_step(decided, tenant)).value_counts().to_dict())
+            pruning.update(decided.reason[step.isin(["archive", "delete"])].value_counts().to_dict())
+            expiring.update(decided.reason[decided.decision == "expire"].value_counts().to_dict())
+            if tenant.consolidation.enabled:
+                steps["compare"] += int((cache.is_fresh(decided) | (is_eligible(decided) & decided.heir.notna())).sum())
+            if (is_sensitive := decided.decision == "review").any():
+                questions.extend(review.about_sensitive(tables, decided[is_sensitive]))
+            if holdout:
+                holdout.count(decided)
+
+    sheet.summarise(summary)
+    if holdout:
+        holdout.save()
+        summary.figures["holdout"] = dict(holdout.regret)
+        summary.problems += holdout.problems
+    if stopped := distrust.in_force(tables, memory):
+        questions.append(stopped)
+        summary.notes.append(distrust.how_to_end(stopped))
+    review.refresh(tables, questions)
+    return PlanCounts(
+        sheet.records,
+        dict(expiring),
+        steps["compare"],
+        steps["archive"],
+        steps["delete"],
+        early_copies=early_copies(tables),
+        new_settings=tables.registration.accepted_version != tenant.policy_version,
+        removed_before=removed_by(tables, run),
+        prune=dict(pruning),
+        distrusts_models=bool(stopped),
+    )
+
+
+class _Scoresheet:
+    """One file of the `scores` table, and the figures that describe it."""
+
+    def __init__(self, tables: Tables, accesses: Accesses | None, run: Run, snapshot: Snapshot, texts: Texts) -> None:
+        catalog, as_of = tables.catalog(), snapshot.as_of
+        self.snapshot = snapshot
+        self._table = tables.scores / partition(run.date, snapshot.source)
+        self._usage = UsageCounter(tables, tables.settings, catalog, accesses).usage(as_of, snapshot.source)
+        pa.default_memory_pool().release_unused()  # of measuring and counting, which would add to the peak
+        self.scoring = Scoring(tables, as_of, self._usage, texts)
+        self._reconstructed = (
+            snapshot.source == "replay" and run.date < (catalog.header.first_inventory or as_of).date()
+        )
+        self._decisions, self._histogram = Counter[str](), np.zeros(HISTOGRAM_BINS, int)
+
+    @property
+    def records(self) -> int:
+        return self._decisions.total()
+
+    @contextmanager
+    def writing(self, name: str) -> Iterator[Callable[[pd.DataFrame], pd.DataFrame]]:
+        """Yields the function that decides a batch of records, and writes it down."""
+        snapshot = self.snapshot
+        stamp = {"as_of": snapshot.as_of, "run_id": snapshot.run_id, "policy_version": snapshot.policy_version}
+        with self._table.writing(f"{name}.parquet") as append:
+
+            def decide(entries: pd.DataFrame) -> pd.DataFrame:
+                decided = self.scoring.decide(entries)
+                append(decided.assign(reconstructed=self._reconstructed, **stamp))
+                outcomes = decided.kind + "/" + decided.decision + "/" + decided.reason
+                self._decisions.update(outcomes.value_counts().to_dict())
+                self._histogram += np.histogram(decided.score.clip(0, 1), HISTOGRAM_BINS, (0, 1))[0]
+                return decided
+
+            yield decide
+
+    def summarise(self, summary: Summary) -> None:
+        coverage, as_of = self.scoring.coverage, self.snapshot.as_of
+        summary.figures = {
+            "records_before": self.records,
+            "decisions": dict(self._decisions),
+            "histogram": self._histogram.tolist(),
+            "reconstructed": self._reconstructed,
+            "coverage": coverage.share,
+            "blind_share": self._usage.blind_share,
+            "shielding": self._usage.shielding,
+        }
+        summary.line = f"{self.records} records scored as of {as_of:%Y-%m-%d %H:%M}, coverage {coverage.share:.0%}"
+        if damaged := self._usage.counter.damaged:
+            summary.problems.append(describe_loss(damaged, "nothing is pruned by score"))
+        if lost := self._usage.counter.lost:
+            summary.problems.append(str(lost))
+        if self.scoring.lost_recent_reads and not damaged:
+            summary.notes.append(
+                "a recent usage log is damaged or unreadable, so junk and budgets wait; ingest names it"
+            )
+        judge_coverage(coverage, self.snapshot, summary)
