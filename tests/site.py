@@ -20,7 +20,7 @@ from memory_lifecycle.config.fields import overlay
 from memory_lifecycle.config.settings import Quotas
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.s3 import folder_at
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.model.rows import Action, Record
 from memory_lifecycle.model.run import Run
@@ -88,7 +88,7 @@ class Site:
 
     @property
     def lake(self):
-        return Folder.at(self.config.lake)
+        return folder_at(self.config.lake)
 
     def tables(self, tenant="acme"):
         return self.deployment.tables(tenant)
@@ -175,7 +175,7 @@ class Site:
     def files_holding(self, text):
         """The lake's files whose name or content, unpacked, has this text."""
         root = self.lake
-        return [file.path for file in root._walk("") if text in file.path + self.readable(root.read(file.path))]
+        return [file.path for file in root.walk() if text in file.path + self.readable(root.read(file.path))]
 
     @staticmethod
     @functools.lru_cache(2000)

@@ -1,4 +1,4 @@
-"""What reaches moto, whichever client sent it. A test can answer in moto's place."""
+"""What reaches moto. A test can answer in moto's place."""
 
 from io import BytesIO
 from typing import NamedTuple
@@ -13,10 +13,6 @@ class Sent(NamedTuple):
     query: dict
     headers: dict
     body: bytes
-
-    @property
-    def by_obstore(self):
-        return "Botocore" not in self.headers.get("User-Agent", "")
 
     @property
     def signer(self):

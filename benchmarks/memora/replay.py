@@ -17,7 +17,7 @@ from memory_lifecycle.consolidation.groups import peers
 from memory_lifecycle.consolidation.judge import Judge
 from memory_lifecycle.consolidation.opinions import Budget, Models, Opinions
 from memory_lifecycle.consolidation.originals import Originals
-from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.s3 import folder_at
 from memory_lifecycle.model.rows import Planned, Proposal, record_key
 from memory_lifecycle.model.strategies import Strategies
 from memory_lifecycle.sandbox.bedrock import tokens
@@ -93,7 +93,7 @@ def replay(lines: list[Line], models: Models, embed: Embed | None) -> Replay:
         return models.second(text)
 
     with tempfile.TemporaryDirectory() as folder:
-        embeddings = Embeddings(Folder.at(folder), "memora", embed, settings.max_embeddings) if embed else None
+        embeddings = Embeddings(folder_at(folder), "memora", embed, settings.max_embeddings) if embed else None
         for _, today in groupby(lines, lambda line: line.day):
             for line in today:
                 store.add(line.text, [line])

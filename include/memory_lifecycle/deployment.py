@@ -16,7 +16,7 @@ from memory_lifecycle.errors import AwsError
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.registry import Registry
-from memory_lifecycle.lake.s3 import S3, s3_through
+from memory_lifecycle.lake.s3 import S3, folder_at, s3_through
 from memory_lifecycle.lake.tables import Tables
 
 Connections = Callable[[str, str | None], Connect]  # from an `aws_conn_id` and a region
@@ -43,7 +43,7 @@ class Deployment:
 
     @cached_property
     def lake(self) -> Lake:
-        return Lake.open(self.folder(self.config.lake))
+        return Lake.open(self.folder(self.config.lake), self.folder)
 
     @cached_property
     def registry(self) -> Registry:
@@ -74,7 +74,7 @@ class Deployment:
 
     def folder(self, location: str, owner: Settings | None = None) -> Folder:
         """Reached as a tenant that has it for its own, or else as the deployment."""
-        return Folder.at(location, lambda: self.s3(owner))
+        return folder_at(location, lambda: self.s3(owner))
 
     def s3(self, owner: Settings | None = None) -> S3:
         return s3_through(self._connect(owner))

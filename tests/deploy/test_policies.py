@@ -102,7 +102,7 @@ def stack(site, moto):
 
 @pytest.fixture
 def requests(stack, wire, monkeypatch):
-    """S3's as they arrive, since obstore sends many. The others from every botocore session made from here on."""
+    """S3's as they arrive. The others from every botocore session made from here on."""
     seen = []
 
     def note(model, params, **_):

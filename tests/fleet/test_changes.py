@@ -8,7 +8,7 @@ import pytest
 
 from memory_lifecycle import clock
 from memory_lifecycle.errors import LifecycleError
-from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.folder import DiskFolder
 from memory_lifecycle.night.fleet import discover
 from memory_lifecycle.sandbox import trail
 from memory_lifecycle.usage.tidy import tidy
@@ -164,7 +164,7 @@ def killed_at(number, task):
 
     with pytest.MonkeyPatch.context() as patch, suppress(Killed):
         for name in ("_place", "delete", "clear"):
-            patch.setattr(Folder, name, dying(getattr(Folder, name)))
+            patch.setattr(DiskFolder, name, dying(getattr(DiskFolder, name)))
         task()
         return False
     return True

@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 
 from memory_lifecycle.errors import RefusedError
-from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.folder import DiskFolder
 from memory_lifecycle.night.remove import expire
 from tests.site import ago
 from tests.stories import DELETE, EXPIRED, Killed, log_query, scored
@@ -123,7 +123,7 @@ def test_a_split_gives_each_tenant_its_own_records_copies_and_holds(whole):
 
 
 def test_a_move_that_is_killed_at_any_write_is_finished_by_the_next(whole, monkeypatch):
-    site, place, left = whole, Folder._place, 0
+    site, place, left = whole, DiskFolder._place, 0
     split(site)
 
     def failing_place(*arguments):
@@ -133,7 +133,7 @@ def test_a_move_that_is_killed_at_any_write_is_finished_by_the_next(whole, monke
         place(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Folder, "_place", failing_place)
+        patch.setattr(DiskFolder, "_place", failing_place)
         for attempts in count():
             left = attempts
             with suppress(Killed):

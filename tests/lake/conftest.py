@@ -1,13 +1,13 @@
 import pytest
 
-from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.s3 import folder_at
 
 
 @pytest.fixture
 def s3_root(bucket):
-    return Folder.at(f"s3://{bucket}/memory")
+    return folder_at(f"s3://{bucket}/memory")
 
 
 @pytest.fixture(params=["folder", "s3"])
 def root(request, tmp_path):
-    return request.getfixturevalue("s3_root") if request.param == "s3" else Folder.at(str(tmp_path / "lake"))
+    return request.getfixturevalue("s3_root") if request.param == "s3" else folder_at(str(tmp_path / "lake"))

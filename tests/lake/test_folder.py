@@ -4,13 +4,7 @@ from io import BytesIO
 import boto3
 import pytest
 
-from memory_lifecycle.lake.folder import PART_BYTES, Folder
-from memory_lifecycle.lake.s3 import S3
-
-
-def by_botocore():
-    """A new client's first call is never obstore's."""
-    return S3(lambda service, config: boto3.client(service, config=config))
+from memory_lifecycle.lake.s3 import PART_BYTES, folder_at
 
 
 def test_an_empty_folder_has_nothing(root):
@@ -43,7 +37,7 @@ def test_writing_replaces_and_creating_does_not(root):
 def test_another_clients_writes_are_seen_at_once(root):
     root.write("a", b"1")
     assert root.names() == ["a"]
-    other = Folder.at(root.url())
+    other = folder_at(root.url())
     other.write("a", b"longer")
     other.write("b", b"2")
     with root.open("a")[0] as stream:
@@ -69,7 +63,7 @@ def test_an_upload_returns_the_version_that_readers_see(root, size):
 
 
 def test_a_file_that_vanishes_during_a_listing_is_left_out(tmp_path, monkeypatch):
-    root, scan = Folder.at(str(tmp_path)), os.scandir
+    root, scan = folder_at(str(tmp_path)), os.scandir
     root.write("gone", b""), root.write("kept", b"")
     with monkeypatch.context() as patch:
         patch.setattr(os, "scandir", lambda path: (list(scan(path)), root.delete(["gone"]))[0])
@@ -78,7 +72,7 @@ def test_a_file_that_vanishes_during_a_listing_is_left_out(tmp_path, monkeypatch
 
 def test_purging_a_folder_destroys_what_a_killed_writer_left(tmp_path):
     (tmp_path / ".123.draft").write_text("half")
-    root = Folder.at(str(tmp_path))
+    root = folder_at(str(tmp_path))
     root.write("a", b"whole")
     assert root.purge() == 1
     assert [path.name for path in tmp_path.iterdir()] == ["a"]
@@ -99,4 +93,13 @@ def test_a_listing_goes_on_past_its_first_page(s3_root, monkeypatch):
     monkeypatch.setenv("MOTO_S3_DEFAULT_MAX_KEYS", "2")
     for name in "abcde":
         s3_root.write(name, b"1")
-    assert s3_root.paths() == s3_root.names() == Folder.at(s3_root.url(), by_botocore).paths() == list("abcde")
+    assert s3_root.paths() == s3_root.names() == list("abcde")
+
+
+def test_a_range_of_paths_is_listed_without_the_rest(root):
+    for path in ("d=1/a", "d=2/a", "d=2/b/c", "d=2/.hidden", "d=3/a", "e"):
+        root.write(path, b"1")
+
+    assert [file.path for file in root.between("d=2", "d=3")] == ["d=2/a", "d=2/b/c"]
+    assert [file.path for file in root.between("d=3/a")] == ["d=3/a", "e"]
+    assert [(child.path, bool(child.version)) for child in root.children("d=2")][1:] == [("a", True), ("b", False)]

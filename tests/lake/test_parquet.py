@@ -4,7 +4,7 @@ import pytest
 from msgspec import Struct
 
 from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.s3 import folder_at
 from memory_lifecycle.lake.table import Table
 
 
@@ -23,7 +23,7 @@ def write(folder, batches):
 
 
 def test_batches_are_written_whole_and_in_order(tmp_path):
-    folder = Folder.at(str(tmp_path))
+    folder = folder_at(str(tmp_path))
     write(folder, [batch(start, start + 500) for start in range(0, 50_000, 500)])
     assert Table(Number, folder).read("numbers.parquet") == batch(0, 50_000)
 
@@ -35,7 +35,7 @@ def test_a_file_is_not_published_if_any_batch_could_not_be_written(tmp_path, mon
             raise OSError("No space left on device")
 
     monkeypatch.setattr(pq.ParquetWriter, "write_table", write_table)
-    folder = Folder.at(str(tmp_path))
+    folder = folder_at(str(tmp_path))
     with pytest.raises(OSError, match="No space"):
         write(folder, [batch(start, start + 1) for start in range(3)])
     assert folder.paths() == []

@@ -1,4 +1,4 @@
-"""obstore and botocore must give the same answers, as the same caller, about the same objects."""
+"""A folder on S3: odd keys, failures, regions and credentials."""
 
 import gzip
 import ssl
@@ -11,8 +11,7 @@ from werkzeug import Response
 from werkzeug.serving import make_server, make_ssl_devcert
 
 from memory_lifecycle.errors import RefusedError
-from memory_lifecycle.lake.folder import Folder
-from memory_lifecycle.lake.s3 import S3
+from memory_lifecycle.lake.s3 import S3, folder_at
 from tests.wire import refusal
 
 
@@ -28,14 +27,14 @@ def keys(bucket):
     return [entry["Key"] for entry in boto3.client("s3").list_objects_v2(Bucket=bucket).get("Contents", [])]
 
 
-def test_each_common_call_is_one_request_by_obstore(root, wire):
-    root = Folder.at(root.url())
+def test_each_common_call_is_one_request(root, wire):
+    root = folder_at(root.url())
     root.write("a/b", b"2")
     root.upload("a/b", BytesIO(b"3"), root.version("a/b"))
     assert (root.create("c", b"4"), root.create("c", b"5"), root.exists("d")) == (True, False, False)
     assert (root.read("a/b"), root.load("d", int)) == (b"3", None)
     assert (root.names(), root.paths("a")) == (["a", "c", "first"], ["a/b"])
-    assert [sent.by_obstore for sent in wire.s3] == [True] * 10
+    assert len(wire.s3) == 10
 
 
 @pytest.mark.parametrize("name", ["t=a", "50%", "%41", "a#b", "a b+c", "é?*[x]~&<", "a//b", "a\tb"])
@@ -68,7 +67,7 @@ def test_a_file_that_is_marked_as_gzipped_arrives_as_it_was_stored(root, bucket)
 def test_a_missing_bucket_is_not_an_empty_one(root, bucket):
     root.clear()
     boto3.client("s3").delete_bucket(Bucket=bucket)
-    for folder in (root, Folder.at("s3://mistyped/memory")):
+    for folder in (root, folder_at("s3://mistyped/memory")):
         for call in (folder.names, folder.files, lambda folder=folder: folder.load("a", int)):
             with pytest.raises(RefusedError, match=r"^the bucket \S+ does not exist$") as failure:
                 call()
@@ -109,15 +108,11 @@ def test_a_body_that_breaks_off_is_fetched_again(root, wire):
     assert root.read("first") == b"1"
 
 
-def test_a_plain_write_leaves_encryption_to_the_bucket_and_a_named_key_is_used(root, bucket, wire, monkeypatch):
+def test_a_plain_write_leaves_encryption_to_the_bucket_and_a_named_key_is_used(root, bucket, wire):
     root.write("plain", b"1")
-    root.write("own", b"2", ServerSideEncryption="aws:kms", SSEKMSKeyId="tenants-key")
-    monkeypatch.setenv("AWS_SERVER_SIDE_ENCRYPTION", "AES256")  # meant for another tool
-    for _ in range(2):
-        Folder.at(root.url()).write("plain", b"1")
+    assert root.store("own", b"2", "STANDARD", "tenants-key")
 
-    asked = [sent.headers.get("X-Amz-Server-Side-Encryption") for sent in wire.s3]
-    assert (asked, root.read("own")) == ([None, "aws:kms", None, None], b"2")
+    assert [sent.headers.get("X-Amz-Server-Side-Encryption") for sent in wire.s3] == [None, "aws:kms", None]
     assert boto3.client("s3").head_object(Bucket=bucket, Key="memory/own")["SSEKMSKeyId"] == "tenants-key"
 
 
@@ -137,34 +132,29 @@ def test_several_files_go_in_one_request_and_one_that_stays_is_an_error(root, wi
 def test_a_bucket_in_another_region_is_found_once(bucket, wire):
     moved = refusal(301, "PermanentRedirect", **{"x-amz-bucket-region": "eu-west-1"})
     wire.answer = lambda sent: sent.signer[1] != "eu-west-1" and moved
-    root = Folder.at(f"s3://{bucket}")
+    root = folder_at(f"s3://{bucket}")
     root.write("a", b"1")
     assert root.read("a") == b"1"
-    assert [(sent.signer[1], sent.by_obstore) for sent in wire.s3[-3:]] == [
-        ("us-east-1", False),
-        ("eu-west-1", False),
-        ("eu-west-1", True),
-    ]
+    assert [sent.signer[1] for sent in wire.s3[-3:]] == ["us-east-1", "eu-west-1", "eu-west-1"]
 
 
 def test_the_clients_endpoint_and_credentials_outrank_the_environments(bucket, moto, wire, monkeypatch):
     monkeypatch.setenv("AWS_ENDPOINT_URL_S3", f"{moto}/elsewhere")
     monkeypatch.setenv("AWS_SESSION_TOKEN", "the environment's")
-    monkeypatch.setenv("AWS_SKIP_SIGNATURE", "true")
     session = boto3.Session("connection", "secret")
     s3 = S3(lambda service, config: session.client(service, endpoint_url=moto, config=config))
-    root = Folder.at(f"s3://{bucket}", lambda: s3)
+    root = folder_at(f"s3://{bucket}", lambda: s3)
     root.write("a", b"1")
 
     assert root.read("a") == b"1"
     sent = wire.s3[-1]
-    assert (sent.by_obstore, sent.signer[0], sent.headers.get("X-Amz-Security-Token")) == (True, "connection", None)
+    assert (sent.signer[0], sent.headers.get("X-Amz-Security-Token")) == ("connection", None)
 
 
 def test_without_credentials_nothing_is_sent(root, wire, monkeypatch):
     monkeypatch.delenv("AWS_ACCESS_KEY_ID")
     with pytest.raises(PermissionError, match="Unable to locate credentials"):
-        Folder.at(root.url()).read("first")
+        folder_at(root.url()).read("first")
     assert wire.sent == []
 
 
@@ -177,9 +167,18 @@ def test_a_private_certificate_authority_is_trusted_only_if_it_is_named(root, wi
     monkeypatch.setenv("AWS_ENDPOINT_URL_S3", f"https://localhost:{server.port}")
     try:
         with pytest.raises(ConnectionError, match="SSL validation failed"):
-            Folder.at(root.url()).read("first")
+            folder_at(root.url()).read("first")
         monkeypatch.setenv("AWS_CA_BUNDLE", str(tmp_path / "s3.crt"))
-        assert [Folder.at(root.url()).read("first") for _ in range(2)] == [b"1", b"1"]
+        assert [folder_at(root.url()).read("first") for _ in range(2)] == [b"1", b"1"]
     finally:
         server.shutdown()
-    assert [sent.by_obstore for sent in wire.s3] == [False, True]
+
+
+def test_one_of_many_is_fetched_by_a_presigned_url_and_a_call_has_the_last_word(root, wire):
+    root.write("50% a+b", data := gzip.compress(b"1"))
+    wire.sent.clear()
+    assert (root.read_one_of_many("50% a+b"), wire.s3) == (data, [])
+
+    with pytest.raises(FileNotFoundError):
+        root.read_one_of_many("missing")
+    assert (root.read_one_of_many("first"), len(wire.s3)) == (b"1", 2)

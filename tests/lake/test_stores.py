@@ -9,9 +9,9 @@ from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import Header
-from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.layout import FORMAT_VERSION, Lake
 from memory_lifecycle.lake.registers import Approval
+from memory_lifecycle.lake.s3 import folder_at
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.model.rows import Action, Entry, Record, RunRow, record_key
 
@@ -55,7 +55,7 @@ def record(record_id, actor="ana"):
 def test_a_lake_keeps_its_secret_and_no_other_has_it(lake, tmp_path):
     hashed = lake.keyed("ana")
     assert Lake.open(lake.root).keyed("ana") == hashed != lake.keyed("bo")
-    assert Lake.open(Folder.at(str(tmp_path / "other"))).keyed("ana") != hashed
+    assert Lake.open(folder_at(str(tmp_path / "other"))).keyed("ana") != hashed
 
 
 def test_opening_writes_nothing_and_first_use_states_the_format(lake):

@@ -5,7 +5,7 @@ import pytest
 from msgspec import Struct, field
 
 from memory_lifecycle.errors import DamagedError
-from memory_lifecycle.lake import folder, parquet
+from memory_lifecycle.lake import parquet, s3
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.lake.tables import PRIVATE
 from tests.stories import EXPIRED
@@ -47,7 +47,7 @@ def write_noise(table, rows, **options):
 
 
 def test_an_open_file_stays_the_version_that_was_opened(root, monkeypatch):
-    monkeypatch.setattr(folder, "PART_BYTES", 5 << 20)  # the least that S3 takes, so this file has two parts
+    monkeypatch.setattr(s3, "PART_BYTES", 5 << 20)  # the least that S3 takes, so this file has two parts
     table = Table(Old, root)
     names, opened = write_noise(table, 12_000), table.open("large.parquet")
 

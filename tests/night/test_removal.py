@@ -7,7 +7,7 @@ from botocore.config import Config
 from memory_lifecycle.aws.clients import Aws
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.errors import LifecycleError
-from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.folder import DiskFolder
 from memory_lifecycle.night.audit import audit
 from memory_lifecycle.night.in_process import night
 from memory_lifecycle.night.remove import expire
@@ -64,13 +64,13 @@ def test_the_archive_copy_is_the_whole_record(site):
 
 
 def test_a_copy_that_does_not_read_back_stops_the_removal(site):
-    class Truncating(Folder):
-        def write(self, path, data, **options):
+    class Truncating(DiskFolder):
+        def write(self, path, data):
             super().write(path, data[:-1])
 
     record_id = site.add("Old.", EXPIRED)
     run, (tables, memory) = scored(site), site.opened()
-    tables.archive.folder = Truncating(tables.archive.folder.fs, tables.archive.folder.root)
+    tables.archive.folder = Truncating(tables.archive.folder.root)
 
     with pytest.raises(LifecycleError, match="did not read back"):
         expire(tables, memory, run)

@@ -7,7 +7,7 @@ import pytest
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.catalog import Catalog
-from memory_lifecycle.lake.scratch import Scratch
+from memory_lifecycle.lake.folder import Scratch
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.model.rows import Entry
 from memory_lifecycle.policy.decisions import decide
@@ -62,7 +62,7 @@ def record(age, idle=None, spared=None, created=None, **signals):
 
 def decide_all(records, coverage=1.0, dark=1000, **settings):
     policy = tenant(**settings)
-    records = Ttls(Catalog(Table(Entry, Scratch({}, "empty"))), policy).join(records)
+    records = Ttls(Catalog(Table(Entry, Scratch("empty"))), policy).join(records)
     return decide(records, policy, NOW, coverage, NOW - timedelta(days=dark))
 
 

@@ -33,6 +33,6 @@ class SavedLake:
         return any(text in path + readable(data) for path, data in self._read().items())
 
     def _read(self):
-        files = [file for file in self._root._walk("") if not file.path.startswith("leases/")]
+        files = [file for file in self._root.walk() if not file.path.startswith("leases/")]
         self._contents |= {file: self._root.read(file.path) for file in files if file not in self._contents}
         return {file.path: self._contents[file] for file in files}

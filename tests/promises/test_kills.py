@@ -17,8 +17,9 @@ from memory_lifecycle.changes.intents import Intent
 from memory_lifecycle.changes.journal import DOUBT, writing
 from memory_lifecycle.governance.erase import erase
 from memory_lifecycle.governance.restore import Selection, restore
-from memory_lifecycle.lake.folder import Folder, S3Folder
+from memory_lifecycle.lake.folder import DiskFolder
 from memory_lifecycle.lake.lease import TERM_SECONDS, S3Lease
+from memory_lifecycle.lake.s3 import S3Folder
 from memory_lifecycle.night.in_process import night
 from memory_lifecycle.usage.ingest import catch_up
 from tests.promises.saved import SavedLake, SavedStore
@@ -31,9 +32,9 @@ JOBS = {
     "erase": lambda site: erase(*site.opened(), site.run(), ["ana"], confirm=True),
 }
 IS_WRITE = {
-    (Folder, "_place"): lambda *_: True,
-    (Folder, "clear"): lambda *_: True,
-    (Folder, "delete"): lambda paths: paths != [],
+    (DiskFolder, "_place"): lambda *_: True,
+    (DiskFolder, "clear"): lambda *_: True,
+    (DiskFolder, "delete"): lambda paths: paths != [],
     (S3Folder, "call"): lambda operation, path: operation.startswith(("put_", "delete_")),
     (Aws, "call"): lambda service, method, quota: method.startswith(("batch_", "delete_")),
 }

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from memory_lifecycle.config import load_config
-from memory_lifecycle.lake import scratch
+from memory_lifecycle.lake import folder
 from memory_lifecycle.sandbox.identity import memory_arn
 from memory_lifecycle.sandbox.strategy import Strategy
 from tests.stories import EXPIRED, LIST
@@ -61,7 +61,7 @@ def test_it_finds_what_was_planted(site):
 def test_it_only_reads_and_leaves_no_file_and_no_users_data(site, monkeypatch):
     (temporary := site.folder / "temporary").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(temporary))
-    monkeypatch.setattr(scratch, "IN_MEMORY_BYTES", 1)
+    monkeypatch.setattr(folder, "IN_MEMORY_BYTES", 1)
     site.sandbox.before = lambda _: seen.extend(temporary.iterdir())
     before, seen = set(site.folder.rglob("*")), []
 

@@ -204,7 +204,7 @@ def test_a_role_is_assumed_again_before_it_runs_out(site, bucket, wire, ingest):
     for _ in range(2):
         wire.sent.clear()
         ingest()
-        used += {sent.signer[0] for sent in wire.s3 if sent.by_obstore}
+        used += {sent.signer[0] for sent in wire.s3 if "X-Amz-Security-Token" in sent.headers}
         assert assumed(wire) == 1
         site.clock.shift(timedelta(minutes=55))
     assert len(used) == len(set(used)) == 2

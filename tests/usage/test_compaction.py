@@ -8,7 +8,7 @@ import duckdb
 import pytest
 
 from memory_lifecycle import clock
-from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.folder import DiskFolder
 from memory_lifecycle.sandbox import trail
 from memory_lifecycle.usage import compaction, merged
 from memory_lifecycle.usage.accesses import Accesses
@@ -71,13 +71,13 @@ def test_a_reader_that_listed_before_the_merge_counts_the_same(any_site, record)
 
 
 def test_a_listing_that_a_merge_tears_is_not_taken_for_damage(site, record, monkeypatch):
-    listing, torn = Folder.files, [f"date={ago(3).date()}"]
+    listing, torn = DiskFolder.files, [f"date={ago(3).date()}"]
 
     def tear_once(folder, path=""):
         day = torn.pop() if torn and folder.root.endswith("access") else "none"
         return [file for file in listing(folder, path) if not file.path.startswith(day)]
 
-    monkeypatch.setattr(Folder, "files", tear_once)
+    monkeypatch.setattr(DiskFolder, "files", tear_once)
     assert (history(site).damaged, torn) == ([], [])
 
 
@@ -110,7 +110,7 @@ def test_stored_totals_outlast_a_merge(site, record):
 
 def test_a_kill_at_any_write_changes_no_count_and_the_next_run_finishes(site, record, monkeypatch):
     rows, lake, saved = seen_from_outside(site), site.folder / "lake", site.folder / "saved"
-    write, delete, left = Folder.write, Folder.delete, [0]
+    write, delete, left = DiskFolder.write, DiskFolder.delete, [0]
     shutil.copytree(lake, saved)
 
     def spend():
@@ -118,8 +118,8 @@ def test_a_kill_at_any_write_changes_no_count_and_the_next_run_finishes(site, re
         if left[0] == -1:
             raise Killed
 
-    monkeypatch.setattr(Folder, "write", lambda *given: (spend(), write(*given)))
-    monkeypatch.setattr(Folder, "delete", lambda folder, paths: [(spend(), delete(folder, [p])) for p in paths])
+    monkeypatch.setattr(DiskFolder, "write", lambda *given: (spend(), write(*given)))
+    monkeypatch.setattr(DiskFolder, "delete", lambda folder, paths: [(spend(), delete(folder, [p])) for p in paths])
     for writes in count():
         shutil.rmtree(lake), shutil.copytree(saved, lake)
         left[0] = writes
@@ -153,7 +153,7 @@ def test_a_role_that_may_not_delete_merges_nothing(site, record, monkeypatch):
     def deny(folder, paths):
         raise PermissionError
 
-    monkeypatch.setattr(Folder, "delete", deny)
+    monkeypatch.setattr(DiskFolder, "delete", deny)
     result = tidy(site.deployment, site.run())
     assert (len(files(site, 3)), "update the stack" in result.notes[0]) == (5, True)
 

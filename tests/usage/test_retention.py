@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import asdict
 
 from memory_lifecycle import clock
-from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.folder import DiskFolder
 from memory_lifecycle.sandbox import trail
 from memory_lifecycle.usage.tidy import drop_old_scores, tidy
 from tests.site import ago
@@ -173,7 +173,7 @@ def test_a_kill_at_any_write_changes_no_count(site, record, monkeypatch):
         return guarded
 
     for name in ("write", "delete", "clear"):
-        monkeypatch.setattr(Folder, name, fused(getattr(Folder, name)))
+        monkeypatch.setattr(DiskFolder, name, fused(getattr(DiskFolder, name)))
     for writes in count():
         shutil.rmtree(lake), shutil.copytree(saved, lake)
         left[0], began = writes, clock.now()

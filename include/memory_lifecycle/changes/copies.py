@@ -1,13 +1,9 @@
 """Writes archive copies, and destroys them."""
 
-import base64
-import hashlib
 from collections.abc import Collection, Sequence
 
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.archive import FROZEN_CLASSES
-from memory_lifecycle.lake.folder import S3Folder
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Record
 
@@ -19,12 +15,7 @@ def store(tables: Tables, path: str, records: Sequence[Record]) -> None:
         folder.delete([path])
         return
     data = parquet.encode(parquet.to_table(Record, records))
-    options = {"ServerSideEncryption": "aws:kms", "SSEKMSKeyId": storage.kms_key_id} if storage.kms_key_id else {}
-    digest = base64.b64encode(hashlib.md5(data, usedforsecurity=False).digest()).decode()
-    folder.write(path, data, ContentMD5=digest, StorageClass=storage.storage_class.upper(), **options)
-    # A frozen object cannot be read back; S3 has checked the digest.
-    frozen = isinstance(folder, S3Folder) and storage.storage_class.upper() in FROZEN_CLASSES
-    if not (folder.exists(path) if frozen else folder.read(path) == data):
+    if not folder.store(path, data, storage.storage_class.upper(), storage.kms_key_id):
         raise LifecycleError(f"the archive copy {path} did not read back as it was written")
 
 

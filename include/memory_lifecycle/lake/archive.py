@@ -3,13 +3,10 @@
 from datetime import date
 
 from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.folder import Folder, S3Folder
+from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.model.rows import Entry, Record
-
-FROZEN_CLASSES = ("GLACIER", "DEEP_ARCHIVE")
-THAW_DAYS = 7
 
 
 class Archive:
@@ -27,13 +24,8 @@ class Archive:
     def read(self, path: str, thaw: bool = False) -> list[Record] | None:
         """None while the file is frozen in Glacier; `thaw` then asks S3 to fetch it. A missing file has no records."""
         try:
-            if isinstance(self.folder, S3Folder):
-                head = self.folder.call("head_object", path)
-                tiered = "ArchiveStatus" in head
-                if (tiered or head.get("StorageClass") in FROZEN_CLASSES) and '"false"' not in head.get("Restore", ""):
-                    if thaw and "Restore" not in head:
-                        self.folder.call("restore_object", path, RestoreRequest={} if tiered else {"Days": THAW_DAYS})
-                    return None
+            if self.folder.is_frozen(path, thaw):
+                return None
             return parquet.to_rows(Record, Table(Record, self.folder).read(path))
         except FileNotFoundError:
             return []

@@ -10,7 +10,6 @@ from memory_lifecycle.config import Tenant
 from memory_lifecycle.config.fleet import fleet_name
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.layout import Lake
-from memory_lifecycle.lake.lease import leased
 from memory_lifecycle.lake.memo import Memos
 from memory_lifecycle.lake.policies import Policies
 from memory_lifecycle.lake.registry import Registration, Registry
@@ -65,7 +64,7 @@ class Enrolment:
 
 
 def listing_lease(lake: Lake, fleet: str) -> AbstractContextManager[None]:
-    return leased(lake.root, f"listing-fleet={fleet}")
+    return lake.root.leased(f"listing-fleet={fleet}")
 
 
 class Leases:
@@ -100,7 +99,7 @@ class Leases:
     def _leased(self, name: str) -> Iterator[None]:
         with ExitStack() as stack:
             if name not in self._held:
-                stack.enter_context(leased(self._registry.lake.root, f"{name}={self._enrolment.opened.id}"))
+                stack.enter_context(self._registry.lake.root.leased(f"{name}={self._enrolment.opened.id}"))
                 if not self.has_tenant:  # which a rename or a move needs too
                     self._registry.reload()
                     self._enrolment.require_unmoved()

@@ -11,6 +11,7 @@ from typing import NoReturn
 from memory_lifecycle.errors import DamagedError, RefusedError
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.hashing import keyed_hash
+from memory_lifecycle.lake.s3 import folder_at
 
 FORMAT_VERSION = 1
 SECRET, SEAL = "private/secret", "secret.check"
@@ -19,9 +20,10 @@ SECRET, SEAL = "private/secret", "secret.check"
 @dataclass(frozen=True)
 class Lake:
     root: Folder
+    elsewhere: Callable[[str], Folder] = folder_at  # opens another place with the lake's credentials
 
     @classmethod
-    def open(cls, root: Folder) -> "Lake":
+    def open(cls, root: Folder, elsewhere: Callable[[str], Folder] = folder_at) -> "Lake":
         try:
             version = int(json.loads(root.read("format.json"))["version"])
         except FileNotFoundError:
@@ -32,7 +34,7 @@ class Lake:
             raise RefusedError(
                 f"{root.url()} has format {version}; this release reads up to {FORMAT_VERSION}. Upgrade."
             )
-        return cls(replace(root, private=root.full("private")))
+        return cls(replace(root, private=root.full("private")), elsewhere)
 
     def private(self, name: str, tenant: str) -> Folder:
         return self.root / f"private/{name}/tenant={tenant}"

@@ -5,17 +5,13 @@ import logging
 import threading
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import Any
 
 from memory_lifecycle.errors import LifecycleError, RefusedError
-from memory_lifecycle.lake.folder import Folder, S3Folder
-from memory_lifecycle.lake.s3 import NoBucketError
-from memory_lifecycle.lake.scratch import Scratch
 
 log = logging.getLogger(__name__)
 
@@ -24,13 +20,11 @@ PATIENCE_SECONDS = 3 * 3600.0
 
 
 @contextmanager
-def leased(root: Folder, name: str, patience: float = PATIENCE_SECONDS) -> Iterator[None]:
-    """Waits for the lease. Once it is lost, every write through `root` raises, after the block as well."""
-    if isinstance(root, Scratch):  # no other process can reach it
-        yield
-        return
+def holding(
+    lease: "FileLease | S3Lease", name: str, fences: list[Callable[[], None]], patience: float
+) -> Iterator[None]:
+    """Waits for the lease, and adds its check to `fences`. That stays there if the lease is lost."""
     path = f"leases/{name}"
-    lease = S3Lease(root, path) if isinstance(root, S3Folder) else FileLease(Path(root.full(path)))
     deadline, pause = time.monotonic() + patience, 0.05
     if not lease.acquire():
         log.info("Waiting for another run to release %s", path)
@@ -43,12 +37,12 @@ def leased(root: Folder, name: str, patience: float = PATIENCE_SECONDS) -> Itera
         if not lease.is_held():
             raise LifecycleError(f"lost {path}: it could not be renewed in time")
 
-    root.fences.append(check)
+    fences.append(check)
     try:
         yield
     finally:
         if lease.is_held():
-            root.fences.remove(check)
+            fences.remove(check)
         lease.release()
 
 
@@ -81,8 +75,8 @@ class S3Lease:
     has lapsed, so a worker whose own is ahead takes nobody's.
     """
 
-    def __init__(self, root: S3Folder, path: str) -> None:
-        self._root, self._path = replace(root, fences=[]), path
+    def __init__(self, call: Callable[..., Any]) -> None:
+        self._call = call  # makes an S3 call on the object
         self._holder, self._renewed = uuid.uuid4().hex, 0.0
         self._written: Any = None  # S3's answer to our last write, if one came
         self._lock, self._released = threading.Lock(), threading.Event()
@@ -94,10 +88,8 @@ class S3Lease:
             return False
         try:
             self._write(began + TERM_SECONDS, found)
-        except PermissionError:
+        except (PermissionError, RefusedError):
             raise
-        except NoBucketError:
-            raise RefusedError(f"the bucket of {self._root.url()} does not exist") from None
         except OSError:  # a lost race is one of several kinds
             return False
         self._renewed = began
@@ -138,14 +130,14 @@ class S3Lease:
 
     def _look(self) -> Any:
         with suppress(FileNotFoundError):
-            return self._root.call("head_object", self._path)
+            return self._call("head_object")
 
     def _write(self, expires: float, over: Any) -> None:
         condition = {"IfMatch": over["ETag"]} if over else {"IfNoneMatch": "*"}
         metadata = {"holder": self._holder, "expires": str(expires)}
         # The ETag is a digest of the body, so each write needs a body of its own.
         self._written, body = None, uuid.uuid4().bytes
-        self._written = self._root.call("put_object", self._path, Body=body, Metadata=metadata, **condition)
+        self._written = self._call("put_object", Body=body, Metadata=metadata, **condition)
 
 
 def _has_lapsed(found: Any) -> bool:

@@ -2,12 +2,16 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import timedelta
 from io import SEEK_END, BytesIO
 from typing import IO
 
-from memory_lifecycle.lake.folder import File, Folder
+from memory_lifecycle import clock
+from memory_lifecycle.lake.folder import END, File, Folder, children_of
 
 MAX_BYTES = 4 << 20
+RECENT = timedelta(days=8)
 # A night that holds the tenant's lease has the first to itself. Anyone may write to the second.
 LEASED = ("catalog", "marks", "measures", "queue", "runs", "totals", "work")
 OPEN = ("actions", "answers", "chain", "holds", "intents", "late")
@@ -24,7 +28,9 @@ class Memos:
     def over(self, name: str, folder: Folder) -> Folder:
         if name not in self._names:
             return folder
-        return Remembered.over(self._memos.setdefault(name, Memo(folder, name in self._on)))
+        recent = f"date={clock.today() - RECENT}" if name in ("actions", "runs") else ""
+        memo = self._memos.setdefault(name, Memo(folder, name in self._on, recent))
+        return Remembered(folder.root, memo, fences=folder.fences)
 
     def remembering(self) -> AbstractContextManager[None]:
         """Needs the tenant's lease."""
@@ -59,60 +65,62 @@ class Memos:
 class Memo:
     """What is known of one folder. It is on only while nobody else writes there, or a moment's delay does no harm."""
 
-    def __init__(self, folder: Folder, is_on: bool) -> None:
-        self.folder, self.is_on = folder, is_on
+    def __init__(self, folder: Folder, is_on: bool, recent: str) -> None:
+        self.folder, self.is_on, self._recent = folder, is_on, recent
         self.contents: dict[str, tuple[bytes, str] | None] = {}  # each with its version; None if it is missing
-        self.listing: list[File] | None = None
+        self._first, self._listing = END, list[File]()
+
+    def files_from(self, first: str) -> list[File]:
+        """And perhaps earlier ones: a listing goes back to `recent` at least, to serve the next question too."""
+        if first < self._first:
+            start = min(first, self._recent)
+            self._first, self._listing = start, self.folder.between(start)
+        return self._listing
+
+    def lacks(self, path: str) -> bool:
+        return path >= self._first and all(file.path != path for file in self._listing)
 
     def forget(self, paths: Iterable[str] | None = None) -> None:
-        self.listing = None
+        self._first, self._listing = END, []
         if paths is None:
             self.contents.clear()
         for path in paths or ():
             self.contents.pop(path, None)
 
 
+@dataclass(frozen=True)
 class Remembered(Folder):
     """A folder that answers from its `Memo` while that is on. One listing then serves all of its subfolders."""
 
-    fs: Memo
-
-    @classmethod
-    def over(cls, memo: Memo) -> "Remembered":
-        return cls(memo, memo.folder.root, memo.folder.fences)
+    memo: Memo
 
     def url(self, path: str = "") -> str:
-        return self.fs.folder.url(self._own(path))
+        return self.memo.folder.url(self._own(path))
 
-    def names(self, path: str = "") -> list[str]:
-        if not self.fs.is_on:
-            return self.fs.folder.names(self._own(path))
-        return sorted({file.removeprefix(path).lstrip("/").partition("/")[0] for file in self.paths(path)})
+    def children(self, path: str = "") -> list[File]:
+        return children_of(self.walk(path), path) if self.memo.is_on else self.memo.folder.children(self._own(path))
 
-    def files(self, path: str = "") -> list[File]:
-        memo, (here, below) = self.fs, (f"{own}/".lstrip("/") for own in (self._own(), self._own(path)))
-        if (found := memo.listing) is None:
-            found = memo.folder.files("" if memo.is_on else self._own(path))
-            memo.listing = found if memo.is_on else None
-        return [file._replace(path=file.path[len(here) :]) for file in found if file.path.startswith(below)]
+    def walk(self, path: str = "") -> list[File]:
+        below = f"{path}/".lstrip("/")
+        return self.between(below, below + END)
+
+    def between(self, first: str, end: str = END) -> list[File]:
+        memo, here = self.memo, f"{self._own()}/".lstrip("/")
+        first, end = here + first, here + end
+        found = memo.files_from(first) if memo.is_on else memo.folder.between(first, end)
+        return [file._replace(path=file.path[len(here) :]) for file in found if first <= file.path < end]
 
     def exists(self, path: str) -> bool:
-        return path in self.paths() if self.fs.is_on else self.fs.folder.exists(self._own(path))
+        return path in self.paths() if self.memo.is_on else self.memo.folder.exists(self._own(path))
 
     def version(self, path: str) -> str:
         with suppress(KeyError):
-            return (self.fs.contents[self._own(path)] or (b"", ""))[1]
-        return self.fs.folder.version(self._own(path))
-
-    def read(self, path: str) -> bytes:
-        if not self.fs.is_on:
-            return self.fs.folder.read(self._own(path))
-        with self.open(path)[0] as stream:
-            return stream.read()
+            return (self.memo.contents[self._own(path)] or (b"", ""))[1]
+        return self.memo.folder.version(self._own(path))
 
     def open(self, path: str) -> tuple[IO[bytes], str]:
-        memo, own = self.fs, self._own(path)
-        if own not in memo.contents and (memo.listing is None or any(file.path == own for file in memo.listing)):
+        memo, own = self.memo, self._own(path)
+        if own not in memo.contents and not memo.lacks(own):
             try:
                 stream, version = memo.folder.open(own)
             except FileNotFoundError:
@@ -124,34 +132,31 @@ class Remembered(Folder):
             raise FileNotFoundError(self.url(path))
         return BytesIO(known[0]), known[1]
 
-    def write(self, path: str, data: bytes, **s3_options: str) -> None:
-        self.upload(path, BytesIO(data))
-
     def upload(self, path: str, source: IO[bytes], replacing: str | None = None) -> str:
-        self.fs.forget([own := self._own(path)])
-        self._keep(own, source, version := self.fs.folder.upload(own, source, replacing))
+        self.memo.forget([own := self._own(path)])
+        self._keep(own, source, version := self.memo.folder.upload(own, source, replacing))
         return version
 
     def create(self, path: str, data: bytes) -> bool:
-        self.fs.forget([own := self._own(path)])
-        return self.fs.folder.create(own, data)
+        self.memo.forget([own := self._own(path)])
+        return self.memo.folder.create(own, data)
 
     def delete(self, paths: Iterable[str]) -> None:
-        self.fs.forget(doomed := list(map(self._own, paths)))
-        self.fs.folder.delete(doomed)
+        self.memo.forget(doomed := list(map(self._own, paths)))
+        self.memo.folder.delete(doomed)
 
     def clear(self, path: str = "") -> None:
-        self.fs.forget()
-        self.fs.folder.clear(self._own(path))
+        self.memo.forget()
+        self.memo.folder.clear(self._own(path))
 
     def purge(self, path: str = "") -> int:
-        return self.fs.folder.purge(self._own(path))
+        return self.memo.folder.purge(self._own(path))
 
     def _own(self, path: str = "") -> str:
-        return self.full(path).removeprefix(self.fs.folder.root).lstrip("/")
+        return self.full(path).removeprefix(self.memo.folder.root).lstrip("/")
 
     def _keep(self, own: str, stream: IO[bytes], version: str) -> None:
-        if self.fs.is_on and stream.seek(0, SEEK_END) <= MAX_BYTES:
+        if self.memo.is_on and stream.seek(0, SEEK_END) <= MAX_BYTES:
             stream.seek(0)
-            self.fs.contents[own] = stream.read(), version
+            self.memo.contents[own] = stream.read(), version
         stream.seek(0)

@@ -14,7 +14,6 @@ from memory_lifecycle.config.fleet import customer_name, fleet_name
 from memory_lifecycle.errors import ConfigError, DamagedError, UsageError
 from memory_lifecycle.lake.audit import Runs
 from memory_lifecycle.lake.layout import Lake
-from memory_lifecycle.lake.lease import leased
 from memory_lifecycle.lake.policies import Policies
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.model.rows import RunRow
@@ -122,7 +121,7 @@ class Registry:
 
     def update(self, changes: Callable[[], Mapping[str, Registration | None]]) -> None:
         """`changes` is called once the registry is fresh and ours alone."""
-        with leased(self.lake.root, "registry"):
+        with self.lake.root.leased("registry"):
             self._load()
             stored = {name: found for name, found in {**self.stored, **changes()}.items() if found}
             self.lake.root.save(FILE, stored)

@@ -1,15 +1,21 @@
-"""Calls to S3, in botocore's terms. They fail as files do, with an `OSError`."""
+"""A folder on S3. Its calls fail as files do, with an `OSError`."""
 
+import base64
 import errno
-import shutil
+import hashlib
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from tempfile import SpooledTemporaryFile
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, takewhile
+from os.path import commonprefix
+from typing import IO, Any
+from urllib.request import getproxies
 
 import botocore.session
+import urllib3
 from botocore.config import Config
 from botocore.exceptions import (
     BotoCoreError,
@@ -21,11 +27,17 @@ from botocore.exceptions import (
 )
 
 from memory_lifecycle.errors import AwsError, RefusedError
-from memory_lifecycle.lake.shortcut import SPOOL_BYTES, DeclinedError, Shortcut
+from memory_lifecycle.lake.folder import END, DiskFolder, File, Folder, spooled, visible
+from memory_lifecycle.lake.lease import PATIENCE_SECONDS, S3Lease, holding
+from memory_lifecycle.parallel import batched
 from memory_lifecycle.sharing import shared
 
 ATTEMPTS = 5
-CLIENT_CONFIG = Config(max_pool_connections=64)
+PART_BYTES = 8 << 20
+DELETE_KEYS = 1000  # S3's limit for one call
+FROZEN_CLASSES = ("GLACIER", "DEEP_ARCHIVE")
+THAW_DAYS = 7
+CLIENT_CONFIG = Config(max_pool_connections=64, parameter_validation=False, signature_version="s3v4")
 ERRNO = {401: errno.EACCES, 403: errno.EACCES, 404: errno.ENOENT, 409: errno.EBUSY, 412: errno.EINVAL, 503: errno.EBUSY}
 
 
@@ -37,19 +49,16 @@ class NoBucketError(OSError, RefusedError):
 
 
 class S3:
-    """botocore makes a bucket's first call, and has the last word on every call that the shortcut does not settle."""
+    """It connects at its first call."""
 
     def __init__(self, connect: Callable[[str, Config], Any]) -> None:
-        self._connect, self._made = connect, None
-        self._lock, self._sent = threading.Lock(), threading.local()
-        self._shortcuts: dict[str, Shortcut] = {}
+        self._connect, self._made, self._lock = connect, None, threading.Lock()
+        self._pool = urllib3.PoolManager(maxsize=64, retries=False, timeout=10)
+        self._takes_presigned = not getproxies()
 
-    def call(self, operation: str, brief: bool = False, **params: Any) -> Any:
-        """A `brief` HEAD need give only the ETag. A GET's body has arrived whole, and a listing may be one page."""
+    def call(self, operation: str, **params: Any) -> Any:
+        """A GET's body has arrived whole."""
         try:
-            if (shortcut := self._shortcuts.get(params["Bucket"])) and (brief or operation != "head_object"):
-                with suppress(DeclinedError):
-                    return shortcut.call(operation, params)
             return self._persist(operation, params)
         except ClientError as error:
             raise _as_os_error(error, params) from None
@@ -58,13 +67,20 @@ class S3:
         except BotoCoreError as error:
             raise ConnectionError(errno.EIO, str(error)) from None
 
+    def fetch(self, bucket: str, key: str) -> bytes | None:
+        """By a presigned URL, for 40% of a call's CPU. After one failure it gives only None: a call will say why."""
+        if self._takes_presigned and not self._client.meta.config.proxies:
+            with suppress(urllib3.exceptions.HTTPError, BotoCoreError, AwsError):
+                url = self._client.generate_presigned_url("get_object", {"Bucket": bucket, "Key": key}, ExpiresIn=360)
+                if (reply := self._pool.request("GET", url, decode_content=False)).status == 200:
+                    return reply.data
+            self._takes_presigned = False
+        return None
+
     @property
     def _client(self) -> Any:
         with self._lock:
-            if not self._made:
-                client = self._connect("s3", CLIENT_CONFIG)
-                client.meta.events.register("before-send", lambda request, **_: setattr(self._sent, "request", request))
-                self._made = client
+            self._made = self._made or self._connect("s3", CLIENT_CONFIG)
             return self._made
 
     def _persist(self, operation: str, params: dict[str, Any]) -> Any:
@@ -82,17 +98,10 @@ class S3:
         return self._send(operation, params)
 
     def _send(self, operation: str, params: dict[str, Any]) -> Any:
-        try:
-            reply = getattr(self._client, operation)(**params)
-        finally:
-            request = vars(self._sent).pop("request", None)  # it holds the body
-        if params["Bucket"] not in self._shortcuts:
-            self._shortcuts[params["Bucket"]] = Shortcut(self._client, request, params)
+        reply = getattr(self._client, operation)(**params)
         if operation == "get_object":
-            with reply["Body"]:
-                shutil.copyfileobj(reply["Body"], spool := SpooledTemporaryFile(SPOOL_BYTES))  # noqa: SIM115
-            spool.seek(0)
-            reply["Body"] = spool
+            with (body := reply["Body"]):
+                reply["Body"] = spooled(body)
         return reply
 
 
@@ -104,6 +113,156 @@ def s3_through(connect: Callable[[str, Config], Any]) -> S3:
 @shared
 def default_s3() -> S3:
     return S3(lambda service, config: botocore.session.get_session().create_client(service, config=config))
+
+
+@dataclass(frozen=True)
+class S3Folder(Folder):
+    s3: S3
+
+    def url(self, path: str = "") -> str:
+        return f"s3://{self.full(path)}"
+
+    def call(self, operation: str, path: str, **params: Any) -> Any:
+        """An S3 call on one object, or on those that `Delete` names."""
+        bucket, _, key = self.full(path).partition("/")
+        if not operation.startswith(("get_", "head_", "abort_")):
+            self.check_leases()
+        return self.s3.call(operation, Bucket=bucket, **params, **{} if "Delete" in params else {"Key": key})
+
+    def children(self, path: str = "") -> list[File]:
+        prefix, found = self._key(path, "/"), set()
+        for page in self._listing(prefix, Delimiter="/"):
+            found |= {
+                File(own["Key"].removeprefix(prefix), own["Size"], own["ETag"]) for own in page.get("Contents", [])
+            }
+            found |= {File(own["Prefix"].removeprefix(prefix)[:-1], 0, "") for own in page.get("CommonPrefixes", [])}
+        return sorted(child for child in found if child.path)
+
+    def walk(self, path: str = "") -> list[File]:
+        return list(self._files(self._key(path, "/")))
+
+    def between(self, first: str, end: str = END) -> list[File]:
+        root = self._key("", "/")
+        shared = commonprefix([first, end])  # noqa: RUF071 - S3 matches a prefix by its characters
+        files = self._files(root + shared, StartAfter=root + first[:-1])
+        return visible(file for file in takewhile(lambda file: file.path < end, files) if first <= file.path)
+
+    def version(self, path: str) -> str:
+        try:
+            return str(self.call("head_object", path)["ETag"])
+        except FileNotFoundError:
+            return ""
+
+    def open(self, path: str) -> tuple[IO[bytes], str]:
+        """Fetched whole, in one request: read by ranges, an object that is overwritten changes under its reader."""
+        reply = self.call("get_object", path)
+        return reply["Body"], reply["ETag"]
+
+    def store(self, path: str, data: bytes, storage_class: str, kms_key_id: str | None) -> bool:
+        """A frozen object cannot be read back, but S3 has checked its digest."""
+        digest = base64.b64encode(hashlib.md5(data, usedforsecurity=False).digest()).decode()
+        key = {"ServerSideEncryption": "aws:kms", "SSEKMSKeyId": kms_key_id} if kms_key_id else {}
+        self.call("put_object", path, Body=data, ContentMD5=digest, StorageClass=storage_class, **key)
+        return self.exists(path) if storage_class in FROZEN_CLASSES else self.read(path) == data
+
+    def is_frozen(self, path: str, thaw: bool = False) -> bool:
+        head = self.call("head_object", path)
+        is_tiered = "ArchiveStatus" in head
+        if not (is_tiered or head.get("StorageClass") in FROZEN_CLASSES) or '"false"' in head.get("Restore", ""):
+            return False
+        if thaw and "Restore" not in head:
+            self.call("restore_object", path, RestoreRequest={} if is_tiered else {"Days": THAW_DAYS})
+        return True
+
+    def leased(self, name: str, patience: float = PATIENCE_SECONDS) -> AbstractContextManager[None]:
+        unfenced = replace(self, fences=[])
+        lease = S3Lease(lambda operation, **params: unfenced.call(operation, f"leases/{name}", **params))
+        return holding(lease, name, self.fences, patience)
+
+    def require_place(self) -> None:
+        self.s3.call("head_bucket", Bucket=self._bucket)
+
+    def read_one_of_many(self, path: str) -> bytes:
+        return self.s3.fetch(self._bucket, self._key(path)) or self.read(path)
+
+    def upload(self, path: str, source: IO[bytes], replacing: str | None = None) -> str:
+        condition = {} if replacing is None else {"IfMatch": replacing} if replacing else {"IfNoneMatch": "*"}
+        chunks = iter(partial(source.read, PART_BYTES), b"")
+        if len(first := next(chunks, b"")) < PART_BYTES:
+            return str(self.call("put_object", path, Body=first, **condition)["ETag"])
+        call = partial(self.call, path=path, UploadId=self.call("create_multipart_upload", path)["UploadId"])
+        try:
+            parts = [
+                {"PartNumber": number, "ETag": call("upload_part", PartNumber=number, Body=chunk)["ETag"]}
+                for number, chunk in enumerate(chain([first], chunks), 1)
+            ]
+            return str(call("complete_multipart_upload", MultipartUpload={"Parts": parts}, **condition)["ETag"])
+        except BaseException:
+            with suppress(OSError):  # it must not hide the cause
+                call("abort_multipart_upload")
+            raise
+
+    def create(self, path: str, data: bytes) -> bool:
+        with suppress(FileExistsError):
+            self.call("put_object", path, Body=data, IfNoneMatch="*")
+            return True
+        return False
+
+    def delete(self, paths: Iterable[str]) -> None:
+        self._destroy({"Key": self._key(path)} for path in paths)
+
+    def purge(self, path: str = "") -> int:
+        """Destroys the old versions that a versioned bucket keeps of overwritten and deleted files."""
+        markers = {"KeyMarker": "NextKeyMarker", "VersionIdMarker": "NextVersionIdMarker"}
+        old = [
+            {"Key": entry["Key"], "VersionId": entry["VersionId"]}
+            for page in self._pages("list_object_versions", self._key(path, "/"), markers)
+            for entry in page.get("Versions", [])
+            if not entry["IsLatest"]
+        ]
+        self._destroy(old)
+        return len(old)
+
+    @property
+    def _bucket(self) -> str:
+        return self.root.partition("/")[0]
+
+    def _key(self, path: str, ending: str = "") -> str:
+        return f"{self.full(path)}{ending}".partition("/")[2]
+
+    def _destroy(self, objects: Iterable[dict[str, str]]) -> None:
+        """A bulk delete succeeds even if keys fail. Each of those gets a call of its own, which works or raises."""
+        bucket = replace(self, root=self._bucket)
+        for left in batched(objects, DELETE_KEYS):
+            if left[1:]:
+                reply = bucket.call("delete_objects", "", Delete={"Objects": left, "Quiet": True})
+                failed = {error["Key"] for error in reply.get("Errors", [])}
+                left = [each for each in left if each["Key"] in failed]
+            for each in left:
+                bucket.call("delete_object", each.pop("Key"), **each)
+
+    def _files(self, prefix: str, **params: str) -> Iterator[File]:
+        root = self._key("", "/")
+        for page in self._listing(prefix, **params):
+            for own in page.get("Contents", []):
+                if not own["Key"].endswith("/"):
+                    yield File(own["Key"].removeprefix(root), own["Size"], own["ETag"])
+
+    def _listing(self, prefix: str, **params: str) -> Iterator[Any]:
+        return self._pages("list_objects_v2", prefix, {"ContinuationToken": "NextContinuationToken"}, **params)
+
+    def _pages(self, operation: str, prefix: str, markers: dict[str, str], **params: str) -> Iterator[Any]:
+        page = {"IsTruncated": True}
+        while page["IsTruncated"]:
+            position = {parameter: page[field] for parameter, field in markers.items() if field in page}
+            page = self.s3.call(operation, Bucket=self._bucket, Prefix=prefix, **params, **position)
+            yield page
+
+
+def folder_at(location: str, open_s3: Callable[[], S3] = default_s3) -> Folder:
+    if location.startswith("s3://"):
+        return S3Folder(location.removeprefix("s3://"), open_s3())
+    return DiskFolder(location)
 
 
 def _status(error: ClientError) -> int:

@@ -11,7 +11,6 @@ from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import LifecycleError, describe
-from memory_lifecycle.lake.lease import leased
 from memory_lifecycle.lake.table import day_of
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import RunRow
@@ -90,7 +89,7 @@ def fleet_night(deployment: Deployment, name: str, run: Run) -> Night:
         "act": lambda: shard().act(),
     }
     try:
-        with leased(alone.lake.root, f"night-fleet={name}") if run.is_live else nullcontext():
+        with alone.lake.root.leased(f"night-fleet={name}") if run.is_live else nullcontext():
             for step, task in tasks.items():
                 try:
                     task()

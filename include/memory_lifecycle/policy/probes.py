@@ -7,7 +7,6 @@ import pyarrow.compute as pc
 from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.config.probes import Probe, parse_probes
 from memory_lifecycle.errors import ConfigError, describe
-from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.s3 import default_s3 as default_s3
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
@@ -39,10 +38,10 @@ def ask_all(tables: Tables, memory: Memory) -> list[Answer]:
 
 
 def _load(tables: Tables) -> list[Probe]:
-    url, lake = str(tables.settings.probes), tables.lake.root
+    url = str(tables.settings.probes)
     parent, _, name = url.rpartition("/")
     try:
-        data = Folder.at(parent, lambda: lake.fs or default_s3()).read(name)
+        data = tables.lake.elsewhere(parent).read(name)
     except OSError as error:
         raise ConfigError(f"the probes in {url} cannot be read: {error.strerror or describe(error)}") from None
     return parse_probes(data, url, tables.settings.paths)

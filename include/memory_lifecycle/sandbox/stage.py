@@ -11,7 +11,7 @@ import yaml
 
 from memory_lifecycle import clock
 from memory_lifecycle.errors import UsageError
-from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.s3 import folder_at
 from memory_lifecycle.sandbox import Sandbox
 from memory_lifecycle.sandbox.memory import Memory
 from memory_lifecycle.sandbox.world import populate, users
@@ -65,7 +65,7 @@ def resumed(folder: Path) -> Iterator[Sandbox]:
 
 
 def save(sandbox: Sandbox, folder: Path) -> None:
-    Folder.at(str(folder)).write(MEMORIES, pickle.dumps(sandbox.memories))
+    folder_at(str(folder)).write(MEMORIES, pickle.dumps(sandbox.memories))
 
 
 @contextmanager

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.config import Config
 from memory_lifecycle.errors import RefusedError
+from memory_lifecycle.lake.folder import Scratch
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.registry import Registry
-from memory_lifecycle.lake.scratch import Scratch
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.night.inventory import inventory
@@ -27,7 +27,7 @@ class Rehearsal(NamedTuple):
 def rehearse(memory: Memory, progress: Progress) -> Rehearsal:
     settings = memory.settings
     watched, run = _Watched(memory.aws, settings, progress=progress), Run.by_hand("scan", "scan")
-    tables = Tables(Registry(Lake(Scratch({}, "scan")), Config(lake="scan", tenants={"scan": settings})), "scan")
+    tables = Tables(Registry(Lake(Scratch("scan")), Config(lake="scan", tenants={"scan": settings})), "scan")
     taken = inventory(tables, watched, run)
     progress("Scoring", watched.listed)
     score(tables, watched, run)

@@ -10,7 +10,7 @@ from memory_lifecycle import USER_AGENT, clock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.config import trails
 from memory_lifecycle.errors import LifecycleError
-from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.s3 import folder_at
 from memory_lifecycle.selftest.assumptions import Seen
 from memory_lifecycle.selftest.bench import wait_for
 from memory_lifecycle.selftest.events import SLOW_POLL
@@ -32,7 +32,7 @@ class TrailTrials:
         _, _, _, region, account, _ = memory.description["arn"].split(":", 5)
         own = trails.Trail(location=location, accounts=(account,), regions=(region,))
         self._memory, self._reader, self._first_day = memory, TrailReader(keyed=str), clock.today()
-        self._trail = Trail(own, Folder.at(own.location), self._reader.read)
+        self._trail = Trail(own, folder_at(own.location), self._reader.read)
         self._read = {file.path for file in self._trail.files(self._first_day)}
         self._request_ids: dict[str, str] = {}
         self._events: list[dict[str, Any]] = []

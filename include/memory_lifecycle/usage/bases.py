@@ -13,7 +13,6 @@ from memory_lifecycle import clock
 from memory_lifecycle.errors import DamagedError, RefusedError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.layout import Lake
-from memory_lifecycle.lake.lease import leased
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Entry
@@ -85,7 +84,7 @@ def hand_over(giver: Tables, taker: Tables, entries: Sequence[Entry]) -> None:
     lake, access = taker.lake, taker.lake.root / "access"
     giving, taking = Bases(lake, giver.registration.id), Bases(lake, taker.registration.id)
     may_move = taker.registry.config.retention.access_days
-    with leased(lake.root, "ingest") if may_move else nullcontext():  # the horizon stays where it is
+    with lake.root.leased("ingest") if may_move else nullcontext():  # the horizon stays where it is
         if not (day := max(horizon.days_in(access.names()), default=None)):
             taking.drop_before(date.max)
             return

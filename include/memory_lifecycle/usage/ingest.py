@@ -17,7 +17,6 @@ from memory_lifecycle.errors import DamagedError, LifecycleError, describe
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.layout import Lake
-from memory_lifecycle.lake.lease import leased
 from memory_lifecycle.model.rows import Access
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.usage import horizon
@@ -80,7 +79,7 @@ def ingest(
     Last come the days before `backlog_before` that a trail has and nobody has read, as time allows.
     """
     config, lake = deployment.config, deployment.lake
-    with leased(lake.root, "ingest"):
+    with lake.root.leased("ingest"):
         ledger = Ledger(lake)
         horizon.mend(lake)
         if lost := set(days).intersection(History(lake, ledger).damaged if rebuild else ()):

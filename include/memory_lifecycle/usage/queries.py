@@ -16,7 +16,6 @@ from memory_lifecycle.errors import DamagedError, RefusedError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import File, Folder
 from memory_lifecycle.lake.layout import Lake
-from memory_lifecycle.lake.lease import leased
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.model.namespaces import normal
 from memory_lifecycle.parallel import in_parallel
@@ -58,7 +57,7 @@ class Queries:
     def recent(self, memory_id: str, as_of: datetime) -> pd.DataFrame:
         """Each scope's last 50 queries in the 30 days before `as_of`, oldest first, with the columns of `Query`."""
         folder = self._folder / f"memory={memory_id}"
-        with leased(self._root, "queries"):
+        with self._root.leased("queries"):
             queries, refused = _read(folder, folder.files())
         for path, error in refused.items():  # without its queries, records would score lower than they should
             raise RefusedError(f"{folder.url(path)} cannot be read: {error}. Delete it.")
@@ -67,7 +66,7 @@ class Queries:
     def stored(self, memory_id: str) -> pd.DataFrame:
         """All of them, however old."""
         folder = self._folder / f"memory={memory_id}"
-        with leased(self._root, "queries"):
+        with self._root.leased("queries"):
             return _read(folder, folder.files())[0]
 
     def erase(self, memory_id: str, until: Mapping[str, datetime]) -> int:
@@ -87,7 +86,7 @@ class Queries:
     def _rewrite(
         self, folder: Folder, keep: Callable[[pd.DataFrame], pd.DataFrame], spare_refused: bool
     ) -> tuple[int, dict[str, TooLargeError]]:
-        with leased(self._root, "queries"):
+        with self._root.leased("queries"):
             queries, refused = _read(folder, files := folder.files())
             kept, paths = keep(queries), [f.path for f in files if not (spare_refused and f.path in refused)]
             if len(kept) and (len(kept) < len(queries) or paths != [FOLDED]):

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from memory_lifecycle.usage.helper import Helper
 from memory_lifecycle.usage.logfile import Parsed, check_size, parse_file
 from memory_lifecycle.usage.sources import Source
 
-MAX_FETCHES = 64
+MAX_FETCHES, MANY = 64, 200
 BYTES_IN_FLIGHT = 2 << 20
 # As stored. A smaller file is parsed sooner than it is handed over, and less work is done before a helper has started.
 HELPED_FILE, HELPED_WORK = 16 << 10, 4 << 20
@@ -29,10 +30,11 @@ class Job(NamedTuple):
     def url(self) -> str:
         return self.source.folder.url(self.file.path)
 
-    def fetch(self) -> bytes | Exception:
+    def fetch(self, is_one_of_many: bool = False) -> bytes | Exception:
         try:
             check_size(self.file.size)
-            return self.source.folder.read(self.file.path)
+            folder = self.source.folder
+            return folder.read_one_of_many(self.file.path) if is_one_of_many else folder.read(self.file.path)
         except (OSError, LifecycleError) as error:
             failure = error.with_traceback(None)
         return next((data for data in map(Job.fetch, self.others) if isinstance(data, bytes)), failure)
@@ -50,9 +52,8 @@ class Reader:
         if not self._helper and sum(job.file.size for job in jobs if _suits_helper(job)) >= HELPED_WORK:
             self._helper = Helper(self._parse_trail) if _cores() > 1 else None
         helper, jobs = self._helper, sorted(jobs, key=_at_once)  # so that a large file does not slow the small ones
-        fetched = (
-            data for at_once, alike in groupby(jobs, _at_once) for data in in_parallel(Job.fetch, alike, at_once)
-        )
+        fetch = partial(Job.fetch, is_one_of_many=len(jobs) >= MANY)
+        fetched = (data for at_once, alike in groupby(jobs, _at_once) for data in in_parallel(fetch, alike, at_once))
         for left, job, data in zip(range(len(jobs), 0, -1), jobs, fetched, strict=True):
             while helper and helper.has_answer():
                 yield helper.take()

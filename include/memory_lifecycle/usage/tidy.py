@@ -9,7 +9,6 @@ from memory_lifecycle import clock
 from memory_lifecycle.config.fleet import can_overlap
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import DamagedError
-from memory_lifecycle.lake.lease import leased
 from memory_lifecycle.lake.registry import Registry
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.run import ACTING_WINDOW, Run
@@ -37,7 +36,7 @@ def tidy(deployment: Deployment, run: Run) -> Tidied:
     if not run.is_live:
         return result
     config, registry = deployment.config, deployment.registry
-    with leased(registry.lake.root, "ingest"):
+    with registry.lake.root.leased("ingest"):
         history = History(registry.lake, Ledger(registry.lake))
         merging, days = list(compaction.due(history, run.date)), config.retention.access_days
         if (merging or history.replaced or days) and _may_delete(history, result):

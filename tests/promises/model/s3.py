@@ -48,10 +48,13 @@ class MemoryS3:
 
     def _list_objects_v2(self, _, params):
         found = [self.objects[key] for key in sorted(key for key in self.objects if key.startswith(params["Prefix"]))]
-        if "Delimiter" in params:  # to the lake, a folder's name and a file's are alike
-            names = {entry["Key"].removeprefix(params["Prefix"]).partition("/")[0] for entry in found}
-            found = [{"Key": params["Prefix"] + name} for name in names]
-        return {"IsTruncated": False, "Contents": found}
+        found = [entry for entry in found if entry["Key"] > params.get("StartAfter", "")]
+        folders = set()
+        if "Delimiter" in params:
+            split = [(entry, *entry["Key"].removeprefix(params["Prefix"]).partition("/")[:2]) for entry in found]
+            folders = {f"{params['Prefix']}{name}/" for _, name, slash in split if slash}
+            found = [entry for entry, _, slash in split if not slash]
+        return {"IsTruncated": False, "Contents": found, "CommonPrefixes": [{"Prefix": name} for name in folders]}
 
     def _list_object_versions(self, *_):
         return {"IsTruncated": False}

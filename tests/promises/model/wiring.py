@@ -14,7 +14,7 @@ from memory_lifecycle import parallel
 from memory_lifecycle.aws import clients
 from memory_lifecycle.aws.clients import from_environment
 from memory_lifecycle.lake import lease
-from memory_lifecycle.lake.folder import S3Folder
+from memory_lifecycle.lake.s3 import S3Folder
 from tests.promises.model.scheduler import current
 
 STOPS = {"kill": "dead", "pause": "paused", "pause and kill": "paused", "stall": "stalled"}

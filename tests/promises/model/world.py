@@ -9,7 +9,7 @@ import yaml
 from memory_lifecycle.config import load_config
 from memory_lifecycle.config.fields import overlay
 from memory_lifecycle.config.settings import Quotas
-from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.s3 import folder_at
 from memory_lifecycle.sandbox.identity import resource_id
 from memory_lifecycle.sandbox.strategy import Strategy
 from tests.promises.model import claims
@@ -38,7 +38,7 @@ class World:
     def __init__(self, folder, sandbox, clock, monkeypatch, s3, bucket="bucket"):
         self.sandbox, self._clock, self._file, self._s3 = sandbox, clock, folder / "config.yaml", s3
         self._url, self.wiring = f"s3://{bucket}", Wiring(self, monkeypatch)
-        self._bucket = Folder.at(self._url, self.open_s3)
+        self._bucket = folder_at(self._url, self.open_s3)
         strategies = {side: Strategy(resource_id(side), "SEMANTIC", namespace(side, "{actorId}")) for side in SIDES}
         self.memory = sandbox.add_memory("shop", strategies=strategies)
         sandbox.lag_seconds, sandbox.edits_lag, sandbox.model = 120, True, self._model

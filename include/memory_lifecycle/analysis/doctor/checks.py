@@ -51,7 +51,7 @@ def _examine(deployment: Deployment, tenants: Mapping[str, Tenant]) -> Iterator[
     trails, trails_of = dict[tuple[str, object], storage.RecentTrail](), defaultdict(list)
     for name, tenant in tenants.items():
         for route in routes(deployment, [tenant]):
-            trail = trails.setdefault((route.trail.name, route.folder.fs), storage.RecentTrail(route))
+            trail = trails.setdefault((route.trail.name, route.folder), storage.RecentTrail(route))
             trail.wanted.add(tenant.memory_id)
             trails_of[name].append(trail)
     for (location, _), trail in trails.items():

@@ -1,17 +1,15 @@
 """Checks of the lake and the trails."""
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 
 from memory_lifecycle import clock
 from memory_lifecycle.analysis.doctor.finding import Result
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import LifecycleError
-from memory_lifecycle.lake.folder import File, S3Folder
+from memory_lifecycle.lake.folder import File
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.parallel import in_parallel
@@ -34,12 +32,7 @@ SELECTOR = (
 
 def lake(deployment: Deployment) -> Result:
     root = deployment.folder(deployment.config.lake)
-    if isinstance(root, S3Folder):
-        root.fs.call("head_bucket", Bucket=root.root.partition("/")[0])
-    else:
-        nearest = next(path for path in (Path(root.root), *Path(root.root).parents) if path.exists())
-        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-            return Result("failed", f"{nearest} is not a folder that can be written to", "Fix it, or change `lake`.")
+    root.require_place()
     opened = Lake.open(root)
     if not root.exists("format.json"):
         return Result("ok", "new; the first run sets it up")

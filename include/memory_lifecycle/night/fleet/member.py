@@ -10,7 +10,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.errors import RefusedError
-from memory_lifecycle.lake.scratch import Scratch
+from memory_lifecycle.lake.folder import Scratch
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import RunRow
 from memory_lifecycle.model.run import Run
@@ -60,7 +60,7 @@ class Member:
         """
         tables, run, attempt = self._tables, self._run, self._attempt
         if not RunFolder(tables, run).folder.paths():
-            tables.work = Scratch({}, "work")
+            tables.work = Scratch("work")
         as_of = self._first_new(moments) if run.is_live else None
         self._recover(INVENTORY)
         if not attempt.is_stopped:
