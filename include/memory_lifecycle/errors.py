@@ -39,7 +39,8 @@ class AwsError(LifecycleError):
         self.operation, self.code, self.status = operation, code, status
 
     def __str__(self) -> str:
-        return f"{self.operation} failed: {self.code}" + f" ({self.subject})" * bool(self.subject)
+        failure = f"{self.operation} failed: {self.code}"
+        return f"{failure} ({self.subject})" if self.subject else failure
 
     @property
     def is_breakdown(self) -> bool:

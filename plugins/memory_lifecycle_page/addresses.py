@@ -10,7 +10,7 @@ root = ""  # the path under which Airflow is served. The plugin sets it, so that
 
 def page(path: str, /, **query: object) -> str:
     given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
-    return f"{root}{PREFIX}/{path}" + f"?{given}" * bool(given)
+    return f"{root}{PREFIX}/{path}?{given}" if given else f"{root}{PREFIX}/{path}"
 
 
 def of(address: Mapping[str, str], **changes: object) -> str:
@@ -27,6 +27,11 @@ def run(dag_id: str, run_id: str) -> str:
 def in_airflow(dag_id: str, run_id: str = "", task: str = "") -> str:
     """A mapped task is named `task[index]`, and all of its instances `task[]`."""
     name, is_mapped, index = task.removesuffix("]").partition("[")
-    parts = ["dags", dag_id, *["runs", run_id] * bool(run_id), *["tasks", name] * bool(task)]
-    parts += ["mapped"] * bool(is_mapped) + [index] * bool(index)
+    parts = ["dags", dag_id]
+    if run_id:
+        parts += ["runs", run_id]
+    if task:
+        parts += ["tasks", name]
+    if is_mapped:
+        parts += ["mapped", index] if index else ["mapped"]
     return f"{root}/" + "/".join(quote(part, safe="") for part in parts)

@@ -101,7 +101,7 @@ def concerns(report: Report, causes: Mapping[str, str]) -> dict[Concern, list[Ca
         for concern, detail in concerns_of(row):
             step = detail.partition(":")[0] if concern in BY_STEP.values() else "audit"
             task = f"{name}.{SHARD_OF.get(step, 'act[]') if is_fleet and step != 'audit' else step}"
-            links = [task_link(task)] * (concern.level == "failed")
+            links = [task_link(task)] if concern.level == "failed" else []
             if concern.page:
                 words, path = concern.page
                 tenant = None if is_fleet and concern.page != DOCTOR else name

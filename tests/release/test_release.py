@@ -17,7 +17,7 @@ from memory_lifecycle.model.rows import Access, Action, RunRow, Score
 from memory_lifecycle.project import ROOT
 from memory_lifecycle.sandbox.local_airflow import LocalAirflow
 from memory_lifecycle.sandbox.memory import Record
-from memory_lifecycle.usage.coverage import measure
+from memory_lifecycle.usage.coverage import TrailView, measure
 from memory_lifecycle.usage.ledger import Ledger
 from tests.site import A_YEAR
 from tests.stories import ALIKE, catalog, templated
@@ -214,7 +214,7 @@ def test_the_ledger_covers_the_days_that_it_did_and_an_unread_file_still_costs_i
     released.lake.save("ingest/days.json", days)
     trails = released.config.trails_of(released.config.tenant("acme"))
 
-    coverage = measure(Ledger(released.tables().lake).days, trails, released.memory.id, clock.now(), 10)
+    coverage = measure(TrailView(Ledger(released.tables().lake).days, trails, released.memory.id), clock.now(), 10)
 
     assert (coverage.share, [str(day) for day in coverage.lost]) == (0.8, ["2027-03-05"])
 

@@ -4,7 +4,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.model.rows import Access
 from memory_lifecycle.usage import ingest as step
-from memory_lifecycle.usage.coverage import measure
+from memory_lifecycle.usage.coverage import TrailView, measure
 from memory_lifecycle.usage.ledger import Ledger
 from tests.site import OnS3, ago
 
@@ -35,9 +35,9 @@ def stored(site):
 def coverage(site):
     def coverage(window=3):
         return measure(
-            Ledger(site.tables().lake).days,
-            site.config.trails_of(site.config.tenant("acme")),
-            site.memory.id,
+            TrailView(
+                Ledger(site.tables().lake).days, site.config.trails_of(site.config.tenant("acme")), site.memory.id
+            ),
             clock.now(),
             window,
         )

@@ -12,7 +12,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.aws.roles import RoleError
 from memory_lifecycle.aws.writes import delete_records
 from memory_lifecycle.sandbox import trail
-from memory_lifecycle.usage.coverage import measure
+from memory_lifecycle.usage.coverage import TrailView, measure
 from memory_lifecycle.usage.ingest import catch_up
 from memory_lifecycle.usage.ledger import Ledger
 from tests.site import ago
@@ -44,7 +44,10 @@ def part(*accounts, **more):
 def covered(site):
     """How many of the three days, for acme and for globex."""
     days, config = Ledger(site.tables().lake).days, site.config
-    shares = (measure(days, config.trails_of(t), t.memory_id, clock.now(), 3).share for t in config.tenants.values())
+    shares = (
+        measure(TrailView(days, config.trails_of(t), t.memory_id), clock.now(), 3).share
+        for t in config.tenants.values()
+    )
     return [round(3 * share) for share in shares]
 
 
@@ -79,7 +82,9 @@ def test_a_bad_file_of_today_stops_only_its_own_tenants_pruning(site, ingest):
     trail.deliver(site.trail, [], day=clock.today(), account=ABROAD).write_bytes(b"broken")
     ingest()
     days, now = Ledger(site.tables().lake).days, clock.now()
-    ends = [measure(days, site.config.trails_of(t), t.memory_id, now, 3) for t in site.config.tenants.values()]
+    ends = [
+        measure(TrailView(days, site.config.trails_of(t), t.memory_id), now, 3) for t in site.config.tenants.values()
+    ]
     assert [end.last_gap_end == now for end in ends] == [False, True]
 
 

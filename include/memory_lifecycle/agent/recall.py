@@ -48,7 +48,9 @@ class Recall:
         if ACTOR_ID.fullmatch(actor) and query.strip():
             try:
                 for strategy in self._strategies:
-                    for path in sorted(_paths(strategy, actor)) if strategy.kind in kinds else ():
+                    if strategy.kind not in kinds:
+                        continue
+                    for path in sorted(_paths(strategy, actor)):
                         found += self._retrieve(strategy, path, actor, query)
             except AwsError as error:
                 log.warning("Could not recall: %s", error)

@@ -41,8 +41,10 @@ def _content(event: dict[str, Any]) -> dict[str, Any]:
 
 
 def _items(memory: Memory, method: str, key: str, **params: Any) -> Iterator[dict[str, Any]]:
+    if not memory.exists:
+        return
     try:
-        for page in memory.pages(method, "events", **params) if memory.exists else ():
+        for page in memory.pages(method, "events", **params):
             yield from page[key]
     except AwsError as error:
         if error.status != 404:  # an actor or a session that never had an event

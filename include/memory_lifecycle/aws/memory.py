@@ -151,8 +151,10 @@ class Memory:
 
     def summaries(self, path: str = "/", *filters: dict[str, Any]) -> Iterator[dict[str, Any]]:
         """As the service gives them. Whether it respects path segments is unknown, so we check."""
+        if not self.exists:
+            return
         params = {"metadataFilters": list(filters)} if filters else {}
-        for own in self.settings.paths if self.exists else ():
+        for own in self.settings.paths:
             outer, inner = sorted([own, normal(path)], key=len)
             if inner.startswith(outer):
                 for page in self.pages("list_memory_records", "list", namespacePath=inner, **params):
@@ -161,7 +163,8 @@ class Memory:
     def records_in(self, namespaces: Collection[str]) -> Iterator[Stored]:
         """These namespaces' records, and perhaps more. One without its slashes cannot be listed by path."""
         narrow = len(namespaces) <= MAX_NAMESPACE_LISTINGS and all(name == normal(name) for name in namespaces)
-        return (stored for path in (sorted(namespaces) if narrow else ["/"]) for stored in self.records(path))
+        paths = sorted(namespaces) if narrow else ["/"]
+        return (stored for path in paths for stored in self.records(path))
 
     def search(self, path: str, query: str, top_k: int) -> list[Stored]:
         """The best hits under a path, as an agent would get them."""

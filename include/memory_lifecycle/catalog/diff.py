@@ -167,8 +167,10 @@ class CatalogDiff:
 
     def _places_of_changed(self) -> pd.Series:
         """By row, the catalog's namespace for each record that now has another text or place."""
+        if not len(self._keys):
+            return pd.Series([], dtype="str")
         changed = [np.empty(0, np.int64)]
-        for batch in self._listing.batches(["key", "content_hash"]) if len(self._keys) else ():
+        for batch in self._listing.batches(["key", "content_hash"]):
             rows = self._keys.find(keys := batch["key"].to_numpy())
             differs = self._known["content"][rows] != digests(batch["content_hash"].to_pandas())
             changed.append(keys[(rows >= 0) & differs])
@@ -205,8 +207,10 @@ class CatalogDiff:
 
     def _with_twins(self, records: pd.DataFrame, own: Ints, contents: Ints) -> Ints:
         """A new id with the namespace and content of a record that has just vanished is that record, issued again."""
+        if not self._orphans:
+            return own
         rows = own.copy()
-        for position in np.flatnonzero(own < 0) if self._orphans else ():
+        for position in np.flatnonzero(own < 0):
             if orphans := self._orphans.get(int(contents[position])):
                 rows[position] = orphan = orphans.pop()
                 self._twins[orphan] = records.record_id.iat[position]

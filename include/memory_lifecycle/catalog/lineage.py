@@ -87,13 +87,11 @@ class Lineage:
 
     def undo(self, record_ids: Iterable[str]) -> Undo:
         """A merged record cannot give up one source: all of them come back, and it is retired."""
-        sources = self._sources
-        merged_into = {name: merged for merged, names in sources.items() for name in names}
-        lines = {name: walk(name, merged_into.get) for name in record_ids}
+        sources, lines = self._sources, self._merged_into(record_ids)
         related = {name for line in lines.values() for step in line for name in (step, *sources.get(step, ()))}
         entries = {name: entry for name, entry in self._catalog.by_id(related).items() if not entry.erased}
 
-        replaced = {name for name, own in sources.items() if all(self._link(source).restored_as for source in own)}
+        replaced = self._undone()
         originals, merges = set(lines), dict[str, set[str]]()
         for line in lines.values():
             merged_records = [name for name in line[1:] if name in entries]
@@ -107,6 +105,15 @@ class Lineage:
             name: entry for name, entry in entries.items() if name in originals and self.latest(name) not in replaced
         }
         return Undo(kept, {name: own & kept.keys() for name, own in merges.items()})
+
+    def _merged_into(self, record_ids: Iterable[str]) -> dict[str, list[str]]:
+        """For each, itself and the merged records that it has passed through."""
+        merged = {name: heir for heir, names in self._sources.items() for name in names}
+        return {name: walk(name, merged.get) for name in record_ids}
+
+    def _undone(self) -> set[str]:
+        """The merged records whose sources have all been restored."""
+        return {name for name, own in self._sources.items() if all(self._link(source).restored_as for source in own)}
 
     @cached_property
     def _sources(self) -> dict[str, set[str]]:

@@ -86,6 +86,8 @@ class Holds:
         return not self._actors.isdisjoint(Owner(actor or None, claimants).possible(namespace))
 
     def held_ids(self, entries: Sequence[Entry]) -> set[str]:
+        if not (entries and (self.cover_tenant or self._actors or self._records)):
+            return {entry.record_id for entry in entries if entry.legal_hold}
         frame = parquet.to_table(Entry, entries).to_pandas()
         return set(frame.record_id[self.cover(frame)])
 

@@ -59,7 +59,7 @@ class Journal:
         files: dict[str, list[Record]] = defaultdict(list)
         for step in steps:
             if step.removes and step.archive:
-                files[step.archive] += [step.record] * only(step)
+                files[step.archive] += [step.record] if only(step) else []
         list(in_parallel(lambda file: copies.store(self._tables, *file), files.items(), 16))
 
     def finish(self, intent: Intent, outcomes: list[Action], rewrite: bool = False) -> None:
@@ -88,58 +88,91 @@ class Journal:
             for intent in self._intents():
                 amendments.take(intent, outcomes := self._tables.actions.named(intent.date, intent.id))
                 (closed if outcomes else unknown).append(intent)
-            for intent, outcomes in self._investigate(unknown, amendments.record_ids) if unknown else ():
+            for intent, outcomes in self._investigate(unknown, amendments.record_ids):
                 amendments.take(intent, outcomes)
                 closed.append(intent)
             amendments.apply(self._tables.catalog())
             self._folder.delete(f"{intent.id}.json" for intent in closed)
 
     def _investigate(self, intents: list[Intent], accounted: set[str]) -> Iterator[tuple[Intent, list[Action]]]:
-        """Learns from the store, once its listings have caught up, what became of each step. Yields what it closes."""
-        steps = [step for intent in intents for step in intent.steps]
-        known = self._tables.catalog().by_id(step.record.record_id for step in steps if step.removes)
-        accounted |= {name for name, e in known.items() if e.erased or e.gone_reason not in (None, VANISHED)}
-        unseen = [step for step in steps if step.creates or (step.removes and step.record.record_id not in accounted)]
-        if unseen:
-            clock.sleep_until(max(intent.at for intent in intents) + self._tables.settings.list_lag)
-        present, twins = self._look(unseen, accounted) if unseen else (set(), {})
-
+        """Learns from the store what became of each step. Yields the intents that it closes."""
+        if not intents:
+            return
+        aftermath = _Aftermath(self._tables, self._memory, intents, accounted)
         for intent in intents:
-            outcomes, doubtful = list[Action](), list[Step]()
-            for step in intent.steps:
-                name = step.record.record_id
-                if step.creates and twins.get(step.record.content_hash):
-                    outcomes.append(step.done(twins[step.record.content_hash].pop()))
-                elif step.removes and name not in present and name not in accounted:
-                    # If an inventory has missed it meanwhile, the books have it at that time.
-                    outcomes.append(step.done(at=known[name].gone if name in known else None))
-                    accounted.add(name)
-                elif step.action.action == "lapse" and self._is_destroyed(step):
-                    outcomes.append(step.done())
-                else:
-                    outcomes += [not_done(step.action, "failed", intent.error)] if intent.error else []
-                    if (step.creates or (step.removes and name not in accounted)) and clock.now() < intent.at + DOUBT:
-                        doubtful.append(step)
-            if outcomes or doubtful != intent.steps:
-                if doubtful:  # they get files of their own, before the shared ones lose their copies
-                    self.store_copies(self.begin(intent.date, doubtful, intent.at).steps)
-                self.finish(intent, outcomes, rewrite=True)
-                yield intent, outcomes
+            outcomes, doubtful = aftermath.settle(intent)
+            if doubtful == intent.steps and not outcomes:
+                continue
+            if doubtful:  # they get files of their own, before the shared ones lose their copies
+                self.store_copies(self.begin(intent.date, doubtful, intent.at).steps)
+            self.finish(intent, outcomes, rewrite=True)
+            yield intent, outcomes
 
-    def _look(self, steps: list[Step], accounted: set[str]) -> tuple[set[str], dict[str, list[str]]]:
-        """Which of the records to remove are still there, and which unknown ones have a draft's content."""
+    def _intents(self) -> list[Intent]:
+        """The newest first: of two attempts at one change, it is the likelier to have made it."""
+        found = filter(None, (self._folder.load(path, Intent) for path in self._folder.paths()))
+        return sorted(found, key=lambda intent: (intent.at, intent.id), reverse=True)
+
+    def _write(self, intent: Intent) -> Intent:
+        self._folder.save(f"{intent.id}.json", intent)
+        return intent
+
+
+class _Aftermath:
+    """What the store shows of some unanswered intents, once its listings have caught up."""
+
+    def __init__(self, tables: Tables, memory: Memory, intents: list[Intent], accounted: set[str]) -> None:
+        steps = [step for intent in intents for step in intent.steps]
+        self._tables = tables
+        self._known = tables.catalog().by_id(step.record.record_id for step in steps if step.removes)
+        removed = {name for name, e in self._known.items() if e.erased or e.gone_reason not in (None, VANISHED)}
+        self._accounted = accounted | removed  # the records whose removal or creation has its row
+        self._present: set[str] = set()
+        self._twins: dict[str, list[str]] = defaultdict(list)  # by content, the records that nothing explains
+        if open_steps := list(filter(self._is_open, steps)):
+            clock.sleep_until(max(intent.at for intent in intents) + tables.settings.list_lag)
+            self._look(memory.or_empty(), open_steps)
+
+    def settle(self, intent: Intent) -> tuple[list[Action], list[Step]]:
+        """The intent's audit rows, and its steps that may still take effect."""
+        outcomes, doubtful = [], []
+        for step in intent.steps:
+            if done := self._success(step):
+                outcomes.append(done)
+                continue
+            if intent.error:
+                outcomes.append(not_done(step.action, "failed", intent.error))
+            if self._is_open(step) and clock.now() < intent.at + DOUBT:
+                doubtful.append(step)
+        return outcomes, doubtful
+
+    def _success(self, step: Step) -> Action | None:
+        """Each record is put down to one step."""
+        name = step.record.record_id
+        if step.creates:
+            twins = self._twins[step.record.content_hash]
+            return step.done(twins.pop()) if twins else None
+        if not step.removes:
+            return step.done() if self._is_destroyed(step) else None
+        if name in self._present or name in self._accounted:
+            return None
+        self._accounted.add(name)
+        # If an inventory has missed it meanwhile, the books have it at that time.
+        return step.done(at=self._known[name].gone if name in self._known else None)
+
+    def _is_open(self, step: Step) -> bool:
+        return step.creates or (step.removes and step.record.record_id not in self._accounted)
+
+    def _look(self, memory: Memory, steps: list[Step]) -> None:
         removals = {step.record.record_id for step in steps if step.removes}
-        drafts = {step.record.content_hash for step in steps if step.creates}
-        present, matches = set[str](), dict[str, str]()
-        for stored in self._memory.or_empty().records_in({step.record.namespace for step in steps}):
+        drafts, matches = {step.record.content_hash for step in steps if step.creates}, dict[str, str]()
+        for stored in memory.records_in({step.record.namespace for step in steps}):
             if stored.record_id in removals:
-                present.add(stored.record_id)
+                self._present.add(stored.record_id)
             elif drafts and (content := content_hash(self._tables.lake, stored)) in drafts:
                 matches[stored.record_id] = content
-        twins = defaultdict(list)
-        for record_id in matches.keys() - accounted - self._tables.catalog().by_id(matches).keys():
-            twins[matches[record_id]].append(record_id)
-        return present, twins
+        for name in matches.keys() - self._accounted - self._tables.catalog().by_id(matches).keys():
+            self._twins[matches[name]].append(name)
 
     def _is_destroyed(self, step: Step) -> bool:
         try:
@@ -150,12 +183,3 @@ class Journal:
             return False
         self._tables.archive.folder.purge(path.rpartition("/")[0])
         return True
-
-    def _intents(self) -> list[Intent]:
-        """The newest first: of two attempts at one change, it is the likelier to have made it."""
-        found = filter(None, (self._folder.load(path, Intent) for path in self._folder.paths()))
-        return sorted(found, key=lambda intent: (intent.at, intent.id), reverse=True)
-
-    def _write(self, intent: Intent) -> Intent:
-        self._folder.save(f"{intent.id}.json", intent)
-        return intent

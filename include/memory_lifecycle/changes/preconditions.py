@@ -10,14 +10,15 @@ from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Authority, Change, Create, DestroyCopy, Remove
 from memory_lifecycle.model.rows import REVIEWED, Entry
 from memory_lifecycle.parallel import in_parallel
+from memory_lifecycle.rules import first_applying
 
 GONE, PARTNER_GONE, PARTNER_CHANGED = "already_gone", "partner_gone", "partner_changed"
 
 
 def objections(tables: Tables, memory: Memory, authority: Authority, batch: Sequence[Change]) -> list[str | None]:
-    """For each change, why it must now be left undone."""
+    """For each change, why it must now be left undone: the first of its rules that applies."""
     look = _Look(tables, memory, authority, batch)
-    return [look.at_copy(change.record) if isinstance(change, DestroyCopy) else look.at(change) for change in batch]
+    return [first_applying(look.rules(change)) for change in batch]
 
 
 class _Look:
@@ -33,63 +34,63 @@ class _Look:
         self._erased, self._answers = Erased(tables), Answers(tables, clock.now() + clock.SKEW).by_content
         self._held = Holds(tables, clock.now()).held_ids([*partners, *(change.record for change in batch)])
 
-    def at_copy(self, record: Entry) -> str | None:
-        asker, recoverable_since = self._authority.asker, clock.now() - self._tables.copy_days * clock.DAY
-        if asker == "lapse" and not (record.gone and record.gone < recoverable_since):
-            return "too_early"
-        return "legal_hold" if record.record_id in self._held and asker != "move" else None  # a move keeps a copy
-
-    def at(self, change: Remove | Create) -> str | None:
-        if not self._is_ours(change.record):
-            return "out_of_scope"
+    def rules(self, change: Change) -> dict[str, object]:
+        if isinstance(change, DestroyCopy):
+            return self._for_copy(change.record)
+        scope = self._tables.scope
+        if not (scope and scope.holds(change.record)):
+            return {"out_of_scope": True}
         if self._authority.asker == "erasure":
-            return self._at_erasure(change.record)
-        if self._erased.covers(change.record):
-            return "erased"
-        return self._at_creation(change) if isinstance(change, Create) else self._at_removal(change)
+            return self._for_erasure(change.record)
+        return self._for_creation(change) if isinstance(change, Create) else self._for_removal(change)
 
-    def _at_erasure(self, record: Entry) -> str | None:
+    def _for_copy(self, record: Entry) -> dict[str, object]:
+        asker, recoverable_since = self._authority.asker, clock.now() - self._tables.copy_days * clock.DAY
+        return {
+            "too_early": asker == "lapse" and not (record.gone and record.gone < recoverable_since),
+            "legal_hold": asker != "move" and record.record_id in self._held,  # a move keeps a copy
+        }
+
+    def _for_erasure(self, record: Entry) -> dict[str, object]:
         """New text is as much the user's as the old. A record that has been moved may be another's."""
         now = self._now.get(record.record_id) or record
-        if now.legal_hold or record.record_id in self._held:
-            return "legal_hold"
-        return "moved" if now.namespace != record.namespace else None
+        return {
+            "legal_hold": now.legal_hold or record.record_id in self._held,
+            "moved": now.namespace != record.namespace,
+        }
 
-    def _at_creation(self, change: Create) -> str | None:
-        if any(source.record_id in self._held for source in change.partners):
-            return "legal_hold"
-        return self._at_partners(change, "fingerprint")
+    def _for_creation(self, change: Create) -> dict[str, object]:
+        return {
+            "erased": self._erased.covers(change.record),
+            "legal_hold": any(source.record_id in self._held for source in change.partners),
+            **self._for_partners(change.partners, "fingerprint"),
+        }
 
-    def _at_removal(self, change: Remove) -> str | None:
+    def _for_removal(self, change: Remove) -> dict[str, object]:
         record, now = change.record, self._now[change.record.record_id]
-        if record.record_id in self._held or (now and now.legal_hold):
-            return "legal_hold"
-        if self._is_kept(change):
-            return "kept"
         # The service drops some metadata of a record that we have just written, so that is held to its text alone.
-        was_there = change.action.reason in ("duplicate", "superseded")
-        if objection := self._at_partners(change, "fingerprint" if was_there else "content_hash"):
-            return objection
-        if not now:
-            return GONE
-        return "changed" if now.fingerprint != record.fingerprint else None
+        keeper_was_there = change.action.reason in ("duplicate", "superseded")
+        return {
+            "erased": self._erased.covers(record),
+            "legal_hold": record.record_id in self._held or (now and now.legal_hold),
+            "kept": self._is_kept(change),
+            **self._for_partners(change.partners, "fingerprint" if keeper_was_there else "content_hash"),
+            GONE: not now,
+            "changed": now and now.fingerprint != record.fingerprint,
+        }
 
-    def _at_partners(self, change: Remove | Create, by: str) -> str | None:
-        for was in change.partners:
-            if not (now := self._now[was.record_id]):
-                return PARTNER_GONE
-            if getattr(now, by) != getattr(was, by):
-                return PARTNER_CHANGED
-        return None
+    def _for_partners(self, partners: Sequence[Entry], by: str) -> dict[str, object]:
+        pairs = [(was, self._now[was.record_id]) for was in partners]
+        return {
+            PARTNER_GONE: any(not now for _, now in pairs),
+            PARTNER_CHANGED: any(now and getattr(now, by) != getattr(was, by) for was, now in pairs),
+        }
 
     def _is_kept(self, change: Remove) -> bool:
         answer = self._answers.get(change.record.content_hash)
         if self._authority.asker != "night" or not answer or answer.choice != "keep":
             return False
         return change.action.reason == REVIEWED or answer.at > self._authority.read_at
-
-    def _is_ours(self, record: Entry) -> bool:
-        return bool(self._tables.scope and self._tables.scope.holds(record))
 
     def _get(self, entry: Entry) -> Entry | None:
         stored = self._memory.find(entry)

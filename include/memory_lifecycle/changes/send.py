@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
+from typing import Literal
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws import writes
@@ -27,20 +28,27 @@ def to_store(tables: Tables, memory: Memory, steps: Sequence[Step]) -> Iterator[
         tables.lake.root.check_leases()
         results = call(memory, [step.record for step in pending.values()])
         for (position, step), result in zip(pending.items(), results, strict=True):
-            missing = step.removes and result.error == 404
-            # A young record can answer not-found although it is there.
-            too_young = missing and sent_at < min(step.record.created + clock.SKEW, began) + lag
-            if result.error is None or (missing and not too_young):
+            fate = _fate(step, result.error, is_young=sent_at < min(step.record.created + clock.SKEW, began) + lag)
+            if fate == "done":
                 yield position, step.done(result.record_id)
-            elif attempt == ITEM_ATTEMPTS or not (too_young or result.error == 429 or result.error >= 500):
+            elif fate == "failed" or attempt == ITEM_ATTEMPTS:
                 yield position, not_done(step.action, "failed", f"error {result.error}")
             else:
-                retries[position], must_wait = step, must_wait or too_young
+                retries[position] = step
+                must_wait |= fate == "wait"
         if not (pending := retries):
             return
         time.sleep(0.1 * 2**attempt)
         if must_wait:
             clock.sleep_until(began + lag)
+
+
+def _fate(step: Step, error: int | None, is_young: bool) -> Literal["done", "wait", "retry", "failed"]:
+    if error is None:
+        return "done"
+    if error == 404 and step.removes:  # a young record can answer so although it is there
+        return "wait" if is_young else "done"
+    return "retry" if error == 429 or error >= 500 else "failed"
 
 
 def to_archive(tables: Tables, steps: Sequence[Step], sharers: Mapping[str, int]) -> Iterator[tuple[int, Action]]:

@@ -41,7 +41,8 @@ def print_attestation(found: Attestation) -> None:
             "Policies": ", ".join(found.policy_versions),
             "Removals": _counts(found.removals),
             "Latest removal": f"{late.days:g} days after its TTL ended ({late.record_id})" if late else "none by a TTL",
-            "Overdue now": _counts(found.overdue) + f"; up to {found.most_overdue_days} days" * bool(found.overdue),
+            "Overdue now": _counts(found.overdue)
+            + (f"; up to {found.most_overdue_days} days" if found.overdue else ""),
             "Audit chain": found.chain.summary,
             "Head": found.chain.head,
         }

@@ -21,7 +21,8 @@ def print_night(tenant: str, row: RunRow) -> None:
             (
                 *key,
                 kinds.total(),
-                ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common(3)) + ", ..." * (len(kinds) > 3),
+                ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common(3))
+                + (", ..." if len(kinds) > 3 else ""),
             )
             for key, kinds in sorted(by_reason.items())
         ],
@@ -33,6 +34,11 @@ def print_night(tenant: str, row: RunRow) -> None:
         say(" the store was not changed")
     if row.accepted or row.refused:
         say(f" consolidations: {_counts(row.accepted)}; refused: {_counts(row.refused)}")
+    _print_usage(row)
+    _print_what_is_left(row)
+
+
+def _print_usage(row: RunRow) -> None:
     if row.decisions and not any(note.startswith(NO_TRAIL) for note in row.notes):
         say(f" usage: {row.coverage:.0%} of days covered, {row.blind_share:.0%} of searches blind")
     for principal, records in list(row.shielding.items())[:3]:
@@ -41,7 +47,11 @@ def print_night(tenant: str, row: RunRow) -> None:
         spared, read, blind = (row.holdout[name] for name in ("spared", "read", "blind"))
         say(f" holdout: {spared:,} records spared; read since: {read:,}; in reach of a blind search since: {blind:,}")
     if row.probes:
-        say(f" probes: {_counts(row.probes)}" + f"; restored: {row.restored:,}" * bool(row.restored))
+        restored = f"; restored: {row.restored:,}" if row.restored else ""
+        say(f" probes: {_counts(row.probes)}{restored}")
+
+
+def _print_what_is_left(row: RunRow) -> None:
     waiting = {
         "wait for another night": row.waiting,
         "wait for review": row.pending_reviews,

@@ -25,7 +25,8 @@ def print_fields(fields: Mapping[str, object]) -> None:
     width = max(map(len, fields))
     for name, value in fields.items():
         if value not in (None, ""):
-            say(f"  {name:<{width}}  {_shown(value)}{' UTC' * isinstance(value, datetime)}")
+            zone = " UTC" if isinstance(value, datetime) else ""
+            say(f"  {name:<{width}}  {_shown(value)}{zone}")
 
 
 def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

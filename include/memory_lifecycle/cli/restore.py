@@ -64,9 +64,10 @@ def _print_with_texts(outcomes: list[restoring.Outcome], texts: dict[str, str]) 
     for outcome in outcomes:
         left = f", removed on {outcome.removed:%Y-%m-%d} as {outcome.reason}" if outcome.removed else ""
         say(f"{outcome.record_id}: {outcome.status.replace('_', ' ')}", "bold")
-        say(f"  {outcome.kind}{left}" + f"; {outcome.note}" * bool(outcome.note), "dim")
+        note = f"; {outcome.note}" if outcome.note else ""
+        say(f"  {outcome.kind}{left}{note}", "dim")
         if text := " ".join(prose(texts.get(outcome.record_id, "")).split()):
-            say(f"  {text[:EXCERPT]}" + "..." * (len(text) > EXCERPT))
+            say(f"  {text[:EXCERPT]}..." if len(text) > EXCERPT else f"  {text}")
     say(restoring.tally(outcomes), "bold")
 
 

@@ -105,7 +105,10 @@ def _finish(verb: str, results: list[Result], texts: dict[str, str], yes: bool, 
                 f"would be {'forgotten' if verb == 'forget' else 'corrected'}" if result.status == "preview" else ""
             )
             line = f"{result.record_id} ({result.kind}): {status or result.status.replace('_', ' ')}"
-            say(line + f"; {ORIGINAL[result.disposal]}" * result.ok, "bold" if result.ok else "red")
+            if result.ok:
+                say(f"{line}; {ORIGINAL[result.disposal]}", "bold")
+            else:
+                say(line, "red")
             for detail in filter(None, [result.note, result.new_id and f"now in {result.new_id}"]):
                 say(f"  {detail}")
         for heading, text in texts.items():

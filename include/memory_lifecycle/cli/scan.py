@@ -136,7 +136,7 @@ def _print_removals(found: Scan) -> None:
 
 
 def _print_next_step(html: Path | None, config: Path | None) -> None:
-    say("\nNothing was changed." + f" The page is in {html}." * bool(html))
+    say(f"\nNothing was changed. The page is in {html}." if html else "\nNothing was changed.")
     say(
         f"Next: memory-lifecycle run --config {config}" if config else "For a config to start from, add --write-config."
     )

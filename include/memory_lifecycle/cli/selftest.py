@@ -49,7 +49,7 @@ def selftest(
 def _print(report: run.Report) -> None:
     say(f"memory-lifecycle {report.version} selftest, in {report.region}, with botocore {report.botocore}\n", "bold")
     for result in report.results:
-        seen = f" ({result.seen})" * bool(result.seen)
+        seen = f" ({result.seen})" if result.seen else ""
         say(f"{result.status:<12} {result.name}: {result.assumption}{seen}", STYLES[result.status])
         if result.change:
             say(f"{'':<12} to change: {result.change}")

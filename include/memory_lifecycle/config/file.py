@@ -128,8 +128,9 @@ def _validate(document: dict[str, Any], folder: Path) -> Config:
 
 def _over_defaults(defaults: dict[str, Any], fleet: Any) -> Any:
     """A fleet's place is its own, but for a memory that all share."""
-    has_memories = isinstance(fleet, dict) and "memory_names" in fleet
-    unfit = {"namespace", "namespaces", *["memory_id"] * has_memories}
+    unfit = {"namespace", "namespaces"}
+    if isinstance(fleet, dict) and "memory_names" in fleet:
+        unfit.add("memory_id")
     return overlay({key: value for key, value in defaults.items() if key not in unfit}, fleet)
 
 

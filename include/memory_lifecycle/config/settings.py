@@ -136,7 +136,9 @@ class Config(Section):
         for (name, one), (other_name, other) in combinations(tenants.items(), 2):
             if name.lower() == other_name.lower():
                 raise ValueError(f"tenants.{name} and tenants.{other_name} differ only in letter case")
-            for path, other_path in product(one.paths, other.paths) if one.memory_id == other.memory_id else ():
+            if one.memory_id != other.memory_id:
+                continue
+            for path, other_path in product(one.paths, other.paths):
                 if path.startswith(other_path) or other_path.startswith(path):
                     raise ValueError(
                         f"tenants.{name}.namespace ({path}) and tenants.{other_name}.namespace "
@@ -149,7 +151,7 @@ class Config(Section):
         """A named tenant may take one customer's place, and then outranks the fleet."""
         if not (self.tenants or self.fleets):
             raise ValueError("tenants: name at least one, or a fleet under `fleets`")
-        for name, other_name in combinations([*self.fleets, *self.tenants], 2) if self.fleets else ():
+        for name, other_name in [*combinations(self.fleets, 2), *product(self.fleets, self.tenants)]:
             if name.lower() == other_name.lower():
                 raise ValueError(f"fleets.{name}: a tenant or another fleet has that name")
         for (name, fleet), (other_name, tenant) in product(self.fleets.items(), self.tenants.items()):

@@ -135,7 +135,7 @@ def counted(counts: Mapping[str, int]) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def facts(title: str, given: Mapping[str, Value | None], about: str = "") -> Facts:

@@ -68,10 +68,13 @@ def proposal_name(tables: Tables, proposal: Proposal) -> str:
 
 
 def _references(value: Any) -> Iterator[str]:
-    if isinstance(value, dict) and "private" in value:
-        yield value["private"]
-    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ():
-        yield from _references(inner)
+    if isinstance(value, dict):
+        if "private" in value:
+            yield value["private"]
+        yield from _references(list(value.values()))
+    elif isinstance(value, list | tuple):
+        for inner in value:
+            yield from _references(inner)
 
 
 def _records(tables: Tables, memory: Memory, names: set[str]) -> Found:

@@ -57,12 +57,16 @@ def objection(claim: Claim, tenant: Tenant, originals: Originals, suspects: set[
         return "ttl_cost"
     if claim.outcome == "duplicate":
         return duplicate_flaw([record.text for record in records[:-1]], records[-1].text, verified)
+    return _rewrite(claim, tenant, originals)
+
+
+def _rewrite(claim: Claim, tenant: Tenant, originals: Originals) -> str | None:
     if not 0 < len(claim.text) <= MAX_TEXT or not words(prose(claim.text)):
         return "no_summary"
     return (
         _apart(claim, claim.group, claim.positions, tenant)
         or _misfit(claim)
-        or rewrite_flaw([record.text for record in records], claim.text, verified)
+        or rewrite_flaw([record.text for record in claim.records], claim.text, tenant.consolidation.has_two_opinions)
         or _lineage(claim, tenant, originals)
     )
 

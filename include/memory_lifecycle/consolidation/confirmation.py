@@ -45,8 +45,9 @@ class Confirmation:
         asked = set[int]()
         for claim in claims:
             pairs = [[older, claim.positions[-1]] for older in claim.positions[:-1]]
+            questions = [claim] if claim.keep is None else [replace(claim, positions=pair) for pair in pairs]
             parts = []
-            for part in [claim] if claim.keep is None else (replace(claim, positions=pair) for pair in pairs):
+            for part in questions:
                 if (stamp := self.disputes.stamp(part)) in asked:
                     continue
                 asked.add(stamp)

@@ -53,8 +53,9 @@ class Judge:
         findings = self.findings
         if not any(record.key in fresh for record in group.records):
             return
-        for positions in () if group.target else exact_duplicates(group):
-            findings.accept(Claim("duplicate", group, positions, positions[-1]), [])
+        if not group.target:
+            for positions in exact_duplicates(group):
+                findings.accept(Claim("duplicate", group, positions, positions[-1]), [])
         left = [r for r in group.records if r.record_id not in findings.taken and not GIVES_ORDERS.search(r.text)]
         if len(left) < 2 or not self.opinions.models.first:
             return
@@ -65,7 +66,9 @@ class Judge:
         def is_shown_alone(record: Planned) -> bool:
             return not group.target and may_be_junk(record, self.tenant) and not is_junk(record.text)
 
-        for request in requests(group, fresh, is_shown_alone) if compared else ():
+        if not compared:
+            return
+        for request in requests(group, fresh, is_shown_alone):
             if findings.is_full:
                 findings.put_off(request.at_stake)
             else:

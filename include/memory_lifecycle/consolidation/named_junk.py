@@ -24,7 +24,8 @@ class Named(Struct):
 class NamedJunk:
     def __init__(self, tables: Tables) -> None:
         self._table, self._salt = Table(Named, tables.private("marks")), salt(tables.settings)
-        self._known = Keys.of(row.stamp for row in (self._table.rows(FILE) if tables.settings.models_name_junk else ()))
+        named = self._table.rows(FILE) if tables.settings.models_name_junk else []
+        self._known = Keys.of(row.stamp for row in named)
 
     def covers(self, content_hashes: pd.Series) -> NDArray[np.bool_]:
         return self._known.find(self._stamps(content_hashes)) >= 0

@@ -97,7 +97,8 @@ class Opinions:
         parts = _narrowed(asked, self._answers(asked), self._answers)
         if all(got in AT_FAULT for _, got in parts):
             return [Trouble.UNUSABLE] * len(asked)
-        return [each for part, got in parts for each in ([got] * len(part) if isinstance(got, Trouble) else got)]
+        answers = ([got] * len(part) if isinstance(got, Trouble) else got for part, got in parts)
+        return [answer for own in answers for answer in own]
 
     def _claims(self, request: Request) -> list[Claim] | Trouble:
         assert self.models.first

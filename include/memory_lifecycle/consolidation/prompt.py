@@ -128,5 +128,6 @@ def _claims(change: _Change, group: Group, labels: dict[str, int]) -> Iterator[C
     positions = sorted(named, key=lambda position: (group.records[position].stated, position == keep, position))
     summary = change.summary if change.outcome in REWRITES else None
     text = json.dumps(summary, ensure_ascii=False) if isinstance(summary, dict) else (summary or "").strip()
-    for own in [[position] for position in positions] if change.outcome == JUNK else [positions]:
+    claimed = [[position] for position in positions] if change.outcome == JUNK else [positions]
+    for own in claimed:
         yield Claim(change.outcome, group, own, keep, text, change.confidence)

@@ -8,6 +8,7 @@ from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Entry, Record
 from memory_lifecycle.parallel import in_parallel
+from memory_lifecycle.rules import applying
 
 
 class Copies:
@@ -40,9 +41,9 @@ class Copies:
 
 
 def caveat(memory: Memory, entry: Entry) -> str | None:
-    losses = [f"the service stores it as a BASE record, no longer as {entry.record_type}"] * (
-        entry.record_type != "BASE"
-    )
-    if entry.strategy_id and not memory.strategies.has(entry.strategy_id):
-        losses.append("its strategy has been deleted, so it has none now")
-    return "; ".join(losses) or None
+    losses = {
+        f"the service stores it as a BASE record, no longer as {entry.record_type}": entry.record_type != "BASE",
+        "its strategy has been deleted, so it has none now": entry.strategy_id
+        and not memory.strategies.has(entry.strategy_id),
+    }
+    return "; ".join(applying(losses)) or None

@@ -50,7 +50,8 @@ def add(
     if confirm:
         tables.enrol()
         tables.holds.put(hold := tables.holds.get(hold.id) or hold)
-        tables.enrolment.track_holds(placed=[hold.id] * (not hold.released))
+        if not hold.released:
+            tables.enrolment.track_holds(placed=[hold.id])
         _audit(tables, run, "hold", hold)
     return hold
 

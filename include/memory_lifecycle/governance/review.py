@@ -168,12 +168,12 @@ def approve(
 def about_sensitive(tables: Tables, records: pd.DataFrame) -> Iterator[Question]:
     """A record that was kept is asked about again once its grace has run out."""
     for row in records.itertuples():
+        marked = f"a {row.kind} marked by {row.labels if row.personal else 'risk metadata'}"
         yield Question(
             id=question_id(tables, "sensitive", row.record_id, row.content_hash, row.spared_at),
             topic="sensitive",
             queued_at=clock.now(),
-            detail=f"a {row.kind} marked by {row.labels if row.personal else 'risk metadata'}"
-            + " in a shared namespace" * row.exposed,
+            detail=f"{marked} in a shared namespace" if row.exposed else marked,
             record_id=row.record_id,
             content_hash=row.content_hash,
         )

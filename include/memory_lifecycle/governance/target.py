@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+import pyarrow.compute as pc
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -17,6 +18,7 @@ from memory_lifecycle.catalog.present import with_history
 from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Authority, DestroyCopy, Remove
@@ -63,7 +65,10 @@ def look_up(tables: Tables, memory: Memory, record_ids: Sequence[str], patient: 
     ownership = Ownership(memory, catalog.header)
     lineage, targets = Lineage(catalog), []
     latest = {name: lineage.latest(name) for name in map(checked_record_id, record_ids)}
-    known, listed_by = catalog.by_id(latest.values()), clock.now() + patient * tables.settings.list_lag
+    known, listed_by = (
+        catalog.by_id(latest.values()),
+        clock.now() + tables.settings.list_lag if patient else clock.now(),
+    )
     for name, last in latest.items():
         was = known.get(last)
         if was and (was.erased or not (tables.scope and tables.scope.holds(was))):
@@ -74,15 +79,18 @@ def look_up(tables: Tables, memory: Memory, record_ids: Sequence[str], patient: 
         if not (entry := record or was):
             raise UsageError(f"tenant {tables.name} has no record {name}; a new one can take some minutes to show")
         [disposal] = disposal_of(parquet.to_table(Entry, [entry]).to_pandas(), tables.settings)
-        # The service may have reissued a held record since the inventory.
-        alike = [e for e in catalog.entries(among("content_hash", [entry.content_hash])) if e.record_id != last]
-        is_held = holds.held_ids(
-            [entry, *(e for e in alike if not e.gone), *([replace(was, legal_hold=False)] if was else [])]
-        )
-        targets.append(
-            Target(name, entry, record, disposal if tables.settings.mode == "live" else "archive", bool(is_held))
-        )
+        disposal = disposal if tables.settings.mode == "live" else "archive"
+        targets.append(Target(name, entry, record, disposal, _is_held(catalog, holds, entry, was)))
     return targets
+
+
+def _is_held(catalog: Catalog, holds: Holds, entry: Entry, was: Entry | None) -> bool:
+    """The service may have reissued a held record since the inventory."""
+    alike = catalog.entries(among("content_hash", [entry.content_hash]) & pc.field("gone").is_null())
+    others = [other for other in alike if not was or other.record_id != was.record_id]
+    if was:
+        others.append(replace(was, legal_hold=False))
+    return bool(holds.held_ids([entry, *others]))
 
 
 def take_in(tables: Tables, targets: Sequence[Target]) -> None:

@@ -1,6 +1,7 @@
 """Brings the lake into line with a config in which a tenant has a new name, memory or path."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import datetime
 
 from msgspec import Struct
@@ -82,55 +83,87 @@ def move(deployment: Deployment, run: Run, name: str, confirm: bool) -> list[Mov
     """Settles this tenant together with all that give it a path or take one from it. Safe to repeat."""
     registry = deployment.registry
     registry.require_configured(name)
-    wanted, pairs, names = registry.configured[name], set[tuple[str, str]](), [name]
+    names, pairs = _concerned(registry, name)
+    if not any(map(registry.disagreement, names)):
+        return []
+    moving = _Move(deployment, names, pairs)
+    moving.require_memories()
+    if not confirm:
+        return moving.outcome(moving.handovers(clock.now()))
+    with moving.leased():
+        now = clock.now()
+        moves = moving.outcome(handovers := moving.handovers(now))
+        run.require_live()
+        moving.carry_out(run, handovers, moves, now)
+    return moves
+
+
+def _concerned(registry: Registry, name: str) -> tuple[list[str], set[tuple[str, str]]]:
+    """The tenants that are linked to this one by a path, however indirectly, and their pairs of giver and taker."""
+    names, pairs = [name], set[tuple[str, str]]()
     for other in names:
-        if any(other in found.names[:-1] for owner, found in registry.tenants.items() if owner != other):
+        if registry.renamed_to(other):
             registry.require_agreement(other)
         pairs.update(registry.handovers(other))
         names += sorted({member for pair in pairs for member in pair} - set(names))
-    if not any(map(registry.disagreement, names)):
-        return []
-    tables = {member: Tables(registry, member) for member in sorted(names)}
-    after = {member: _scope_after(tables[member], pairs) for member in tables} | {name: wanted}
+    return sorted(names), pairs
 
-    for own in (own for own in tables.values() if own.scope and own.scope.memory_id != own.settings.memory_id):
-        if not deployment.memory(own.settings).or_empty().exists:
-            raise UsageError(f"there is no memory {own.settings.memory_id} in this account and region")
 
-    with ExitStack() as leases:
-        for member, own in tables.items() if confirm else ():
-            leases.enter_context(own.leases.tenant())
-            leases.enter_context(own.leases.erasing())
-            if member in registry.tenants:
-                own.enrol(check=False)
-                _close_journal(own, deployment, after[member])
-        now = clock.now()
-        handovers = [Handover(tables[giver], tables[taker], now) for giver, taker in sorted(pairs)]
-        moves = [
+class _Move:
+    def __init__(self, deployment: Deployment, names: list[str], pairs: set[tuple[str, str]]) -> None:
+        self._deployment, self._registry, self._pairs = deployment, deployment.registry, pairs
+        self._tables = {name: Tables(self._registry, name) for name in names}
+        self._after = {name: _scope_after(tables, pairs) for name, tables in self._tables.items()}
+
+    def require_memories(self) -> None:
+        for tables in self._tables.values():
+            memory_id = tables.settings.memory_id
+            is_new = tables.scope and tables.scope.memory_id != memory_id
+            if is_new and not self._deployment.memory(tables.settings).or_empty().exists:
+                raise UsageError(f"there is no memory {memory_id} in this account and region")
+
+    @contextmanager
+    def leased(self) -> Iterator[None]:
+        with ExitStack() as leases:
+            for name, tables in self._tables.items():
+                leases.enter_context(tables.leases.tenant())
+                leases.enter_context(tables.leases.erasing())
+                if name in self._registry.tenants:
+                    tables.enrol(check=False)
+                    _close_journal(tables, self._deployment, self._after[name])
+            yield
+
+    def handovers(self, now: datetime) -> list[Handover]:
+        return [Handover(self._tables[giver], self._tables[taker], now) for giver, taker in sorted(self._pairs)]
+
+    def outcome(self, handovers: list[Handover]) -> list[Moved]:
+        return [
             Moved(
-                member,
-                own.scope if member in registry.tenants else None,
-                after[member],
-                len(leave(own, after[member])),
-                sum(not erasure.swept for erasure in own.erasures.all()),
-                [handover.share for handover in handovers if handover.taker is own],
+                name,
+                before=tables.scope if name in self._registry.tenants else None,
+                after=self._after[name],
+                records_left=len(leave(tables, self._after[name])),
+                open_erasures=sum(not erasure.swept for erasure in tables.erasures.all()),
+                receives=[handover.share for handover in handovers if handover.taker is tables],
             )
-            for member, own in tables.items()
+            for name, tables in self._tables.items()
         ]
-        if confirm:
-            run.require_live()
-            for member, own in tables.items():
-                leave(own, after[member], now)
-                own.outbox.drop()  # an erasure under a user's next tenant would not look here
-            for handover in handovers:
-                handover.carry_out(deployment.memory(handover.giver.settings), run)
-            for moved in moves:
-                own = tables[moved.tenant]
-                own.policies.keep(own.settings)
-                row = own.actions.row(run, "move", "requested", detail=f"{moved.records_left} records left its scope")
-                own.actions.append(run.date, f"move-{run.slug}", [row])
-            registry.update(lambda: {m: _moved(own, after[m], handovers, now) for m, own in tables.items()})
-    return moves
+
+    def carry_out(self, run: Run, handovers: list[Handover], moves: list[Moved], now: datetime) -> None:
+        """The registry hears of it last, so a move that was stopped is still due."""
+        for name, tables in self._tables.items():
+            leave(tables, self._after[name], now)
+            tables.outbox.drop()  # an erasure under a user's next tenant would not look here
+        for handover in handovers:
+            handover.carry_out(self._deployment.memory(handover.giver.settings), run)
+        for moved in moves:
+            tables = self._tables[moved.tenant]
+            tables.enrolment.keep_settings()
+            row = tables.actions.row(run, "move", "requested", detail=f"{moved.records_left} records left its scope")
+            tables.actions.append(run.date, f"move-{run.slug}", [row])
+        self._registry.update(
+            lambda: {name: _moved(tables, self._after[name], handovers, now) for name, tables in self._tables.items()}
+        )
 
 
 def _scope_after(tables: Tables, pairs: set[tuple[str, str]]) -> Scope | None:

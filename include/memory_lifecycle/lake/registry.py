@@ -107,6 +107,9 @@ class Registry:
         scopes = self.configured | {other: found.scope for other, found in self.tenants.items()}
         return [other for other, scope in scopes.items() if scope and scope.memory_id == memory_id and other != name]
 
+    def renamed_to(self, name: str) -> str | None:
+        return self._renamed.get(name)
+
     def has_nights(self, name: str) -> bool:
         return name in self.configured and not (name in self.tenants and self.tenants[name].is_resting)
 
@@ -151,7 +154,7 @@ class Registry:
         """What is wrong, with the command that settles it."""
         tenants, configured = self.tenants, self.configured
         rename, move = "`memory-lifecycle tenant rename {} {}`".format, "`memory-lifecycle tenant move {}`".format
-        if other := self._renamed.get(name):
+        if other := self.renamed_to(name):
             advice = "choose another name" if other in configured else f"to go back, run {rename(other, name)}"
             return f"{name} was renamed to {other}, whose history still bears that name; {advice}"
         if name in tenants and name in configured and tenants[name].scope != (wanted := configured[name]):

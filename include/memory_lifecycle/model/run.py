@@ -57,6 +57,10 @@ class Run:
         """The past is read-only: a backfill, a run with an older date and a run that is long overdue only score."""
         return not self.backfill and self.date >= self.due.date() and clock.now() < self.due + ACTING_WINDOW
 
+    @property
+    def source(self) -> str:
+        return "live" if self.is_live else "replay"
+
     def deadline(self) -> datetime:
         """Of a step that begins now. The quota allows a few removals a second, so a backlog can outlast a night."""
         return min(

@@ -86,10 +86,17 @@ class _Outbox:
         if failures <= self._sent.failures:
             return
         problems = [f"{name}: {text[:PROBLEM_CHARACTERS]}" for name, row in failed.items() for text in row.problems]
-        lines = [f"Run {self._run.id} failed in: {', '.join(sorted(failures))}", "", *problems]
-        if heads := audit_heads(self._deployment, rows):
-            lines += [""] * bool(problems) + [f"Audit head of {name}: {head}" for name, head in heads.items()]
-        publish(self._aws, topic_arn, f"memory-lifecycle: the run of {self._run.date} failed", "\n".join(lines).strip())
+        heads = [f"Audit head of {name}: {head}" for name, head in audit_heads(self._deployment, rows).items()]
+        paragraphs = [
+            f"Run {self._run.id} failed in: {', '.join(sorted(failures))}",
+            *map("\n".join, (problems, heads)),
+        ]
+        publish(
+            self._aws,
+            topic_arn,
+            f"memory-lifecycle: the run of {self._run.date} failed",
+            "\n\n".join(filter(None, paragraphs)),
+        )
         self._sent.failures |= failures
 
     def measure(self, namespace: str, rows: Rows) -> None:

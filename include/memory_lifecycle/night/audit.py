@@ -37,21 +37,19 @@ def audit(tables: Tables, memory: Memory, run: Run, failed_steps: Mapping[str, s
     """`failed_steps` has what the caller saw fail, and why if it knows: a step that was killed left no summary."""
     folder, failed_steps = RunFolder(tables, run), failed_steps or {}
     snapshot = folder.get(Snapshot)
-    source = snapshot.source if snapshot else "live" if run.is_live else "replay"
+    source = snapshot.source if snapshot else run.source
     name = run.slug if source == "live" else "run"
     summaries = folder.summaries()
-    if not snapshot and "inventory" not in [*failed_steps, *(step for step in summaries if summaries[step].error)]:
-        # Audited already, and its working copy is gone.
-        return tables.runs.read(run.date, "live", run.slug) or tables.runs.read(run.date, source, name)
-
     row = _from_summaries(tables.settings, run, summaries, failed_steps)
+    if not snapshot and "inventory" not in row.failed_steps:  # audited already, and its working copy is gone
+        return tables.runs.read(run.date, "live", run.slug) or tables.runs.read(run.date, source, name)
     written = tables.runs.read(run.date, source, name) if source == "live" and not run.is_live else None
     if written and written.seconds == row.seconds:
         row = written  # cleared too late for any step to run again, so what it did that night stands
     else:
         if source == "live":
             _add_changes(tables, memory, run, row, folder.get(PlanCounts), snapshot)
-        row.outcome = "failed" if row.failed_steps or row.problems else "success"
+        row.outcome = "failed" if row.problems else "success"
         tables.runs.write(run.date, source, name, row)
     if not row.failed_steps or not run.is_live:  # no retry can need the working copy
         with tables.leases.tenant() if source == "live" else nullcontext():

@@ -151,8 +151,10 @@ class Comparison:
                 yield from distillable(records, self._memory.strategies, tables.settings)
 
     def _relevant(self) -> Iterator[pa.Table]:
+        if not self._shards:
+            return
         untaken = ~among("record_id", self._taken)
-        for batch in self._plan.batches() if self._shards else ():
+        for batch in self._plan.batches():
             eligible = is_eligible(batch.select(COLUMNS).to_pandas())
             yield batch.filter(
                 eligible.to_numpy() & [shard in self._shards for shard in shard_of(batch).tolist()]

@@ -99,11 +99,12 @@ class Plan:
         if self.needed > counts.early_copies:
             by_reason = counts.expire | (counts.prune or {"low_score": counts.archive + counts.delete})
             reasons = ", ".join(f"{n} {reason}" for reason, n in by_reason.items() if n)
-            parts.append(
-                f"removes {counts.removals} of {counts.records} records ({reasons}), over the limit of {self.limit}"
-                + " for a first night under these settings" * counts.new_settings
-                + f", of which this run has used {counts.removed_before}" * bool(counts.removed_before)
-            )
+            words = f"removes {counts.removals} of {counts.records} records ({reasons}), over the limit of {self.limit}"
+            if counts.new_settings:
+                words += " for a first night under these settings"
+            if counts.removed_before:
+                words += f", of which this run has used {counts.removed_before}"
+            parts.append(words)
         if counts.early_copies:
             days = f"{self.tables.settings.archive_days}, down from {self.tables.copy_days}"
             parts.append(f"destroys {counts.early_copies} archive copies early (`archive_days` is {days})")

@@ -19,6 +19,7 @@ from memory_lifecycle.model.run import Run
 from memory_lifecycle.night.plan import Plan
 from memory_lifecycle.night.run_folder import Summary
 from memory_lifecycle.policy.probes import Answer, ask_all
+from memory_lifecycle.rules import some_of
 
 FILE = "probes.json"
 OURS = (*PRUNED, *CONSOLIDATED)
@@ -133,5 +134,4 @@ def _name(tables: Tables, answer: Answer) -> str:
 
 
 def _named(numbers: list[int]) -> str:
-    more = f" and {len(numbers) - 10} more" * (len(numbers) > 10)
-    return f"probe{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:10]))}{more}"
+    return f"probes {some_of(numbers, 10)}" if len(numbers) > 1 else f"probe {numbers[0]}"

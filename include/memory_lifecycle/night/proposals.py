@@ -69,16 +69,17 @@ def carry_out(plan: Plan, memory: Memory, proposals: list[Proposal]) -> Outcomes
     halfway = clock.now() + (plan.deadline - clock.now()) / 2  # the rest of the time is for their sources
     outcomes = commit(plan.tables, memory, drafts, dataclasses.replace(plan.authority(), until=halfway))
 
-    def removals() -> Iterator[Remove]:
-        # A keeper can be the source of another proposal. That one's keeper is newer, or it was accepted later.
-        for ready in sorted(_ready(plan, proposals), key=lambda r: (r.is_rewrite, r.heir.stated)):
-            left = [records[name] for name in ready.left if name in records]
-            partners = [ready.heir, *(left if ready.is_rewrite else ())]
-            if not (ready.is_broken or ready.heir.gone):
-                yield from (_removal(plan, ready.proposal, r, partners) for r in left if r.record_id in due)
-
-    outcomes += commit(plan.tables, memory, removals(), plan.authority())
+    outcomes += commit(plan.tables, memory, _removals(plan, proposals, records, due), plan.authority())
     return outcomes + _take_back(plan, memory, _ready(plan, proposals))
+
+
+def _removals(plan: Plan, proposals: list[Proposal], records: dict[str, Planned], due: set[str]) -> Iterator[Remove]:
+    """A keeper can be the source of another proposal. That one's keeper is newer, or it was accepted later."""
+    for ready in sorted(_ready(plan, proposals), key=lambda r: (r.is_rewrite, r.heir.stated)):
+        left = [records[name] for name in ready.left if name in records]
+        partners = [ready.heir, *left] if ready.is_rewrite else [ready.heir]
+        if not (ready.is_broken or ready.heir.gone):
+            yield from (_removal(plan, ready.proposal, r, partners) for r in left if r.record_id in due)
 
 
 def _ready(plan: Plan, proposals: list[Proposal]) -> list[_Ready]:

@@ -32,7 +32,7 @@ def report(
         "run_id": run.id,
         "date": run.date.isoformat(),
         "at": clock.now().isoformat(),
-        "source": "live" if run.is_live else "replay",
+        "source": run.source,
         "outcome": "failed" if failed or problems else "success",
         "problems": list(problems),
         "tenants": {name: msgspec.to_builtins(row) for name, row in rows.items() if row},

@@ -95,7 +95,8 @@ class RunFolder:
 
     def clear(self, keeping: str = "") -> None:
         """The snapshot goes first: without it, no step takes the rest for whole."""
-        self.folder.delete([FILES[Snapshot]] * self.folder.exists(FILES[Snapshot]))
+        if self.folder.exists(FILES[Snapshot]):
+            self.folder.delete([FILES[Snapshot]])
         if keeping:
             self.folder.delete([path for path in self.folder.paths() if path != f"summaries/{keeping}"])
         else:

@@ -102,7 +102,8 @@ def _sweep(tables: Tables, memory: Memory, run: Run, lapses: bool, summary: Summ
 
 def _has_news(preview: Receipt, filed: Receipt | None) -> bool:
     """There is data to erase, or a leftover that the receipt on file does not name."""
-    unnamed = {left.id for left in preview.leftovers} - {left.id for left in (filed.leftovers if filed else ())}
+    named = {left.id for left in filed.leftovers} if filed else set()
+    unnamed = {left.id for left in preview.leftovers} - named
     return bool(unnamed) or any(
         preview.counts[place] for place in ("records", "events", "archive", "catalog", "queries")
     )

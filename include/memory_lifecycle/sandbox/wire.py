@@ -89,8 +89,9 @@ def _decode(body: bytes) -> Json:
 
 def _check(value: Any, shape: Any) -> None:
     if shape.type_name == "structure":
-        for name in shape.members.keys() & value if shape.members else ():
-            _check(value[name], shape.members[name])
+        for name, member in shape.members.items():
+            if name in value:
+                _check(value[name], member)
         return
     size = len(value) if isinstance(value, str | list | dict) else value
     if "max" in shape.metadata and size > shape.metadata["max"]:

@@ -121,7 +121,9 @@ def _troubles(plan: Plan, memory: Memory, records: pd.DataFrame, reveal: bool) -
     troubles["sensitive"].parts = dict(Counter(chain.from_iterable(labels)).most_common())
     shapes = Counter(map(memory.shape, records.namespace[records["no owner"]]))
     troubles["no owner"].parts = dict(shapes.most_common(SHAPES))
-    for name, trouble in troubles.items() if reveal else ():
+    if not reveal:
+        return troubles
+    for name, trouble in troubles.items():
         batches = _among(plan, Keys(records.key[records[name]].head(EXAMPLES).to_numpy()))
         trouble.examples = [_example(record) for batch in batches for record in parquet.to_rows(Planned, batch)]
     return troubles

@@ -162,7 +162,9 @@ class RecordTrials:
         return record
 
     def _quiet_home(self) -> str | None:
-        personal = (t for t in (self._strategy.templates if self._strategy else ()) if t.is_personal)
+        if not self._strategy:
+            return None
+        personal = (template for template in self._strategy.templates if template.is_personal)
         return next((t.fill(actorId=self._quiet_actor, sessionId=self._quiet_actor) for t in personal), None)
 
 

@@ -74,8 +74,9 @@ def _accesses(line: Line) -> list[Access]:
         Access(f"{line.request_id}:{name}", *call, name, record_key(name), score=score)
         for name, score in zip(line.record_ids, scores, strict=True)
     ]
-    for rank, read in enumerate(reads if operation == "retrieve" else (), 1):
-        read.rank = rank
+    if operation == "retrieve":
+        for rank, read in enumerate(reads, 1):
+            read.rank = rank
     if operation == USE:  # it may bear the id of the search that found the record, and must not pass for that
         return [msgspec.structs.replace(read, event_id=f"{read.event_id}:{USE}", request_id=None) for read in reads]
     # A search that found nothing needs a row too, or it would stay blind.

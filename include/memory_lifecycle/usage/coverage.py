@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from typing import NamedTuple
 
 from memory_lifecycle import clock
 from memory_lifecycle.clock import DAY
@@ -44,45 +45,62 @@ def is_listed(days: Mapping[date, Day], day: date, trails: Sequence[str]) -> boo
     return day in days and all(days[day].listed.get(trail, clock.EPOCH) >= ended for trail in trails)
 
 
-def measure(
-    days: Mapping[date, Day],
-    trails: Sequence[str],
-    memory_id: str,
-    as_of: datetime,
-    window: int,
-    shows_search: Callable[[date], bool] | None = None,
-) -> Coverage:
-    """Without `shows_search`, no proof of another caller's search is asked for."""
-    unmatched = {day: known.unmatched[memory_id] for day, known in days.items() if memory_id in known.unmatched}
+class TrailView(NamedTuple):
+    """Some trails' view of one memory, day by day."""
 
-    def is_covered(day: date) -> bool:
-        is_whole = is_listed(days, day, trails) and not days[day].has_unread(trails) and day not in unmatched
-        return is_whole and days[day].shows_search(memory_id, trails)
+    days: Mapping[date, Day]
+    trails: Sequence[str]
+    memory_id: str
 
-    last_day = min(as_of, clock.now() - DELIVERY_ALLOWANCE).date() - DAY
+    def covers(self, day: date) -> bool:
+        is_whole = is_listed(self.days, day, self.trails) and not self.has_unread(day) and not self.unmatched(day)
+        return is_whole and self.shows_search(day)
+
+    def has_unread(self, day: date) -> bool:
+        return day in self.days and self.days[day].has_unread(self.trails)
+
+    def unmatched(self, day: date) -> Unmatched | None:
+        return self.days[day].unmatched.get(self.memory_id) if day in self.days else None
+
+    def shows_search(self, day: date, by_others: bool = False) -> bool:
+        return day in self.days and self.days[day].shows_search(self.memory_id, self.trails, by_others)
+
+    def last_gap_end(self, as_of: datetime) -> datetime:
+        """A day too recent to judge is left out, unless we know already that part of it is unreadable."""
+        dark = max(filter(self.has_unread, _too_recent(as_of)), default=last_complete_day(as_of))
+        while self.covers(dark):
+            dark -= DAY
+        return min(as_of, clock.midnight(dark + DAY))
+
+
+def last_complete_day(as_of: datetime) -> date:
+    return min(as_of, clock.now() - DELIVERY_ALLOWANCE).date() - DAY
+
+
+def _too_recent(as_of: datetime) -> list[date]:
+    return clock.days_between(last_complete_day(as_of) + DAY, (as_of - timedelta.resolution).date())
+
+
+def measure(view: TrailView, as_of: datetime, window: int, is_stored: Callable[[date], bool] | None = None) -> Coverage:
+    """`is_stored` says whether `access` has another caller's search of a day, as the ledger promises.
+
+    Without it, no proof of such a search is asked for.
+    """
+    last_day, known = last_complete_day(as_of), sorted(view.days)
     judged = clock.days_between(last_day - (window - 1) * DAY, last_day)
-    uncovered = [day for day in judged if not is_covered(day)]
-    began = next(filter(is_covered, sorted(days)), date.max)
-
-    dark = last_day
-    while is_covered(dark):
-        dark -= DAY
-    # A day too recent to judge is left out, unless we know already that part of it is unreadable.
-    recent = clock.days_between(last_day + DAY, (as_of - timedelta.resolution).date())
-    dark = max((day for day in recent if day in days and days[day].has_unread(trails)), default=dark)
-
+    uncovered = [day for day in judged if not view.covers(day)]
     # `access` does not say from which trail an event came, and may hold those of a trail that has been replaced.
-    known = (day for day in reversed(judged + recent) if day in days)
-    promising = (day for day in known if days[day].shows_search(memory_id, trails, by_others=True))
-    is_proved = shows_search is None or any(map(shows_search, promising))
+    promising = (day for day in reversed(judged + _too_recent(as_of)) if view.shows_search(day, by_others=True))
+    is_proved = not is_stored or any(map(is_stored, promising))
+    first_covered = next(filter(view.covers, known), date.max)
     # Usage logs can be older than the trail, which is no fault of the trail's.
-    first_seen = next((day for day in sorted(days) if days[day].shows_search(memory_id, trails)), date.min)
+    first_seen = next(filter(view.shows_search, known), date.min) if view.trails else date.max
     return Coverage(
         share=1 - len(uncovered) / window if is_proved else 0.0,
-        last_gap_end=min(as_of, clock.midnight(dark + DAY)),
+        last_gap_end=view.last_gap_end(as_of),
         last_day=last_day,
-        lost=tuple(day for day in uncovered if day > began and day not in unmatched),
-        unmatched={day: unmatched[day] for day in uncovered if trails and day in unmatched and day > first_seen},
+        lost=tuple(day for day in uncovered if day > first_covered and not view.unmatched(day)),
+        unmatched={day: found for day in uncovered if (found := view.unmatched(day)) and day > first_seen},
         is_proved=is_proved,
-        has_trail=bool(trails),
+        has_trail=bool(view.trails),
     )

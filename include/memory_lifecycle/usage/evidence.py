@@ -72,7 +72,10 @@ class Evidence:
         # A line names no caller; the trail's event for the same request does.
         ignored = _request_ids([table for d in near for table in self._ignored_on(d)] if lines and ignores else [])
         columns = ["at", "memory_id", "evidence", "record_key", *SCOPE]
-        columns += ["request_id", "operation", "score", "narrowed"] * bool(lines) + ["caller"] * ignores
+        if lines:
+            columns += ["request_id", "operation", "score", "narrowed"]
+        if ignores:
+            columns.append("caller")
         wanted = self._ours & (pc.field("at") >= start) & (pc.field("at") < end)
         if lines and (least := self._tenant.min_read_score):  # a weaker hit is no read: the search passed it over
             wanted &= pc.field("score").is_null() | (pc.field("score") >= least)

@@ -84,11 +84,10 @@ class UsageCounter:
             except LostBaseError as error:
                 self.lost, self._since = error, date.max
             self._days = {day: known for day, known in self._days.items() if day >= self._since}
+        self._view = coverage.TrailView(self._days, self._trails, tenant.memory_id)
 
     def coverage(self, as_of: datetime, window: int) -> Coverage:
-        found = coverage.measure(
-            self._days, self._trails, self._tenant.memory_id, as_of, window, self._evidence.shows_search
-        )
+        found = coverage.measure(self._view, as_of, window, self._evidence.shows_search)
         if not found.is_proved and as_of.date() < clock.today():  # the proof may have lain in a dropped day
             self._require_kept(as_of, timedelta(days=window + 1))
         first_judged = found.last_day - timedelta(days=window - 1)
@@ -133,7 +132,7 @@ class UsageCounter:
 
     def count(self, start: datetime, end: datetime, into: Tallies, as_of: datetime | None = None) -> Any:
         """Adds the next period's accesses. With `as_of`, returns its searches, counted by who asked for what."""
-        kinds, watched_since = [], self._watched_since(end)
+        kinds, watched_since = [], self._view.last_gap_end(end)
         if watched_since >= start:  # any record may have been read in the gap
             into.missed.count[:] = 0
         for chunk in ahead(self._evidence.between(start, end, as_of)):
@@ -142,9 +141,6 @@ class UsageCounter:
                 grouped = chunk.searches.groupby([*SCOPE, "blind"], dropna=False, sort=False)
                 kinds.append(grouped.size().reset_index(name="count"))
         return pd.concat(kinds, ignore_index=True) if kinds else None
-
-    def _watched_since(self, moment: datetime) -> datetime:
-        return coverage.measure(self._days, self._trails, self._tenant.memory_id, moment, 1).last_gap_end
 
     def _blindness(self, searches: pd.DataFrame | None, as_of: datetime) -> tuple[float, dict[str, int]]:
         if searches is None or searches.empty:
@@ -215,7 +211,7 @@ class UsageCounter:
     def _inputs(self, until: datetime) -> str:
         files = self._since, self._history.fingerprint(until.date())
         settings = self._tenant.memory_id, self._tenant.ignore_principals, self._tenant.min_read_score
-        return hashlib.sha256(repr((files, settings, self._watched_since(until))).encode()).hexdigest()
+        return hashlib.sha256(repr((files, settings, self._view.last_gap_end(until))).encode()).hexdigest()
 
 
 def _columns(total: Tallies) -> dict[str, Small]:

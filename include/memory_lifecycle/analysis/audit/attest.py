@@ -17,6 +17,7 @@ from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import REMOVALS
 from memory_lifecycle.policy.ttl import TTLS, Ttls
+from memory_lifecycle.rules import applying
 
 
 class Lateness(Struct, frozen=True):
@@ -72,14 +73,14 @@ def attest(tables: Tables, first: date, last: date, head: str | None = None) -> 
     is_current = tables.registry.has_nights(tables.name) and last >= clock.today() - clock.DAY
     open_ones = [erasure.id for erasure in erasures if erasure.state == "open"]
     lost = [erasure.id for erasure in erasures if erasure.state == "lost"]
-    exceptions = [
-        *period.problems(),
-        *[f"{len(failed)} nights failed: {nights.spans(failed)}"] * bool(failed),
-        *filter(None, [nights.staleness(tables) if is_current else None]),
-        *[f"{len(open_ones)} erasures are not complete: {', '.join(open_ones)}"] * bool(open_ones),
-        *[f"{len(lost)} erasures are missing from the register: {', '.join(lost)}"] * bool(lost),
-        *(f"{finding.file}: {finding.problem.replace('_', ' ')}" for finding in chain.findings),
-    ]
+    staleness = nights.staleness(tables) if is_current else None
+    flaws = {
+        f"{len(failed)} nights failed: {nights.spans(failed)}": failed,
+        str(staleness): staleness,
+        f"{len(open_ones)} erasures are not complete: {', '.join(open_ones)}": open_ones,
+        f"{len(lost)} erasures are missing from the register: {', '.join(lost)}": lost,
+    }
+    findings = [f"{finding.file}: {finding.problem.replace('_', ' ')}" for finding in chain.findings]
     return Attestation(
         tenant=tables.name,
         first=first,
@@ -97,7 +98,7 @@ def attest(tables: Tables, first: date, last: date, head: str | None = None) -> 
         holds=list(_holds(tables, first, last)),
         erasures=erasures,
         chain=chain,
-        exceptions=exceptions,
+        exceptions=[*period.problems(), *applying(flaws), *findings],
     )
 
 

@@ -11,6 +11,7 @@ from memory_lifecycle.errors import ConfigError
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import REMOVALS, RunRow
 from memory_lifecycle.model.run import ACTING_WINDOW
+from memory_lifecycle.rules import applying
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,12 @@ class Period:
 
     def problems(self) -> list[str]:
         off = [night.date for night in self.nights if not night.balances]
-        return [
-            *["no night ran in this period"] * (not self.nights),
-            *[f"{len(self.missed)} nights are missing or took no inventory: {spans(self.missed)}"] * bool(self.missed),
-            *[f"the books of {len(off)} nights do not balance, or could not be checked: {spans(off)}"] * bool(off),
-        ]
+        flaws = {
+            "no night ran in this period": not self.nights,
+            f"{len(self.missed)} nights are missing or took no inventory: {spans(self.missed)}": self.missed,
+            f"the books of {len(off)} nights do not balance, or could not be checked: {spans(off)}": off,
+        }
+        return applying(flaws)
 
 
 def period(tables: Tables, first: date, last: date) -> Period:

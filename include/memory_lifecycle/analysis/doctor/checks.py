@@ -128,8 +128,9 @@ def _memory(config: Config, name: str, memory: Memory, is_first: bool) -> Iterat
         ("strategies", partial(memories.strategies, memory), FIX_MEMORY),
         ("native ttl", partial(memories.native_ttl, memory), FIX_MEMORY),
         ("templates", partial(memories.templates, memory), FIX_LISTING),
-        *[("ownership", partial(memories.ownership, memory, config), FIX_LISTING)] * is_first,
     ]
+    if is_first:
+        checks.append(("ownership", partial(memories.ownership, memory, config), FIX_LISTING))
     for check, look, fix in checks:
         if described.status == "ok":
             yield attempt(check, name, look, fix)

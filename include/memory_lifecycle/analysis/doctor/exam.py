@@ -164,7 +164,8 @@ def _second(ask: Ask, batch: list[Case]) -> list[Answer]:
 
 def _request(case: Case) -> Request:
     _, a, b = case.question
-    records = [_record(note) for note in (a if case.outcome in REWRITES else [*a, *b])]
+    notes = a if case.outcome in REWRITES else [*a, *b]
+    records = [_record(note) for note in notes]
     group = Group(records, Target("/", "") if case.outcome == "distil" else None)
     return Request(group, {len(records) - 1: list(range(len(records) - 1))})
 

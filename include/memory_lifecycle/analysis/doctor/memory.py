@@ -79,7 +79,7 @@ def ownership(memory: Memory, config: Config) -> Result:
 
 
 def _counted(records: int) -> str:
-    return f"{'the first ' * (records == SAMPLE)}{records:,} records"
+    return f"the first {records:,} records" if records == SAMPLE else f"{records:,} records"
 
 
 def _shapes(namespaces: Iterable[str], memory: Memory, paths: Iterable[str]) -> str:

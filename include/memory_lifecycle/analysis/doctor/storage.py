@@ -15,7 +15,7 @@ from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.policy.decisions import MIN_COVERAGE
 from memory_lifecycle.usage.cloudtrail import TrailReader
-from memory_lifecycle.usage.coverage import NO_TRAIL, measure
+from memory_lifecycle.usage.coverage import NO_TRAIL, TrailView, measure
 from memory_lifecycle.usage.evidence import Evidence
 from memory_lifecycle.usage.history import History
 from memory_lifecycle.usage.ledger import Ledger
@@ -54,7 +54,7 @@ def history(deployment: Deployment, name: str, tenant: Tenant) -> Result:
         return Result("failed", f"`access` has lost files of {len(damaged)} days", fix)
     shows_search, window = Evidence(registry.lake, stored, tenant).shows_search, f"the last {tenant.prune_days} days"
     coverage = measure(
-        ledger.days, config.trails_of(tenant), tenant.memory_id, clock.now(), tenant.prune_days, shows_search
+        TrailView(ledger.days, config.trails_of(tenant), tenant.memory_id), clock.now(), tenant.prune_days, shows_search
     )
     if not coverage.has_trail:
         return Result("ok", f"last inventory on {inventory.date()}")

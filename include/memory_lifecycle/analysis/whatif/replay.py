@@ -1,7 +1,8 @@
 """Takes every policy through a range of nights, and holds its removals against what was used afterwards."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping
 from datetime import date
 
 from msgspec.structs import replace
@@ -19,7 +20,8 @@ from memory_lifecycle.policy import text_signals, worth
 from memory_lifecycle.policy.decisions import MIN_COVERAGE
 from memory_lifecycle.policy.scorers import PUBLISHED
 from memory_lifecycle.policy.scoring import Texts
-from memory_lifecycle.usage import coverage
+from memory_lifecycle.rules import applying
+from memory_lifecycle.usage.coverage import TrailView, last_complete_day
 from memory_lifecycle.usage.ledger import Ledger
 
 log = logging.getLogger(__name__)
@@ -30,74 +32,95 @@ MAX_NIGHTS = 1000
 def replay(tables: Tables, config: Config, policies: Mapping[str, Tenant], first: date, last: date) -> Replay:
     if last > clock.today() or (clock.today() - first).days > MAX_NIGHTS:
         raise UsageError(f"the dates must lie between {clock.today() - MAX_NIGHTS * clock.DAY} and today")
-    catalog, nights = tables.catalog(), clock.days_between(first, last)
-    if not catalog.header.first_inventory or not next(catalog.batches(["key"]), None):
+    if not (tables.catalog().header.first_inventory and len(tables.catalog())):
         raise RefusedError(f"the lake knows no record of {tables.name}; run a night first, in shadow mode")
-    covered = _covered_since(tables, trails := config.trails_of(tables.settings), first)
-    watched = {night for night in nights if _is_watched(night, covered)}
+    trials = _Trials(tables, config, policies, first, last)
+    for alike in _by_usage(policies):
+        trials.take_nights(alike)
+    return trials.result()
 
-    last_watched, measured = max(watched, default=None), worth.stored(tables)
-    needs_signals = any(map(text_signals.are_wanted, policies.values()))
 
-    trials: dict[str, Trial] = {}
-    pasts = []
-    for counted in dict.fromkeys(map(_what_counts, policies.values())):
-        alike = {name: policy for name, policy in policies.items() if _what_counts(policy) == counted}
-        pasts.append(past := Past(tables, catalog, next(iter(alike.values())), first))
-        trials |= {name: Trial(tables, config, past, policy) for name, policy in alike.items()}
-        for number, (night, usage) in enumerate(past.nights(last), 1):
-            texts = Texts(text_signals.stored(tables, night) if needs_signals else text_signals.NO_SIGNALS, measured)
-            for trial in map(trials.__getitem__, alike):
-                trial.take_night(night, usage, texts)
-                if night == last_watched:
+def _by_usage(policies: Mapping[str, Tenant]) -> list[list[str]]:
+    """Those that count the same as usage share one reading of the past."""
+    groups = defaultdict(list)
+    for name, policy in policies.items():
+        groups[policy.ignore_principals, policy.min_read_score].append(name)
+    return list(groups.values())
+
+
+class _Trials:
+    def __init__(self, tables: Tables, config: Config, policies: Mapping[str, Tenant], first: date, last: date) -> None:
+        self._tables, self._config, self._policies, self._first, self._last = tables, config, policies, first, last
+        self._nights, self._trails = clock.days_between(first, last), config.trails_of(tables.settings)
+        view = TrailView(Ledger(tables.lake).days, self._trails, tables.settings.memory_id)
+        self._covered = {day: view.covers(day) for day in clock.days_between(first, last_complete_day(clock.now()))}
+        self._watched = {night for night in self._nights if _is_watched(night, self._covered)}
+        self._last_watched = max(self._watched, default=None)
+        self._worth, self._needs_signals = worth.stored(tables), any(map(text_signals.are_wanted, policies.values()))
+        self._unmeasured = [name for name, policy in policies.items() if policy.scorer == "value" and self._worth.empty]
+        self._pasts: list[Past] = []
+        self._trials: dict[str, Trial] = {}
+
+    def take_nights(self, names: list[str]) -> None:
+        tables = self._tables
+        self._pasts.append(past := Past(tables, tables.catalog(), self._policies[names[0]], self._first))
+        trials = {name: Trial(tables, self._config, past, self._policies[name]) for name in names}
+        for number, (night, usage) in enumerate(past.nights(self._last), 1):
+            signals = text_signals.stored(tables, night) if self._needs_signals else text_signals.NO_SIGNALS
+            for trial in trials.values():
+                trial.take_night(night, usage, texts := Texts(signals, self._worth))
+                if night == self._last_watched:
                     trial.line_up(night, usage, texts)
             if number % 10 == 0:
-                log.info("%d of %d nights replayed", number, len(nights))
+                log.info("%d of %d nights replayed", number, len(self._nights))
+        self._trials |= trials
 
-    cut = _cut(pasts[0], last_watched, max(trial.given_up for trial in trials.values())) if last_watched else None
-    unmeasured = [name for name, policy in policies.items() if policy.scorer == "value" and measured.empty]
-    equal = (
-        {name: trials[name].at_equal_size(cut, pasts[0]) for name in policies if name not in unmeasured} if cut else {}
-    )
-    ranks = advice.ranks(equal, cut) if cut else {}
-    outcomes = {
-        name: replace(trials[name].outcome(watched), at_equal_size=equal.get(name), rank=ranks.get(name))
-        for name in policies
-    }
-    recommended, why = advice.advise(outcomes, cut, unmeasured) if trails else (None, advice.NEEDS_A_TRAIL)
+    def result(self) -> Replay:
+        past, trials = self._pasts[0], {name: self._trials[name] for name in self._policies}
+        outcomes, cut = {name: trial.outcome(self._watched) for name, trial in trials.items()}, None
+        if self._last_watched:
+            cut = _cut(past, self._last_watched, max(trial.given_up for trial in trials.values()))
+        if cut:
+            equal = {name: trials[name].at_equal_size(cut, past) for name in trials if name not in self._unmeasured}
+            ranks = advice.ranks(equal, cut)
+            outcomes |= {
+                name: replace(outcomes[name], at_equal_size=equal[name], rank=ranks.get(name)) for name in equal
+            }
+        recommended, why = (
+            advice.advise(outcomes, cut, self._unmeasured) if self._trails else (None, advice.NEEDS_A_TRAIL)
+        )
+        return Replay(
+            tenant=self._tables.name,
+            first=self._first,
+            last=self._last,
+            records=[int(past.present(night).sum()) for night in self._nights],
+            uncovered_days=[day for day, is_covered in self._covered.items() if not is_covered],
+            notes=self._notes(past),
+            policies=outcomes,
+            equal_size=cut,
+            recommended=recommended,
+            advice=why,
+        )
 
-    present = pasts[0].present(last)
-    shielded = int((pasts[0].last_searched[present] >= second(first)).sum())
-    unseen = int((~pasts[0].entries.key[present].isin(measured.index)).sum())
-    notes = {
-        f"Blind searches reach {shielded:,} of {present.sum():,} records, and count as use of each.": shielded,
-        f"{len(nights) - len(watched)} of {len(nights)} nights are followed by fewer than {MIN_DAYS_AFTER} days, or by "
-        "days of which under 90% are covered. What they remove counts as unwatched.": len(watched) < len(nights),
-        f"Nights before the first inventory, on {catalog.header.first_inventory.date()}, hold only the records that "
-        "survived until then.": first < catalog.header.first_inventory.date(),
-        f"Usage before {pasts[0].horizon} is as the nights counted it, whatever a policy's `ignore_principals` and "
-        "`min_read_score`: `access` has dropped those days.": pasts[0].horizon and len(pasts) > 1,
-        "Density and redundancy are what each real night measured, and 0 where it did not.": needs_signals,
-        f"Specificity is as last measured, and taken as 0.5 for the {unseen:,} records that no night measured.": (
-            unseen and not unmeasured and any(policy.scorer not in PUBLISHED for policy in policies.values())
-        ),
-    }
-    return Replay(
-        tenant=tables.name,
-        first=first,
-        last=last,
-        records=[int(pasts[0].present(night).sum()) for night in nights],
-        uncovered_days=[day for day, is_covered in covered.items() if not is_covered],
-        notes=[note for note, applies in notes.items() if applies],
-        policies=outcomes,
-        equal_size=cut,
-        recommended=recommended,
-        advice=why,
-    )
-
-
-def _what_counts(policy: Tenant) -> object:
-    return policy.ignore_principals, policy.min_read_score
+    def _notes(self, past: Past) -> list[str]:
+        present, unwatched = past.present(self._last), len(self._nights) - len(self._watched)
+        shielded = int((past.last_searched[present] >= second(self._first)).sum())
+        unseen = int((~past.entries.key[present].isin(self._worth.index)).sum())
+        began = (self._tables.catalog().header.first_inventory or clock.now()).date()
+        uses_worth = not self._unmeasured and any(policy.scorer not in PUBLISHED for policy in self._policies.values())
+        notes = {
+            f"Blind searches reach {shielded:,} of {present.sum():,} records, and count as use of each.": shielded,
+            f"{unwatched} of {len(self._nights)} nights are followed by fewer than {MIN_DAYS_AFTER} days, or by "
+            "days of which under 90% are covered. What they remove counts as unwatched.": unwatched,
+            f"Nights before the first inventory, on {began}, hold only the records that survived "
+            "until then.": self._first < began,
+            f"Usage before {past.horizon} is as the nights counted it, whatever a policy's `ignore_principals` and "
+            "`min_read_score`: `access` has dropped those days.": past.horizon and len(self._pasts) > 1,
+            "Density and redundancy are what each real night measured, and 0 where it did not.": self._needs_signals,
+            f"Specificity is as last measured, and taken as 0.5 for the {unseen:,} records that no night "
+            "measured.": unseen and uses_worth,
+        }
+        return applying(notes)
 
 
 def _cut(past: Past, night: date, most_removed: int) -> Cut | None:
@@ -107,16 +130,6 @@ def _cut(past: Past, night: date, most_removed: int) -> Cut | None:
         return None
     is_read, is_searched = past.last_read[store] >= second(night), past.last_searched[store] >= second(night)
     return Cut(night, size, int(store.sum()), Chance.of(size * is_read.mean(), size * (is_searched & ~is_read).mean()))
-
-
-def _covered_since(tables: Tables, trails: Sequence[str], first: date) -> dict[date, bool]:
-    """For each complete day."""
-    ledger, memory_id = Ledger(tables.lake).days, tables.settings.memory_id
-    last_day = coverage.measure(ledger, trails, memory_id, clock.now(), 1).last_day
-    return {
-        day: coverage.measure(ledger, trails, memory_id, clock.midnight(day + clock.DAY), 1).share == 1
-        for day in clock.days_between(first, last_day)
-    }
 
 
 def _is_watched(night: date, covered: Mapping[date, bool]) -> bool:

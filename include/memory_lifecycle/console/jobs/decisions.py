@@ -24,7 +24,7 @@ def hold(job: Job) -> None:
         run.require_live()
     if ending:
         waiting = holds.erasures_waiting(tables, holds.release(tables, run, ending, confirm=False))
-        confirmation = job.confirmation("Release", "A waiting erasure then goes ahead." * bool(waiting), waiting)
+        confirmation = job.confirmation("Release", "A waiting erasure then goes ahead." if waiting else "", waiting)
         found = holds.release(tables, run, ending, confirm)
     else:
         confirmation, expires = job.confirmation("Place the hold"), holds.after(job.day("until"))

@@ -54,9 +54,8 @@ class Job:
     def lines(self, name: str) -> list[str]:
         """Without blank lines, surrounding spaces and repeats."""
         given = self.params.get(name) or []
-        values = (
-            sealing.plain(self.deployment.lake, v.strip()) for v in ([given] if isinstance(given, str) else given)
-        )
+        typed = [given] if isinstance(given, str) else given
+        values = (sealing.plain(self.deployment.lake, value.strip()) for value in typed)
         return list(dict.fromkeys(line.strip() for value in values for line in value.splitlines() if line.strip()))
 
     def record_ids(self, name: str) -> list[str]:

@@ -93,7 +93,7 @@ def _preview_correction(job: Job, name: str) -> None:
     page = changes.rectified(tables.name, "corrected", [target.result("held" if target.is_held else "preview")], True)
     if target.is_held:
         return job.publish(page)
-    page.about = IN_ITS_FORM * (form(target.record.text) != form(""))
+    page.about = IN_ITS_FORM if form(target.record.text) != form("") else ""
     confirmation = job.confirmation("Correct", _warning([target]), _contents([target]))
     confirmation.params["key"] = sealing.public(key := secrets.token_bytes(32))
     owner = target.entry.actor and tables.lake.keyed(target.entry.actor)
@@ -106,7 +106,7 @@ def _contents(targets: Sequence[Target]) -> list[tuple[str, str, bool]]:
 
 
 def _warning(targets: Sequence[Target]) -> str:
-    return FOR_GOOD * any(target.disposal == "delete" for target in targets)
+    return FOR_GOOD if any(target.disposal == "delete" for target in targets) else ""
 
 
 def _require_done(job: Job, results: Sequence[Result]) -> None:

@@ -61,7 +61,9 @@ def page(tables: Tables, query: Query) -> Page:
             offers = [Offer("Restore what this run removed", "restore", {"tenant": tables.name, "runs": [query.run]})]
     elif query.run and query.day:
         rows = _scored(tables, query, query.day)
-        title = (f"to {query.decision}" if query.decision else "scored") + " that did not go so" * query.spared
+        title = f"to {query.decision}" if query.decision else "scored"
+        if query.spared:
+            title += " that did not go so"
     else:
         rows, title = catalogued(tables, query), {"archived": "in the archive", "gone": "gone"}.get(query.state, "")
     scores = (

@@ -90,7 +90,8 @@ def hold_list(found: Sequence[tuple[Tables, Hold]], query: Query, is_paged: bool
             Offer("Release", "release", {"tenant": tables.name, "release": hold.id}) if is_active else "",
         ]
 
-    rows = [line(*pair) for pair in (query.part(found) if is_paged else found[:MAX_ROWS])]
+    shown = query.part(found) if is_paged else found[:MAX_ROWS]
+    rows = [line(*pair) for pair in shown]
     columns = ["Tenant", "State", "On", "Why", "Owner", "From", "Until", ""]
     title, offset = ("", query.offset) if is_paged else ("Holds", None)
     return Listing(title, columns, rows, len(found), "No hold has been placed.", offset)

@@ -17,6 +17,7 @@ from memory_lifecycle.console.query import Query
 from memory_lifecycle.governance import review
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import RunRow
+from memory_lifecycle.rules import applying
 
 NIGHTS, LARGEST = 7, 8
 MODES = {
@@ -141,7 +142,7 @@ def _models(settings: Consolidation) -> str:
 
 def _kinds(settings: Tenant) -> Block:
     def rule(ttl: int | None, prune: bool, disposal: str) -> str:
-        ways = [f"after {ttl} days"] * bool(ttl) + ["at a low score"] * prune
+        ways = applying({f"after {ttl} days": ttl, "at a low score": prune})
         verb = "deleted" if disposal == "delete" and settings.mode != "soft" else "archived"
         return f"{verb} {' or '.join(ways)}" if ways else "no TTL, and not pruned by score"
 

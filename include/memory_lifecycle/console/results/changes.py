@@ -92,7 +92,7 @@ def exported(export: Export, is_preview: bool, again: Offer) -> Page:
         title="What would be exported" if is_preview else "Export",
         tenant=export.tenant,
         status=None if is_preview and export.ok else blocks.status(export.status, TONES),
-        about="Nothing bears this id. Check it, its letter case and the tenant." * (export.status == "no_match"),
+        about="Nothing bears this id. Check it, its letter case and the tenant." if export.status == "no_match" else "",
         blocks=parts,
     )
 

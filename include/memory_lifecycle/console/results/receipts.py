@@ -67,7 +67,7 @@ def page(tenant: str, receipts: Sequence[Receipt], is_preview: bool, again: Offe
         ]
         parts.append(blocks.listing("", ["User", "Receipt", "Status", "What"], rows, "No erasure is open."))
     for number, receipt in enumerate(receipts[:IN_FULL], 1):
-        parts += _whole(receipt, f"User {number}: " * (len(receipts) > 1), is_preview)
+        parts += _whole(receipt, f"User {number}: " if len(receipts) > 1 else "", is_preview)
     leftovers = list({left.id: left for receipt in receipts for left in receipt.leftovers}.values())
     if leftovers and again:
         parts.append(decide(tenant, leftovers, again, {"include": "It is theirs: erase it.", "dismiss": "It stays."}))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 from memory_lifecycle.analysis.audit.attest import Attestation
 from memory_lifecycle.analysis.audit.nights import spans
@@ -32,7 +33,7 @@ def attestation(found: Attestation) -> Page:
     removals = {
         "By reason": counted(found.removals),
         "The latest": f"{late.days:g} days after its TTL ended ({late.record_id})" if late else "none by a TTL",
-        "Overdue now": counted(found.overdue) + f"; up to {found.most_overdue_days} days" * bool(found.overdue),
+        "Overdue now": counted(found.overdue) + (f"; up to {found.most_overdue_days} days" if found.overdue else ""),
     }
     exceptions = blocks.plural(len(found.exceptions), "exception")
     return Page(
@@ -41,7 +42,7 @@ def attestation(found: Attestation) -> Page:
         status=Cell(exceptions, tone="failed") if found.exceptions else Cell("no exceptions", tone="ok"),
         about=f"Of {found.tenant}, from {found.first} to {found.last}. Issued on {when(found.issued_at)}.",
         blocks=[
-            *[Notes("Exceptions", [*found.exceptions[: blocks.MAX_ROWS]], "failed")] * bool(found.exceptions),
+            *_notes("Exceptions", found.exceptions[: blocks.MAX_ROWS], "failed"),
             blocks.facts("Nights", nights),
             blocks.facts("Removals", removals),
             blocks.listing("Holds", ["Hold", "On", "Placed", "Ended"], holds),
@@ -90,7 +91,12 @@ def trial(replay: Replay) -> Page:
             Notes("Advice", [replay.advice], "text"),
             blocks.listing("", ["Policy", *map(str.capitalize, COLUMNS), "Verdict"], rows),
             blocks.facts("The columns", {name.capitalize(): meaning for name, meaning in COLUMNS.items()}),
-            *[Notes("Notes", [*notes])] * bool(notes),
+            *_notes("Notes", notes),
         ],
         report=plots.page(replay),
     )
+
+
+def _notes(title: str, lines: Sequence[str], *tone: Any) -> list[Notes]:
+    """No block where there is nothing to say."""
+    return [Notes(title, [*lines], *tone)] if lines else []

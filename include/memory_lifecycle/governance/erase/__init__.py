@@ -1,11 +1,15 @@
 """The right to erasure: the records and events of a user, or of a whole tenant, and all our copies of them.
 
-The request is registered first, so that nothing brings the user's data back. Then the live store is cleared, without
-waiting for a running night. Last, under the tenant's lease, the whole store is searched and the lake is scrubbed.
+It goes twice through find (`search`), classify (`survey`) and apply. The first pass keeps to the user's own paths and
+does not wait for a running night. The second, under the tenant's lease, searches the whole store, scrubs the lake too,
+and issues the `receipt`. A sweep is that second pass. The request is registered before any change, so
+that nothing brings the user's data back.
 """
 
 import logging
 from collections.abc import Collection, Sequence
+from itertools import compress
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -17,9 +21,10 @@ from memory_lifecycle.changes.journal import DOUBT, writing
 from memory_lifecycle.errors import AwsError, UsageError
 from memory_lifecycle.governance.erase import register
 from memory_lifecycle.governance.erase.receipt import Receipt, issue, receipt
+from memory_lifecycle.governance.erase.register import Subject
 from memory_lifecycle.governance.erase.scrub import scrub
 from memory_lifecycle.governance.erase.store import clear_store, count_erased
-from memory_lifecycle.governance.erase.survey import Subject
+from memory_lifecycle.governance.erase.survey import Grounds, classify
 from memory_lifecycle.governance.search import Found, reachable, search, search_everyone
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import checked_actor
@@ -66,31 +71,40 @@ def _erase(
     include: Collection[str],
     dismiss: Collection[str],
 ) -> list[Receipt]:
-    include, dismiss = ({name.strip() for name in names} for names in (include, dismiss))
-    decided, known = include | dismiss, {erasure.subject: erasure for erasure in tables.erasures.all()}
-    subjects = [register.request(tables, run, a, known.get(register.key_of(tables, a)), bool(decided)) for a in actors]
+    include, dismiss = set(map(str.strip, include)), set(map(str.strip, dismiss))
     with tables.even_without_catalog():
-        memory = reachable(tables, memory)
-        found = _search(tables, memory, subjects, whole=(whole := bool(decided) or not confirm))
+        decided, known = include | dismiss, {erasure.subject: erasure for erasure in tables.erasures.all()}
+        subjects = [
+            register.request(tables, run, a, known.get(register.key_of(tables, a)), bool(decided)) for a in actors
+        ]
+        memory, whole = reachable(tables, memory), bool(decided) or not confirm
+        found = _survey(tables, memory, subjects, whole)
         if not (whole or all(map(_is_someone, subjects, found))):
-            found = _search(tables, memory, subjects, whole=True)
-        register.decide(subjects, include, dismiss)
-        _sort(tables, subjects, found)
+            found = _survey(tables, memory, subjects, whole=True)
+        if decided:  # only a survey says which ids can be decided
+            register.decide(subjects, include, dismiss)
+            _classify(tables, subjects, found)
         if not confirm:
             return _preview(tables, memory, subjects)
         run.require_live()
         tables.enrol()
         for subject in subjects:
             register.enter(tables, run, subject, decided)
-        # An id that nothing bears is not waited for. A sweep still looks, in case the listings were behind.
-        someone = [subject for subject, users in zip(subjects, found, strict=True) if _is_someone(subject, users)]
-        done = {s.actor: _conclude(tables, memory, run, s) for s in subjects if s not in someone}
-        if someone:
-            clear_store(tables, memory, run, someone)
-            log.info("The store is cleared. Waiting for its listings to catch up, and for the tenant's lease.")
-            clock.sleep_until(max(subject.erasure.at for subject in someone) + tables.settings.list_lag)
-            done |= dict(zip((s.actor for s in someone), _finish(tables, memory, run, someone), strict=True))
-    return [done[actor] for actor in actors]
+        receipts = _apply(tables, memory, run, subjects, list(compress(subjects, map(_is_someone, subjects, found))))
+    return [receipts[subject.erasure.id] for subject in subjects]
+
+
+def _apply(
+    tables: Tables, memory: Memory, run: Run, subjects: list[Subject], matched: list[Subject]
+) -> dict[str, Receipt]:
+    """An id that nothing bears is not waited for. A sweep still looks, in case the listings were behind."""
+    receipts = [_conclude(tables, memory, run, subject) for subject in subjects if subject not in matched]
+    if matched:
+        clear_store(tables, memory, run, matched)
+        log.info("The store is cleared. Waiting for its listings to catch up, and for the tenant's lease.")
+        clock.sleep_until(max(subject.erasure.at for subject in matched) + tables.settings.list_lag)
+        receipts += _finish(tables, memory, run, matched)
+    return {receipt.erasure: receipt for receipt in receipts}
 
 
 def sweep(
@@ -110,12 +124,12 @@ def sweep(
                 run.require_live()
                 receipts += _finish(tables, memory, run, subjects)
             else:
-                _search(tables, memory, subjects, whole=not all(subject.erasure.finished for subject in subjects))
+                _survey(tables, memory, subjects, whole=not all(subject.erasure.finished for subject in subjects))
                 receipts += _preview(tables, memory, subjects)
     return receipts
 
 
-def _search(
+def _survey(
     tables: Tables, memory: Memory, subjects: list[Subject], whole: bool, thaw: bool = False
 ) -> list[list[Found]]:
     wide = any(_looks_wide(tables, subject, whole) for subject in subjects)
@@ -124,7 +138,11 @@ def _search(
     else:
         users = [(subject.erasure.subject, subject.actor) for subject in subjects]
         found = [[user] for user in search(tables, memory, users, whole, wide, thaw)]
-    _sort(tables, subjects, found)
+    for subject, own in zip(subjects, found, strict=True):
+        register.extend(subject, own)
+        if not subject.erasure.is_of_everyone:
+            subject.actor = own[0].actor
+    _classify(tables, subjects, found)
     _note_failed_jobs(tables, memory, subjects)
     return found
 
@@ -132,7 +150,7 @@ def _search(
 def _looks_wide(tables: Tables, subject: Subject, whole: bool) -> bool:
     """That takes a listing of the whole memory. Once extraction has ended, the erasure remembers what it found."""
     erasure = subject.erasure
-    if subject.actor or subject.is_request:
+    if subject.actor or subject.decided_until:
         return whole
     return not erasure.searched_until or erasure.searched_until < erasure.at + tables.settings.extraction_lag
 
@@ -143,14 +161,14 @@ def _note_failed_jobs(tables: Tables, memory: Memory, subjects: list[Subject]) -
     except AwsError:
         jobs = None
     for subject in subjects:
-        theirs = {subject.erasure.subject, *subject.erasure.users, *subject.users}
+        theirs = {subject.erasure.subject, *subject.erasure.users, *subject.survey.users}
         subject.failed_jobs = None if jobs is None else [name for name, user in jobs if user in theirs]
 
 
-def _sort(tables: Tables, subjects: list[Subject], found: list[list[Found]]) -> None:
-    holds = Holds(tables, clock.now())
+def _classify(tables: Tables, subjects: list[Subject], found: list[list[Found]]) -> None:
+    grounds = Grounds(tables.settings, tables.scope, Holds(tables, clock.now()))
     for subject, users in zip(subjects, found, strict=True):
-        subject.take_in(tables, users, holds)
+        subject.survey = classify(subject.erasure, users, grounds, subject.survey)
 
 
 def _is_someone(subject: Subject, users: list[Found]) -> bool:
@@ -173,7 +191,7 @@ def _finish(tables: Tables, memory: Memory, run: Run, subjects: list[Subject]) -
         for subject in subjects:
             register.refresh(tables, subject)
             subject.covered_at, subject.listed_up_to = subject.erasure.at, clock.now() - tables.settings.list_lag
-        _search(tables, memory, subjects, whole=not all(subject.erasure.finished for subject in subjects), thaw=True)
+        _survey(tables, memory, subjects, whole=not all(subject.erasure.finished for subject in subjects), thaw=True)
         clear_store(tables, memory, run, subjects)
         count_erased(tables, subjects)
         scrub(tables, memory, subjects, run)
@@ -183,30 +201,32 @@ def _finish(tables: Tables, memory: Memory, run: Run, subjects: list[Subject]) -
 
 
 def _conclude(tables: Tables, memory: Memory, run: Run, subject: Subject) -> Receipt:
-    survey, last_seen_in = subject.survey, tables.catalog().header.region
+    last_seen_in = tables.catalog().header.region
     if tables.scope and not memory.exists and last_seen_in not in (None, memory.region):
-        survey.failures.append(f"the memory was looked for in {memory.region}, but was last seen in {last_seen_in}")
+        wrong_place = f"the memory was looked for in {memory.region}, but was last seen in {last_seen_in}"
+        subject.survey.failures.append(wrong_place)
     with tables.leases.erasing():
         register.refresh(tables, subject)
-        erasure, is_done = subject.erasure, not (survey.held or survey.failures or subject.leftovers)
-        # It stays open if a lost memory or catalog may yet turn up, or if the request has been repeated meanwhile.
-        is_certain = (memory.exists or not tables.scope) and not tables.catalog().is_lost
-        finished = is_done and is_certain and subject.covered_at in (None, erasure.at)
-        lag = DOUBT if erasure.in_doubt else tables.settings.extraction_lag
-        swept = finished and subject.listed_up_to >= erasure.at + lag
-        completed = erasure.completed if erasure.completed and not any(subject.counts.values()) else clock.now()
-        register.save(
-            tables,
-            subject,
-            finished=finished,
-            swept=swept,
-            searched_until=subject.listed_up_to,
-            completed=completed if is_done else None,
-            in_doubt=[] if swept else erasure.in_doubt,
-            contents=[] if is_done else subject.still_to_go,
-        )
-        if subject.erasure.matched:
+        register.save(tables, subject, **_progress(tables, memory, subject))
+        erasure = subject.erasure
+        if erasure.matched:
             tables.outbox.drop(None if erasure.is_of_everyone else [erasure.subject])
-        if is_done:
-            register.audit(tables, run, subject.erasure, "completed" if subject.erasure.matched else "no_match")
+        if erasure.completed:
+            register.audit(tables, run, erasure, "completed" if erasure.matched else "no_match")
         return issue(tables, receipt(tables, memory, subject, is_preview=False))
+
+
+def _progress(tables: Tables, memory: Memory, subject: Subject) -> dict[str, Any]:
+    """The fields of the erasure that say how far it has got."""
+    erasure, survey, searched_until = subject.erasure, subject.survey, subject.listed_up_to
+    progress: dict[str, Any] = {"searched_until": searched_until, "finished": False, "swept": False}
+    if survey.held or survey.failures or subject.leftovers:
+        return progress | {"completed": None, "contents": survey.still_to_go}
+    # It stays open if a lost memory or catalog may yet turn up, or if the request has been repeated meanwhile.
+    is_certain = (memory.exists or not tables.scope) and not tables.catalog().is_lost
+    finished = is_certain and subject.covered_at in (None, erasure.at)
+    lag = DOUBT if erasure.in_doubt else tables.settings.extraction_lag
+    if finished and searched_until >= erasure.at + lag:
+        progress |= {"swept": True, "in_doubt": []}
+    stands = erasure.completed and not any(subject.counts.values())
+    return progress | {"finished": finished, "completed": erasure.completed if stands else clock.now(), "contents": []}

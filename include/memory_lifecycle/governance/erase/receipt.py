@@ -1,5 +1,6 @@
 """What an erasure did, and what it could not do: a document to file. It holds no user id."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 
@@ -7,9 +8,9 @@ from msgspec import Struct, field
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.governance.erase.survey import Subject
+from memory_lifecycle.governance.erase.register import Subject
 from memory_lifecycle.governance.search.found import ELSEWHERE
-from memory_lifecycle.lake.registers import Leftover
+from memory_lifecycle.lake.registers import Erasure, Leftover
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import checked_actor
 from memory_lifecycle.parallel import in_parallel
@@ -64,7 +65,8 @@ def receipt(tables: Tables, memory: Memory, subject: Subject, is_preview: bool) 
         counts={place: counts.get(place, 0) for place in PLACES},
         not_erased=[
             *subject.survey.failures,
-            *_left(tables, memory, subject),
+            *_left(subject),
+            *_not_searched(tables, memory, erasure),
             *_beyond_us(memory, subject),
             *ALWAYS_LEFT,
         ],
@@ -114,35 +116,45 @@ def _status(subject: Subject, is_preview: bool) -> str:
     return "already_erased" if subject.is_repeat or (erasure.follows and not erasure.counts) else "erased"
 
 
-def _left(tables: Tables, memory: Memory, subject: Subject) -> Iterator[str]:
-    survey, memory_id = subject.survey, tables.settings.memory_id
+def _left(subject: Subject) -> Iterator[str]:
+    """What stays of the user's, or of what may be theirs."""
+    erasure, survey = subject.erasure, subject.survey
+    places = Counter(leftover.place for leftover in subject.leftovers)
+    events = sum(leftover.count for leftover in subject.leftovers if leftover.place == "events")
+    counts = {
+        "records may yet be written by a call that went unanswered. Sweeps watch for them for two days.": len(
+            erasure.in_doubt
+        ),
+        **{
+            f"{what} are under a legal hold. The first sweep after it ends erases them.": n
+            for what, n in survey.held.items()
+        },
+        "events stay, since they may be another tenant's or another user's.": events,
+        "records or searches may be this user's, but no template proves them so. If they are, include them; or declare "
+        "theirs in `namespace_templates`, and the next sweep erases them.": places.total()
+        - places["events"]
+        - places[ELSEWHERE],
+        "records lie in a memory or path that is not the tenant's. Delete them there, and dismiss them.": places[
+            ELSEWHERE
+        ],
+        "leftovers were dismissed by a person; `actions` says by whom.": len(erasure.dismissed),
+    }
+    yield from (f"{count} {what}" for what, count in counts.items() if count)
+    if later := ", ".join(f"{count} {what}" for what, count in survey.later.items()):
+        yield f"What has been added since the request stays, until there is a new one: {later}."
+
+
+def _not_searched(tables: Tables, memory: Memory, erasure: Erasure) -> Iterator[str]:
+    memory_id, paths = tables.settings.memory_id, tables.settings.paths
     if not memory.exists:
         yield f"Memory {memory_id} is gone, or no longer this tenant's. Only the lake was cleared."
     if tables.catalog().is_lost:
         yield "The catalog is missing. If it is restored from a backup, the next sweep takes the user out of it."
-    if count := len(subject.erasure.in_doubt):
-        yield f"{count} records may yet be written by a call that went unanswered. Sweeps watch for them for two days."
-    for what, count in survey.held.items():
-        yield f"{count} {what} are under a legal hold. The first sweep after it ends erases them."
-    left = subject.leftovers
-    if count := sum(leftover.count for leftover in left if leftover.place == "events"):
-        yield f"{count} events stay, since they may be another tenant's or another user's."
-    if count := sum(leftover.place not in ("events", ELSEWHERE) for leftover in left):
-        yield (
-            f"{count} records or searches may be this user's, but no template proves them so. "
-            "If they are, include them; or declare theirs in `namespace_templates`, and the next sweep erases them."
-        )
-    if count := sum(leftover.place == ELSEWHERE for leftover in left):
-        yield f"{count} records lie in a memory or path that is not the tenant's. Delete them there, and dismiss them."
-    if count := len(subject.erasure.dismissed):
-        yield f"{count} leftovers were dismissed by a person; `actions` says by whom."
-    if later := ", ".join(f"{count} {what}" for what, count in survey.later.items()):
-        yield f"What has been added since the request stays, until there is a new one: {later}."
     for name in sorted({former.scope.memory_id for former in tables.registration.former} - {memory_id}):
         yield f"Memory {name}, which the tenant had before, was not searched."
-    if subject.erasure.is_of_everyone:
-        if tables.settings.paths != ("/",):
-            yield f"Records outside {' and '.join(tables.settings.paths)} stay. Those with its name are listed."
+    if erasure.is_of_everyone:
+        if paths != ("/",):
+            yield f"Records outside {' and '.join(paths)} stay. Those with its name are listed."
             yield "Events belong to the memory. Those of a user who has no record here cannot be told from others'."
         yield "The memory itself stays, and so does the tenant's name in the audit tables."
     elif not all(template.is_personal for template in memory.strategies.templates):

@@ -3,17 +3,46 @@
 import uuid
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.errors import UsageError
-from memory_lifecycle.governance.erase.survey import Subject
-from memory_lifecycle.lake.registers import EVERYONE, Erasure
+from memory_lifecycle.governance.erase.survey import Survey
+from memory_lifecycle.governance.search.found import Found
+from memory_lifecycle.lake.registers import EVERYONE, Erasure, Leftover
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import RECORD_ID
 from memory_lifecycle.model.run import Run
+
+
+@dataclass
+class Subject:
+    """An erasure while it runs: of one user, or of all that a tenant has."""
+
+    erasure: Erasure
+    actor: str | None = None
+    survey: Survey = field(default_factory=Survey)  # the last one
+    counts: Counter[str] = field(default_factory=Counter)  # erased, by place, and not yet in the erasure's totals
+    failed_jobs: list[str] | None = field(default_factory=list)  # of extraction; None if they cannot be listed
+    is_repeat: bool = False  # it was complete before this request, which has erased nothing so far
+    decided_until: datetime | None = None  # of a new request: no word on events or queries is about any newer
+    covered_at: datetime | None = None  # the erasure's `at` when the last search began
+    listed_up_to: datetime = clock.EPOCH  # that search saw what was written until then
+
+    @property
+    def stranded(self) -> list[Leftover]:
+        return list(dict.fromkeys(self.erasure.stranded + self.survey.stranded))
+
+    @property
+    def leftovers(self) -> list[Leftover]:
+        erasure = self.erasure
+        undecided = [leftover for leftover in self.survey.doubts.values() if leftover.id not in erasure.included]
+        by_id = {leftover.id: leftover for leftover in [*undecided, *erasure.stranded]}
+        return [leftover for name, leftover in by_id.items() if name not in erasure.dismissed]
 
 
 def key_of(tables: Tables, actor: str | None) -> str:
@@ -41,19 +70,30 @@ def request(tables: Tables, run: Run, actor: str | None, earlier: Erasure | None
         erasure = replace(earlier, finished=False, at=now, last_event=now, within=[])
     elif earlier and earlier.matched:
         erasure = replace(erasure, matched=True, dismissed=earlier.dismissed, users=earlier.users, follows=earlier.id)
-    return Subject(erasure, actor, is_repeat=is_repeat, is_request=True, decided_until=(earlier or erasure).last_event)
+    return Subject(erasure, actor, is_repeat=is_repeat, decided_until=(earlier or erasure).last_event)
+
+
+def extend(subject: Subject, found: Sequence[Found]) -> None:
+    """A new request covers every event and query that there is, whatever time it claims."""
+    if decided_until := subject.decided_until:
+        erasure, times = subject.erasure, [time for user in found for time in user.times()]
+        grown = {name for name, at in times if at > decided_until}
+        included, dismissed = (sorted(set(names) - grown) for names in (erasure.included, erasure.dismissed))
+        last = max([erasure.last_event, *(at for _, at in times)])
+        subject.erasure = replace(erasure, last_event=last, included=included, dismissed=dismissed)
+        subject.decided_until = None
 
 
 def decide(subjects: Sequence[Subject], include: Collection[str], dismiss: Collection[str]) -> None:
     """Applies a person's word on leftovers. The last word counts."""
     unknown = {*include, *dismiss}
-    for name in sorted(set(include) & set(dismiss)):
-        raise UsageError(f"{name} is both included and dismissed")
+    if both := set(include) & set(dismiss):
+        raise UsageError(f"{min(both)} is both included and dismissed")
     for subject in subjects:
         erasure, stranded = subject.erasure, [leftover.id for leftover in subject.stranded]
         known = {*subject.survey.doubts, *stranded, *erasure.included, *erasure.dismissed}
-        for name in sorted(set(include).intersection(stranded).difference(erasure.included)):
-            raise UsageError(f"{name} is outside this tenant. Delete it where it lies, and then dismiss it")
+        if outside := set(include).intersection(stranded).difference(erasure.included):
+            raise UsageError(f"{min(outside)} is outside this tenant. Delete it where it lies, and then dismiss it")
         included = (set(erasure.included) | known.intersection(include)) - set(dismiss)
         dismissed = (set(erasure.dismissed) | known.intersection(dismiss)) - set(include)
         subject.erasure = replace(erasure, included=sorted(included), dismissed=sorted(dismissed))
@@ -68,7 +108,7 @@ def decide(subjects: Sequence[Subject], include: Collection[str], dismiss: Colle
 def enter(tables: Tables, run: Run, subject: Subject, decided: Collection[str]) -> None:
     erasure = subject.erasure
     requested = ("at", "last_event", "finished", "swept", "within", "included", "dismissed")
-    contents = sorted({*erasure.contents, *subject.still_to_go})
+    contents = sorted({*erasure.contents, *subject.survey.still_to_go})
     dag_runs = sorted({*erasure.dag_runs, run.id}) if run.is_in_airflow and subject.actor else erasure.dag_runs
     save(tables, subject, contents=contents, dag_runs=dag_runs, **{name: getattr(erasure, name) for name in requested})
     audit(tables, run, erasure, "requested")
@@ -99,8 +139,8 @@ def save(tables: Tables, subject: Subject, **changes: Any) -> None:
         erasure = subject.erasure
         matched = erasure.matched or subject.survey.has_data or any(subject.counts.values())
         totals = dict(Counter(erasure.counts) + subject.counts)
-        users = sorted({*erasure.users, *subject.users})
-        changes["keepers"] = sorted({*erasure.keepers, *subject.keepers})
+        users = sorted({*erasure.users, *subject.survey.users})
+        changes["keepers"] = sorted({*erasure.keepers, *subject.survey.keepers})
         tables.erasures.put(erasure := replace(erasure, matched=matched, counts=totals, users=users, **changes))
     subject.is_repeat &= not any(subject.counts.values())
     subject.erasure, subject.counts = erasure, Counter()

@@ -13,8 +13,8 @@ from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.consolidation.embeddings import Cached
 from memory_lifecycle.governance.erase import register
+from memory_lifecycle.governance.erase.register import Subject
 from memory_lifecycle.governance.erase.store import row
-from memory_lifecycle.governance.erase.survey import Subject
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import tombstone
 from memory_lifecycle.lake.table import Table, among
@@ -87,8 +87,9 @@ class _Places:
         searches = [searches for subject in self._subjects for searches in subject.survey.searches]
         for subject in self._subjects:
             subject.counts["queries"] += sum(len(searches.times) for searches in subject.survey.searches)
-        memories = {reach.scope.memory_id for reach in tables.reaches()}
-        for memory_id in memories if self._run else ():  # what cannot be read goes too
+        if not self._run:
+            return
+        for memory_id in {reach.scope.memory_id for reach in tables.reaches()}:  # what cannot be read goes too
             Queries(tables.lake).erase(memory_id, {s.scope: max(s.times) for s in searches if s.memory_id == memory_id})
 
     def holds(self) -> None:

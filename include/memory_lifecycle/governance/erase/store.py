@@ -9,7 +9,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.governance.erase import register
-from memory_lifecycle.governance.erase.survey import Subject
+from memory_lifecycle.governance.erase.register import Subject
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Authority, DeleteEvents, Remove
 from memory_lifecycle.model.rows import ERASED, Action
@@ -26,7 +26,9 @@ def clear_store(tables: Tables, memory: Memory, run: Run, subjects: Sequence[Sub
     for undone in commit(tables, memory, removals, authority).undone:
         if undone.detail == "legal_hold":  # newer than the search
             subject, entry = takers[str(undone.record_id)]
-            subject.survey.hold_back(entry)
+            subject.survey.records.remove(entry)
+            subject.survey.held["records"] += 1
+            subject.survey.kept.add(entry.content_hash)
     for subject in subjects:
         for actor, events in (survey := subject.survey).events.items():
             outcomes = commit(tables, memory, DeleteEvents(actor, events), authority)

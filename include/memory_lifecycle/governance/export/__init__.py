@@ -24,6 +24,7 @@ from memory_lifecycle.model.changes import Event
 from memory_lifecycle.model.namespaces import checked_actor
 from memory_lifecycle.model.rows import MOVED, Entry
 from memory_lifecycle.model.run import Run
+from memory_lifecycle.rules import applying
 from memory_lifecycle.usage.queries import Queries
 
 __all__ = ["Export", "export"]
@@ -40,17 +41,12 @@ def export(
     with tables.even_without_catalog():
         memory = reachable(tables, memory)
         [found] = search(tables, memory, [(tables.lake.keyed(actor), actor)], whole=True, wide=True, thaw=True)
-        found.has_namesake |= found.had_namesake  # both would have the events erased, but only one may read them
-        doubts = found.doubts()
+        doubts = found.doubts(found.had_namesake)  # both would have the events erased, but only one may read them
         if include - doubts.keys():
             raise UsageError("an id to include is not among those that may be the user's; an export lists them")
         withheld = {name: doubt for name, doubt in doubts.items() if name not in include}
         entries = [entry for entry in found.entries if entry.record_id not in withheld]
-        problems = list(found.unread)
-        if tables.scope and not memory.exists:
-            problems.append(f"memory {tables.settings.memory_id} was not found, so only the lake was searched")
-        if moved := sum(entry.gone_reason == MOVED for entry in entries):
-            problems.append(f"{moved} records were left in a memory or a path that the tenant no longer has")
+        problems = [*found.unread, *_gaps(tables, memory, entries)]
         records, former = _records(tables, found, entries, problems)
         strays = [copy for copy in found.strays if copy.record_id not in withheld]
         document = Export(
@@ -71,11 +67,24 @@ def export(
         if not confirm:
             return document
         tables.enrol()
-    counts = ", ".join(f"{count} {place}" for place, count in document.counts.items() if count)
-    detail = "; ".join(filter(None, [counts, "included " * bool(include) + " ".join(sorted(include))])) or None
-    row = tables.actions.row(run, "export", document.status, subject=found.subject, detail=detail)
-    tables.actions.append(run.date, f"export-{run.slug}-{row.at:%H%M%S%f}", [row])
+    _audit(tables, run, document, found.subject, include)
     return document
+
+
+def _gaps(tables: Tables, memory: Memory, entries: list[Entry]) -> list[str]:
+    moved, is_missing = sum(entry.gone_reason == MOVED for entry in entries), tables.scope and not memory.exists
+    gaps = {
+        f"memory {tables.settings.memory_id} was not found, so only the lake was searched": is_missing,
+        f"{moved} records were left in a memory or a path that the tenant no longer has": moved,
+    }
+    return applying(gaps)
+
+
+def _audit(tables: Tables, run: Run, document: Export, subject: str, included: Collection[str]) -> None:
+    counts = ", ".join(f"{count} {place}" for place, count in document.counts.items() if count)
+    detail = "; ".join(applying({counts: counts, f"included {' '.join(sorted(included))}": included})) or None
+    row = tables.actions.row(run, "export", document.status, subject=subject, detail=detail)
+    tables.actions.append(run.date, f"export-{run.slug}-{row.at:%H%M%S%f}", [row])
 
 
 def _records(

@@ -108,7 +108,8 @@ def _said(content: dict[str, Any]) -> str:
         return json.dumps(part, ensure_ascii=False)
 
     rest = {key: value for key, value in content.items() if key != "payload"}
-    return "\n".join(map(line, [*content.get("payload", []), *[rest] * bool(rest)]))
+    parts = content.get("payload", [])
+    return "\n".join(map(line, [*parts, rest] if rest else parts))
 
 
 _TEMPLATES = jinja2.Environment(

@@ -21,6 +21,7 @@ from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Authority, Create, Remove
 from memory_lifecycle.model.rows import UNMERGED, Record
 from memory_lifecycle.model.run import Run
+from memory_lifecycle.rules import first_applying
 
 __all__ = ["Outcome", "Selection", "restore", "tally"]
 
@@ -55,6 +56,7 @@ def restore(tables: Tables, memory: Memory, run: Run, selection: Selection, conf
         with writing(tables, memory):
             planned, authority = plan(tables, memory, selection), Authority("restore", run, clock.now())
             _bring_back(tables, memory, planned.items, authority, selection)
+            _follow_alike(planned.items)
             if selection.records:
                 _pin(tables, planned.items)
             merged = unedited(tables, memory, planned.merges)
@@ -106,11 +108,14 @@ def _bring_back(tables: Tables, memory: Memory, items: list[Item], authority: Au
             item.settle("no_copy", "its user has been erased")
         else:
             item.settle("failed", copies.unreadable.get(name) or why or "see the run's rows in `actions`")
+
+
+def _follow_alike(items: list[Item]) -> None:
     for item in items:
-        if item.alike and not (successor := item.alike.successor):
-            item.status, item.note = item.alike.status, item.alike.note
+        if item.alike and item.alike.successor:
+            item.successor = item.alike.successor
         elif item.alike:
-            item.successor = successor
+            item.status, item.note = item.alike.status, item.alike.note
 
 
 def _pin(tables: Tables, items: list[Item]) -> None:
@@ -151,7 +156,7 @@ def _of_merges(tables: Tables, planned: Plan, intact: Collection[str], otherwise
         }
         if entry.gone:
             yield Outcome(name, entry.kind, "retired")
-        elif why := next((why for why, applies in objections.items() if applies), None):
+        elif why := first_applying(objections):
             yield Outcome(name, entry.kind, "stays", note=f"a merged record; {why}")
         else:
             yield Outcome(name, entry.kind, otherwise, note="a merged record, whose sources come back")

@@ -1,6 +1,6 @@
 """What a restore would do with each record, going by the catalog and a fresh look at the store."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from memory_lifecycle.aws.memory import Memory
@@ -28,8 +28,12 @@ class Item:
     successor: Entry | None = None  # what stands for it in the store
     alike: "Item | None" = None  # another with the same text, which comes back for both
 
+    @property
+    def is_open(self) -> bool:
+        return self.status == "to_restore"
+
     def settle(self, status: str, note: str | None = None, successor: Entry | None = None) -> None:
-        if self.status == "to_restore":
+        if self.is_open:
             self.status, self.note, self.successor = status, note, successor
 
 
@@ -40,27 +44,37 @@ class Plan:
 
 
 def plan(tables: Tables, memory: Memory, selection: Selection) -> Plan:
-    lineage, named = Lineage(tables.catalog()), {name.strip() for name in selection.records if not selection.by_probe}
-    items = _items(tables, lineage, entries := selected(tables, selection), named)
-    for item in items.values() if selection.actor else ():
-        if item.asked.actor != str(selection.actor).strip():
-            item.settle("withheld", f"it is only possibly this user's{BY_ID_ONLY}")
-    if selection.only_kept:
-        open_ones = {name: item for name, item in items.items() if item.status == "to_restore" and item.last.gone}
-        for name, why in objections.by_policy(tables, [item.last for item in open_ones.values()]).items():
-            open_ones[name].settle("not_kept", why)
-
+    lineage, entries = Lineage(tables.catalog()), selected(tables, selection)
+    named = set() if selection.by_probe else set(map(str.strip, selection.records))
+    asked = _items(tables, lineage, entries, named)
+    _narrow(tables, selection, _open(asked.values()))
     # What stays out undoes no merge, and does not stand in for the record that was made from it.
-    starts = [entry.record_id for entry in entries if items[lineage.latest(entry.record_id)].status == "to_restore"]
-    undo = lineage.undo({*starts, *(name for name in map(lineage.latest, starts) if items[name].last.gone)})
-    wanted = {lineage.latest(name) for name in undo.originals}
-    siblings = [entry for name, entry in undo.originals.items() if lineage.latest(name) not in items]
-    items = {name: item for name, item in items.items() if name in wanted or item.status != "to_restore"}
-    if not (items := items | _items(tables, lineage, siblings, named)):
+    starts = [entry.record_id for entry in entries if asked[lineage.latest(entry.record_id)].is_open]
+    undo = lineage.undo({*starts, *(name for name in map(lineage.latest, starts) if asked[name].last.gone)})
+    wanted = set(map(lineage.latest, undo.originals))
+    siblings = [entry for name, entry in undo.originals.items() if lineage.latest(name) not in asked]
+    items = {name: item for name, item in asked.items() if name in wanted or not item.is_open}
+    items |= _items(tables, lineage, siblings, named)
+    if not items:
         raise UsageError("that is a merged record, and the records that it was made from are back already")
-    _look(tables, memory, [item for item in items.values() if item.status == "to_restore"], named)
+    _settle_live(tables, memory, _open(items.values()))
+    _settle_by_store(tables, memory, _open(items.values()), named)
     merges = {name: [items[lineage.latest(source)] for source in own] for name, own in undo.merges.items()}
     return Plan(list(items.values()), merges)
+
+
+def _open(items: Iterable[Item]) -> list[Item]:
+    return [item for item in items if item.is_open]
+
+
+def _narrow(tables: Tables, selection: Selection, items: list[Item]) -> None:
+    for item in items:
+        if selection.actor and item.asked.actor != selection.actor.strip():
+            item.settle("withheld", f"it is only possibly this user's{BY_ID_ONLY}")
+    if selection.only_kept:
+        gone = {item.last.record_id: item for item in _open(items) if item.last.gone}
+        for name, why in objections.by_policy(tables, [item.last for item in gone.values()]).items():
+            gone[name].settle("not_kept", why)
 
 
 def _items(tables: Tables, lineage: Lineage, entries: Sequence[Entry], named: set[str]) -> dict[str, Item]:
@@ -73,28 +87,33 @@ def _items(tables: Tables, lineage: Lineage, entries: Sequence[Entry], named: se
         copy = next((each for each in reversed(line) if each.archive), earlier.copy if earlier else None)
         items[line[-1].record_id] = Item(entry, line[-1], copy)
 
-    erased, gone = Erased(tables), [item for item in items.values() if item.last.gone]
+    _settle_by_lake(tables, lineage, list(items.values()), named)
+    return items
+
+
+def _settle_by_lake(tables: Tables, lineage: Lineage, items: list[Item], named: set[str]) -> None:
+    erased, gone = Erased(tables), [item for item in items if item.last.gone]
     unwanted = objections.by_people(tables, lineage, [i.last for i in gone if i.asked.record_id not in named])
-    for item in items.values():
+    for item in items:
         if item.last.erased or (item.last.gone and erased.covers(item.last)):
             item.settle("no_copy", "its user has been erased")
         elif not (tables.scope and tables.scope.holds(item.last)):
             item.settle("no_copy", "it came from a memory or a path that this tenant no longer has")
         elif item.last.record_id in unwanted:
-            item.settle("withheld", unwanted[item.last.record_id] + BY_ID_ONLY * bool(item.copy))
+            item.settle("withheld", unwanted[item.last.record_id] + (BY_ID_ONLY if item.copy else ""))
         elif item.last.gone and not item.copy:
             item.settle("no_copy", "no copy was made, or the copy has lapsed")
-    return items
 
 
-def _look(tables: Tables, memory: Memory, items: list[Item], named: set[str]) -> None:
+def _settle_live(tables: Tables, memory: Memory, items: list[Item]) -> None:
     live = [item.last for item in items if not item.last.gone]
     there = {record.record_id: record.content_hash for record in confirmed(tables, memory, live)}
     for item in (item for item in items if item.last.record_id in there):
         is_same = there[item.last.record_id] == item.asked.content_hash
         item.settle("already_restored", None if is_same else "it has been rewritten since", item.last)
 
-    items = [item for item in items if item.status == "to_restore"]
+
+def _settle_by_store(tables: Tables, memory: Memory, items: list[Item], named: set[str]) -> None:
     alike = {record.fingerprint: record for record in twins(tables, memory, [i.copy or i.last for i in items])}
     first: dict[str, Item] = {}
     for item in sorted(items, key=lambda item: item.last.origin, reverse=True):  # the newest has the longest to live

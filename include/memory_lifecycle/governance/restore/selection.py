@@ -54,8 +54,8 @@ def selected(tables: Tables, selection: Selection) -> list[Entry]:
         wanted &= pc.field("gone") >= clock.midnight(selection.since)
     if runs := {name.strip() for name in selection.runs}:
         removals = tables.actions.during(where=REMOVED & among("run_id", runs))
-        for name in sorted(runs.difference(pc.unique(removals["run_id"]).to_pylist())):
-            raise UsageError(f"run {name!r} removed nothing; `restore --list-runs` shows those that did")
+        if idle := runs.difference(pc.unique(removals["run_id"]).to_pylist()):
+            raise UsageError(f"run {min(idle)!r} removed nothing; `restore --list-runs` shows those that did")
         wanted &= among("record_id", removals["record_id"].to_pylist())
     if not (entries := tables.catalog().entries(wanted)):
         raise UsageError("no archived record matches")

@@ -43,8 +43,9 @@ def _search(tables: Tables, memory: Memory, wanted: Wanted, whole: bool, wide: b
     for hold in tables.holds.all():
         if user := wanted.named(hold.actor):
             user.has_holds = True
-    for actor in wanted.ownership.directory.actors if whole and not all(user.actor for user in wanted) else ():
-        wanted.named(actor)
+    if whole and not all(user.actor for user in wanted):
+        for actor in wanted.ownership.directory.actors:
+            wanted.named(actor)
     find_records(tables, memory, wanted, whole)
     if whole:
         find_stray_copies(tables, memory, wanted, thaw)

@@ -67,8 +67,11 @@ class Found:
         found = [(name, event.at) for name, events in self.event_groups() for event in events]
         return found + [(searches.id, at) for searches in self.searches for at in searches.times]
 
-    def doubts(self) -> dict[str, Leftover]:
-        """All that is only possibly theirs, by the id under which a person can decide it."""
+    def doubts(self, has_namesake: bool) -> dict[str, Leftover]:
+        """All that is only possibly theirs, by the id under which a person can decide it.
+
+        `has_namesake`: the caller knows of another person with this id.
+        """
         found = [
             Leftover(
                 e.record_id,
@@ -84,7 +87,7 @@ class Found:
         found += [
             Leftover(name, "events", None, len(events))
             for name, events in self.event_groups()
-            if events and (name != EVENTS or self.has_namesake or self.is_held_elsewhere)
+            if events and (name != EVENTS or has_namesake or self.has_namesake or self.is_held_elsewhere)
         ]
         return {doubt.id: doubt for doubt in found}
 
@@ -109,13 +112,19 @@ class Wanted:
     def claiming(self, owner: Owner, namespace: str) -> list[Found]:
         return [user for user in map(self.named, [owner.actor, *owner.possible(namespace)]) if user]
 
+    def add_entry(self, entry: Entry, listed: Stored | None) -> None:
+        for user in self.claiming(Owner(entry.actor, entry.claimants), entry.namespace):
+            user.entries.append(entry)
+            if listed:
+                user.listed[entry.record_id] = listed
+
     def add_shapes(self, user: Found) -> None:
         """Such as `/notes/{actorId}/*/`. A first segment is shown if it is a plain word and nobody's id."""
         for namespace in {*(e.namespace for e in [*user.entries, *user.strays]), *(s.scope for s in user.searches)}:
             path = normal(namespace).replace(f"/{user.actor}/", "/{actorId}/")
             first = path.split("/")[1]
             is_word = first.isalpha() and first not in self.owners and first not in self.ownership.directory.actors
-            user.shapes[namespace] = self._memory.shape(path, "{actorId}", first * is_word)
+            user.shapes[namespace] = self._memory.shape(path, "{actorId}", first if is_word else "")
 
 
 class Everyone(Wanted):

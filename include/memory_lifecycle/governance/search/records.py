@@ -1,6 +1,6 @@
 """A user's long-term records: in the catalog, in the store and in the archive."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
 import pyarrow as pa
@@ -28,45 +28,52 @@ OWNER_FROM = ["namespace", "strategy_id", "record_type", "actor", "former_owner"
 
 
 def find_records(tables: Tables, memory: Memory, wanted: Wanted, whole: bool) -> None:
-    catalog, ownership, now = tables.catalog(), wanted.ownership, clock.now()
+    catalog, now = tables.catalog(), clock.now()
     entries = {entry.record_id: entry for batch in catalog.batches() for entry in claimed(batch, wanted)}
     entries |= _lost_to_catalog(tables, wanted, whole)
-
-    def is_in_reach(entry: Entry) -> bool:
-        return bool(memory.exists and tables.scope and tables.scope.holds(entry))
-
-    listed = {}
-    for stored in _own_paths(memory, wanted) if _is_enough(catalog, wanted, whole) else listing(memory, catalog):
-        owner = ownership.of(stored.namespace, stored.strategy_id, stored.record_type, None)
-        wanted.owners.add(owner.actor or "")
-        if stored.record_id in entries or wanted.claiming(owner, stored.namespace):
-            listed[stored.record_id] = stored
+    listed = _listed(memory, catalog, wanted, entries, whole)
     removed = _just_removed(tables, {*entries, *listed})
-
     # The catalog is old, and listings omit records, so the store is asked about each that they leave in doubt.
-    doubtful = (None, VANISHED) if whole else (None,)
     unlisted = [entries[name] for name in sorted(entries.keys() - listed.keys() - removed.keys())]
-    unlisted = [entry for entry in unlisted if entry.gone_reason in doubtful and is_in_reach(entry)]
-    for entry, found in zip(unlisted, in_parallel(memory.find, unlisted, 8), strict=True):
+    doubtful = [entry for entry in unlisted if _may_be_there(entry, whole) and _is_in_reach(tables, memory, entry)]
+    for entry, found in zip(doubtful, in_parallel(memory.find, doubtful, 8), strict=True):
         if own := memory.own(found):
             listed[entry.record_id] = own
         else:
             entries[entry.record_id] = replace(entry, gone=entry.gone or now, gone_reason=MOVED if found else VANISHED)
-
     known = catalog.by_id(listed)
     for name, stored in listed.items():
-        entries[name] = _as_listed(
-            describe_record(tables.lake, memory.strategies, stored, now), known.get(name), wanted
-        )
+        record = describe_record(tables.lake, memory.strategies, stored, now)
+        entries[name] = _as_listed(record, known.get(name), wanted)
     for name, entry in entries.items():
-        if action := removed.get(name):
-            entry = replace(entry, gone=action.at, gone_reason=action.reason)
-        elif not (entry.gone or is_in_reach(entry)):
-            entry = replace(entry, gone=now)  # all that the tenant still has of it is in the lake
-        for user in wanted.claiming(Owner(entry.actor, entry.claimants), entry.namespace):
-            user.entries.append(entry)
-            if name in listed:
-                user.listed[name] = listed[name]
+        wanted.add_entry(_as_it_stands(tables, memory, entry, removed.get(name)), listed.get(name))
+
+
+def _listed(memory: Memory, catalog: Catalog, wanted: Wanted, known: Collection[str], whole: bool) -> dict[str, Stored]:
+    records = _own_paths(memory, wanted) if _is_enough(catalog, wanted, whole) else listing(memory, catalog)
+    found = {}
+    for stored in records:
+        owner = wanted.ownership.of(stored.namespace, stored.strategy_id, stored.record_type, None)
+        wanted.owners.add(owner.actor or "")
+        if stored.record_id in known or wanted.claiming(owner, stored.namespace):
+            found[stored.record_id] = stored
+    return found
+
+
+def _may_be_there(entry: Entry, whole: bool) -> bool:
+    return entry.gone_reason is None or (whole and entry.gone_reason == VANISHED)
+
+
+def _is_in_reach(tables: Tables, memory: Memory, entry: Entry) -> bool:
+    return bool(memory.exists and tables.scope and tables.scope.holds(entry))
+
+
+def _as_it_stands(tables: Tables, memory: Memory, entry: Entry, removal: Action | None) -> Entry:
+    if removal:
+        return replace(entry, gone=removal.at, gone_reason=removal.reason)
+    if entry.gone or _is_in_reach(tables, memory, entry):
+        return entry
+    return replace(entry, gone=clock.now())  # all that the tenant still has of it is in the lake
 
 
 def _just_removed(tables: Tables, record_ids: set[str]) -> dict[str | None, Action]:

@@ -1,8 +1,9 @@
 """Frameworks keep a session's state as the events of made-up actors. Which of those are, or may be, a user's?"""
 
 from collections import defaultdict
+from collections.abc import Callable
 
-from memory_lifecycle.aws.directory import keeps_state
+from memory_lifecycle.aws.directory import Directory, keeps_state
 from memory_lifecycle.aws.events import events_in
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.governance.search.found import Found, Wanted
@@ -33,14 +34,20 @@ def _remember(tables: Tables, memory: Memory, wanted: Wanted) -> None:
     """The service drops an emptied session after a day, and with it what tied the state to an erased user."""
     directory, keyed = wanted.ownership.directory, tables.lake.keyed
     users = {user.subject: user for user in wanted}
-    for erasure in (erasure for erasure in tables.erasures.all() if erasure.keepers and not erasure.swept):
-        if user := users.get("" if erasure.is_of_everyone else erasure.subject):
+    for erasure in tables.erasures.all():
+        user = users.get("" if erasure.is_of_everyone else erasure.subject)
+        if user and erasure.keepers and not erasure.swept:
             found = {(event.actor, event.session) for own in users.values() for event in own.doubtful_events}
-            for keeper in (actor for actor in directory.actors if keyed(actor) in erasure.keepers):
-                sessions = (own for own in directory.sessions_of(keeper) if keyed(f"{keeper} {own}") in erasure.keepers)
-                _doubt(user, events_in(memory, {(keeper, session) for session in sessions} - found), set())
+            _doubt(user, events_in(memory, _sessions_among(erasure.keepers, directory, keyed) - found), set())
     for user in users.values():
         user.keepers = {keyed(name) for e in user.doubtful_events for name in (e.actor, f"{e.actor} {e.session}")}
+
+
+def _sessions_among(keepers: list[str], directory: Directory, keyed: Callable[[str], str]) -> set[tuple[str, str]]:
+    actors = (actor for actor in directory.actors if keyed(actor) in keepers)
+    return {
+        (actor, own) for actor in actors for own in directory.sessions_of(actor) if keyed(f"{actor} {own}") in keepers
+    }
 
 
 def _find_under_any_name(memory: Memory, wanted: Wanted, users: dict[str, Found]) -> None:
@@ -64,7 +71,9 @@ def _find_under_any_name(memory: Memory, wanted: Wanted, users: dict[str, Found]
         for session in sorted(sessions):
             named, present = others[keeper], by_session.get(session, set())
             related = named - present if keeps_state(keeper, session) else named | present
-            events = events_in(memory, [(keeper, session)], payloads=True) if related else []
+            if not related:
+                continue
+            events = events_in(memory, [(keeper, session)], payloads=True)
             for actor in related:
                 # The service lists `ana/kid` as a person of their own.
                 is_both = actor in named & present and not keeper.startswith(f"{actor}/")

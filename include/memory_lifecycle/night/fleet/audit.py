@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from itertools import zip_longest
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -18,7 +19,7 @@ from memory_lifecycle.model.rows import RunRow
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.night.audit import failure
 from memory_lifecycle.night.fleet.folder import FleetFolder
-from memory_lifecycle.night.fleet.shard import named
+from memory_lifecycle.rules import some_of
 
 MAX_MESSAGES = 20
 UNFINISHED = "its task stopped before this customer's night had ended"
@@ -78,30 +79,39 @@ def unaudited(fleet: Fleet, run: Run, error: Exception) -> Night:
     return Night(failure(fleet.member("", ""), run, error), {})
 
 
-def _total(fleet: Fleet, run: Run, rows: Mapping[str, RunRow]) -> RunRow:
-    """Counts add up. Coverage is the lowest, and a step's time the longest."""
-    values: dict[str, Any] = {}
+def _sums(rows: Collection[RunRow]) -> dict[str, Any]:
+    """Of each column that counts something."""
+    sums: dict[str, Any] = {}
     for column in msgspec.structs.fields(RunRow):
+        values = map(attrgetter(column.name), rows)
         if column.type is int:
-            values[column.name] = sum(getattr(row, column.name) for row in rows.values())
+            sums[column.name] = sum(values)
         elif column.type == dict[str, int]:
-            values[column.name] = counts = Counter[str]()
-            for row in rows.values():
-                counts.update(getattr(row, column.name))
-    scored, seconds = [row for row in rows.values() if row.decisions], dict[str, float]()
-    for row in rows.values():
+            sums[column.name] = Counter()
+            for counts in values:
+                sums[column.name].update(counts)
+    if acting := [row for row in rows if row.mode != "shadow"]:  # a shadow customer's are meant to stay
+        sums["overdue"] = sum(row.overdue for row in acting)
+    return sums | {"shielding": dict(sums["shielding"].most_common(5))}
+
+
+def _longest(rows: Iterable[RunRow]) -> dict[str, float]:
+    seconds: dict[str, float] = {}
+    for row in rows:
         seconds |= {step: max(took, seconds.get(step, 0)) for step, took in row.seconds.items()}
-    values["shielding"] = dict(values["shielding"].most_common(5))
-    if acting := [row for row in rows.values() if row.mode != "shadow"]:  # a shadow customer's are meant to stay
-        values["overdue"] = sum(row.overdue for row in acting)
-    modes, settings = {row.mode for row in rows.values()}, fleet.member("", "")
+    return seconds
+
+
+def _total(fleet: Fleet, run: Run, rows: Mapping[str, RunRow]) -> RunRow:
+    """Counts add up. Coverage is the lowest, and the mode the boldest."""
+    scored, modes = [row for row in rows.values() if row.decisions], {row.mode for row in rows.values()}
     return RunRow(
-        **values,
+        **_sums(rows.values()),
         run_id=run.id,
         outcome="failed" if any(row.outcome == "failed" for row in rows.values()) else "success",
-        mode=next((mode for mode in ("live", "soft") if mode in modes), "shadow") if modes else fleet.mode,
+        mode=min(modes, key=["live", "soft", "shadow"].index, default=fleet.mode),
         scorer=fleet.scorer,
-        policy_version=settings.policy_version,
+        policy_version=fleet.member("", "").policy_version,
         threshold=fleet.threshold,
         consolidate_below=fleet.consolidate_below,
         started_at=min((row.started_at for row in rows.values()), default=clock.now()),
@@ -113,7 +123,7 @@ def _total(fleet: Fleet, run: Run, rows: Mapping[str, RunRow]) -> RunRow:
         coverage=min((row.coverage for row in scored), default=0.0),
         blind_share=sum(row.blind_share for row in scored) / max(1, len(scored)),
         histogram=[sum(bins) for bins in zip_longest(*(row.histogram for row in rows.values()), fillvalue=0)],
-        seconds=seconds,
+        seconds=_longest(rows.values()),
     )
 
 
@@ -125,6 +135,8 @@ def _grouped(rows: Mapping[str, RunRow], messages: Callable[[RunRow], list[str]]
             kind = re.sub(r"[\w-]*\d[\w,.-]*", "", message.replace(customer_name(name), ""))
             alike[kind].setdefault(name, message)
     found = [
-        f"{next(iter(own.values()))} ({named(list(own))})" for own in sorted(alike.values(), key=len, reverse=True)
+        f"{next(iter(own.values()))} ({some_of(list(own))})" for own in sorted(alike.values(), key=len, reverse=True)
     ]
-    return found[:MAX_MESSAGES] + [f"and {len(found) - MAX_MESSAGES:,} more, in `runs`"] * (len(found) > MAX_MESSAGES)
+    if len(found) > MAX_MESSAGES:
+        found[MAX_MESSAGES:] = [f"and {len(found) - MAX_MESSAGES:,} more, in `runs`"]
+    return found

@@ -9,6 +9,7 @@ from memory_lifecycle.model.run import Run, Spend
 from memory_lifecycle.night.fleet.folder import Choice, Demand, FleetFolder, Roster
 from memory_lifecycle.night.plan import OverLimitError, how_to_approve
 from memory_lifecycle.policy.limits import A_FEW, fleet_ceiling
+from memory_lifecycle.rules import applying
 
 log = logging.getLogger(__name__)
 
@@ -20,35 +21,41 @@ def choose(deployment: Deployment, name: str, run: Run) -> str:
     roster = folder.roster()
     outcomes = folder.outcomes(roster, "score")
     scored = {member: outcome.demand for member, outcome in outcomes.items() if outcome.demand}
-    demands = {member: demand for member, demand in scored.items() if demand.acts}
-    total = _Total(fleet, demands.values())
-
-    # Copies go early only if the number shows that the person was told of them.
-    is_approved = bool(total.needed) and (run.approve or 0) >= (total.backlog if total.early_copies else total.needed)
-    refusal = remark = None
-    if not is_approved and total.is_over:
-        refusal = f"{total}. Nothing was changed. {how_to_approve(name, total.backlog)}"
-    elif not is_approved and (stopping := sum(bool(demand.needed) for demand in demands.values())) > 1:
-        remark = f"{stopping:,} customers are over their own limits, and {total}. {how_to_approve(name, total.backlog)}"
-    elif (everyone := _Total(fleet, scored.values())).is_over and not is_approved:
-        remark = f"outside shadow mode this night would stop: {everyone}"
-
-    room = total.limit - total.spent + ((run.approve or 0) - total.backlog if is_approved else -total.allowed)
-    extra = _for_consolidation(demands, room)
-    allowances = {member: scored[member].removals + extra.get(member, 0) for member in scored if outcomes[member].waits}
-    backlogs = {member: demand.removals + demand.early_copies for member, demand in demands.items()}
-    approvals = {member: backlog for member, backlog in backlogs.items() if backlog and is_approved}
-    remarks, budgets = list(filter(None, [remark])), _budgets(fleet, roster, {m: scored[m] for m in allowances})
+    acting = {member: demand for member, demand in scored.items() if demand.acts}
+    waiting = {member: demand for member, demand in scored.items() if outcomes[member].waits}
+    total = _Total(fleet, acting.values())
+    if total.is_approved_by(approved := run.approve or 0):
+        choice, room = Choice(roster.as_of, approvals=_backlogs(acting)), total.left + approved - total.backlog
+    else:
+        choice, room = _unapproved(name, roster, total, _Total(fleet, scored.values())), total.left - total.allowed
+    extra = _for_consolidation(acting, room)
+    choice.allowances.update({member: demand.removals + extra.get(member, 0) for member, demand in waiting.items()})
     if (distrusting := sum(demand.distrusts_models for demand in scored.values())) >= MAX_DISTRUSTING:
-        remarks.append(
+        choice.remarks.append(
             f"no model is asked for any customer while those of {distrusting:,} are stopped; see `review list`"
         )
-        budgets = []
-    folder.put(Choice(roster.as_of, refusal, allowances, approvals, remarks, budgets))
-    if refusal:
-        raise OverLimitError(refusal)
-    log.info("%s choose: %s", name, line := f"{len(allowances):,} customers have work; {total}")
+    else:
+        choice.budgets.extend(_budgets(fleet, roster, waiting))
+    folder.put(choice)
+    if choice.refusal:
+        raise OverLimitError(choice.refusal)
+    log.info("%s choose: %s", name, line := f"{len(waiting):,} customers have work; {total}")
     return line
+
+
+def _backlogs(demands: Mapping[str, Demand]) -> dict[str, int]:
+    return {member: backlog for member, demand in demands.items() if (backlog := demand.removals + demand.early_copies)}
+
+
+def _unapproved(name: str, roster: Roster, total: "_Total", with_shadows: "_Total") -> Choice:
+    advice = how_to_approve(name, total.backlog)
+    if total.is_over:
+        return Choice(roster.as_of, refusal=f"{total}. Nothing was changed. {advice}")
+    remarks = {
+        f"{total.stopping:,} customers are over their own limits, and {total}. {advice}": total.stopping > 1,
+        f"outside shadow mode this night would stop: {with_shadows}": with_shadows.is_over,
+    }
+    return Choice(roster.as_of, remarks=applying(remarks)[:1])
 
 
 class _Total:
@@ -59,17 +66,21 @@ class _Total:
         self.removals, self.allowed = sum(d.removals for d in demands), sum(d.allowed for d in demands)
         self.early_copies = sum(d.early_copies for d in demands)
         self.limit, self.backlog = fleet_ceiling(fleet, self.records), self.removals + self.early_copies
-        self.is_over = self.allowed > max(0, self.limit - self.spent)
-        beyond = min(self.removals, self.removals + self.spent - self.limit)
+        self.left, self.stopping = self.limit - self.spent, sum(bool(d.needed) for d in demands)
+        self.is_over = self.allowed > max(0, self.left)
+        beyond = min(self.removals, self.removals - self.left)
         self.needed = max(beyond + self.early_copies, sum(d.needed for d in demands))
 
+    def is_approved_by(self, number: int) -> bool:
+        """Copies go early only if the number shows that the person was told of them."""
+        return bool(self.needed) and number >= (self.backlog if self.early_copies else self.needed)
+
     def __str__(self) -> str:
-        return (
-            f"the fleet's plan removes {self.removals:,} of {self.records:,} records"
-            + f" and destroys {self.early_copies:,} archive copies early" * bool(self.early_copies)
-            + f", {'over' if self.is_over else 'with'} a limit of {self.limit:,}"
-            + f", of which this run has used {self.spent:,}" * bool(self.spent)
-        )
+        words = f"the fleet's plan removes {self.removals:,} of {self.records:,} records"
+        if self.early_copies:
+            words += f" and destroys {self.early_copies:,} archive copies early"
+        words += f", {'over' if self.is_over else 'with'} a limit of {self.limit:,}"
+        return f"{words}, of which this run has used {self.spent:,}" if self.spent else words
 
 
 def _for_consolidation(demands: Mapping[str, Demand], room: int) -> dict[str, int]:

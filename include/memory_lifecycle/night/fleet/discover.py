@@ -26,6 +26,7 @@ from memory_lifecycle.model.run import Run
 from memory_lifecycle.night.fleet.folder import FleetFolder, Roster
 from memory_lifecycle.night.run_folder import shared_listing
 from memory_lifecycle.parallel import ahead, batched, in_parallel
+from memory_lifecycle.rules import applying
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +58,7 @@ def discover(deployment: Deployment, name: str, run: Run) -> Roster:
             if member_name(name, key) not in registry.configured
         ]
         roster = replace(
-            roster, members=members, notes=[*roster.notes, *unknown, *["it has no customer"] * (not members)]
+            roster, members=members, notes=[*roster.notes, *unknown, *applying({"it has no customer": not members})]
         )
         folder.put(roster)
     log.info("%s discover: %d customers. %s", name, len(members), "; ".join(roster.notes))

@@ -5,7 +5,7 @@ import hashlib
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
@@ -22,6 +22,7 @@ from memory_lifecycle.model.run import MARGIN, SHARD_TIME, Run, Spend
 from memory_lifecycle.night.audit import failure
 from memory_lifecycle.night.fleet.folder import FleetFolder, Outcome, Stage
 from memory_lifecycle.night.fleet.member import Member
+from memory_lifecycle.rules import some_of
 from memory_lifecycle.usage.accesses import SharedAccesses
 
 log = logging.getLogger(__name__)
@@ -100,10 +101,11 @@ class Shard:
         outcomes, saved_at = progress.outcomes, -float("inf")
         due = [name for name in runs if name not in outcomes or outcomes[name].stopped]
         progress.attempts += 1
+        if progress.attempts % 2 == 0:  # a member that kills its worker must not keep the rest waiting every time
+            due.reverse()
         gc.freeze()  # else each member pays for the collector's walks through Airflow and pandas
         try:
-            # A member that kills its worker must not keep the rest waiting on every attempt.
-            for name in due if progress.attempts % 2 else reversed(due):
+            for name in due:
                 if time.monotonic() > saved_at + SAVE_SECONDS:
                     self._folder.put_progress(stage, self._number, progress)
                     saved_at = time.monotonic()
@@ -115,7 +117,7 @@ class Shard:
                     progress.spent = dict(Counter(progress.spent) + (self._counts() - counts))
         finally:
             self._folder.put_progress(stage, self._number, progress)
-        _raise_failures({name: outcomes[name] for name in due if outcomes[name].stopped})
+        _raise_failures({name: outcomes[name] for name in runs if name in outcomes and outcomes[name].stopped})
         return f"{len(due)} customers, and {len(runs) - len(due)} that an earlier attempt had finished"
 
     def _alone(self, name: str, run: Run, work: Callable[[str, Member], Outcome]) -> Outcome:
@@ -158,8 +160,4 @@ def _raise_failures(failed: Mapping[str, Outcome]) -> None:
         name, first = next(iter(failed.items()))
         cause = first.row.problems[0] if first.row else ""
         is_final = all(outcome.stopped == "refused" for outcome in failed.values())
-        raise (RefusedError if is_final else LifecycleError)(f"{named(list(failed))} failed. {name}: {cause}")
-
-
-def named(names: Sequence[str]) -> str:
-    return ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
+        raise (RefusedError if is_final else LifecycleError)(f"{some_of(list(failed))} failed. {name}: {cause}")

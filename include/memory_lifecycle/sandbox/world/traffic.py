@@ -92,8 +92,10 @@ def agent_calls(memory: Memory, fetched: list[str], now: datetime, random: Rando
 def true_accesses(memory: Memory, calls: list[AgentCall]) -> dict[str, list[datetime]]:
     times = defaultdict[Target, list[datetime]](list)
     for call in calls:
-        for target in [call.target] if call.hits is None else map(Target, call.hits):
-            times[target] += [call.at] * (not call.error)
+        targets = [call.target] if call.hits is None else map(Target, call.hits)
+        for target in targets:
+            if not call.error:
+                times[target].append(call.at)
     scopes = [target for target in times if not target.record_id]
     return {
         record.id: sorted(
