@@ -133,18 +133,16 @@ def test_a_trail_that_cannot_be_listed_does_not_hide_the_holes_in_another(site, 
 
 
 def as_released(site):
-    """The ledger as an earlier release would have left it."""
-    folder = site.lake / "ingest"
-    days = folder.load("days.json", dict)
-    for day in days.values():
-        day["searched"] = [memory for memories in day.pop("searched_in").values() for memory in memories]
-        del day["unread_in"], day["searched_trails"], day["is_retraced"]
-    folder.save("days.json", days)
-    for path in folder.paths("files"):
-        files = folder.load(path, dict)
-        for entry in (files, *files["flawed"].values()):
-            del entry["is_traced"]
-        folder.save(path, files)
+    """The ledger as the first release would have left it."""
+    days = {
+        day: {
+            "listed": known.listed,
+            "unread": sum(known.unread_in.values()),
+            "searched": [memory for memories in known.searched_in.values() for memory in memories],
+        }
+        for day, known in Ledger(site.tables().lake).days.items()
+    }
+    site.lake.save("ingest/days.json", days)
 
 
 def test_an_earlier_ledger_covers_what_it_did_and_no_more(site, ingest):
@@ -170,16 +168,6 @@ def test_an_earlier_ledger_is_read_again_once_for_a_tenant_on_only_some_of_its_t
 
     results = [catch_up(site.deployment, site.run(), recent_days=0) for _ in range(2)]
     assert ([(result.files, result.events) for result in results], covered(site)) == ([(6, 0), (0, 0)], [3, 0])
-
-
-def test_an_earlier_ledgers_bad_file_still_counts_after_its_trail_has_moved(site, ingest):
-    site.files[ABROAD, 2].write_bytes(b"broken")
-    ingest()
-    as_released(site)
-    site.files[ABROAD, 2].unlink()
-    site.trail.rename(site.folder / "moved")
-    site.configure_all(trails=["moved"])
-    assert (ingest().failures, covered(site)) == ([], [2, 2])
 
 
 def test_one_role_serves_a_tenants_memory_and_trail_and_nothing_else(site, bucket, wire, ingest):

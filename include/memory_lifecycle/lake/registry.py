@@ -1,22 +1,18 @@
 """Which memory and paths each tenant's data in the lake came from. A config that says otherwise is refused."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
 from datetime import date, datetime
 from functools import cached_property
 
 import msgspec
 from msgspec import Struct, field
 
-from memory_lifecycle.clock import EPOCH
 from memory_lifecycle.config import Config, Tenant
 from memory_lifecycle.config.fleet import customer_name, fleet_name
 from memory_lifecycle.errors import ConfigError, DamagedError, UsageError
-from memory_lifecycle.lake.audit import Runs
+from memory_lifecycle.lake import upgrade
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.policies import Policies
-from memory_lifecycle.lake.table import Table
-from memory_lifecycle.model.rows import RunRow
 from memory_lifecycle.model.scopes import Former, Scope, ScopeMap
 
 FILE = "private/registry.json"
@@ -225,29 +221,8 @@ class Registry:
         self._forget()
 
     def _derive(self, name: str) -> None:
-        """The first release had no registry, but kept the settings of each run."""
         try:
-            if not (policies := Policies(self.lake.private("policies", name)).all()):
-                return
+            if fields := upgrade.registration(self.lake, name):
+                self._derived[name] = Registration(**fields)
         except DamagedError as error:
             self._damaged[name] = error
-            return
-        last = accepted = ""
-        with suppress(DamagedError):  # its night will name the file
-            runs = Runs(Table(RunRow, self.lake.root / f"runs/tenant={name}")).backwards() if len(policies) > 1 else ()
-            for row in (row for row in runs if row.policy_version in policies):
-                last = last or row.policy_version
-                if not row.failed_steps:
-                    accepted = row.policy_version
-                    break
-        longest = max(policies, key=lambda version: policies[version].archive_days)
-        last, accepted = last or longest, accepted or longest
-        scope = scope_of(policies[last])
-        self._derived[name] = Registration(
-            names=[name],
-            scope=scope,
-            former=[Former(earlier, EPOCH) for earlier in set(map(scope_of, policies.values())) - {scope}],
-            policy_version=last,
-            accepted_version=accepted,
-            archive_days=policies[accepted].archive_days,
-        )

@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import pyarrow.compute as pc
-
 from memory_lifecycle import clock
 from memory_lifecycle.errors import RefusedError
-from memory_lifecycle.lake import catalog
+from memory_lifecycle.lake import catalog, upgrade
 from memory_lifecycle.lake.archive import Archive
 from memory_lifecycle.lake.audit import Actions, Runs
 from memory_lifecycle.lake.chain import Chain
@@ -126,7 +124,9 @@ class Tables:
     def enrol(self, check: bool = True, **accepted: Any) -> None:
         """Before anything is written for the tenant: from now on the config is held to this name and scope."""
         if self.name not in self.registry.stored:
-            self._note_former_memories()
+            if any(former.scope.memory_id != self.settings.memory_id for former in self.registration.former):
+                with self.leases.tenant():
+                    upgrade.note_former_memories(self.catalog(), self.actions, self.policies)
             self.actions.index()
         self.enrolment.update(check, **accepted)
 
@@ -135,14 +135,3 @@ class Tables:
         names = dict.fromkeys(reversed(self.enrolment.opened.names))
         present, *earlier = (self.lake.root / f"{name}/tenant={tenant}" for tenant in names)
         return Table(row, self.memos.over(name, present), earlier)
-
-    def _note_former_memories(self) -> None:
-        """The first release did not say which memory a copy came from, but the policy of its removal does."""
-        memories = {former.scope.memory_id for former in self.enrolment.opened.former}
-        if memories - {self.scope and self.scope.memory_id}:
-            with self.leases.tenant():
-                policies, removals = self.policies.all(), self.actions.where(pc.field("action") == "archive")
-                known = (removal for removal in removals if removal.policy_version in policies)
-                self.catalog().amend(
-                    {str(row.record_id): {"memory_id": policies[row.policy_version].memory_id} for row in known}
-                )

@@ -52,10 +52,7 @@ class History:
         return sum(self._append_day(day.as_py(), _where(accesses, pc.equal(days, day))) for day in kept)
 
     def note_sizes(self) -> None:
-        """Also of the files that a killed run, or the first release, wrote without noting them."""
-        unnoted = [day for day, known in self._ledger.days.items() if known.stored_bytes < 0 and known.searched]
-        # Either only our own listings were logged on such a day, or its files were lost unseen.
-        self._ledger.read_again([day for day in unnoted if day not in self.files], delivered_within=1)
+        """Also of the files that a killed run wrote without noting them."""
         for day in self._bytes.keys() | self._ledger.days:
             self._ledger.day(day).stored_bytes = max(self._bytes[day], self._ledger.day(day).stored_bytes)
 

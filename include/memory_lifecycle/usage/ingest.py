@@ -17,6 +17,7 @@ from memory_lifecycle.errors import DamagedError, LifecycleError, describe
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.layout import Lake
+from memory_lifecycle.lake.upgrade import EVERY_TRAIL
 from memory_lifecycle.model.rows import Access
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.usage import horizon
@@ -82,7 +83,7 @@ def ingest(
     with lake.root.leased("ingest"):
         ledger = Ledger(lake)
         horizon.mend(lake)
-        if lost := set(days).intersection(History(lake, ledger).damaged if rebuild else ()):
+        if lost := set(days).intersection(History(lake, ledger).damaged) if rebuild else set():
             ledger.forget(lost)
         with closing(_Session(lake, ledger, run, _groups(config), retry_set_aside)) as session:
             for route in routes(deployment, [None, *config.all_settings.values()]):
@@ -109,16 +110,8 @@ def catch_up(deployment: Deployment, run: Run, recent_days: int = REDELIVERY_DAY
     longest = max(tenant.prune_days for tenant in config.all_settings.values())
     known = Ledger(deployment.lake).days
     needed = clock.days_between(run.date - (longest + 1) * DAY, run.date - DAY)
-    groups = _groups(config)
-    sources = [*{trail for trails in groups for trail in trails}, *map(log_name, config.usage_logs)]
-    days = {
-        day
-        for day in needed
-        if not is_listed(known, day, sources)
-        or known[day].needs_tracing(groups)
-        or known[day].has_unread(sources)
-        or known[day].stored_bytes < 0
-    }
+    sources = [*{trail for trails in _groups(config) for trail in trails}, *map(log_name, config.usage_logs)]
+    days = {day for day in needed if not is_listed(known, day, sources) or known[day].is_due(sources)}
     if run.is_live:
         days.update(clock.days_between(clock.today() - recent_days * DAY, clock.today()))
     return ingest(deployment, run, sorted(days), rebuild=False, backlog_before=needed[0])
@@ -137,6 +130,7 @@ class _Session:
     ) -> None:
         self._run, self._groups, self._retry_set_aside = run, groups, retry_set_aside
         self._ledger, self.history, self._parser = ledger, History(lake, ledger), TrailReader(lake.keyed)
+        ledger.mend(self.history.files)
         self.history.note_sizes()
         self._horizon = self.history.horizon or date.min
         self._reader = Reader(self._parser.read)
@@ -186,27 +180,25 @@ class _Session:
             return
         began, summary = clock.now(), self._ledger.day(day)
         listed, found = self._list(day)
-        files = self._ledger.files(day) if found or summary.unread else DayFiles()
-        if (retraces := summary.needs_tracing(self._groups)) and not files.is_traced:
-            files.read, files.is_traced = set(), True
+        files = self._ledger.files(day) if found or summary.unread_in else DayFiles()
         unseen = self._out_of_sight(day, summary, listed)
         if jobs := [job for job in found if self._is_due(job, files)]:
             files.owed.update(job.url for job in jobs)
-            summary.note_unread(unseen | self._unread(files))
+            summary.unread_in = dict(unseen | self._unread(files))
             self._ledger.save_days()
             self._ledger.save_files(day, files)
             self._read(day, jobs, files)
-        summary.note_unread(unseen | self._unread(files))
+        summary.unread_in = dict(unseen | self._unread(files))
         summary.listed |= dict.fromkeys(listed, began)
-        summary.is_retraced |= retraces and self._trails <= listed
 
     def _unread(self, files: DayFiles) -> Counter[str]:
         return files.unread_in(self._trails) + Counter({name: files.unread_of(name) for name in self._logs})
 
     def _out_of_sight(self, day: date, summary: Day, listed: set[str]) -> Counter[str]:
         """A source that cannot be listed has the unread files that it had, and one if the day may have brought more."""
-        every = dict.fromkeys([*self._trails, *summary.listed], summary.unread)
-        before = Counter(every if summary.unread_in is None else summary.unread_in)
+        before = Counter(summary.unread_in)
+        if count := before.pop(EVERY_TRAIL, 0):
+            before.update(dict.fromkeys([*self._trails, *summary.listed], count))
         before |= Counter(name for name in self._trails | self._logs if not is_listed(self._ledger.days, day, [name]))
         return Counter({trail: count for trail, count in before.items() if trail not in listed})
 
@@ -240,7 +232,7 @@ class _Session:
                 flaw = files.flawed.get(job.url)
                 failed_in = flaw.failed_in if flaw and flaw.version == job.file.version else []
                 runs = sorted({*failed_in, self._run.id})
-                files.flawed[job.url] = Flaw(job.file.version, runs, job.source.costs_coverage, is_traced=True)
+                files.flawed[job.url] = Flaw(job.file.version, runs, job.source.costs_coverage)
                 self._fail(job.url, parsed)
             if len(pending) >= COMMIT_ROWS or number == len(jobs):
                 self._commit(day, pending.take(), files)
@@ -261,9 +253,9 @@ class _Session:
             log.warning(
                 "%s has %d malformed memory events, so its day is uncovered", job.url, parsed.malformed_memory_events
             )
-            files.flawed[job.url] = Flaw(job.file.version, is_traced=True)
+            files.flawed[job.url] = Flaw(job.file.version)
         elif parsed.causes:  # a usage log, which is read again if it is mended
-            files.flawed[job.url] = Flaw(job.file.version, costs_coverage=False, is_traced=True)
+            files.flawed[job.url] = Flaw(job.file.version, costs_coverage=False)
         else:
             files.flawed.pop(job.url, None)
             files.read.add(job.url)

@@ -4,12 +4,16 @@ from collections import Counter
 from collections.abc import Collection
 from datetime import date, datetime
 from functools import cached_property
+from typing import Any
 
+import msgspec
 from msgspec import Struct, field
 
 from memory_lifecycle import clock
+from memory_lifecycle.lake import upgrade
 from memory_lifecycle.lake.layout import Lake
-from memory_lifecycle.usage.origins import holds, location_of, origin_of
+from memory_lifecycle.lake.upgrade import EVERY_TRAIL
+from memory_lifecycle.usage.origins import holds, origin_of
 
 SET_ASIDE_AFTER = 3
 REDELIVERY_DAYS = 30
@@ -22,7 +26,6 @@ class Flaw(Struct):
     version: str
     failed_in: list[str] = field(default_factory=list)  # run ids
     costs_coverage: bool = True
-    is_traced: bool = False  # an earlier release held a flaw against every trail
 
     @property
     def is_settled(self) -> bool:
@@ -33,27 +36,18 @@ class Flaw(Struct):
 class DayFiles(Struct):
     read: set[str] = field(default_factory=set)
     flawed: dict[str, Flaw] = field(default_factory=dict)
-    is_traced: bool = False  # the searches in every file read are noted by origin
     owed: set[str] = field(default_factory=set)  # known to have been there, and not yet tried
 
     def unread_in(self, trails: Collection[str]) -> Counter[str]:
-        owed = Counter(map(origin_of, self.owed - self.flawed.keys()))
-        return Counter({t: self._flawed_in(t, trails) + sum(owed[o] for o in owed if holds(t, o)) for t in trails})
+        flawed = [url for url, flaw in self.flawed.items() if flaw.costs_coverage]
+        origins = Counter(map(origin_of, [*flawed, *(self.owed - self.flawed.keys())]))
+        return Counter({trail: sum(origins[own] for own in origins if holds(trail, own)) for trail in trails})
 
     def unread_of(self, log: str) -> int:
         """The files of a usage log, by its name, that have not been read whole."""
         return sum(
             url.startswith(f"{log.removeprefix(LOG_PREFIX)}/") and not origin_of(url)
             for url in {*self.owed, *self.flawed}
-        )
-
-    def _flawed_in(self, trail: str, trails: Collection[str]) -> int:
-        """An earlier release's flaw counts against all `trails` if none of their locations has the file."""
-        return sum(
-            holds(trail, origin_of(url))
-            or not (flaw.is_traced or any(holds(location_of(other), origin_of(url)) for other in trails))
-            for url, flaw in self.flawed.items()
-            if flaw.costs_coverage
         )
 
 
@@ -64,29 +58,22 @@ class Unmatched(Struct):
     found: datetime
 
 
-class Day(Struct):
+class Day(Struct, omit_defaults=True):
     listed: dict[str, datetime] = field(default_factory=dict)  # by trail or usage log
-    unread: int = 0  # files seen but not read whole
-    unread_in: dict[str, int] | None = None  # the same by trail or log, which an earlier release did not note
+    unread_in: dict[str, int] = field(default_factory=dict)  # by the same: files seen but not read whole
     searched_in: dict[str, set[str]] = field(default_factory=dict)  # by origin: memories with a List or Retrieve event
     only_ours_in: dict[str, set[str]] = field(default_factory=dict)  # those of them with no other caller's Retrieve
-    searched: set[str] = field(default_factory=set)  # those that an earlier release saw,
-    searched_trails: set[str] = field(default_factory=set)  # in one or other of these
-    is_retraced: bool = False  # the files that it had read were read again
-    stored_bytes: int = -1  # of its partition of `access`, which only ever grows; the first release did not note it
+    is_stale: bool = False  # the next ingest takes its files for unread
+    is_unsized: bool = False  # it does so if `access` lacks the day, whose loss would not show otherwise
+    stored_bytes: int = 0  # of its partition of `access`, which only ever grows
     unmatched: dict[str, Unmatched] = field(default_factory=dict)  # by memory
     matched_bytes: int = -1  # how much was stored when the two were last compared
 
-    def __post_init__(self) -> None:
-        if self.searched and not self.searched_trails:
-            self.searched_trails = {name for name in self.listed if not name.startswith(LOG_PREFIX)} or {"unknown"}
-
     def has_unread(self, trails: Collection[str]) -> bool:
-        return bool(self.unread if self.unread_in is None else any(map(self.unread_in.get, trails)))
+        return EVERY_TRAIL in self.unread_in or any(map(self.unread_in.get, trails))
 
-    def note_unread(self, counts: dict[str, int]) -> None:
-        self.unread_in = {trail: count for trail, count in counts.items() if count}
-        self.unread = sum(self.unread_in.values())
+    def is_due(self, sources: Collection[str]) -> bool:
+        return self.is_stale or self.is_unsized or self.has_unread(sources)
 
     def note_search(self, memory_id: str, origin: str, by_others: bool) -> None:
         searched = self.searched_in.setdefault(origin, set())
@@ -101,19 +88,14 @@ class Day(Struct):
         origins = [origin for origin, memories in self.searched_in.items() if memory_id in memories]
         if by_others:
             origins = [origin for origin in origins if memory_id not in self.only_ours_in.get(origin, ())]
-        return (memory_id in self.searched and self.searched_trails.issubset(trails)) or any(
-            holds(trail, origin) for origin in origins for trail in trails
-        )
-
-    def needs_tracing(self, groups: Collection[Collection[str]]) -> bool:
-        """What an earlier release saw proves nothing to a tenant that rests on only some of its trails."""
-        return not (self.is_retraced or all(map(self.searched_trails.issubset, groups)))
+        return any(origin == trail or holds(trail, origin) for origin in origins for trail in trails)
 
 
 class Ledger:
     def __init__(self, lake: Lake) -> None:
         self._folder = lake.root / "ingest"
-        self.days = self._folder.load("days.json", dict[date, Day]) or {}
+        stored = self._folder.load("days.json", dict[date, dict[str, Any]]) or {}
+        self.days = msgspec.convert({day: upgrade.ledger_day(own) for day, own in stored.items()}, dict[date, Day])
 
     @cached_property
     def beginnings(self) -> dict[str, date]:
@@ -126,10 +108,10 @@ class Ledger:
             self._folder.save("trails.json", self.beginnings)
 
     def day(self, day: date) -> Day:
-        return self.days.setdefault(day, Day(stored_bytes=0))
+        return self.days.setdefault(day, Day())
 
     def files(self, day: date) -> DayFiles:
-        return self._folder.load(f"files/{day}.json", DayFiles) or DayFiles(is_traced=True)
+        return self._folder.load(f"files/{day}.json", DayFiles) or DayFiles()
 
     def save_days(self) -> None:
         self._folder.save("days.json", self.days)
@@ -144,11 +126,22 @@ class Ledger:
                 files = self.files(delivered)
                 failed = {url: flaw for url, flaw in files.flawed.items() if flaw.failed_in}
                 owed = {*files.owed, *files.flawed, *(files.read if are_lost and delivered in days else ())}
-                self.save_files(delivered, DayFiles(flawed=failed, is_traced=True, owed=owed))
+                self.save_files(delivered, DayFiles(flawed=failed, owed=owed))
                 self.days[delivered].listed = {}
+
+    def mend(self, stored: Collection[date]) -> None:
+        """Before an ingest. `stored` are the days that `access` has."""
+        stale = [day for day, known in self.days.items() if known.is_stale]
+        unsized = [day for day, known in self.days.items() if known.is_unsized and day not in stored]
+        self.read_again(stale, delivered_within=0)
+        self.read_again(unsized, delivered_within=1)
+        for known in self.days.values():
+            known.is_stale = known.is_unsized = False
+        if stale or unsized:
+            self.save_days()
 
     def forget(self, days: Collection[date]) -> None:
         """All but their sizes, so that they count as damaged until a rebuild has come to its end."""
         self.read_again(days, REDELIVERY_DAYS, are_lost=True)
-        self.days |= {day: Day(unread=1, stored_bytes=self.day(day).stored_bytes) for day in days}
+        self.days |= {day: Day(unread_in={EVERY_TRAIL: 1}, stored_bytes=self.day(day).stored_bytes) for day in days}
         self.save_days()

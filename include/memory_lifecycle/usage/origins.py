@@ -12,10 +12,6 @@ def origin_of(url: str) -> str:
     return found[1] if (found := IN_ORIGIN.match(url)) else ""
 
 
-def location_of(trail: str) -> str:
-    return found[1] if (found := NARROWED.fullmatch(trail)) else trail
-
-
 @lru_cache(100_000)
 def holds(trail: str, origin: str) -> bool:
     """`trail` is its name in the ledger: the location, then any accounts and regions that it is narrowed to."""

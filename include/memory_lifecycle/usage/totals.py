@@ -98,7 +98,7 @@ class UsageCounter:
     def has_lost_reads(self, first: date, last: date) -> bool:
         """Of those days, has `access` lost one, or was a usage log not read whole?"""
         logged = (self._days[day] for day in clock.days_between(first, last) if day in self._days)
-        is_cut = any(day.unread_in and day.has_unread(self._logs) for day in logged)
+        is_cut = any(day.unread_in.get(log) for day in logged for log in self._logs)
         return is_cut or any(first <= day <= last for day in self.damaged)
 
     def beginning(self, as_of: datetime) -> tuple[datetime, Tallies]:
