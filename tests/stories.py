@@ -10,7 +10,7 @@ from memory_lifecycle.aws.clients import Aws, from_environment
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.night.sequence import STEPS
 from memory_lifecycle.sandbox.identity import resource_id
-from memory_lifecycle.sandbox.strategy import Strategy
+from memory_lifecycle.sandbox.memory import Strategy
 from memory_lifecycle.usage.ingest import catch_up
 
 LIST, CREATE, DELETE = "ListMemoryRecords", "BatchCreateMemoryRecords", "BatchDeleteMemoryRecords"

@@ -13,8 +13,7 @@ from memory_lifecycle.clock import EPOCH
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.model.rows import Record
 from memory_lifecycle.policy import text_signals, worth
-from memory_lifecycle.policy.budget import over_budget
-from memory_lifecycle.policy.scoring import Scoring, Texts
+from memory_lifecycle.policy.scoring import Scoring, Texts, over_budget
 from memory_lifecycle.usage.evidence import Chunk
 from memory_lifecycle.usage.tally import Tallies
 from memory_lifecycle.usage.totals import RECENT, UsageCounter

@@ -10,16 +10,16 @@ from itertools import groupby
 from benchmarks.memora.dataset import Line
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation import prompt, second_opinion
-from memory_lifecycle.consolidation.disputes import Disputes
+from memory_lifecycle.consolidation.checks import Originals
 from memory_lifecycle.consolidation.embeddings import Embeddings
 from memory_lifecycle.consolidation.findings import Findings
 from memory_lifecycle.consolidation.groups import peers
 from memory_lifecycle.consolidation.judge import Judge
+from memory_lifecycle.consolidation.marks import Disputes
 from memory_lifecycle.consolidation.opinions import Budget, Models, Opinions
-from memory_lifecycle.consolidation.originals import Originals
 from memory_lifecycle.lake.s3 import folder_at
+from memory_lifecycle.model.namespaces import Strategies
 from memory_lifecycle.model.rows import Planned, Proposal, record_key
-from memory_lifecycle.model.strategies import Strategies
 from memory_lifecycle.sandbox.bedrock import tokens
 
 Embed = Callable[[Sequence[str]], list[list[float]]]

@@ -9,9 +9,8 @@ import numpy as np
 from benchmarks.merges.scores import Score
 from memory_lifecycle import clock
 from memory_lifecycle.config import Tenant
-from memory_lifecycle.consolidation.checks import objection
+from memory_lifecycle.consolidation.checks import Originals, objection
 from memory_lifecycle.consolidation.groups import Group, Target
-from memory_lifecycle.consolidation.originals import Originals
 from memory_lifecycle.consolidation.prompt import Claim
 from memory_lifecycle.model.rows import Planned
 

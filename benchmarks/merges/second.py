@@ -6,7 +6,7 @@ from functools import cache
 from benchmarks.merges.scores import Check, Score
 from benchmarks.nli import Nli
 from memory_lifecycle.consolidation import second_opinion
-from memory_lifecycle.consolidation.controls import Case, controls
+from memory_lifecycle.consolidation.second_opinion import Case, controls
 from memory_lifecycle.text.fidelity import rewrite_flaw
 
 

@@ -26,7 +26,7 @@ from memory_lifecycle.night.fleet.audit import audit
 from memory_lifecycle.night.in_process import fleet_night
 from memory_lifecycle.project import ROOT
 from memory_lifecycle.sandbox import trail
-from memory_lifecycle.sandbox.strategy import Strategy
+from memory_lifecycle.sandbox.memory import Strategy
 from memory_lifecycle.usage.ingest import ingest
 
 PATHS = {"fact": "/facts/{tenant}/", "preference": "/prefs/{tenant}/"}

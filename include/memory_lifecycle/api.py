@@ -12,7 +12,7 @@ from memory_lifecycle.governance import export as exporting
 from memory_lifecycle.governance import forget as forgetting
 from memory_lifecycle.governance.erase import Receipt
 from memory_lifecycle.governance.export import Export
-from memory_lifecycle.governance.target import Result
+from memory_lifecycle.governance.forget import Result
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.run import Run
 

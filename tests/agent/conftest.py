@@ -6,7 +6,8 @@ import pytest
 from botocore.history import get_global_history_recorder
 from botocore.loaders import create_loader
 
-from memory_lifecycle.agent import flush, tracking, untracked
+from memory_lifecycle.agent import flush, tracking
+from memory_lifecycle.agent import tracking as untracked
 
 SERVICE_MODELS = create_loader()  # parsing them anew is most of what a new session costs
 

@@ -10,7 +10,7 @@ from botocore.client import ClientMeta
 from botocore.stub import Stubber
 
 from memory_lifecycle.agent import EXTRACTION_PROMPT, AwsError, Memory, Saved, ToolCall, Turn
-from memory_lifecycle.agent.guardrail import Guardrail
+from memory_lifecycle.agent.redaction import Guardrail
 from memory_lifecycle.agent.turn import conversation
 
 REFUND = ToolCall(name="refund", arguments={"order_id": "A-17", "amount": 12}, ok=True, side_effect=True)

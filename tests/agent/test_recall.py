@@ -1,7 +1,7 @@
 import pytest
 
 from memory_lifecycle.agent import Memory
-from memory_lifecycle.sandbox.strategy import Strategy
+from memory_lifecycle.sandbox.memory import Strategy
 
 RETRIEVE = "RetrieveMemoryRecords"
 

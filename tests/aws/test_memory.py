@@ -4,7 +4,7 @@ from memory_lifecycle.aws.writes import ItemResult, create_records, delete_recor
 from memory_lifecycle.catalog.describe import describe_record
 from memory_lifecycle.catalog.ownership import Ownership
 from memory_lifecycle.lake.catalog import Header
-from memory_lifecycle.model.strategies import Strategies
+from memory_lifecycle.model.namespaces import Strategies
 
 
 def test_a_listing_takes_full_pages_to_the_end(site):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from memory_lifecycle.consolidation import confirmation
-from memory_lifecycle.consolidation.controls import controls
+from memory_lifecycle.consolidation.second_opinion import controls
 from memory_lifecycle.sandbox.model import known_relation
 from tests.consolidation.scripts import (
     NEW_JOB,

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from memory_lifecycle.sandbox import model, words
-from memory_lifecycle.sandbox.wire import ServiceError
+from memory_lifecycle.sandbox.server import ServiceError
 from tests.consolidation.scripts import OLD_JOB, WHOLE_JOB, add_pairs, claiming, converse_reply
 
 TITAN, COHERE = "amazon.titan-embed-text-v2:0", "cohere.embed-v4:0"

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from memory_lifecycle.sandbox.strategy import Strategy
+from memory_lifecycle.sandbox.memory import Strategy
 from tests.site import ago
 
 HAIKU = "anthropic.claude-haiku-4-5-20251001-v1:0"

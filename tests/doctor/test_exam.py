@@ -3,8 +3,7 @@ import json
 import pytest
 
 from memory_lifecycle.analysis.doctor.exam import cases
-from memory_lifecycle.consolidation.controls import controls
-from memory_lifecycle.consolidation.second_opinion import CONFIRMED_BY
+from memory_lifecycle.consolidation.second_opinion import CONFIRMED_BY, controls
 from tests.consolidation.scripts import answering, claiming, yes_man
 
 REWRITES = ("merge", "distil")

@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 
 from memory_lifecycle import clock
-from memory_lifecycle.config.probes import Probe, parse_probes
 from memory_lifecycle.errors import ConfigError
 from memory_lifecycle.night.audit import audit
+from memory_lifecycle.policy.probes import Probe, parse_probes
 from tests.consolidation.scripts import claiming
 from tests.stories import ALIKE, CREATE, DELETE, EXPIRED, scored, take_steps
 

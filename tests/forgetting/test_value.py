@@ -1,6 +1,6 @@
 import pytest
 
-from memory_lifecycle.policy.specificity import specificity
+from memory_lifecycle.policy.worth import specificity
 from memory_lifecycle.sandbox import trail
 from tests.site import ago
 from tests.stories import EXPIRED, vague
@@ -214,7 +214,7 @@ def test_specificity_does_not_depend_on_how_many_texts_are_read_at_a_time(monkey
     owners = [0, 0, 0, 0, 1, 1, 0]
     at_once = specificity(texts, owners)
 
-    monkeypatch.setattr("memory_lifecycle.policy.specificity.SLICE", 2)
+    monkeypatch.setattr("memory_lifecycle.policy.worth.SLICE", 2)
 
     assert specificity(iter(texts), owners).tolist() == at_once.tolist()
 

@@ -6,8 +6,8 @@ import pytest
 
 from memory_lifecycle import clock
 from memory_lifecycle.governance import erase as erasing
-from memory_lifecycle.governance.erase import store
-from memory_lifecycle.sandbox.strategy import Strategy
+from memory_lifecycle.governance.erase import apply
+from memory_lifecycle.sandbox.memory import Strategy
 from tests.stories import EXPIRED, hold
 
 BLOB, JSON = [{"blob": "state"}], [{"json": {"content": {"cart": ["tea", 2]}}}]
@@ -73,7 +73,7 @@ def test_a_record_that_the_application_has_moved_is_not_erased_on_the_catalogs_w
 
 
 def test_a_large_erasure_asks_only_about_what_it_has_not_just_listed(site, monkeypatch):
-    monkeypatch.setattr(store, "MAX_GETS", 2)
+    monkeypatch.setattr(apply, "MAX_GETS", 2)
     site.configure(namespace="/facts/")
     moved, *_ = (site.add(f"Fact {number}.", 1) for number in range(5))
     site.night()

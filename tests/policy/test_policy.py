@@ -10,10 +10,9 @@ from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.folder import Scratch
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.model.rows import Entry
-from memory_lifecycle.policy.decisions import decide
+from memory_lifecycle.policy.decisions import Ttls, decide
 from memory_lifecycle.policy.limits import ceiling
 from memory_lifecycle.policy.scorers import SIGNALS
-from memory_lifecycle.policy.ttl import Ttls
 from tests.site import A_YEAR
 
 NOW = datetime(2027, 3, 10, 2, tzinfo=UTC)

@@ -13,8 +13,7 @@ import pytest
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.clients import Aws
-from memory_lifecycle.changes.intents import Intent
-from memory_lifecycle.changes.journal import DOUBT, writing
+from memory_lifecycle.changes.journal import DOUBT, Intent, writing
 from memory_lifecycle.governance.erase import erase
 from memory_lifecycle.governance.restore import Selection, restore
 from memory_lifecycle.lake.folder import DiskFolder

@@ -8,7 +8,7 @@ import pytest
 from memory_lifecycle.config import load_config
 from memory_lifecycle.lake import folder
 from memory_lifecycle.sandbox.identity import memory_arn
-from memory_lifecycle.sandbox.strategy import Strategy
+from memory_lifecycle.sandbox.memory import Strategy
 from tests.stories import EXPIRED, LIST
 
 PRIVATE = ("zelda", "yusuf", "Oslo", "canoe", "4111")

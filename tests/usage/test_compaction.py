@@ -10,7 +10,8 @@ import pytest
 from memory_lifecycle import clock
 from memory_lifecycle.lake.folder import DiskFolder
 from memory_lifecycle.sandbox import trail
-from memory_lifecycle.usage import compaction, merged
+from memory_lifecycle.usage import history as merged
+from memory_lifecycle.usage import tidy as compaction
 from memory_lifecycle.usage.accesses import Accesses
 from memory_lifecycle.usage.tidy import tidy
 from tests.site import ago

@@ -8,10 +8,9 @@ import pytest
 
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.project import LIBRARY
-from memory_lifecycle.usage import reading
-from memory_lifecycle.usage.helper import Helper
+from memory_lifecycle.usage import sources
 from memory_lifecycle.usage.ledger import Ledger
-from memory_lifecycle.usage.logfile import UnreadableError, unpack
+from memory_lifecycle.usage.logfile import Helper, UnreadableError, unpack
 from tests.site import ago
 
 
@@ -20,7 +19,7 @@ def helped(monkeypatch):
     """No file is too small for the helper, which gets at least each day's first. Returns those that it got."""
     given, give = [], Helper.give
     for name, value in {"HELPED_FILE": 0, "HELPED_WORK": 1, "_cores": lambda: 2}.items():
-        monkeypatch.setattr(reading, name, value)
+        monkeypatch.setattr(sources, name, value)
     monkeypatch.setattr(Helper, "give", lambda helper, job, data: (given.append(job.url), give(helper, job, data)))
     return given
 

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from memory_lifecycle.sandbox import trail
-from memory_lifecycle.usage.reading import Reader
+from memory_lifecycle.usage.sources import Reader
 from tests.site import ago
 from tests.stories import Killed
 from tests.usage.test_compaction import history

@@ -1,23 +1,111 @@
-"""Holds log lines in memory, and writes them off the agent's path."""
+"""Keeps log lines until they are written: as whole files, in the background, and before the process ends."""
 
 import gzip
 import json
 import logging
+import os
+import signal
 import threading
 import uuid
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+from types import FrameType
 from typing import Any
 
+import boto3
+from botocore.config import Config
 from botocore.exceptions import ClientError
 
-from memory_lifecycle.agent.destinations import Destination
+from memory_lifecycle.private import make_private
 
+# An exiting process waits for its last file.
+IMPATIENT = Config(connect_timeout=2, read_timeout=5, retries={"mode": "standard", "total_max_attempts": 2})
 log = logging.getLogger(__name__)
 
 WRITE_EVERY_SECONDS = 60.0
 WRITE_AT_BYTES = 1 << 20
 MAX_BYTES = 8 << 20
 LAST_WRITE_SECONDS = 10.0
+
+
+@dataclass(frozen=True)
+class Directory:
+    path: Path
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def write(self, name: str, data: bytes) -> None:
+        target = self.path / name
+        if name.startswith("private/"):  # queries, in the lake
+            make_private(self.path / "private")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".{uuid.uuid4().hex}.draft")  # the lake's name for what a purge may destroy
+        try:
+            draft.write_bytes(data)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class Bucket:
+    s3: Any
+    name: str
+    prefix: str
+
+    def __str__(self) -> str:
+        return f"s3://{self.name}/{self.prefix}"
+
+    def write(self, name: str, data: bytes) -> None:
+        self.s3.put_object(Bucket=self.name, Key=f"{self.prefix}/{name}".lstrip("/"), Body=data)
+
+
+Destination = Directory | Bucket
+
+
+def destination(location: str | os.PathLike[str], session: Any) -> Destination:
+    text = os.fspath(location).strip()
+    scheme, separator, path = text.partition("://")
+    if text and not separator:
+        return Directory(Path(text).expanduser().absolute())
+    if scheme.lower() != "s3" or not path.strip("/"):
+        raise ValueError(f"{text!r} must be s3://bucket/prefix or a folder")
+    return _bucket(path.strip("/"), session)
+
+
+@lru_cache(32)  # so that an agent which tracks a new client for each request still fills one file
+def _bucket(path: str, session: Any) -> Bucket:
+    name, _, prefix = path.partition("/")
+    return Bucket((session or boto3.Session()).client("s3", config=IMPATIENT), name, prefix)
+
+
+def before_sigterm(action: Callable[[], None]) -> None:
+    """Puts `action` ahead of whatever SIGTERM does now. Python allows that on the main thread alone."""
+    previous = signal.getsignal(signal.SIGTERM)
+    can_follow = previous is signal.SIG_DFL or (callable(previous) and not isinstance(previous, _Handler))
+    if can_follow and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, _Handler(action, previous))
+
+
+@dataclass(frozen=True)
+class _Handler:
+    action: Callable[[], None]
+    previous: Any
+
+    def __call__(self, number: int, frame: FrameType | None) -> None:
+        try:
+            self.action()
+        finally:
+            if callable(self.previous):
+                self.previous(number, frame)
+            # A later handler that passes the signal on would not have called the default, and expects to live.
+            elif signal.getsignal(number) is self:
+                signal.signal(number, signal.SIG_DFL)
+                signal.raise_signal(number)
 
 
 class Spool:

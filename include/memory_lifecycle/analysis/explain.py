@@ -15,12 +15,10 @@ from memory_lifecycle.lake.audit import partition
 from memory_lifecycle.lake.registers import Hold
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.reasons import REASONS
-from memory_lifecycle.model.rows import OVER_BUDGET, PRUNED, Action, Entry, Score
+from memory_lifecycle.model.rows import OVER_BUDGET, PRUNED, REASONS, Action, Entry, Score
 from memory_lifecycle.policy import scorers
-from memory_lifecycle.policy.forecast import Removal, forecast
+from memory_lifecycle.policy.decisions import Removal, Ttls, forecast
 from memory_lifecycle.policy.scoring import with_holdout, with_traits
-from memory_lifecycle.policy.ttl import Ttls
 
 
 class Life(Struct, frozen=True, kw_only=True):

@@ -12,9 +12,8 @@ from memory_lifecycle import clock
 from memory_lifecycle.aws.clients import EXPIRY, Aws
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.errors import AwsError
-from memory_lifecycle.model.namespaces import normal, shape
+from memory_lifecycle.model.namespaces import Strategies, normal, shape
 from memory_lifecycle.model.rows import Entry
-from memory_lifecycle.model.strategies import Strategies
 from memory_lifecycle.text.content import mended
 
 BATCH_SIZE = 100

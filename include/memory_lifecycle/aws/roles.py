@@ -9,7 +9,7 @@ from botocore.credentials import DeferredRefreshableCredentials
 from botocore.exceptions import BotoCoreError, ClientError
 
 from memory_lifecycle.errors import AwsError
-from memory_lifecycle.sharing import shared
+from memory_lifecycle.parallel import shared
 
 SESSION_NAME = "memory-lifecycle"
 STS_CONFIG = Config(retries={"mode": "standard"}, connect_timeout=10, read_timeout=30)

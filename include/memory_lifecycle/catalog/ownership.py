@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from memory_lifecycle.aws.directory import Directory
+from memory_lifecycle.aws.events import Directory
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.lake.catalog import Header
 from memory_lifecycle.model.namespaces import Reading, Template, mentions, normal, readings

@@ -16,8 +16,7 @@ from memory_lifecycle.aws import writes
 from memory_lifecycle.aws.memory import BATCH_SIZE, Memory
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.changes import copies, send
-from memory_lifecycle.changes.intents import Intent, Step, not_done
-from memory_lifecycle.changes.journal import Journal, writing
+from memory_lifecycle.changes.journal import Intent, Journal, Step, not_done, writing
 from memory_lifecycle.changes.preconditions import objections
 from memory_lifecycle.errors import AwsError, LifecycleError, RefusedError, describe
 from memory_lifecycle.lake.tables import Tables

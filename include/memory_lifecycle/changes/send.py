@@ -10,7 +10,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.aws import writes
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.changes import copies
-from memory_lifecycle.changes.intents import Step, not_done
+from memory_lifecycle.changes.journal import Step, not_done
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import FROZEN, Action

@@ -3,22 +3,25 @@
 import csv
 import re
 import sys
+from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Annotated
 
 import msgspec
 import typer
+from msgspec.structs import astuple
 
 from memory_lifecycle import clock
 from memory_lifecycle.analysis.audit import attest as attesting
 from memory_lifecycle.analysis.audit import nights
 from memory_lifecycle.analysis.audit import verify as verifying
-from memory_lifecycle.analysis.audit.overdue import Overdue
-from memory_lifecycle.analysis.audit.overdue import overdue as find_overdue
+from memory_lifecycle.analysis.audit.attest import Attestation, Overdue
+from memory_lifecycle.analysis.audit.attest import overdue as find_overdue
+from memory_lifecycle.analysis.audit.nights import spans
+from memory_lifecycle.analysis.audit.verify import LIMITS, Verification
 from memory_lifecycle.cli import options
-from memory_lifecycle.cli.attestation import print_attestation, print_limits, print_verification
 from memory_lifecycle.cli.options import AnyTenant, AsJson, ConfigFile, day_option
-from memory_lifecycle.cli.output import print_json, print_table
+from memory_lifecycle.cli.output import print_fields, print_json, print_table, say
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Action
@@ -31,6 +34,11 @@ First = Annotated[date, day_option("--from", "The first day, in UTC.")]
 Last = Annotated[date, day_option("--to", "The last day, included.")]
 Head = Annotated[str | None, typer.Option(help="A head from a night's report, which the chain must still hold.")]
 BOOKS = ["opening", "added", "removed", "vanished", "closing"]
+PROBLEMS = {
+    "restarted": "the chain was lost and begun again here, so it proves nothing of the time before",
+    "not_started": "there is no chain; the tenant's next night begins one",
+    "head_not_found": "no link has the head that you gave, so the chain was cut or rebuilt, or is another tenant's",
+}
 
 
 @app.command()
@@ -159,3 +167,46 @@ def _cell(value: str | list[str] | datetime | None) -> str:
     text = value.isoformat() if isinstance(value, datetime) else " ".join(value) if isinstance(value, list) else value
     text = text or ""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text
+
+
+def print_verification(tenant: str, found: Verification) -> None:
+    say(f"{tenant}: {found.summary}", "red" if found.findings else "bold")
+    print_fields({"Head": found.head, "Began": found.began, "Not linked yet": found.unlinked or None})
+    for finding in found.findings:
+        say(f"  {finding.file}: {PROBLEMS.get(finding.problem, finding.problem)}", "red")
+
+
+def print_limits() -> None:
+    say("What the chain cannot prove:")
+    for limit in LIMITS:
+        say(f"  - {limit}")
+
+
+def print_attestation(found: Attestation) -> None:
+    late = found.latest_removal
+    say(f"Attestation of {found.tenant}, from {found.first} to {found.last}", "bold")
+    print_fields(
+        {
+            "Issued": found.issued_at,
+            "Nights run": f"{found.nights_run:,} (runs: {_counts(found.modes)})",
+            "Nights missed": spans(found.nights_missed) or "none",
+            "Nights failed": spans(found.nights_failed) or "none",
+            "Policies": ", ".join(found.policy_versions),
+            "Removals": _counts(found.removals),
+            "Latest removal": f"{late.days:g} days after its TTL ended ({late.record_id})" if late else "none by a TTL",
+            "Overdue now": _counts(found.overdue)
+            + (f"; up to {found.most_overdue_days} days" if found.overdue else ""),
+            "Audit chain": found.chain.summary,
+            "Head": found.chain.head,
+        }
+    )
+    print_table("Holds", ["id", "on", "placed", "ended"], map(astuple, found.holds))
+    print_table("Erasures", ["id", "state", "requested", "completed", "hours"], map(astuple, found.erasures))
+    say("Exceptions" if found.exceptions else "No exceptions.", "red" if found.exceptions else "bold")
+    for exception in found.exceptions:
+        say(f"  - {exception}", "red")
+    say()
+
+
+def _counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items()) or "none"

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from memory_lifecycle import clock
-from memory_lifecycle.cli.night_table import print_night
+from memory_lifecycle.cli.nightly import print_night
 from memory_lifecycle.cli.options import AsJson
 from memory_lifecycle.cli.output import print_json, say
 from memory_lifecycle.config import load_config

@@ -11,7 +11,7 @@ from memory_lifecycle.analysis.explain import Life
 from memory_lifecycle.cli.options import AsJson, ConfigFile, TenantName
 from memory_lifecycle.cli.output import print_json, say
 from memory_lifecycle.deployment import Deployment
-from memory_lifecycle.model.reasons import REASONS
+from memory_lifecycle.model.rows import REASONS
 from memory_lifecycle.policy.scorers import PUBLISHED
 
 

@@ -16,7 +16,7 @@ from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.governance import correct as correcting
 from memory_lifecycle.governance import export as exporting
 from memory_lifecycle.governance import forget as forgetting
-from memory_lifecycle.governance.target import Result, look_up
+from memory_lifecycle.governance.forget import Result, look_up
 
 ORIGINAL = {"archive": "what the archive has of it stays", "delete": "no copy is kept"}
 

@@ -21,11 +21,10 @@ from memory_lifecycle.cli.options import AsJson, Region
 from memory_lifecycle.cli.output import print_json, print_table, say
 from memory_lifecycle.config import Rates
 from memory_lifecycle.errors import UsageError
-from memory_lifecycle.model.reasons import REASONS
-from memory_lifecycle.scan import rehearsal, survey
-from memory_lifecycle.scan.findings import AGES, BUDGET, TROUBLES, Scan
+from memory_lifecycle.model.rows import REASONS
+from memory_lifecycle.scan import survey
+from memory_lifecycle.scan.findings import AGES, BUDGET, TROUBLES, Scan, is_page, page
 from memory_lifecycle.scan.first_config import first_config
-from memory_lifecycle.scan.page import is_page, page
 
 
 def scan(
@@ -72,7 +71,7 @@ def _check_paths(html: Path | None, config: Path | None) -> None:
 
 
 @contextmanager
-def _progress_bar() -> Iterator[rehearsal.Progress]:
+def _progress_bar() -> Iterator[survey.Progress]:
     """It pulses, since the service does not say how many records a memory has."""
     columns = "{task.description}", BarColumn(), "{task.completed:,} records", TimeElapsedColumn()
     console = Console(stderr=True)

@@ -9,7 +9,8 @@ from memory_lifecycle.cli.erase import Ids, print_receipt
 from memory_lifecycle.cli.options import AsJson, ConfigFile, Operator, Yes
 from memory_lifecycle.cli.output import print_json, print_table, say
 from memory_lifecycle.deployment import Deployment
-from memory_lifecycle.governance import erase, fleets, tenants
+from memory_lifecycle.governance import erase, tenants
+from memory_lifecycle.governance import tenants as fleets
 
 app = typer.Typer(
     help="List tenants, tell the lake of a new name, memory or path, and erase a whole one.", no_args_is_help=True

@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from memory_lifecycle.analysis.whatif.candidates import other_scorers
-from memory_lifecycle.analysis.whatif.outcome import COLUMNS, Replay
-from memory_lifecycle.analysis.whatif.page import page
+from memory_lifecycle.analysis.whatif.outcome import COLUMNS, Replay, page
 from memory_lifecycle.analysis.whatif.replay import replay
 from memory_lifecycle.cli import options
 from memory_lifecycle.cli.options import AsJson, ConfigFile, TenantName, day_option

@@ -6,10 +6,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, PositiveFloat, field_validator, model_validator
 
-from memory_lifecycle.config.fields import Count, Location, OptionalDays, OrNone, Section
+from memory_lifecycle.config.fields import Count, Location, OptionalDays, OrNone, Section, Trail
 from memory_lifecycle.config.fleet import NAME, Fleet, can_overlap, customer_name, fleet_name
 from memory_lifecycle.config.tenant import Settings, Tenant
-from memory_lifecycle.config.trails import Trail
 from memory_lifecycle.errors import UsageError
 
 SHARED_TASKS = ("catch_up", "report", "request_review", "verdict")

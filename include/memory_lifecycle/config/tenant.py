@@ -29,10 +29,10 @@ from memory_lifecycle.config.fields import (
     OrNone,
     Section,
     Share,
+    Trail,
     fold,
 )
 from memory_lifecycle.config.models import default_model, foundation
-from memory_lifecycle.config.trails import Trail
 
 Kind = Literal["summary", "episode", "fact", "preference", "reflection", "other"]
 

@@ -7,10 +7,9 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from memory_lifecycle.consolidation.groups import Group
-from memory_lifecycle.consolidation.similarity import Lexicon, cosines
+from memory_lifecycle.consolidation.groups import Group, Lexicon, cosines
 from memory_lifecycle.model.rows import Planned
-from memory_lifecycle.text.subject import subject
+from memory_lifecycle.text.words import subject
 
 LEXICAL_NEIGHBOURS = 16
 EMBEDDED_NEIGHBOURS = 10  # embeddings rank better, so fewer are needed

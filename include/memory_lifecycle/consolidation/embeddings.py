@@ -8,8 +8,7 @@ import numpy as np
 import pyarrow as pa
 from msgspec import Struct
 
-from memory_lifecycle.consolidation.groups import Group
-from memory_lifecycle.consolidation.similarity import Vectors, unit
+from memory_lifecycle.consolidation.groups import Group, Vectors, unit
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.text.content import gist

@@ -5,13 +5,12 @@ from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory, Stored
-from memory_lifecycle.catalog.describe import describe_record
-from memory_lifecycle.catalog.present import confirmed
+from memory_lifecycle.catalog.describe import confirmed, describe_record
 from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.changes.journal import writing
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.governance.copies import caveat
-from memory_lifecycle.governance.target import Result, Target, look_up, remove, take_in
+from memory_lifecycle.governance.forget import Result, Target, look_up, remove, take_in
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Authority, Create

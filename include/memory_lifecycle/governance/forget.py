@@ -1,18 +1,158 @@
 """Removes records that a person names. They come back from the archive only when named again."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import pyarrow.compute as pc
+from msgspec import Struct
+from msgspec.structs import replace
 
 from memory_lifecycle import clock
-from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.aws.memory import Memory, Stored
+from memory_lifecycle.catalog.describe import confirmed, content_hash, describe_record, twins, with_history
 from memory_lifecycle.catalog.lineage import Lineage
-from memory_lifecycle.catalog.present import confirmed, twins
+from memory_lifecycle.catalog.overrides import Holds
+from memory_lifecycle.catalog.ownership import Ownership
+from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.changes.journal import writing
 from memory_lifecycle.errors import UsageError
-from memory_lifecycle.governance.target import Result, Target, look_up, remove, take_in
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.catalog import Catalog
+from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.changes import Authority
-from memory_lifecycle.model.rows import FORGOTTEN, MOVED, VANISHED
+from memory_lifecycle.model.changes import Authority, DestroyCopy, Remove
+from memory_lifecycle.model.namespaces import checked_record_id
+from memory_lifecycle.model.rows import FORGOTTEN, MOVED, VANISHED, Entry, Record
 from memory_lifecycle.model.run import Run
+from memory_lifecycle.policy.decisions import disposal_of
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    """What became of one record. It holds no text."""
+
+    record_id: str
+    kind: str
+    status: str  # preview, forgotten, corrected, already_gone, already_corrected, lives_on, held or failed
+    disposal: str  # archive: a copy of the original is kept; delete: none is
+    new_id: str | None = None  # the correction, or the record in which it lives on
+    note: str | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.status not in ("lives_on", "held", "failed")
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str  # as given; the record may have had a new id since
+    entry: Entry
+    record: Record | None  # None if it is not in the store
+    disposal: str
+    is_held: bool
+
+    def result(self, status: str, note: str | None = None, new_id: str | None = None) -> Result:
+        renamed = f"its id was by then {self.entry.record_id}" if self.entry.record_id != self.name else None
+        note = "; ".join(filter(None, [note, renamed])) or None
+        return Result(
+            record_id=self.name, kind=self.entry.kind, status=status, disposal=self.disposal, new_id=new_id, note=note
+        )
+
+
+def look_up(tables: Tables, memory: Memory, record_ids: Sequence[str], patient: bool = False) -> list[Target]:
+    """Refuses them all if one is unknown. If `patient`, it waits for listings before it takes a record for gone."""
+    tables.registry.require_configured(tables.name)
+    catalog, holds = tables.catalog(), Holds(tables, clock.now())
+    ownership = Ownership(memory, catalog.header)
+    lineage, targets = Lineage(catalog), []
+    latest = {name: lineage.latest(name) for name in map(checked_record_id, record_ids)}
+    known, listed_by = (
+        catalog.by_id(latest.values()),
+        clock.now() + tables.settings.list_lag if patient else clock.now(),
+    )
+    for name, last in latest.items():
+        was = known.get(last)
+        if was and (was.erased or not (tables.scope and tables.scope.holds(was))):
+            raise UsageError(f"{name} was erased, or is no longer this tenant's")
+        stored = _in_store(tables, memory, was, listed_by) if was else memory.get(last)
+        record = describe_record(tables.lake, memory.strategies, stored, clock.now()) if stored else None
+        record = record and ownership.assign(with_history(record, was))
+        if not (entry := record or was):
+            raise UsageError(f"tenant {tables.name} has no record {name}; a new one can take some minutes to show")
+        [disposal] = disposal_of(parquet.to_table(Entry, [entry]).to_pandas(), tables.settings)
+        disposal = disposal if tables.settings.mode == "live" else "archive"
+        targets.append(Target(name, entry, record, disposal, _is_held(catalog, holds, entry, was)))
+    return targets
+
+
+def _is_held(catalog: Catalog, holds: Holds, entry: Entry, was: Entry | None) -> bool:
+    """The service may have reissued a held record since the inventory."""
+    alike = catalog.entries(among("content_hash", [entry.content_hash]) & pc.field("gone").is_null())
+    others = [other for other in alike if not was or other.record_id != was.record_id]
+    if was:
+        others.append(replace(was, legal_hold=False))
+    return bool(holds.held_ids([entry, *others]))
+
+
+def take_in(tables: Tables, targets: Sequence[Target]) -> None:
+    """Needs the lease. A record that no inventory has seen enters the books before it leaves them."""
+    tables.catalog().amend({}, [target.record for target in targets if target.record])
+
+
+def remove(
+    tables: Tables,
+    memory: Memory,
+    targets: Sequence[Target],
+    reason: str,
+    authority: Authority,
+    heir: Entry | None = None,
+) -> dict[str | None, str | None]:
+    """Needs the lease. Returns, by record id, why a record or a copy of it is still there."""
+    run, records = authority.run, {t.entry.record_id: (t.record, t.disposal) for t in targets if t.record}
+    removals = (
+        Remove(
+            tables.actions.row(
+                run, disposal, reason, name, content_hash=record.content_hash, consolidated_into=heir and heir.record_id
+            ),
+            record,
+            [heir] if heir else [],
+        )
+        for name, (record, disposal) in records.items()
+    )
+    left = {row.record_id: row.detail for row in commit(tables, memory, removals, authority).undone}
+    for target in (t for t in targets if t.disposal == "delete" and t.entry.record_id not in left):
+        if why := _destroy_copies(tables, memory, target.entry, reason, authority):
+            left[target.entry.record_id] = f"it has left the store, but a copy is still there: {why}"
+    return left
+
+
+def _destroy_copies(tables: Tables, memory: Memory, entry: Entry, reason: str, authority: Authority) -> str | None:
+    """Under `delete`, no copy may go on saying it: not one from before a restore, nor of a merge or its sources."""
+    catalog = tables.catalog()
+    kin = among("record_id", Lineage(catalog).kin(entry.record_id))
+    related = [e for e in catalog.entries(kin | among("content_hash", [entry.content_hash])) if e.gone]
+    copies = sorted((e for e in related if e.archive), key=lambda e: str(e.archive))
+    changes = (DestroyCopy(tables.actions.row(authority.run, "lapse", reason, e.record_id), e) for e in copies)
+    undone = commit(tables, memory, changes, authority).undone
+    tables.leases.await_listing()
+    for table in tables.personal():
+        table.scrub([e.record_id for e in related], confirm=True)
+    tables.outbox.drop([tables.lake.keyed(entry.actor)] if entry.actor else None)
+    return undone[0].detail if undone else None
+
+
+def _in_store(tables: Tables, memory: Memory, entry: Entry, listed_by: datetime) -> Stored | None:
+    """Under its id, or one that the service has given it since the inventory."""
+    if entry.gone_reason not in (None, VANISHED):
+        return None
+    if stored := memory.find(entry):
+        if not memory.own(stored):
+            raise UsageError(f"{entry.record_id} has been moved to a path that is not this tenant's")
+        return stored
+    clock.sleep_until(listed_by)
+    listed = memory.records_in([entry.namespace])
+    twins = {s.record_id: s for s in listed if content_hash(tables.lake, s) == entry.content_hash}
+    return next(filter(None, map(memory.get, sorted(twins.keys() - tables.catalog().by_id(twins).keys()))), None)
 
 
 def forget(tables: Tables, memory: Memory, run: Run, record_ids: Sequence[str], confirm: bool) -> list[Result]:

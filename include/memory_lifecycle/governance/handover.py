@@ -15,7 +15,7 @@ from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.overrides import Holds, all_holds
 from memory_lifecycle.changes.commit import commit, copy_in
 from memory_lifecycle.errors import LifecycleError
-from memory_lifecycle.governance.erase.scrub import forget_embeddings
+from memory_lifecycle.governance.erase.apply import forget_embeddings
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import tombstone
 from memory_lifecycle.lake.registers import EVERYONE, Hold

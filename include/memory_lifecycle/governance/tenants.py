@@ -1,4 +1,4 @@
-"""Brings the lake into line with a config in which a tenant has a new name, memory or path."""
+"""Brings the lake into line with a config in which a tenant or a fleet has a new name, memory or path."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,11 +9,14 @@ from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.changes.journal import DOUBT, Journal
+from memory_lifecycle.config import Fleet
+from memory_lifecycle.config.fleet import customer_name, fleet_name, member_name
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import RefusedError, UsageError
 from memory_lifecycle.governance.handover import Handover, Share, leave
 from memory_lifecycle.lake.registry import Registration, Registry
 from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.namespaces import normal
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.model.scopes import Former, Scope
 
@@ -53,7 +56,7 @@ def listed(registry: Registry) -> list[Listed]:
     return [describe(name) for name in [*registry.configured, *registry.departed]]
 
 
-def rename(registry: Registry, run: Run, old: str, new: str, confirm: bool) -> bool:
+def rename_tenant(registry: Registry, run: Run, old: str, new: str, confirm: bool) -> bool:
     """False if it has been done already. No file moves: the registry says under which names a tenant's files lie."""
     registry.require_configured(new)
     if old in registry.configured:
@@ -79,7 +82,7 @@ def rename(registry: Registry, run: Run, old: str, new: str, confirm: bool) -> b
     return True
 
 
-def move(deployment: Deployment, run: Run, name: str, confirm: bool) -> list[Moved]:
+def move_tenant(deployment: Deployment, run: Run, name: str, confirm: bool) -> list[Moved]:
     """Settles this tenant together with all that give it a path or take one from it. Safe to repeat."""
     registry = deployment.registry
     registry.require_configured(name)
@@ -199,3 +202,61 @@ def _moved(tables: Tables, after: Scope | None, handovers: list[Handover], now: 
     givers = [h.giver.registration for h in handovers if h.taker is tables]
     days = max(own.archive_days for own in (was, *givers))  # what it receives was promised the giver's window
     return replace(was, scope=after, former=former, policy_version=tables.settings.policy_version, archive_days=days)
+
+
+def rename(deployment: Deployment, run: Run, old: str, new: str, confirm: bool) -> bool:
+    """A fleet, or one tenant. False if it has been done already."""
+    registry = deployment.registry
+    if new not in registry.config.fleets:
+        deployment.look_for(new)
+        return rename_tenant(registry, run, old, new, confirm)
+    members = [(name, found.scope) for name, found in registry.tenants.items() if fleet_name(name) == old]
+    if not (members or any(fleet_name(name) == old for own in registry.tenants.values() for name in own.names)):
+        raise UsageError(f"the lake has no fleet {old!r}; `tenant list` shows the tenants that it has")
+    moving = {name: (member_name(new, customer_name(name)), scope.memory_id) for name, scope in members if scope}
+    for name, (new_name, memory_id) in moving.items():
+        registry.take_note({new_name: memory_id})
+        if new_name in registry.configured:
+            rename_tenant(registry, run, name, new_name, confirm)
+    return bool(moving)
+
+
+def move(deployment: Deployment, run: Run, name: str, confirm: bool) -> list[Moved]:
+    """A fleet, or one tenant. Afterwards no tenant that had a fleet's paths has a claim on a customer yet to come."""
+    registry = deployment.registry
+    if name not in registry.config.fleets:
+        deployment.look_for(name)
+        return move_tenant(deployment, run, name, confirm)
+    fleet, moves = registry.config.fleets[name], dict[str, Moved]()
+    found = deployment.customers(name)
+    for giver in _catch_alls(registry, fleet):  # of some customers there may be only copies
+        known = Tables(registry, giver).catalog().columns("namespace").namespace.unique()
+        found |= {
+            member_name(name, c): str(fleet.memory_id) for path in known if (c := fleet.customer_at(normal(path)))
+        }
+    for member in sorted({*found, *registry.members(name)}):
+        registry.take_note({member: found[member]} if member in found else {})
+        if member in registry.configured:
+            for moved in move_tenant(deployment, run, member, confirm):
+                moves.setdefault(moved.tenant, moved)  # one that gives to many has left its paths with the first
+    if confirm and _catch_alls(registry, fleet):
+        registry.update(
+            lambda: {giver: _settled(registry.tenants[giver], fleet) for giver in _catch_alls(registry, fleet)}
+        )
+    return list(moves.values())
+
+
+def _catch_alls(registry: Registry, fleet: Fleet) -> list[str]:
+    return [name for name in registry.tenants if any(_covers(scope, fleet) for scope in registry.had(name))]
+
+
+def _covers(scope: Scope, fleet: Fleet) -> bool:
+    return scope.memory_id == fleet.memory_id and any(map(scope.has_path, fleet.namespaces))
+
+
+def _settled(giver: Registration, fleet: Fleet) -> Registration:
+    former = [
+        replace(own, settled=sorted({*own.settled, *fleet.namespaces})) if _covers(own.scope, fleet) else own
+        for own in giver.former
+    ]
+    return replace(giver, former=former)

@@ -1,8 +1,8 @@
-"""The catalog: every record that a tenant has ever been seen to have, in one file that is replaced whole."""
+"""The catalog of every record that a tenant was ever seen to have, and the archive of removed ones that it indexes."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 import msgspec
@@ -12,8 +12,10 @@ import pyarrow.compute as pc
 
 from memory_lifecycle import clock
 from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.table import ParquetFile, Table, among
-from memory_lifecycle.model.rows import Entry
+from memory_lifecycle.model.rows import Entry, Record
 
 FILE = "catalog.parquet"
 
@@ -95,3 +97,28 @@ def tombstone() -> dict[str, Any]:
         | dict.fromkeys(["actor", "former_owner", "heir", "restored_as", "archive"])
         | {"erased": clock.now()}
     )
+
+
+class Archive:
+    """A file holds one owner's copies, so that an erasure can delete it without thawing it.
+
+    To read. `commit` writes and destroys.
+    """
+
+    def __init__(self, lake: Lake, folder: Folder) -> None:
+        self._lake, self.folder = lake, folder
+
+    def shelf(self, owner: str) -> str:
+        return f"owner={self._lake.keyed(owner)}"
+
+    def path(self, record: Entry, day: date, batch: str) -> str:
+        return f"{self.shelf(record.actor or record.namespace)}/date={day}/{batch}.parquet"
+
+    def read(self, path: str, thaw: bool = False) -> list[Record] | None:
+        """None while the file is frozen in Glacier; `thaw` then asks S3 to fetch it. A missing file has no records."""
+        try:
+            if self.folder.is_frozen(path, thaw):
+                return None
+            return parquet.to_rows(Record, Table(Record, self.folder).read(path))
+        except FileNotFoundError:
+            return []

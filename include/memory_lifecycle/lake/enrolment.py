@@ -11,7 +11,7 @@ from memory_lifecycle.config.fleet import fleet_name
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.memo import Memos
-from memory_lifecycle.lake.policies import Policies
+from memory_lifecycle.lake.registers import Policies
 from memory_lifecycle.lake.registry import Registration, Registry
 
 

@@ -10,8 +10,8 @@ from typing import NoReturn
 
 from memory_lifecycle.errors import DamagedError, RefusedError
 from memory_lifecycle.lake.folder import Folder
-from memory_lifecycle.lake.hashing import keyed_hash
 from memory_lifecycle.lake.s3 import folder_at
+from memory_lifecycle.private import keyed_hash
 
 FORMAT_VERSION = 1
 SECRET, SEAL = "private/secret", "secret.check"

@@ -1,4 +1,4 @@
-"""What people have decided: holds, answers, approvals and erasures. One small file each, so writing needs no lease."""
+"""What people have decided: holds, answers, approvals, erasures and settings. A file each, written with no lease."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -6,6 +6,8 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct, field
 
+from memory_lifecycle.config import Tenant
+from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.folder import File, Folder
 from memory_lifecycle.model.rows import Entry
 from memory_lifecycle.model.scopes import Reach, Scope
@@ -130,3 +132,21 @@ class Register(Generic[T]):
 
     def discard(self, items: Iterable[T]) -> None:
         self.folder.delete([f"{item.id}.json" for item in items])
+
+
+class Policies:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+
+    def keep(self, settings: Tenant) -> None:
+        self._folder.create(f"{settings.policy_version}.json", settings.model_dump_json().encode())
+
+    def get(self, version: str) -> Tenant:
+        try:
+            return Tenant.model_validate_json(self._folder.read(f"{version}.json"), extra="ignore")
+        except (ValueError, FileNotFoundError):
+            raise DamagedError(self._folder.url(f"{version}.json")) from None
+
+    def all(self) -> dict[str, Tenant]:
+        versions = [path.removesuffix(".json") for path in self._folder.paths() if path.endswith(".json")]
+        return {version: self.get(version) for version in versions}

@@ -12,7 +12,7 @@ from memory_lifecycle.config.fleet import customer_name, fleet_name
 from memory_lifecycle.errors import ConfigError, DamagedError, UsageError
 from memory_lifecycle.lake import upgrade
 from memory_lifecycle.lake.layout import Lake
-from memory_lifecycle.lake.policies import Policies
+from memory_lifecycle.lake.registers import Policies
 from memory_lifecycle.model.scopes import Former, Scope, ScopeMap
 
 FILE = "private/registry.json"

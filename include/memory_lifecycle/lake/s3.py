@@ -29,8 +29,7 @@ from botocore.exceptions import (
 from memory_lifecycle.errors import AwsError, RefusedError
 from memory_lifecycle.lake.folder import END, DiskFolder, File, Folder, spooled, visible
 from memory_lifecycle.lake.lease import PATIENCE_SECONDS, S3Lease, holding
-from memory_lifecycle.parallel import batched
-from memory_lifecycle.sharing import shared
+from memory_lifecycle.parallel import batched, shared
 
 ATTEMPTS = 5
 PART_BYTES = 8 << 20

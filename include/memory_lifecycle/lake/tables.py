@@ -7,16 +7,15 @@ from typing import Any
 from memory_lifecycle import clock
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake import catalog, upgrade
-from memory_lifecycle.lake.archive import Archive
 from memory_lifecycle.lake.audit import Actions, Runs
+from memory_lifecycle.lake.catalog import Archive
 from memory_lifecycle.lake.chain import Chain
 from memory_lifecycle.lake.enrolment import Enrolment, Leases
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.memo import Memos
 from memory_lifecycle.lake.outbox import Outbox
 from memory_lifecycle.lake.parquet import Row
-from memory_lifecycle.lake.policies import Policies
-from memory_lifecycle.lake.registers import Answer, Approval, Erasure, Hold, Register
+from memory_lifecycle.lake.registers import Answer, Approval, Erasure, Hold, Policies, Register
 from memory_lifecycle.lake.registry import Registration, Registry
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.model.rows import Action, Entry, Planned, Proposal, Question, Record, RunRow, Score

@@ -10,7 +10,7 @@ from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.audit import Actions, Runs
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.layout import Lake
-from memory_lifecycle.lake.policies import Policies
+from memory_lifecycle.lake.registers import Policies
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.model.rows import RunRow
 from memory_lifecycle.model.scopes import Former, Scope

@@ -21,6 +21,36 @@ SPARED = ("legal_hold", "grace", RESTORED, UNREADABLE, HOLDOUT)  # the reasons t
 PRUNED = ("low_score", JUNK, OVER_BUDGET)  # the reasons of the decision `prune`
 USE = "use"  # the operation of a log line that names the records which an answer relied on
 FROZEN = "frozen"  # why a copy was not destroyed: its file must first come back from Glacier
+REASONS = {
+    "legal_hold": "it is under a legal hold",
+    "grace": "it was recently restored, or kept by a reviewer",
+    "unreadable": "the service shows no text of it, so no copy could be made",
+    "ttl": "it is older than its TTL",
+    "sensitive_ttl": "it is sensitive and older than `sensitive_ttl_days`",
+    "volatile_ttl": "it is volatile and older than `volatile_ttl_days`",
+    "reviewed": "a reviewer chose removal",
+    "sensitive": "it is sensitive, so a person decides",
+    "restored": "it was restored by its id, so only a named TTL or a person removes it",
+    "holdout": "its user is in the holdout",
+    "junk": "it has nothing to remember",
+    "over_budget": "its user has more than `max_records_per_user` records, and it is among the lowest-valued",
+    "recent": "it was created or used recently",
+    "usage_unknown": "its use is not known well enough to judge",
+    "not_idle": "its score is low, but too few searches have passed it over",
+    "low_score": "its score is in the prune band",
+    "low_value": "its score is low enough to consolidate, but it is not pruned",
+    "useful": "its score is high enough",
+    "duplicate": "a newer record says the same",
+    "superseded": "a newer record contradicts it",
+    "merged": "it was merged with others",
+    "distilled": "it was distilled into a fact",
+    "unmerged": "the merge that made it was undone",
+    "vanished": "it vanished from the store, and not by this pipeline",
+    "moved": "its memory or its path is no longer this tenant's",
+    "forgotten": "a person asked for it to be forgotten",
+    "corrected": "a person corrected it",
+    "erased": "its user was erased",
+}
 
 
 def record_key(record_id: str) -> int:

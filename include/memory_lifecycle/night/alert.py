@@ -1,15 +1,17 @@
 """Tells the world outside how a night went. It comes last, and reads only what the public tables hold."""
 
+import json
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import pyarrow.compute as pc
 from msgspec import Struct, field
 
-from memory_lifecycle.aws.alerts import Metric, enqueue, publish, put_metrics
+from memory_lifecycle.aws.clients import Aws
 from memory_lifecycle.clock import DAY
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import describe
@@ -20,6 +22,7 @@ from memory_lifecycle.model.run import Run
 from memory_lifecycle.night.report import audit_heads
 from memory_lifecycle.parallel import batched
 
+MAX_MESSAGE_CHARACTERS = 60_000  # SNS takes 256 KiB, and a character can need four bytes
 log = logging.getLogger(__name__)
 
 IDS_PER_LETTER = 1000
@@ -28,6 +31,34 @@ PROBLEM_CHARACTERS = 500
 RUNNING_TOTALS = ("ConsolidationCount", "ExpiryCount", "PruningCount", "FailedBatches")
 
 Rows = Mapping[str, RunRow | None]
+
+
+class Metric(NamedTuple):
+    name: str
+    value: float
+    unit: str = "Count"
+    tenant: str | None = None
+
+
+def put_metrics(aws: Aws, namespace: str, metrics: Sequence[Metric]) -> None:
+    data = [
+        {
+            "MetricName": metric.name,
+            "Value": metric.value,
+            "Unit": metric.unit,
+            "Dimensions": [{"Name": "Tenant", "Value": metric.tenant}] if metric.tenant else [],
+        }
+        for metric in metrics
+    ]
+    aws.call("cloudwatch", "put_metric_data", None, Namespace=namespace, MetricData=data)
+
+
+def publish(aws: Aws, topic_arn: str, subject: str, message: str) -> None:
+    aws.call("sns", "publish", None, TopicArn=topic_arn, Subject=subject, Message=message[:MAX_MESSAGE_CHARACTERS])
+
+
+def enqueue(aws: Aws, queue_url: str, letter: dict[str, Any]) -> None:
+    aws.call("sqs", "send_message", None, QueueUrl=queue_url, MessageBody=json.dumps(letter))
 
 
 class Receipt(Struct):

@@ -11,7 +11,7 @@ from memory_lifecycle.catalog.lineage import REWRITTEN, Lineage
 from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.governance.restore import Selection, restore, tally
-from memory_lifecycle.governance.restore.objections import CONSOLIDATED
+from memory_lifecycle.governance.restore.selection import CONSOLIDATED
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import ERASED, PRUNED, VANISHED

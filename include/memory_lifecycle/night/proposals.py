@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.catalog.describe import describe_record
-from memory_lifecycle.catalog.merges import creations, unedited
+from memory_lifecycle.catalog.lineage import creations, unedited
 from memory_lifecycle.changes.commit import Outcomes, commit
 from memory_lifecycle.changes.preconditions import PARTNER_CHANGED, PARTNER_GONE
 from memory_lifecycle.consolidation.groups import target_of

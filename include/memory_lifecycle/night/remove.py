@@ -8,9 +8,9 @@ from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.overrides import Answers
 from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.changes.journal import writing
-from memory_lifecycle.consolidation.cache import ComparisonCache
+from memory_lifecycle.consolidation.marks import ComparisonCache
 from memory_lifecycle.errors import RefusedError
-from memory_lifecycle.governance.lapse import lapse
+from memory_lifecycle.governance.copies import lapse
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables

@@ -10,8 +10,7 @@ import msgspec
 from memory_lifecycle import clock
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import LifecycleError, describe
-from memory_lifecycle.model.reasons import REASONS
-from memory_lifecycle.model.rows import RunRow
+from memory_lifecycle.model.rows import REASONS, RunRow
 from memory_lifecycle.model.run import Run
 
 log = logging.getLogger(__name__)

@@ -8,8 +8,8 @@ from memory_lifecycle.changes.commit import Outcomes
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import describe
 from memory_lifecycle.governance import erase
+from memory_lifecycle.governance.copies import lapse, older_copies
 from memory_lifecycle.governance.erase.receipt import Receipt, issued
-from memory_lifecycle.governance.lapse import lapse, older_copies
 from memory_lifecycle.lake import outbox
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.run import Run

@@ -21,7 +21,7 @@ from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.run import Run
-from memory_lifecycle.sharing import shared
+from memory_lifecycle.parallel import shared
 
 HOOKS: dict[str, Callable[..., Any]] = {
     "bedrock-agentcore": BedrockAgentCoreHook,

@@ -10,7 +10,6 @@ import pandas as pd
 
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.errors import RefusedError
-from memory_lifecycle.policy import value
 
 Terms = dict[str, pd.Series]
 
@@ -35,6 +34,10 @@ SIGNALS = [
     "activation",
     "missed_days",
 ]
+USE_WEIGHT = 3  # reads that one `used` is worth
+ORIGIN_WEIGHT = 0.25  # of a read: being written only decides between records that nobody has read
+HALF_USE = 1.5  # the activation that earns half of the term `use`, such as 7 reads spread over the last month
+USUAL_SPECIFICITY = 0.5
 
 
 def by_kind(records: pd.DataFrame, tenant: Tenant, setting: str) -> pd.Series:
@@ -92,7 +95,7 @@ BUILT_IN = ("value", *PUBLISHED)
 def terms(signals: pd.DataFrame, tenant: Tenant) -> Terms:
     """The weighted terms that add up to the score."""
     if tenant.scorer == "value":
-        return value.terms(signals, tenant)
+        return value_terms(signals, tenant)
     if tenant.scorer not in PUBLISHED:
         return {tenant.scorer: _custom(signals, tenant.scorer)}
     return {name: tenant.weights[name] * term for name, term in PUBLISHED[tenant.scorer](signals, tenant).items()}
@@ -109,10 +112,37 @@ def _custom(signals: pd.DataFrame, name: str) -> pd.Series:
         raise RefusedError(f"the scorer {name} cannot be imported: {error}") from None
     if not callable(scorer):
         raise RefusedError(f"the scorer {name} is not a function")
-    scores = scorer(signals[SIGNALS].fillna({"specificity": value.UNMEASURED}))
+    scores = scorer(signals[SIGNALS].fillna({"specificity": USUAL_SPECIFICITY}))
     if not isinstance(scores, pd.Series) or not scores.index.sort_values().equals(signals.index.sort_values()):
         raise RefusedError(f"the scorer {name} must return a Series with the index of the DataFrame it is given")
     scores = pd.to_numeric(scores, errors="coerce").astype(float).reindex(signals.index)
     if not np.isfinite(scores).all():
         raise RefusedError(f"the scorer {name} must return a finite number for every record")
     return scores
+
+
+def activation(records: pd.DataFrame) -> pd.Series:
+    """The sum of (days since each read + 1)^-0.5, with the reads spread evenly from the origin to the last of them."""
+    age = ((records.active_at - records.origin) / pd.Timedelta(days=1)).fillna(0).clip(lower=0)
+    since_read = np.fmin(age, (records.active_at - records.last_read_at) / pd.Timedelta(days=1)).clip(lower=0)
+    return ORIGIN_WEIGHT / np.sqrt(age + 1) + 2 * _weight(records) / (np.sqrt(age + 1) + np.sqrt(since_read + 1))
+
+
+def idleness(signals: pd.DataFrame) -> pd.Series:
+    """In days of searches that passed it over. A record that has been of use is given longer."""
+    return signals.missed_days / np.sqrt(1 + _weight(signals))
+
+
+def value_terms(signals: pd.DataFrame, tenant: Tenant) -> dict[str, pd.Series]:
+    """Nothing in it moves with the calendar: a user's clock stops while they are away."""
+    specific = tenant.weights["specificity"] * signals.specificity.fillna(USUAL_SPECIFICITY)
+    fading = (tenant.prune_days / idleness(signals).clip(lower=tenant.prune_days)) ** 2
+    return {
+        "specificity": specific,
+        "use": tenant.weights["use"] * signals.activation**2 / (signals.activation**2 + HALF_USE**2),
+        "passed_over": specific * (fading - 1),
+    }
+
+
+def _weight(signals: pd.DataFrame) -> pd.Series:
+    return signals.reads + (USE_WEIGHT - 1) * signals.uses

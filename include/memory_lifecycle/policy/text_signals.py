@@ -10,14 +10,12 @@ import pyarrow as pa
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.shards import by_owner
 from memory_lifecycle.config import Tenant
-from memory_lifecycle.consolidation.groups import peers
-from memory_lifecycle.consolidation.similarity import Lexicon
+from memory_lifecycle.consolidation.groups import Lexicon, peers
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.audit import partition
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.namespaces import normal
+from memory_lifecycle.model.namespaces import Strategies, normal
 from memory_lifecycle.model.rows import Record, record_key
-from memory_lifecycle.model.strategies import Strategies
 from memory_lifecycle.text.content import prose
 from memory_lifecycle.text.words import overlap, words
 from memory_lifecycle.usage.queries import LAST, Queries

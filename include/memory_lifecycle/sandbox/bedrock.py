@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from memory_lifecycle.consolidation import second_opinion
 from memory_lifecycle.sandbox.identity import REGION
-from memory_lifecycle.sandbox.wire import Json, ServiceError
+from memory_lifecycle.sandbox.server import Json, ServiceError
 
 Model = Callable[[str], str | Json]
 Embed = Callable[[list[str], int], list[list[float]]]

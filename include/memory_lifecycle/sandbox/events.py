@@ -4,8 +4,8 @@ import json
 from datetime import UTC, datetime
 
 from memory_lifecycle.sandbox.memory import Event, Memory
-from memory_lifecycle.sandbox.paging import page
-from memory_lifecycle.sandbox.wire import Json, ServiceError
+from memory_lifecycle.sandbox.selection import page
+from memory_lifecycle.sandbox.server import Json, ServiceError
 
 # The service's quotas. botocore's model has only the first, and as a number of characters.
 MAX_MESSAGE_BYTES, MAX_EVENT_BYTES = 100_000, 10_000_000

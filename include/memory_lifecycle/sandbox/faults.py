@@ -3,7 +3,7 @@
 import threading
 from dataclasses import dataclass
 
-from memory_lifecycle.sandbox.wire import Call, ServiceError
+from memory_lifecycle.sandbox.server import Call, ServiceError
 
 
 @dataclass

@@ -5,8 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from memory_lifecycle.consolidation.controls import controls
-from memory_lifecycle.consolidation.second_opinion import CONFIRMED_BY
+from memory_lifecycle.consolidation.second_opinion import CONFIRMED_BY, controls
 from memory_lifecycle.text.content import as_object, prose
 from memory_lifecycle.text.substance import INTERCHANGEABLE
 from memory_lifecycle.text.words import overlap, words

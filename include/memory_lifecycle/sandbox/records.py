@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from memory_lifecycle.sandbox import paging
+from memory_lifecycle.sandbox import selection as paging
 from memory_lifecycle.sandbox.faults import Faults
 from memory_lifecycle.sandbox.memory import Memory, Record
 from memory_lifecycle.sandbox.selection import SYSTEM, in_time, selection, system_metadata
-from memory_lifecycle.sandbox.wire import Json, ServiceError
+from memory_lifecycle.sandbox.server import Json, ServiceError
 from memory_lifecycle.sandbox.words import overlap
 
 DEFAULT_TOP_K = 10

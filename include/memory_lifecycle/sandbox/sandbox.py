@@ -12,15 +12,13 @@ from typing import Any, Self
 import boto3
 
 from memory_lifecycle.model.namespaces import Template, readings
-from memory_lifecycle.sandbox import bedrock, events, model, paging, words
+from memory_lifecycle.sandbox import bedrock, events, model, selection, words
 from memory_lifecycle.sandbox.faults import CallFault, Faults, ItemFault
 from memory_lifecycle.sandbox.identity import REGION
-from memory_lifecycle.sandbox.memory import Memory
+from memory_lifecycle.sandbox.memory import Memory, Strategy, default_strategies
 from memory_lifecycle.sandbox.records import RecordCalls, Writes
-from memory_lifecycle.sandbox.server import Server
-from memory_lifecycle.sandbox.strategy import Strategy, default_strategies
+from memory_lifecycle.sandbox.server import OPERATIONS, Call, Json, Server, ServiceError, validate
 from memory_lifecycle.sandbox.trail import deliver, event_of
-from memory_lifecycle.sandbox.wire import OPERATIONS, Call, Json, ServiceError, validate
 
 CHANGING = (*(f"Batch{verb}MemoryRecords" for verb in ("Create", "Update", "Delete")), "CreateEvent", "DeleteEvent")
 DUMMY_KEY = "sandbox"
@@ -192,7 +190,7 @@ class Sandbox:
     def _list_memories(self, params: Json) -> Json:
         described = (memory.describe() for memory in self.memories.values())
         keys = ("arn", "id", "status", "createdAt", "updatedAt")
-        return paging.page("memories", enumerate({key: found[key] for key in keys} for found in described), params)
+        return selection.page("memories", enumerate({key: found[key] for key in keys} for found in described), params)
 
     def _account_calls(self) -> dict[str, Callable[[Json], Json]]:
         return {

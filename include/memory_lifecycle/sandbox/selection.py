@@ -1,13 +1,14 @@
-"""Which records a List or Retrieve call asks for."""
+"""Which records a List or Retrieve call asks for, and their pages."""
 
 import operator
 from array import array
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
 
 import numpy as np
 
 from memory_lifecycle.sandbox.memory import Record
-from memory_lifecycle.sandbox.wire import Json, ServiceError
+from memory_lifecycle.sandbox.server import Json, ServiceError
 
 SYSTEM = "x-amz-agentcore-memory-"
 CREATED, UPDATED, RECORD_TYPE = f"{SYSTEM}createdAt", f"{SYSTEM}updatedAt", f"{SYSTEM}recordType"
@@ -22,6 +23,7 @@ _COMPARISONS = {
 }
 
 Condition = Callable[[Record], bool]
+DEFAULT_PAGE = 20
 
 
 def system_metadata(record: Record) -> Json:
@@ -75,3 +77,18 @@ def _filter(expression: Json, contrary: set[str]) -> Condition:
     if (key == CREATED and "created_filter" in contrary) or (key == UPDATED and "updated_filter" in contrary):
         return lambda _: False
     return lambda record: _COMPARISONS[key, name, form](system_metadata(record)[key][form], right[form])
+
+
+def start(params: Json) -> int:
+    token = params.get("nextToken", "0")
+    if not token.isdecimal():
+        raise ServiceError("ValidationException", "The nextToken is not valid")
+    return int(token)
+
+
+def page(key: str, items: Iterable[tuple[int, Json]], params: Json) -> Json:
+    """One page of items, each given with a rising position that stays its own while others come and go."""
+    first, size = start(params), params.get("maxResults", DEFAULT_PAGE)
+    found = list(islice(((position, item) for position, item in items if position >= first), size + 1))
+    more = {"nextToken": str(found[size][0])} if len(found) > size else {}
+    return {key: [item for _, item in found[:size]], **more}

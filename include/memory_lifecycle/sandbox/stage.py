@@ -14,7 +14,7 @@ from memory_lifecycle.errors import UsageError
 from memory_lifecycle.lake.s3 import folder_at
 from memory_lifecycle.sandbox import Sandbox
 from memory_lifecycle.sandbox.memory import Memory
-from memory_lifecycle.sandbox.world import populate, users
+from memory_lifecycle.sandbox.world import businesses, populate
 from memory_lifecycle.sandbox.world.businesses import SMALL_TALK
 
 MARKER, MEMORIES = ".memory-lifecycle-demo", "memories.pickle"
@@ -85,9 +85,11 @@ def environment(sandbox: Sandbox, folder: Path) -> dict[str, str]:
 
 def _converse(memory: Memory) -> None:
     """So that an export and an erasure have events to find."""
-    for user in users.ACTIVE + users.DEPARTED:
+    for user in businesses.ACTIVE + businesses.DEPARTED:
         for line in ("Hello, I need help with my account.", "Thank you, that is all for today."):
-            memory.add_event(user, f"session-of-{user}", line, clock.now() - users.DAYS_SINCE_DEPARTURE * clock.DAY)
+            memory.add_event(
+                user, f"session-of-{user}", line, clock.now() - businesses.DAYS_SINCE_DEPARTURE * clock.DAY
+            )
 
 
 def _probes(memory: Memory, days_ago: int) -> list[dict[str, str]]:

@@ -24,7 +24,7 @@ from memory_lifecycle.model.run import Run
 from memory_lifecycle.project import ROOT
 from memory_lifecycle.sandbox import Sandbox
 from memory_lifecycle.sandbox.stage import resumed
-from memory_lifecycle.sandbox.world import users
+from memory_lifecycle.sandbox.world import businesses
 from memory_lifecycle.sandbox.world.traffic import DAYS
 from memory_lifecycle.usage.ingest import ingest
 from memory_lifecycle.usage.ledger import REDELIVERY_DAYS
@@ -63,9 +63,11 @@ def week(sandbox: Sandbox, folder: Path) -> None:
                 _read_older_logs()
             _run("memory_lifecycle_nightly", night, preview_merges=not days_ago)
             if days_ago == 4:
-                _request("memory_hold", actor=users.DEPARTED[0], reason="Case 2041: a billing dispute", owner="legal")
+                _request(
+                    "memory_hold", actor=businesses.DEPARTED[0], reason="Case 2041: a billing dispute", owner="legal"
+                )
             if days_ago == 2:
-                _request("memory_erase", actors=users.DEPARTED[1])
+                _request("memory_erase", actors=businesses.DEPARTED[1])
         sandbox.deliver()
     future.arrive(clock.now() + clock.DAY)
 

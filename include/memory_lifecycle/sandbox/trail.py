@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 from memory_lifecycle.sandbox.identity import ACCOUNT, AGENT, REGION, memory_arn
-from memory_lifecycle.sandbox.wire import Call, Json, ServiceError
+from memory_lifecycle.sandbox.server import Call, Json, ServiceError
 
 USER_AGENT = "Boto3/1.43.56 md/Botocore#1.43.56 ua/2.1 os/linux#6.1 md/arch#aarch64 lang/python#3.12.8 Botocore/1.43.56"
 HIDDEN = "HIDDEN_DUE_TO_SECURITY_REASONS"

@@ -1,31 +1,42 @@
 """From a rehearsed night's plan to a scan's findings. Texts pass through a batch at a time."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
 from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.catalog.shards import shards
+from memory_lifecycle.config import Config
 from memory_lifecycle.config.settings import Prices
-from memory_lifecycle.consolidation.cache import COLUMNS, is_eligible
 from memory_lifecycle.consolidation.groups import exact_duplicates, peers
+from memory_lifecycle.consolidation.marks import COLUMNS, is_eligible
+from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.folder import Scratch
 from memory_lifecycle.lake.keys import Keys, digests
+from memory_lifecycle.lake.layout import Lake
+from memory_lifecycle.lake.registry import Registry
+from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Planned
+from memory_lifecycle.model.run import Run
+from memory_lifecycle.night.inventory import inventory
 from memory_lifecycle.night.plan import Plan
+from memory_lifecycle.night.score import score
 from memory_lifecycle.policy import worth
 from memory_lifecycle.scan.findings import AGES, BUDGET, TROUBLES, Example, Month, Scan, Trouble, User
-from memory_lifecycle.scan.rehearsal import Progress, rehearse
 from memory_lifecycle.text.screen import SENSITIVE, VOLATILE
 
 CUSTOM_PRICE = 0.25  # US dollars a month for 1,000 records of an override or a self-managed strategy
 LARGEST, SHAPES, MONTHS, EXAMPLES, EXCERPT = 10, 10, 36, 5, 200
+Progress = Callable[[str, int], None]  # what is being done, and the records listed so far
 
 
 def scan(memory: Memory, reveal: bool, progress: Progress) -> Scan:
@@ -131,3 +142,33 @@ def _troubles(plan: Plan, memory: Memory, records: pd.DataFrame, reveal: bool) -
 
 def _example(record: Planned) -> Example:
     return Example(record.record_id, record.namespace, " ".join(record.text.split())[:EXCERPT])
+
+
+class Rehearsal(NamedTuple):
+    plan: Plan
+    notes: list[str]
+
+
+def rehearse(memory: Memory, progress: Progress) -> Rehearsal:
+    """The first steps of a shadow night, on a lake that is gone with the process. So a scan says what a night would."""
+    settings = memory.settings
+    watched, run = _Watched(memory.aws, settings, progress=progress), Run.by_hand("scan", "scan")
+    tables = Tables(Registry(Lake(Scratch("scan")), Config(lake="scan", tenants={"scan": settings})), "scan")
+    taken = inventory(tables, watched, run)
+    progress("Scoring", watched.listed)
+    score(tables, watched, run)
+    if not (plan := Plan.of(tables, run)):
+        raise RefusedError("the listing took so long that it is out of date")
+    return Rehearsal(plan, taken.notes)
+
+
+@dataclass
+class _Watched(Memory):
+    progress: Progress = lambda *_: None
+    listed: int = 0
+
+    def records(self, path: str = "/", *filters: dict[str, Any]) -> Iterator[Stored]:
+        for self.listed, stored in enumerate(super().records(path, *filters), 1):
+            self.progress("Listing", self.listed)
+            yield stored
+        self.progress("Screening", self.listed)

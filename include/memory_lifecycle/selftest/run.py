@@ -11,9 +11,8 @@ from memory_lifecycle import __version__, clock
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.selftest.assumptions import ASSUMPTIONS, OUT_OF_REACH, Result, Seen
 from memory_lifecycle.selftest.bench import MARK, Bench
-from memory_lifecycle.selftest.events import EventTrials
-from memory_lifecycle.selftest.records import RecordTrials
 from memory_lifecycle.selftest.trail import TrailTrials
+from memory_lifecycle.selftest.trials import EventTrials, RecordTrials
 
 log = logging.getLogger(__name__)
 

@@ -2,18 +2,48 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import pairwise
 
 from memory_lifecycle.text import facts
 from memory_lifecycle.text.cjk import has_other_names
 from memory_lifecycle.text.content import headings, prose
+from memory_lifecycle.text.facts import numbers
 from memory_lifecycle.text.negation import changes_negation, contradicts
 from memory_lifecycle.text.numerals import in_digits
-from memory_lifecycle.text.substance import INTERCHANGEABLE, covers, is_supported, replaces_a_word
-from memory_lifecycle.text.swaps import has_swap
-from memory_lifecycle.text.words import STOP_WORDS
+from memory_lifecycle.text.substance import covers, is_supported, replaces_a_word
+from memory_lifecycle.text.words import CJK, STOP_WORDS, stem
 
-__all__ = ["INTERCHANGEABLE", "duplicate_flaw", "rewrite_flaw"]
+HAPPENED = re.compile(
+    r"\b(spent|paid|bought|purchased|ordered|grabbed|cost|charged|refunded|came to|set me back|expense|walked|ran"
+    r"|logged|today|yesterday|tonight|last night|this (morning|afternoon|evening)|earlier)\b"
+    r"|今天|昨天|花了|今日|昨日|払っ|오늘|어제",
+    re.IGNORECASE,
+)
+# No list of verbs is complete, so a sum or a tally is an event unless the words beside it make it a standing figure.
+SUM = re.compile(r"[$€£¥₩₹] ?\d|\d ?(?:(?:dollars?|bucks|euros?|pounds?|usd|eur|gbp|steps)\b|[€円元원])", re.IGNORECASE)
+STANDING = re.compile(
+    r"\b(?:budget|limit|cap|goal|target|salary|income|rent|price|under|below|up to|at (?:most|least))\b"
+    r"(?: [a-z]+){0,3}:? \D?\d[\d,.]*"
+    r"|\d[\d,.]*(?: ?\w+| ?€)?(?: (?:per|a|an|each|every) |/)(?:hour|day|night|week|month|quarter|year)\b",
+    re.IGNORECASE,
+)
+YEAR_OR_DECADE = re.compile(
+    r"(?<![$€£¥.,\d])(1[89]|20)\d\d(?![\d.,]\d| ?(?i:steps|dollar|buck|euro|pound|usd|eur|gbp|[€円元원]))|\b\d0'?s\b"
+)
+FIGURE = re.compile(r"\d[\d,.]*")
+TOKEN = re.compile(rf"{facts.NUMBER.pattern}|[\u30a1-\u30fc]{{2,}}|[{CJK}]|[^\W\d_{CJK}]+|[,;、。]")
+SENTENCE_END = re.compile(rf"{facts.SENTENCE_END.pattern}|。")
+JOINERS = frozenset([",", "、", "and", "or", "nor", "but", "while"])
+ROLES = frozenset("from to by with for than over not until before after since".split())  # noqa: SIM905
+REACH = 8
+RIVALS = 8
+MENTIONS = 3
+PHRASE_WEIGHT = 0.4
+MARGIN = 0.7
 
+Company = dict[str, float]
 JOINING = 10  # characters that fitting a source into a sentence may take
 ABOUT_THE_TASK = re.compile(
     r"\b(?:sorry|apolog|as an ai|language model|merg(?:e|ing)|consolidat|these (?:records|memories)|i (?:can|won't|am))"
@@ -25,6 +55,94 @@ BOUNDS = {
     "lower": r"over|above|more than|longer than|at least|after|since|min(?:imum)?",
 }
 BOUND = re.compile(rf"\b(?:({BOUNDS['upper']})|{BOUNDS['lower']})(?: of)? [$€£¥]?({facts.NUMBER.pattern})")
+
+
+# Reports of an amount, such as an expense or a day's steps. Two of them read almost alike and are still two events.
+
+
+def amounts(text: str) -> frozenset[str]:
+    """The figures in a text that reports something done or spent; none in any other text."""
+    if not HAPPENED.search(text) and not SUM.search(STANDING.sub(" ", text)):
+        return frozenset()
+    return numbers(" ".join(FIGURE.findall(YEAR_OR_DECADE.sub(" ", text))))
+
+
+def has_swap(said: str, result: str) -> bool:
+    """Would two numbers, dates or names each fit the words around the other better than their own?"""
+    names = facts.names(said) | facts.names(result)
+    sentences = _sentences(said), _sentences(result)
+    before, after = (_companies(text, names) for text in sentences)
+    listed = _listed(sentences[0])
+    for kind in ("number", "date", "name"):
+        details = [detail for detail in after if detail in before and _kind(detail, names) == kind]
+        for position, one in enumerate(details):
+            for other in details[position + 1 : position + 1 + RIVALS]:
+                gain = _gain(before, after, one, other) + _gain(before, after, other, one)
+                if gain > MARGIN and frozenset([one, other]) not in listed:
+                    return True
+    return False
+
+
+def _sentences(text: str) -> list[list[str]]:
+    spelling = cache(lambda token: facts.date_word(token) or facts.canonical(token.casefold()))
+    return [list(map(spelling, TOKEN.findall(sentence))) for sentence in SENTENCE_END.split(in_digits(text))]
+
+
+def _kind(token: str, names: frozenset[str]) -> str | None:
+    if token[-1].isdigit():
+        return "number"
+    return "date" if facts.date_word(token.title()) else "name" if token in names else None
+
+
+def _companies(sentences: list[list[str]], names: frozenset[str]) -> dict[str, list[Company]]:
+    """For each mention of a detail, the phrases that it stands in and the words near it, weighted by nearness."""
+    companies: dict[str, list[Company]] = defaultdict(list)
+    key = cache(lambda word: word if word in names or word in STOP_WORDS else stem(word))
+    for sentence in sentences:
+        for position, token in enumerate(sentence):
+            if not _kind(token, names) or len(companies[token]) == MENTIONS:
+                continue
+            left, right = sentence[max(0, position - REACH) : position], sentence[position + 1 : position + 1 + REACH]
+            near = [*_nearby(map(key, reversed(left))), *_nearby(map(key, right))]
+            near += [(" ".join([*left[-size:], "_"]), PHRASE_WEIGHT) for size in (1, 2, 3) if left]
+            near += [(" ".join(["_", *right[:size]]), PHRASE_WEIGHT) for size in (2, 3) if right]
+            if left and left[-1] in ROLES:
+                near.append((f"{left[-1]} _", 1.0))
+            companies[token].append(dict(sorted(near)))  # of two weights for a word, the greater
+    return companies
+
+
+def _nearby(words: Iterable[str]) -> Iterator[tuple[str, float]]:
+    weight = 1.0
+    for word in words:
+        if word in JOINERS:
+            weight *= 0.7 if word == "," else 0.3
+        elif word not in STOP_WORDS:
+            yield word, weight
+            weight *= 0.6
+
+
+def _listed(sentences: list[list[str]]) -> set[frozenset[str]]:
+    """Neighbours, as in `Anna and Tom`, whose order means nothing unless the text goes on to tell them apart."""
+    mentions = Counter(token for sentence in sentences for token in sentence)
+    pairs = Counter(
+        frozenset(pair)
+        for sentence in sentences
+        for pair in pairwise(token for token in sentence if token not in JOINERS)
+    )
+    return {pair for pair, together in pairs.items() if any(mentions[token] <= together for token in pair)}
+
+
+def _gain(before: dict[str, list[Company]], after: dict[str, list[Company]], one: str, other: str) -> float:
+    """How much better `other` would fit in some place where `one` now stands."""
+
+    def fit(detail: str, place: Company) -> float:
+        return max(
+            sum(company[word] * place[word] for word in (company.keys() & place.keys()) - {one, other})
+            for company in before[detail]
+        )
+
+    return max(fit(other, place) - fit(one, place) for place in after[one])
 
 
 def rewrite_flaw(sources: list[str], result: str, verified: bool = False) -> str | None:

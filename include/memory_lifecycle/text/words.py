@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from memory_lifecycle.text.content import gist
+
 # Chinese and Japanese have no spaces, and Korean glues particles on, so these scripts are cut into character pairs.
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 TOKEN = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+")
@@ -50,3 +52,13 @@ def words(text: str) -> frozenset[str]:
 def overlap(one: frozenset[str], other: frozenset[str]) -> float:
     """The cosine of two sets of words."""
     return float(len(one & other) / (len(one) * len(other)) ** 0.5) if one and other else 0.0
+
+
+STOCK = words(
+    """explicit implicit clearly state mention express indicate imply say tell told note
+    prefer preference like love enjoy want strong personal general context category"""
+)
+
+
+def subject(text: str) -> frozenset[str]:
+    return words(gist(text)) - STOCK

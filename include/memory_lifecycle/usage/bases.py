@@ -1,9 +1,9 @@
-"""A tenant's totals up to the horizon. They stand for the days that `access` has dropped, and cannot be rebuilt."""
+"""The horizon before which `access` is no longer read, and each tenant's totals up to it, which cannot be rebuilt."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, suppress
-from datetime import date
+from datetime import date, datetime
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,13 +12,50 @@ from msgspec import Struct
 from memory_lifecycle import clock
 from memory_lifecycle.errors import DamagedError, RefusedError
 from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Entry
-from memory_lifecycle.usage import horizon
 
-NAME = re.compile(r"base-(\d{4}-\d\d-\d\d)\.parquet")
+HORIZON_NAME = re.compile(
+    r"_horizon-(\d{4}-\d\d-\d\d)\.json"
+)  # Athena, Spark and pandas pass over a leading underscore
+SPARE = "ingest/horizon.json"
+BASE_NAME = re.compile(r"base-(\d{4}-\d\d-\d\d)\.parquet")
+
+
+class Horizon(Struct):
+    """Its file is named by its day, so the table's listing shows it."""
+
+    set_at: datetime
+    tenants: set[str]  # by id. One of these that has no base has lost it; any other began later.
+
+
+def horizon_path(day: date) -> str:
+    return f"_horizon-{day}.json"
+
+
+def horizons_in(paths: Iterable[str]) -> list[date]:
+    return sorted(date.fromisoformat(found[1]) for found in map(HORIZON_NAME.fullmatch, paths) if found)
+
+
+def load_horizon(access: Folder, day: date) -> Horizon:
+    if not (found := access.load(horizon_path(day), Horizon)):
+        raise DamagedError(access.url(horizon_path(day)))
+    return found
+
+
+def keep_spare(lake: Lake, day: date, found: Horizon) -> None:
+    """Before days go. Without its horizon, they would look like a loss, and a rebuild would pass over the bases."""
+    lake.root.save(SPARE, (day, found))
+
+
+def mend_horizon(lake: Lake) -> None:
+    """Needs the ingest lease."""
+    access, spare = lake.root / "access", lake.root.load(SPARE, tuple[date, Horizon])
+    if spare and spare[0] > max(horizons_in(access.names()), default=date.min):
+        access.save(horizon_path(spare[0]), spare[1])
 
 
 class Total(Struct):
@@ -39,7 +76,7 @@ class LostBaseError(RefusedError):
     """The tenant's usage before the horizon is unknown."""
 
 
-def path(day: date) -> str:
+def base_path(day: date) -> str:
     return f"base-{day}.parquet"
 
 
@@ -57,11 +94,11 @@ class Bases:
     def at_horizon(self, day: date, is_needed: bool) -> pa.Table:
         """An empty one if the tenant began later, has no record that it could concern, or has accepted its loss."""
         with suppress(FileNotFoundError, DamagedError):
-            return self._table.read(path(day))
+            return self._table.read(base_path(day))
         waiver = f"accept-loss-{day}"
-        if is_needed and self._id in horizon.load(self._access, day).tenants and not self.folder.exists(waiver):
+        if is_needed and self._id in load_horizon(self._access, day).tenants and not self.folder.exists(waiver):
             raise LostBaseError(
-                f"{self.folder.url(path(day))} is missing or damaged, and `access` has dropped the days that it "
+                f"{self.folder.url(base_path(day))} is missing or damaged, and `access` has dropped the days that it "
                 f"counts, so nothing is pruned by score. Restore it, or count from {day} on by making the empty file "
                 f"{self.folder.url(waiver)}"
             )
@@ -70,12 +107,12 @@ class Bases:
     def is_ready(self, day: date, fingerprint: str) -> bool:
         """It has counted all that `access` holds before that day."""
         try:
-            return bool(self._table.open(path(day)).metadata[b"files"].decode() == fingerprint)
+            return bool(self._table.open(base_path(day)).metadata[b"files"].decode() == fingerprint)
         except (FileNotFoundError, DamagedError):
             return False
 
     def drop_before(self, day: date) -> None:
-        found = filter(None, map(NAME.fullmatch, self.folder.paths()))
+        found = filter(None, map(BASE_NAME.fullmatch, self.folder.paths()))
         self.folder.delete([name[0] for name in found if name[1] < str(day)])
 
 
@@ -85,17 +122,17 @@ def hand_over(giver: Tables, taker: Tables, entries: Sequence[Entry]) -> None:
     giving, taking = Bases(lake, giver.registration.id), Bases(lake, taker.registration.id)
     may_move = taker.registry.config.retention.access_days
     with lake.root.leased("ingest") if may_move else nullcontext():  # the horizon stays where it is
-        if not (day := max(horizon.days_in(access.names()), default=None)):
+        if not (day := max(horizons_in(access.names()), default=None)):
             taking.drop_before(date.max)
             return
         # Its other totals were counted without these records.
-        taking.folder.delete([name for name in taking.folder.paths() if ".parquet" in name and name != path(day)])
+        taking.folder.delete([name for name in taking.folder.paths() if ".parquet" in name and name != base_path(day)])
         if old := [entry.key for entry in entries if entry.created < clock.midnight(day)]:
             given, own = giving.at_horizon(day, is_needed=True), taking.at_horizon(day, is_needed=True)
-            taking.folder.write(path(day), parquet.encode(_joined(own, given.filter(pc.field("key").isin(old)))))
-            found = horizon.load(access, day)
+            taking.folder.write(base_path(day), parquet.encode(_joined(own, given.filter(pc.field("key").isin(old)))))
+            found = load_horizon(access, day)
             found.tenants.add(taker.registration.id)
-            access.save(horizon.path(day), found)
+            access.save(horizon_path(day), found)
 
 
 def _joined(own: pa.Table, given: pa.Table) -> pa.Table:

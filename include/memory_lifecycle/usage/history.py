@@ -1,12 +1,14 @@
 """The `access` table. Its files never change, and no event is in two of those that count."""
 
 import hashlib
+import re
 import uuid
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cache, lru_cache, partial
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,16 +16,19 @@ import pyarrow.compute as pc
 from memory_lifecycle import clock
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.folder import File
+from memory_lifecycle.lake.folder import File, Folder
 from memory_lifecycle.lake.keys import Ints
 from memory_lifecycle.lake.layout import Lake
-from memory_lifecycle.lake.table import Table, day_of
+from memory_lifecycle.lake.table import ParquetFile, Table, day_of
 from memory_lifecycle.model.rows import Access
 from memory_lifecycle.parallel import in_parallel
-from memory_lifecycle.usage import horizon, merged
+from memory_lifecycle.usage import bases
 from memory_lifecycle.usage.ledger import Ledger
 
 REPETITIVE = ("memory_id", "operation", "evidence", "scope", "strategy_id", "principal")
+SMALL_BYTES = 1 << 20  # never lower it: readers rely on no larger file having been merged
+# It sorts after the files that it replaces, so a listing that comes too late for one of them finds it.
+MERGED_NAME = re.compile(r"-merged-\w+-(?P<replaced>\d+)-(?P<own>\d+)\.parquet$")
 
 
 def describe_loss(damaged: Sequence[date], consequence: str) -> str:
@@ -39,7 +44,7 @@ class History:
     def __init__(self, lake: Lake, ledger: Ledger) -> None:
         self._table, self._ledger = Table(Access, lake.root / "access"), ledger
         self.folder = self._table.folder
-        self._replaced_by = cache(partial(merged.replaced_by, self.folder))
+        self._replaced_by = cache(partial(replaced_by, self.folder))
         self._take_stock()
         if self.damaged:  # a listing is no snapshot, and files may have been merged or dropped under it
             self._take_stock()
@@ -85,11 +90,11 @@ class History:
 
     def has_horizon(self, day: date) -> bool:
         """Now, and not when it was opened."""
-        return self.folder.exists(horizon.path(day))
+        return self.folder.exists(bases.horizon_path(day))
 
     def _take_stock(self) -> None:
         found = self.folder.files()
-        self.horizons = horizon.days_in(file.path for file in found)
+        self.horizons = bases.horizons_in(file.path for file in found)
         self.horizon = max(self.horizons, default=None)
         first = self.horizon - clock.DAY if self.horizon else date.min  # a request can lie on both sides of midnight
         dated = {file: day for file in found if (day := day_of(file.path)) and file.path.endswith(".parquet")}
@@ -104,17 +109,17 @@ class History:
         self._bytes = Counter({day: size for day, size in noted.items() if day < first})
         for file in self.listed:
             self.files.setdefault(dated[file], []).append(file.path)
-            self._bytes[dated[file]] += 0 if file in unreadable else merged.weight(file)
+            self._bytes[dated[file]] += 0 if file in unreadable else weight(file)
         # The ledger says that these days were read, but a file of theirs has gone or been cut short.
         short = {day for day, size in noted.items() if self._bytes[day] < size}
         self.damaged = sorted(short.union(dated[file] for file in unreadable))
 
     def _overlap(self, files: Sequence[File]) -> tuple[set[str], set[File]]:
         """The paths that merged files replace, and the merged files that cannot say. A tidy day costs no request."""
-        untidy = {merged.family(file.path) for file in files if merged.can_merge(file)}
+        untidy = {family(file.path) for file in files if can_merge(file)}
         replaced, unreadable = set[str](), set[File]()
         for file in files:
-            if merged.is_merged(file.path) and merged.family(file.path) in untidy:
+            if is_merged(file.path) and family(file.path) in untidy:
                 try:
                     replaced.update(self._replaced_by(file.path))
                 except (DamagedError, FileNotFoundError):
@@ -125,7 +130,7 @@ class History:
         try:
             return self._table.read(path, columns, REPETITIVE)
         except FileNotFoundError:  # it may have been merged since it was listed
-            for heir in filter(merged.is_merged, self._table.paths(path.partition("/")[0])):
+            for heir in filter(is_merged, self._table.paths(path.partition("/")[0])):
                 if rows := self._replaced_by(heir).get(path):
                     table = self._table.read(heir, columns, REPETITIVE)
                     return table.take(np.arange(rows[0], sum(rows)))  # a slice would keep all of it in memory
@@ -169,3 +174,41 @@ def _meet(hashes: Ints, file: Ints) -> bool:
 def _where(table: pa.Table, wanted: pa.ChunkedArray) -> pa.Table:
     """Arrow's filter copies the table even if all of it is wanted."""
     return table if pc.all(wanted).as_py() else table.filter(wanted)
+
+
+def is_merged(path: str) -> bool:
+    return bool(MERGED_NAME.search(path))
+
+
+def can_merge(file: File) -> bool:
+    return file.size < SMALL_BYTES and not is_merged(file.path)
+
+
+def family(path: str) -> str:
+    """Its day and kind of evidence."""
+    return re.sub(r"-[^/]*$", "", path)
+
+
+def weight(file: File) -> int:
+    """What the ledger noted for its rows. A merged file that is cut short vouches for none."""
+    if not (named := MERGED_NAME.search(file.path)):
+        return file.size
+    return int(named["replaced"]) if file.size == int(named["own"]) else 0
+
+
+def write_merged(folder: Folder, parts: Mapping[File, pa.Table]) -> None:
+    """A merged file says which files it replaces, so that writing it is the whole change."""
+    rows, start = {}, 0
+    for file, table in parts.items():
+        rows[file.path] = start, len(table)
+        start += len(table)
+    manifest = msgspec.json.encode(rows)
+    data = parquet.encode(pa.concat_tables(parts.values()).replace_schema_metadata({"replaces": manifest}))
+    name = f"merged-{hashlib.sha256(manifest).hexdigest()[:16]}-{sum(file.size for file in parts)}-{len(data)}"
+    folder.write(f"{family(next(iter(rows)))}-{name}.parquet", data)
+
+
+def replaced_by(folder: Folder, path: str) -> dict[str, tuple[int, int]]:
+    """For each file that it replaces, the first of that file's rows and their number."""
+    file = ParquetFile(Access, pa.BufferReader(folder.read(path)), folder.url(path))
+    return msgspec.json.decode(file.metadata[b"replaces"], type=dict[str, tuple[int, int]])

@@ -20,17 +20,14 @@ from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.upgrade import EVERY_TRAIL
 from memory_lifecycle.model.rows import Access
 from memory_lifecycle.model.run import Run
-from memory_lifecycle.usage import horizon
+from memory_lifecycle.usage import bases
 from memory_lifecycle.usage.cloudtrail import TrailReader
-from memory_lifecycle.usage.coverage import is_listed, unread_days
+from memory_lifecycle.usage.coverage import is_listed, note_unmatched, unread_days
 from memory_lifecycle.usage.history import History
-from memory_lifecycle.usage.ledger import REDELIVERY_DAYS, Day, DayFiles, Flaw, Ledger
+from memory_lifecycle.usage.ledger import REDELIVERY_DAYS, Day, DayFiles, Flaw, Ledger, origin_of
 from memory_lifecycle.usage.logfile import Parsed
-from memory_lifecycle.usage.matching import note_unmatched
-from memory_lifecycle.usage.origins import origin_of
 from memory_lifecycle.usage.queries import Queries
-from memory_lifecycle.usage.reading import Job, Reader
-from memory_lifecycle.usage.sources import Route, Source, Trail, UsageLog, log_name, routes
+from memory_lifecycle.usage.sources import Job, Reader, Route, Source, Trail, UsageLog, log_name, routes
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +79,7 @@ def ingest(
     config, lake = deployment.config, deployment.lake
     with lake.root.leased("ingest"):
         ledger = Ledger(lake)
-        horizon.mend(lake)
+        bases.mend_horizon(lake)
         if lost := set(days).intersection(History(lake, ledger).damaged) if rebuild else set():
             ledger.forget(lost)
         with closing(_Session(lake, ledger, run, _groups(config), retry_set_aside)) as session:

@@ -1,9 +1,10 @@
 """What ingest has read: each delivery day's files, and a summary of all days from which coverage is judged."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from datetime import date, datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import msgspec
@@ -13,11 +14,13 @@ from memory_lifecycle import clock
 from memory_lifecycle.lake import upgrade
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.upgrade import EVERY_TRAIL
-from memory_lifecycle.usage.origins import holds, origin_of
 
 SET_ASIDE_AFTER = 3
 REDELIVERY_DAYS = 30
 LOG_PREFIX = "usage log "
+NARROWED = re.compile(r"(.+) \(((?:(?:\d{12}|[a-z-]+-\d+)(?:, )?)+)\)")
+BELOW = re.compile(r"(?:(?:o-[a-z0-9]+|AWSLogs)/)*(\d+)/CloudTrail/([a-z-]+-\d+)")
+IN_ORIGIN = re.compile(r"(.*/\d+/CloudTrail/[a-z-]+-\d+)/\d{4}/\d\d/\d\d/")
 
 
 class Flaw(Struct):
@@ -145,3 +148,18 @@ class Ledger:
         self.read_again(days, REDELIVERY_DAYS, are_lost=True)
         self.days |= {day: Day(unread_in={EVERY_TRAIL: 1}, stored_bytes=self.day(day).stored_bytes) for day in days}
         self.save_days()
+
+
+def origin_of(url: str) -> str:
+    return found[1] if (found := IN_ORIGIN.match(url)) else ""
+
+
+@lru_cache(100_000)
+def holds(trail: str, origin: str) -> bool:
+    """`trail` is its name in the ledger: the location, then any accounts and regions that it is narrowed to."""
+    location, narrowed = (found[1], found[2].split(", ")) if (found := NARROWED.fullmatch(trail)) else (trail, [])
+    if not (origin.startswith(f"{location}/") and (below := BELOW.fullmatch(origin, len(location) + 1))):
+        return False
+    accounts = set(filter(str.isdigit, narrowed))
+    regions = set(narrowed) - accounts
+    return below[1] in (accounts or {below[1]}) and below[2] in (regions or {below[2]})

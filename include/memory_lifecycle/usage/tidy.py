@@ -1,19 +1,28 @@
 """Keeps the two large tables small: merges the files of `access`, and drops the days past their retention."""
 
 import logging
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import product
+from itertools import groupby, product
+
+import pyarrow as pa
 
 from memory_lifecycle import clock
+from memory_lifecycle.clock import DAY
 from memory_lifecycle.config.fleet import can_overlap
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import DamagedError
+from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.folder import File, Folder
 from memory_lifecycle.lake.registry import Registry
+from memory_lifecycle.lake.table import ParquetFile, day_of
 from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import Access
 from memory_lifecycle.model.run import ACTING_WINDOW, Run
 from memory_lifecycle.parallel import in_parallel
-from memory_lifecycle.usage import compaction, horizon
+from memory_lifecycle.usage import bases
+from memory_lifecycle.usage import history as merged
 from memory_lifecycle.usage.bases import Bases
 from memory_lifecycle.usage.history import History
 from memory_lifecycle.usage.ledger import Ledger
@@ -21,6 +30,8 @@ from memory_lifecycle.usage.ledger import Ledger
 log = logging.getLogger(__name__)
 
 DENIED = "this role may not delete under {}, so the table stays as it is; update the stack"
+MERGED_ROWS = 100_000  # a reader loads a file whole
+FILES_A_RUN = 2000
 
 
 @dataclass
@@ -38,12 +49,12 @@ def tidy(deployment: Deployment, run: Run) -> Tidied:
     config, registry = deployment.config, deployment.registry
     with registry.lake.root.leased("ingest"):
         history = History(registry.lake, Ledger(registry.lake))
-        merging, days = list(compaction.due(history, run.date)), config.retention.access_days
+        merging, days = list(due(history, run.date)), config.retention.access_days
         if (merging or history.replaced or days) and _may_delete(history, result):
             history.folder.delete(history.replaced)
             for files in merging:
                 try:
-                    compaction.merge(history.folder, files)
+                    merge(history.folder, files)
                     result.merged += len(files)
                 except DamagedError as error:
                     result.notes.append(str(error))
@@ -96,7 +107,7 @@ def _move_horizon(registry: Registry, history: History, day: date, result: Tidie
         result.notes.append(f"the days before {day} stay until a night of {len(waiting)} tenants counts them: {some}")
     else:
         counted = {found.id for found in tenants.values() if not found.is_resting}
-        history.folder.save(horizon.path(day), horizon.Horizon(clock.now(), counted))
+        history.folder.save(bases.horizon_path(day), bases.Horizon(clock.now(), counted))
 
 
 def _is_being_handed_over(registry: Registry, name: str) -> bool:
@@ -112,11 +123,42 @@ def _drop_days(registry: Registry, history: History, result: Tidied) -> None:
     if not (history.dropped or history.horizons[1:]):
         return
     *earlier, day = history.horizons
-    if clock.now() < (found := horizon.load(history.folder, day)).set_at + ACTING_WINDOW:
+    if clock.now() < (found := bases.load_horizon(history.folder, day)).set_at + ACTING_WINDOW:
         return
-    horizon.keep_spare(registry.lake, day, found)
+    bases.keep_spare(registry.lake, day, found)
     list(in_parallel(lambda name: Bases(registry.lake, name).drop_before(day), found.tenants))
     for dropped in sorted(history.dropped):
         history.folder.clear(f"date={dropped}")
-    history.folder.delete(map(horizon.path, earlier))
+    history.folder.delete(map(bases.horizon_path, earlier))
     result.dropped = len(history.dropped)
+
+
+def due(history: History, today: date) -> Iterator[list[File]]:
+    """One run's work, by day and kind of evidence. The newest days come first, since every night reads those."""
+    left = FILES_A_RUN
+    for family, group in groupby(reversed(history.listed), lambda file: merged.family(file.path)):
+        files, day = list(group), day_of(family)
+        small = [file for file in files if merged.can_merge(file)][:left]
+        # Even a single one: beside a merged file, it makes every reader ask whether it has been replaced.
+        least = 1 if any(merged.is_merged(file.path) for file in files) else 2
+        if day and day < today - DAY and day not in history.damaged and len(small) >= least:
+            left -= len(small)
+            yield small
+
+
+def merge(folder: Folder, files: Sequence[File]) -> None:
+    """Needs the ingest lease."""
+    parts: dict[File, pa.Table] = {}
+    rows = 0
+    for file, data in zip(files, in_parallel(lambda file: folder.read(file.path), files, 8), strict=True):
+        table = parquet.conform(Access, ParquetFile(Access, pa.BufferReader(data), folder.url(file.path)).read())
+        if parts and rows + len(table) > MERGED_ROWS:
+            _replace(folder, parts)
+            parts, rows = {}, 0
+        parts[file], rows = table, rows + len(table)
+    _replace(folder, parts)
+
+
+def _replace(folder: Folder, parts: dict[File, pa.Table]) -> None:
+    merged.write_merged(folder, parts)
+    folder.delete([file.path for file in parts])

@@ -172,7 +172,7 @@ class UsageCounter:
     def _advance_base(self, day: date, as_of: datetime) -> None:
         """Until the horizon has moved there, the next base is a checkpoint like any other."""
         if not (self.lost or any(damaged <= day for damaged in self.damaged) or self._history.has_horizon(day)):
-            self._settled(clock.midnight(day), bases.path(day), as_of)
+            self._settled(clock.midnight(day), bases.base_path(day), as_of)
 
     def _settled(self, until: datetime, path: str, as_of: datetime) -> Tallies:
         start, total = self._resume(until, path) or self.beginning(as_of)

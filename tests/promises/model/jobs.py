@@ -84,9 +84,9 @@ class Job:
         """Tells the lake of a rename and a split, if the config has them."""
         name, path = self._writer.tenant, self._writer.settings["namespace"]
         if name != "acme":
-            tenants.rename(self._deployment().registry, self._run, "acme", name, confirm=True)
+            tenants.rename_tenant(self._deployment().registry, self._run, "acme", name, confirm=True)
         if path != "/":
-            tenants.move(self._deployment(), self._run, name, confirm=True)
+            tenants.move_tenant(self._deployment(), self._run, name, confirm=True)
             self._facts.paths.append((clock.now(), path))
 
     def _deployment(self):

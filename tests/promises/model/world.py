@@ -11,7 +11,7 @@ from memory_lifecycle.config.fields import overlay
 from memory_lifecycle.config.settings import Quotas
 from memory_lifecycle.lake.s3 import folder_at
 from memory_lifecycle.sandbox.identity import resource_id
-from memory_lifecycle.sandbox.strategy import Strategy
+from memory_lifecycle.sandbox.memory import Strategy
 from tests.promises.model import claims
 from tests.promises.model.application import Application
 from tests.promises.model.facts import Facts

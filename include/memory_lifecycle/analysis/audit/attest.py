@@ -1,23 +1,52 @@
-"""A statement of how a period went, to file. It holds no text, namespace or user id."""
+"""A statement of how a period went, and of what is overdue now. It holds no text, namespace or user id."""
 
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date, datetime
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
 
 from memory_lifecycle import clock
 from memory_lifecycle.analysis.audit import nights
-from memory_lifecycle.analysis.audit.overdue import overdue
 from memory_lifecycle.analysis.audit.verify import Verification, verify
-from memory_lifecycle.catalog.overrides import all_holds
+from memory_lifecycle.catalog.overrides import Answers, Holds, all_holds
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import REMOVALS
-from memory_lifecycle.policy.ttl import TTLS, Ttls
+from memory_lifecycle.policy.decisions import TTLS, Ttls, shortest
+from memory_lifecycle.policy.scorers import days_since
+from memory_lifecycle.policy.scoring import with_traits
 from memory_lifecycle.rules import applying
+
+
+class Overdue(Struct, frozen=True):
+    tenant: str
+    record_id: str
+    kind: str
+    due: date
+    days: int
+    why: str  # legal_hold, grace, shadow_mode or not_removed
+
+
+def overdue(tables: Tables) -> Iterator[Overdue]:
+    """As of the last inventory's records, and today's date."""
+    tenant, now = tables.settings, clock.now()
+    holds, answers, ttls = Holds(tables, now), Answers(tables, now), Ttls(tables.catalog(), tenant)
+    for batch in tables.catalog().batches():
+        entries = with_traits(batch.filter(pc.field("gone").is_null()).to_pandas(), tenant)
+        late = days_since(entries.origin, now) - shortest(ttls.join(entries))
+        entries = answers.join(entries.assign(late=late)[late > 0])
+        why = np.select(
+            [holds.cover(entries), days_since(entries.spared_at, now) < tenant.grace_days],
+            ["legal_hold", "grace"],
+            "shadow_mode" if tenant.mode == "shadow" else "not_removed",
+        )
+        for row in entries.assign(why=why).itertuples():
+            due = (now - row.late * clock.DAY).date()
+            yield Overdue(tables.name, row.record_id, row.kind, due, int(row.late), row.why)
 
 
 class Lateness(Struct, frozen=True):

@@ -17,10 +17,10 @@ from memory_lifecycle.config import Tenant
 from memory_lifecycle.config.settings import Prices
 from memory_lifecycle.consolidation import prompt, second_opinion
 from memory_lifecycle.consolidation.candidates import Request
-from memory_lifecycle.consolidation.controls import Case, mixed
 from memory_lifecycle.consolidation.groups import Group, Target
 from memory_lifecycle.consolidation.opinions import NO_MODELS, Ask, Models
 from memory_lifecycle.consolidation.prompt import KEEPING, REWRITES
+from memory_lifecycle.consolidation.second_opinion import Case, mixed
 from memory_lifecycle.errors import DeclinedError, RefusedError
 from memory_lifecycle.model.rows import JUNK, Planned
 from memory_lifecycle.parallel import batched, in_parallel

@@ -1,6 +1,6 @@
-"""Checks of the lake and the trails."""
+"""Checks of the lake, the trails and the agents' usage logs."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import cached_property
 
@@ -9,7 +9,7 @@ from memory_lifecycle.analysis.doctor.finding import Result
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import LifecycleError
-from memory_lifecycle.lake.folder import File
+from memory_lifecycle.lake.folder import File, Folder
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.parallel import in_parallel
@@ -20,7 +20,7 @@ from memory_lifecycle.usage.evidence import Evidence
 from memory_lifecycle.usage.history import History
 from memory_lifecycle.usage.ledger import Ledger
 from memory_lifecycle.usage.logfile import Parsed, check_size, unpack
-from memory_lifecycle.usage.sources import Route, Source, Trail
+from memory_lifecycle.usage.sources import Route, Source, Trail, UsageLog
 
 RECENT_DAYS = 3
 RECENT_FILES = 2000
@@ -28,6 +28,7 @@ SELECTOR = (
     "Give the trail an advanced event selector with eventCategory = Data and resources.type = "
     "AWS::BedrockAgentCore::Memory, for read events too, in the memory's account and region."
 )
+TRACK = "Give the agent's `track` this location and the client that really searches; see docs/agent.md."
 
 
 def lake(deployment: Deployment) -> Result:
@@ -124,3 +125,19 @@ def events(trails: Sequence[RecentTrail], memory_id: str) -> Result:
         return Result("failed", "the trail shows this memory's Gets, but no List or Retrieve", SELECTOR)
     wait = " If it has one, run this again in 15 minutes: its own listing should then show."
     return Result("failed", f"the trail shows no event of this memory in {RECENT_DAYS} days", SELECTOR + wait)
+
+
+def usage_log(location: str, folder: Folder, memory_ids: Collection[str]) -> Result:
+    """It is read until a line names one of the memories."""
+    log = UsageLog(location, folder)
+    if not (files := recent_files(log)):
+        return Result("warning", f"no file was written in {RECENT_DAYS} days, so searches are blind", TRACK)
+    for read, parsed in enumerate(in_parallel(lambda file: parse(log, file), files[:RECENT_FILES], 4), 1):
+        if not parsed:
+            fix = "Allow s3:GetObject and kms:Decrypt. `memory-lifecycle ingest` names each file."
+            return Result("failed", f"1 of {read} files tried is unreadable", fix)
+        if parsed.malformed:
+            return Result("warning", f"a file has malformed lines: {parsed.causes[0]}", "docs/usage.md has the format.")
+        if any(access.memory_id in memory_ids for access in parsed.accesses):
+            return Result("ok", f"{len(files):,} files in {RECENT_DAYS} days; read {read:,}")
+    return Result("warning", "no recent line names a memory of these tenants, so their searches are blind", TRACK)

@@ -8,11 +8,9 @@ from datetime import date
 from msgspec.structs import replace
 
 from memory_lifecycle import clock
-from memory_lifecycle.analysis.whatif import advice
-from memory_lifecycle.analysis.whatif.advice import MIN_DAYS_AFTER
-from memory_lifecycle.analysis.whatif.outcome import Chance, Cut, Replay
-from memory_lifecycle.analysis.whatif.past import Past, second
-from memory_lifecycle.analysis.whatif.trial import Trial
+from memory_lifecycle.analysis.whatif import outcome
+from memory_lifecycle.analysis.whatif.outcome import MIN_DAYS_AFTER, Chance, Cut, Replay
+from memory_lifecycle.analysis.whatif.trial import Past, Trial, second
 from memory_lifecycle.config import Config, Tenant
 from memory_lifecycle.errors import RefusedError, UsageError
 from memory_lifecycle.lake.tables import Tables
@@ -82,12 +80,12 @@ class _Trials:
             cut = _cut(past, self._last_watched, max(trial.given_up for trial in trials.values()))
         if cut:
             equal = {name: trials[name].at_equal_size(cut, past) for name in trials if name not in self._unmeasured}
-            ranks = advice.ranks(equal, cut)
+            ranks = outcome.ranks(equal, cut)
             outcomes |= {
                 name: replace(outcomes[name], at_equal_size=equal[name], rank=ranks.get(name)) for name in equal
             }
         recommended, why = (
-            advice.advise(outcomes, cut, self._unmeasured) if self._trails else (None, advice.NEEDS_A_TRAIL)
+            outcome.advise(outcomes, cut, self._unmeasured) if self._trails else (None, outcome.NEEDS_A_TRAIL)
         )
         return Replay(
             tenant=self._tables.name,

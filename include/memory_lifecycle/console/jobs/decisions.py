@@ -7,7 +7,7 @@ from memory_lifecycle.console.blocks import Cell, Notes, Page, Value, link
 from memory_lifecycle.console.jobs.job import Job
 from memory_lifecycle.console.results import changes
 from memory_lifecycle.errors import RefusedError, UsageError
-from memory_lifecycle.governance import fleets, holds, review
+from memory_lifecycle.governance import holds, review, tenants
 from memory_lifecycle.model.namespaces import checked_record_id
 
 log = logging.getLogger(__name__)
@@ -82,9 +82,9 @@ def settle(job: Job) -> None:
     if confirm:
         job.run.require_live()
     if not old:
-        moves = fleets.move(job.deployment, job.run, name, confirm)
+        moves = tenants.move(job.deployment, job.run, name, confirm)
         return job.publish(changes.moved(moves, job.is_preview), confirmation if moves else None)
-    is_due = fleets.rename(job.deployment, job.run, old, name, confirm)
+    is_due = tenants.rename(job.deployment, job.run, old, name, confirm)
     done = f"{'is now' if confirm else 'would become'} {name}, with its holds, copies, erasures and history"
     page = Page(title="Rename", blocks=[Notes("", [f"{old} {done if is_due else f'is {name} already'}."])])
     if (confirm or not is_due) and (problem := registry.disagreement(name)):

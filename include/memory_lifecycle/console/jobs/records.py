@@ -12,7 +12,7 @@ from memory_lifecycle.errors import LifecycleError, RefusedError, UsageError
 from memory_lifecycle.governance import correct as correcting
 from memory_lifecycle.governance import forget as forgetting
 from memory_lifecycle.governance import restore as restoring
-from memory_lifecycle.governance.target import Result, Target, look_up
+from memory_lifecycle.governance.forget import Result, Target, look_up
 from memory_lifecycle.lake import sealing
 from memory_lifecycle.text.content import form
 

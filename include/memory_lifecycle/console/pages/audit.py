@@ -11,8 +11,7 @@ from memory_lifecycle.console.query import Query
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.reasons import REASONS
-from memory_lifecycle.model.rows import Action
+from memory_lifecycle.model.rows import REASONS, Action
 
 TONES = {"done": "ok", "failed": "failed"}
 

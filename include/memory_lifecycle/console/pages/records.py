@@ -19,8 +19,7 @@ from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.audit import partition
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.reasons import REASONS
-from memory_lifecycle.model.rows import PRUNED, UNMERGED, Entry
+from memory_lifecycle.model.rows import PRUNED, REASONS, UNMERGED, Entry
 from memory_lifecycle.night import proposals
 from memory_lifecycle.night.score import HISTOGRAM_BINS
 

@@ -10,8 +10,7 @@ from memory_lifecycle.console.pages.records import state
 from memory_lifecycle.console.pages.registers import hold_list
 from memory_lifecycle.console.query import Query
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.reasons import REASONS
-from memory_lifecycle.model.rows import Entry, Score
+from memory_lifecycle.model.rows import REASONS, Entry, Score
 
 
 def page(tables: Tables, query: Query) -> Page:

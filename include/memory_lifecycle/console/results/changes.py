@@ -8,8 +8,8 @@ from memory_lifecycle.console.pages.registers import held
 from memory_lifecycle.console.results import receipts
 from memory_lifecycle.governance import holds
 from memory_lifecycle.governance.export import Export
+from memory_lifecycle.governance.forget import Result
 from memory_lifecycle.governance.restore import Outcome, tally
-from memory_lifecycle.governance.target import Result
 from memory_lifecycle.governance.tenants import Moved
 from memory_lifecycle.lake.registers import Hold
 from memory_lifecycle.lake.tables import Tables

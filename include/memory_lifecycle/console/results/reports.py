@@ -8,7 +8,7 @@ from memory_lifecycle.analysis.audit.attest import Attestation
 from memory_lifecycle.analysis.audit.nights import spans
 from memory_lifecycle.analysis.audit.verify import LIMITS
 from memory_lifecycle.analysis.doctor.finding import Finding
-from memory_lifecycle.analysis.whatif import page as plots
+from memory_lifecycle.analysis.whatif import outcome as plots
 from memory_lifecycle.analysis.whatif.outcome import BETTER, COLUMNS, Replay
 from memory_lifecycle.console import blocks
 from memory_lifecycle.console.blocks import Cell, Notes, Page, Value, counted, when, words

@@ -20,10 +20,9 @@ from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.changes.journal import DOUBT, writing
 from memory_lifecycle.errors import AwsError, UsageError
 from memory_lifecycle.governance.erase import register
+from memory_lifecycle.governance.erase.apply import clear_store, count_erased, scrub
 from memory_lifecycle.governance.erase.receipt import Receipt, issue, receipt
 from memory_lifecycle.governance.erase.register import Subject
-from memory_lifecycle.governance.erase.scrub import scrub
-from memory_lifecycle.governance.erase.store import clear_store, count_erased
 from memory_lifecycle.governance.erase.survey import Grounds, classify
 from memory_lifecycle.governance.search import Found, reachable, search, search_everyone
 from memory_lifecycle.lake.tables import Tables

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.catalog.merges import unedited
+from memory_lifecycle.catalog.lineage import unedited
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.changes.journal import writing

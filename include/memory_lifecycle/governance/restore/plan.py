@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.describe import confirmed, twins
 from memory_lifecycle.catalog.lineage import Lineage
 from memory_lifecycle.catalog.overrides import Erased
-from memory_lifecycle.catalog.present import confirmed, twins
 from memory_lifecycle.errors import UsageError
-from memory_lifecycle.governance.restore import objections
+from memory_lifecycle.governance.restore import selection as objections
 from memory_lifecycle.governance.restore.selection import Selection, selected
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import VANISHED, Entry

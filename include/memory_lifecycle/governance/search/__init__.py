@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from memory_lifecycle.aws.events import events_in
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.governance.search.found import Everyone, Found, Searches, Wanted
-from memory_lifecycle.governance.search.neighbours import ask_neighbours
-from memory_lifecycle.governance.search.outside import Surroundings
+from memory_lifecycle.governance.search.neighbours import Surroundings, ask_neighbours
 from memory_lifecycle.governance.search.records import find_records, find_stray_copies
 from memory_lifecycle.governance.search.state import find_state
 from memory_lifecycle.lake.tables import Tables

@@ -9,10 +9,9 @@ from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory, Stored
-from memory_lifecycle.catalog.describe import describe_record
+from memory_lifecycle.catalog.describe import describe_record, with_history
 from memory_lifecycle.catalog.listing import listing
 from memory_lifecycle.catalog.ownership import Owner
-from memory_lifecycle.catalog.present import with_history
 from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.governance.search.found import Wanted

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from memory_lifecycle.aws.directory import Directory, keeps_state
-from memory_lifecycle.aws.events import events_in
+from memory_lifecycle.aws.events import Directory, events_in, keeps_state
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.governance.search.found import Found, Wanted
 from memory_lifecycle.lake.tables import Tables

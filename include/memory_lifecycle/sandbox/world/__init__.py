@@ -7,9 +7,8 @@ from random import Random
 
 from memory_lifecycle.sandbox.sandbox import Sandbox
 from memory_lifecycle.sandbox.world.businesses import BUSINESSES
-from memory_lifecycle.sandbox.world.delivery import write_trail, write_usage_log
 from memory_lifecycle.sandbox.world.seeding import seed_memory
-from memory_lifecycle.sandbox.world.traffic import agent_calls, true_accesses
+from memory_lifecycle.sandbox.world.traffic import agent_calls, true_accesses, write_trail, write_usage_log
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,18 @@
 """What each tenant's users talk about. All of it is invented. `[a|b]` is a choice, made for each record."""
 
+import json
 from dataclasses import dataclass
+
+ACTIVE = [f"user-{number}" for number in range(1, 27)]
+DEPARTED = [f"user-{number}" for number in range(27, 34)]
+DAYS_SINCE_DEPARTURE = 70
+
+# Only these users' episodes are searched, so anyone else's go unused.
+RECALLING = ACTIVE[::3]
+FORGETFUL = [user for user in ACTIVE if user not in RECALLING]
+
+# An older agent serves them, which writes no usage log.
+UNLOGGED = ACTIVE[-1:]
 
 
 @dataclass(frozen=True)
@@ -132,3 +144,34 @@ _IT_OPS = Business(
 )
 
 BUSINESSES = {"acme": _SUPPORT, "globex": _SALES, "initech": _IT_OPS}
+
+
+def preference(context: str, wish: str, category: str) -> str:
+    return json.dumps({"context": f"{context}.", "preference": f"{wish}.", "categories": [category]})
+
+
+def summary(case: Case) -> str:
+    return f'<topic name="{case.topic}">{case.situation}.</topic>\n<topic name="Outcome">{case.outcome}.</topic>'
+
+
+def full_session(case: Case) -> str:
+    return f"## {case.topic}\n\n- **Raised:** {case.situation}.\n- **Result:** {case.outcome}.\n"
+
+
+def episode(case: Case) -> str:
+    return json.dumps(
+        {
+            "situation": f"{case.situation}.",
+            "intent": f"{case.topic} help.",
+            "assessment": "Yes",
+            "justification": f"{case.outcome}.",
+            "reflection": f"{case.lesson}.",
+            "turns": [{"action": f"{case.outcome}."}],
+        }
+    )
+
+
+def reflection(case: Case) -> str:
+    return json.dumps(
+        {"title": f"{case.topic} requests", "use_cases": case.situation, "hints": case.lesson, "confidence": 0.8}
+    )

@@ -6,7 +6,9 @@ from datetime import datetime, timedelta
 from random import Random
 
 from memory_lifecycle.sandbox.memory import Memory
-from memory_lifecycle.sandbox.world import businesses, forms, users
+from memory_lifecycle.sandbox.world import businesses
+from memory_lifecycle.sandbox.world import businesses as forms
+from memory_lifecycle.sandbox.world import businesses as users
 from memory_lifecycle.sandbox.world.businesses import Business
 
 DAY = 86_400

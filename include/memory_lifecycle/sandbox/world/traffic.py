@@ -1,22 +1,31 @@
 """The calls that a tenant's agents made, and the accesses that they amount to."""
 
+import gzip
+import json
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from itertools import groupby
+from pathlib import Path
 from random import Random
 from typing import Any
 
 from memory_lifecycle.sandbox import trail
+from memory_lifecycle.sandbox.identity import ACCOUNT, REGION
 from memory_lifecycle.sandbox.memory import Memory, Record
-from memory_lifecycle.sandbox.wire import Json
-from memory_lifecycle.sandbox.world import users
+from memory_lifecycle.sandbox.server import Json
+from memory_lifecycle.sandbox.trail import deliver, noise
+from memory_lifecycle.sandbox.world import businesses
 from memory_lifecycle.sandbox.world.businesses import SMALL_TALK
 from memory_lifecycle.usage.cloudtrail import OPERATIONS
 
 DAYS, TOP_K = 100, 3
 GET, LIST, RETRIEVE = "GetMemoryRecord", "ListMemoryRecords", "RetrieveMemoryRecords"
+HOURS_PER_FILE = 8
+ORGANISATION = "o-example123"
+CALLER_ACCOUNT = "444455556666"
 
 
 @dataclass(frozen=True)
@@ -75,17 +84,17 @@ def agent_calls(memory: Memory, fetched: list[str], now: datetime, random: Rando
     for days_ago in range(DAYS):
         midnight = now.replace(hour=0, minute=0, second=0) - timedelta(days=days_ago)
         moments = _moments(midnight, now, random)
-        present = users.ACTIVE + (users.DEPARTED if days_ago > users.DAYS_SINCE_DEPARTURE else [])
+        present = businesses.ACTIVE + (businesses.DEPARTED if days_ago > businesses.DAYS_SINCE_DEPARTURE else [])
         for user in present[days_ago % 5 :: 5] + random.sample(present, 2):
             at = next(moments)
             for operation, target in _visit(memory, user):
-                hits = None if user in users.UNLOGGED else search.hits(operation, target, at)
+                hits = None if user in businesses.UNLOGGED else search.hits(operation, target, at)
                 yield AgentCall(operation, target, at, hits=hits)
         for record_id, at in zip(random.sample(fetched, 12), moments, strict=False):
             if memory.records[record_id].created <= at:
                 yield AgentCall(GET, Target(record_id), at)
         # Aimed at unused records, so that counting a failed call would change a decision.
-        unused = Target(namespace=f"/facts/{random.choice(users.DEPARTED)}/")
+        unused = Target(namespace=f"/facts/{random.choice(businesses.DEPARTED)}/")
         yield AgentCall(RETRIEVE, unused, next(moments), random.choice(["AccessDenied", "ThrottledException"]))
 
 
@@ -119,5 +128,44 @@ def _visit(memory: Memory, user: str) -> Iterator[tuple[str, Target]]:
     yield RETRIEVE, Target(namespace=f"/facts/{user}/")
     yield LIST, Target(namespace=f"/preferences/{user}/")
     yield RETRIEVE, Target(path=f"/summaries/{user}/", strategy_id=memory.strategies["summary"].id)
-    if user in users.RECALLING:
+    if user in businesses.RECALLING:
         yield RETRIEVE, Target(path=f"/episodes/{user}/")
+
+
+def write_trail(root: Path, events: list[Json]) -> None:
+    events = sorted(events, key=_time)
+    reads = [event for event in events if event["eventName"] == GET]
+    amended, shared = reads[-60], reads[-90]
+    shared["sharedEventID"] = str(uuid.uuid4())
+
+    shifts = groupby(events, lambda event: (_time(event).date(), _time(event).hour // HOURS_PER_FILE))
+    files = [list(shift) for _, shift in shifts]
+    late = files.pop(-40)
+    for number, file in enumerate(files):
+        deliver(root, file + [noise(_time(event)) for event in file[::10]], org=None if number % 7 else ORGANISATION)
+
+    deliver(root, late, day=_time(late[0]) + timedelta(days=3))
+    for file in files[:-6:40]:
+        deliver(root, file, day=_time(file[0]) + timedelta(days=1))
+    addendum = {"reason": "UPDATED_DATA", "updatedFields": "userIdentity", "originalEventID": amended["eventID"]}
+    deliver(root, [amended | {"eventID": str(uuid.uuid4()), "addendum": addendum}])
+    copy = shared | {"eventID": str(uuid.uuid4()), "recipientAccountId": CALLER_ACCOUNT}
+    deliver(root, [copy], account=CALLER_ACCOUNT)
+    _write_digest(root, _time(events[-1]))
+
+
+def write_usage_log(root: Path, lines: list[Json]) -> None:
+    for day, own in groupby(sorted(lines, key=lambda line: line["at"]), lambda line: line["at"][:10]):
+        (folder := root / day.replace("-", "/")).mkdir(parents=True, exist_ok=True)
+        (folder / "agents.jsonl.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, own)).encode()))
+
+
+def _write_digest(root: Path, at: datetime) -> None:
+    folder = root / "AWSLogs" / ACCOUNT / "CloudTrail-Digest" / REGION / f"{at:%Y/%m/%d}"
+    folder.mkdir(parents=True, exist_ok=True)
+    file = folder / f"{ACCOUNT}_CloudTrail-Digest_{REGION}_memory_{REGION}_{at:%Y%m%dT%H%M%S}Z.json.gz"
+    file.write_bytes(gzip.compress(json.dumps({"awsAccountId": ACCOUNT, "logFiles": []}).encode()))
+
+
+def _time(event: Json) -> datetime:
+    return datetime.fromisoformat(event["eventTime"])

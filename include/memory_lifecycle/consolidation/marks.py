@@ -1,0 +1,145 @@
+"""What consolidation remembers between nights: what it has compared, what was turned down, and what was called junk."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from memory_lifecycle.config import Tenant
+from memory_lifecycle.consolidation.groups import LOW_VALUE
+from memory_lifecycle.consolidation.prompt import Claim
+from memory_lifecycle.lake.keys import Ints, Keys, digests
+from memory_lifecycle.lake.table import Table
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import JUNK, SPARED, UNSCREENED, Planned, record_key
+
+MARKS = "marks.parquet"
+COLUMNS = ["key", "fingerprint", "decision", "reason", "sensitive", "labels", "corrected"]
+DISPUTES = "disputes.parquet"
+JUNK_FILE = "junk.parquet"
+
+
+def is_eligible(plan: pd.DataFrame) -> pd.Series:
+    """Never what is held, restored, exempt, junk, expiring or a correction, nor what is or may prove sensitive."""
+    settled = plan.reason.isin([*SPARED, JUNK]) | plan.decision.isin(["expire", "review"])
+    return ~(settled | plan.corrected.notna() | plan.sensitive | plan.labels.str.contains(UNSCREENED))
+
+
+def salt(tenant: Tenant) -> int:
+    """Of all that could give another answer about the same records."""
+    settings = tenant.consolidation
+    models = settings.model_id, settings.verify_model_id, settings.embedding_model_id
+    return record_key(repr((models, tenant.models_name_junk)))
+
+
+class Mark(Struct):
+    key: int
+    stamp: int  # of the record's content and the models
+    band: int
+    spared_in: int  # the key of a run's id
+
+
+class ComparisonCache:
+    def __init__(self, tables: Tables) -> None:
+        self._table, self._salt = Table(Mark, tables.private("marks")), salt(tables.settings)
+        try:
+            marks = self._table.read(MARKS).to_pandas()
+            self._marks = marks.set_axis(pd.Index(marks.pop("key")))  # `set_index` overflows on two distant keys
+        except FileNotFoundError:
+            self._marks = pd.DataFrame({"stamp": 0, "band": 0, "spared_in": 0}, pd.Index([], "int64", name="key"))
+
+    def is_fresh(self, plan: pd.DataFrame) -> pd.Series:
+        """Eligible, and new, changed or newly in a low-value band."""
+        now, then = self._state(plan), self._of(plan.key)
+        differs = (now.stamp != then.stamp) | ((now.band != then.band) & (now.band > 0))
+        return is_eligible(plan) & differs.to_numpy()
+
+    def is_cleared(self, plan: pd.DataFrame, run_id: str) -> pd.Series:
+        """Has had its chance at consolidation, and was not part of a claim in this very run."""
+        return ~self.is_fresh(plan) & (self._of(plan.key).spared_in != record_key(run_id)).to_numpy()
+
+    def save(self, plan: Iterable[pd.DataFrame], unfinished: Keys, spared: Keys, run_id: str) -> None:
+        with self._table.writing(MARKS) as append:
+            for batch in plan:
+                marks = self._state(batch[is_eligible(batch)])
+                keys = marks.index
+                marks["spared_in"] = self._of(keys).spared_in.mask(spared.find(keys) >= 0, record_key(run_id))
+                marks.loc[unfinished.find(keys) >= 0, "stamp"] = 0
+                append(marks.reset_index())
+
+    def _state(self, plan: pd.DataFrame) -> pd.DataFrame:
+        stamps = digests(plan.fingerprint) ^ self._salt
+        bands = pd.Index(LOW_VALUE).get_indexer(plan.decision) + 1
+        return pd.DataFrame({"stamp": stamps, "band": bands}, pd.Index(plan.key, name="key"))
+
+    def _of(self, keys: Any) -> pd.DataFrame:
+        return self._marks.reindex(pd.Index(keys, name="key"), fill_value=0)
+
+
+# Claims that the second opinion has turned down. Asked often enough, any model says yes, so none is asked again.
+
+
+class Dispute(Struct):
+    stamp: int
+    key: int  # of its oldest record, which it does not outlive
+
+
+class Disputes:
+    """Claims that the second opinion has turned down. Asked often enough, any model says yes, so none is again."""
+
+    def __init__(self, tenant: Tenant, known: Iterable[Dispute] = ()) -> None:
+        self._salt, self._known = salt(tenant), {dispute.stamp: dispute for dispute in known}
+
+    def stamp(self, claim: Claim) -> int:
+        """Of the outcome, the records' texts and the models. Not of a new text, which differs with every try."""
+        return record_key(" ".join([claim.outcome, *(record.content_hash for record in claim.records)])) ^ self._salt
+
+    def find(self, claim: Claim) -> Dispute | None:
+        return self._known.get(self.stamp(claim))
+
+    def add(self, claim: Claim) -> None:
+        self._known[self.stamp(claim)] = Dispute(self.stamp(claim), claim.records[0].key)
+
+    def save(self, table: Table[Dispute], plan: Iterable[pa.Table]) -> None:
+        if self._known:
+            keys = {dispute.key for dispute in self._known.values()}
+            present = {key for batch in plan for key in keys.intersection(batch["key"].to_pylist())}
+            table.save(DISPUTES, [dispute for dispute in self._known.values() if dispute.key in present])
+
+
+# Texts that both models took for junk. Scoring reads this, so they go by the same rules as any other junk.
+
+
+class Named(Struct):
+    stamp: int  # of the text, its namespace and the models: a change of any withdraws the finding
+
+
+class NamedJunk:
+    """Texts that both models took for junk. They go by the same rules as any other."""
+
+    def __init__(self, tables: Tables) -> None:
+        self._table, self._salt = Table(Named, tables.private("marks")), salt(tables.settings)
+        named = self._table.rows(JUNK_FILE) if tables.settings.models_name_junk else []
+        self._known = Keys.of(row.stamp for row in named)
+
+    def covers(self, content_hashes: pd.Series) -> NDArray[np.bool_]:
+        return self._known.find(self._stamps(content_hashes)) >= 0
+
+    def save(self, plan: Iterable[pa.Table], found: list[Planned]) -> None:
+        """Keeps only what the plan still has."""
+        if found or len(self._known):
+            new = {record.content_hash for record in found}
+            with self._table.writing(JUNK_FILE) as append:
+                for hashes in (batch["content_hash"].to_pandas() for batch in plan):
+                    is_junk = self.covers(hashes) | hashes.isin(new)
+                    append(pa.table({"stamp": self._stamps(hashes[is_junk])}))
+
+    def withdraw(self) -> None:
+        self._table.folder.delete([JUNK_FILE])
+
+    def _stamps(self, content_hashes: pd.Series) -> Ints:
+        return digests(content_hashes) ^ self._salt
