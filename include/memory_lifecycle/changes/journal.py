@@ -14,13 +14,14 @@ from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from msgspec import Struct, convert, field
+from msgspec import Struct, field
 from msgspec.structs import asdict, replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.describe import content_hash
 from memory_lifecycle.changes import copies
+from memory_lifecycle.decoding import convert
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.catalog import Catalog, tombstone
 from memory_lifecycle.lake.tables import Tables

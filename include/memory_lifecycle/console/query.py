@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from memory_lifecycle.console.blocks import ROWS
+from memory_lifecycle.decoding import convert
 from memory_lifecycle.errors import UsageError
 
 T = TypeVar("T")
@@ -38,7 +39,7 @@ class Query(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     def of(cls, given: Mapping[str, Any]) -> "Query":
         values = {name: value.strip() if isinstance(value, str) else value for name, value in given.items()}
         try:
-            return msgspec.convert({k: v for k, v in values.items() if v not in ("", None)}, cls, strict=False)
+            return convert({k: v for k, v in values.items() if v not in ("", None)}, cls, strict=False)
         except msgspec.ValidationError as error:
             raise UsageError(f"this page cannot be asked for that: {error}") from None
 

@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 
 from memory_lifecycle.consolidation.candidates import Request
 from memory_lifecycle.consolidation.groups import Group
+from memory_lifecycle.decoding import decode
 from memory_lifecycle.model.rows import JUNK, Planned
 from memory_lifecycle.text.content import form
 
@@ -37,7 +38,7 @@ def read(reply: str | None, kind: type[Reply]) -> Reply | None:
         end = start + 1
         with suppress(ValueError, RecursionError):
             end = json.JSONDecoder().raw_decode(text, start)[1]
-            found.append(msgspec.json.decode(text[start:end], type=kind))
+            found.append(decode(text[start:end], kind))
     begun = re.findall(rf'"{kind.__struct_fields__[0]}"\s*:', text)
     return found[0] if found and len(begun) == len(found) == found.count(found[0]) else None
 

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from memory_lifecycle.consolidation.prompt import Claim, array_of, compact, object_of, read
+from memory_lifecycle.decoding import convert
 
 Relation = Literal["same", "a_says_more", "b_says_more", "replaced", "different"]
 CONFIRMED_BY: dict[str, tuple[Relation, ...]] = {
@@ -105,7 +106,7 @@ class Case(Struct, frozen=True):
 
 @cache
 def controls() -> list[Case]:
-    return msgspec.yaml.decode(files(__package__).joinpath("controls.yaml").read_bytes(), type=list[Case])
+    return convert(msgspec.yaml.decode(files(__package__).joinpath("controls.yaml").read_bytes()), list[Case])
 
 
 def mixed(asked: Sequence[Question], chance: random.Random) -> list[tuple[Question, int | Case]]:

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memory_lifecycle import clock
+from memory_lifecycle.decoding import decode
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.layout import Lake
@@ -39,7 +40,7 @@ class Catalog:
         self.is_lost = False  # it is missing, and an empty one must not take its place
         with suppress(FileNotFoundError):
             self._file = file = table.open(FILE)
-            self.header, self.version = msgspec.json.decode(file.metadata[b"header"], type=Header), file.version
+            self.header, self.version = decode(file.metadata[b"header"], Header), file.version
 
     def __len__(self) -> int:
         return len(self._file or ())

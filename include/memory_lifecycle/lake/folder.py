@@ -14,6 +14,7 @@ from typing import IO, NamedTuple, Self, TypeVar
 
 import msgspec
 
+from memory_lifecycle.decoding import decode
 from memory_lifecycle.errors import DamagedError, RefusedError
 from memory_lifecycle.lake.lease import PATIENCE_SECONDS, FileLease, holding
 from memory_lifecycle.private import make_private
@@ -134,7 +135,7 @@ class Folder(ABC):
     def load(self, path: str, kind: type[T]) -> T | None:
         """A JSON file; None if it is missing."""
         try:
-            return msgspec.json.decode(self.read(path), type=kind)
+            return decode(self.read(path), kind)
         except FileNotFoundError:
             return None
         except (msgspec.DecodeError, UnicodeError):

@@ -9,6 +9,7 @@ from msgspec import Struct, field
 
 from memory_lifecycle.config import Config, Tenant
 from memory_lifecycle.config.fleet import customer_name, fleet_name
+from memory_lifecycle.decoding import decode
 from memory_lifecycle.errors import ConfigError, DamagedError, UsageError
 from memory_lifecycle.lake import upgrade
 from memory_lifecycle.lake.layout import Lake
@@ -212,7 +213,7 @@ class Registry:
         try:
             stream, version = self.lake.root.open(FILE)
             with stream:
-                self.stored = msgspec.json.decode(stream.read(), type=dict[str, Registration])
+                self.stored = decode(stream.read(), dict[str, Registration])
         except FileNotFoundError:
             self.stored, version = {}, ""
         except (msgspec.DecodeError, UnicodeError):

@@ -8,7 +8,6 @@ from datetime import date, datetime
 from functools import partial
 from typing import Any
 
-import msgspec
 import pandas as pd
 import pyarrow.compute as pc
 from msgspec.structs import replace
@@ -18,6 +17,7 @@ from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.changes.preconditions import GONE
 from memory_lifecycle.config import Tenant
+from memory_lifecycle.decoding import convert
 from memory_lifecycle.errors import DamagedError, LifecycleError, describe
 from memory_lifecycle.governance import review
 from memory_lifecycle.lake.table import among
@@ -91,7 +91,7 @@ def _from_summaries(tenant: Tenant, run: Run, summaries: dict[str, Summary], fai
         "notes": [note for summary in summaries.values() for note in summary.notes],
         "seconds": {step: round(summary.seconds, 3) for step, summary in summaries.items()},
     }
-    return msgspec.convert(values, RunRow)
+    return convert(values, RunRow)
 
 
 def _add_changes(

@@ -10,6 +10,7 @@ from airflow.sdk import get_current_context
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from memory_lifecycle.config import Config, load_config
+from memory_lifecycle.decoding import convert
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.lake import sealing
 from memory_lifecycle.model.rows import RunRow
@@ -90,5 +91,5 @@ def verdict() -> None:
 
 def _audited(config: Config) -> dict[str, RunRow | None]:
     ti = get_current_context()["ti"]
-    names = [*config.tenants, *config.fleets]
-    return {name: msgspec.convert(ti.xcom_pull(f"{name}.audit", key="row"), RunRow | None) for name in names}
+    rows = {name: ti.xcom_pull(f"{name}.audit", key="row") for name in [*config.tenants, *config.fleets]}
+    return {name: convert(row, RunRow) if row else None for name, row in rows.items()}

@@ -1,5 +1,6 @@
 """The tasks that a person asks for. Each leaves its page in the XCom `result`, for the console."""
 
+import json
 from typing import Any
 
 import msgspec
@@ -45,7 +46,7 @@ def sweep() -> bool:
 
 
 def _show(page: Page) -> None:
-    get_current_context()["ti"].xcom_push("result", msgspec.json.decode(msgspec.json.encode(page)))
+    get_current_context()["ti"].xcom_push("result", json.loads(msgspec.json.encode(page)))
 
 
 def _keep(receipts: list[Receipt]) -> None:

@@ -1,5 +1,6 @@
 """All that the console calls inside the web server. It only reads, and gives plain values."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -27,7 +28,7 @@ def check() -> None:
 
 def page(name: str, query: Mapping[str, str]) -> Any:
     with _tidily():
-        return msgspec.json.decode(msgspec.json.encode(pages.page(_deployment(), name, Query.of(query))))
+        return json.loads(msgspec.json.encode(pages.page(_deployment(), name, Query.of(query))))
 
 
 def reveal(references: Iterable[str]) -> dict[str, dict[str, Any]]:

@@ -8,6 +8,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Raw, Struct
 
+from memory_lifecycle.decoding import decoder
 from memory_lifecycle.model.rows import USE, Access, record_key
 from memory_lifecycle.usage.cloudtrail import OPERATIONS
 from memory_lifecycle.usage.logfile import MAX_EVENTS, Parsed, check_count
@@ -27,8 +28,8 @@ class Line(Struct, gc=False):
     scores: list[float | None] | None = None
 
 
-_LINE = msgspec.json.Decoder(Line)
-_ARRAY = msgspec.json.Decoder(list[Raw])
+_LINE = decoder(Line)
+_ARRAY = decoder(list[Raw])
 _WHOLE_LINE = re.compile(rb'(?:[^\r\n]++|(?<!})[\r\n]++(?=[ \t]*+["\]}]|[ \t]++[-\dn]))++')  # `jq .` breaks them
 
 

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from memory_lifecycle import USER_AGENT
+from memory_lifecycle.decoding import decode, decoder
 from memory_lifecycle.model.namespaces import normal
 from memory_lifecycle.model.rows import Access, record_key
 from memory_lifecycle.usage.logfile import MAX_EVENTS, Parsed, UnreadableError, check_count
@@ -83,10 +84,10 @@ class Heading(Struct, rename="camel"):
     event_name: str | None = None
 
 
-_SOUND_FILE = msgspec.json.Decoder(msgspec.defstruct("File", [("Records", list[Event])]))
-_ANY_FILE = msgspec.json.Decoder(msgspec.defstruct("File", [("Records", list[Raw])]))
-_PARAMETERS = msgspec.json.Decoder(Parameters | str | None)
-_RESOURCES = msgspec.json.Decoder(list[Resource] | None)
+_SOUND_FILE = decoder(msgspec.defstruct("File", [("Records", list[Event])]))
+_ANY_FILE = decoder(msgspec.defstruct("File", [("Records", list[Raw])]))
+_PARAMETERS = decoder(Parameters | str | None)
+_RESOURCES = decoder(list[Resource] | None)
 
 
 def principal_of(arn: str) -> str:
@@ -207,9 +208,9 @@ def _events(data: bytes, parsed: Parsed) -> list[Event]:
         check_count(data.count(b'"eventSource"'), MAX_EVENTS, "events")
     try:
         try:
-            return list(_SOUND_FILE.decode(data).Records)  # type: ignore[attr-defined]
+            return list(_SOUND_FILE.decode(data).Records)
         except msgspec.ValidationError:
-            raws = _ANY_FILE.decode(data).Records  # type: ignore[attr-defined]
+            raws = _ANY_FILE.decode(data).Records
             check_count(len(raws), MAX_EVENTS, "events")
             return [event for raw in raws if (event := _salvage(raw, parsed))]
     except RecursionError:
@@ -220,7 +221,7 @@ def _events(data: bytes, parsed: Parsed) -> list[Event]:
 
 def _salvage(raw: Raw, parsed: Parsed) -> Event | None:
     try:
-        return msgspec.json.decode(raw, type=Event)
+        return decode(raw, Event)
     except msgspec.ValidationError:
         parsed.malformed += 1
         parsed.malformed_memory_events += _could_be_usage(raw)
@@ -229,7 +230,7 @@ def _salvage(raw: Raw, parsed: Parsed) -> Event | None:
 
 def _could_be_usage(raw: Raw) -> bool:
     try:
-        heading = msgspec.json.decode(raw, type=Heading)
+        heading = decode(raw, Heading)
     except msgspec.ValidationError:
         return any(name.encode() in bytes(raw) for name in (SOURCE, *OPERATIONS))
     return heading.event_source == SOURCE and heading.event_name in (None, "", *OPERATIONS)

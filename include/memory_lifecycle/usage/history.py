@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memory_lifecycle import clock
+from memory_lifecycle.decoding import decode
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import File, Folder
@@ -211,4 +212,4 @@ def write_merged(folder: Folder, parts: Mapping[File, pa.Table]) -> None:
 def replaced_by(folder: Folder, path: str) -> dict[str, tuple[int, int]]:
     """For each file that it replaces, the first of that file's rows and their number."""
     file = ParquetFile(Access, pa.BufferReader(folder.read(path)), folder.url(path))
-    return msgspec.json.decode(file.metadata[b"replaces"], type=dict[str, tuple[int, int]])
+    return decode(file.metadata[b"replaces"], dict[str, tuple[int, int]])

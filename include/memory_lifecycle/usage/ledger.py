@@ -7,10 +7,10 @@ from datetime import date, datetime
 from functools import cached_property, lru_cache
 from typing import Any
 
-import msgspec
 from msgspec import Struct, field
 
 from memory_lifecycle import clock
+from memory_lifecycle.decoding import convert
 from memory_lifecycle.lake import upgrade
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.upgrade import EVERY_TRAIL
@@ -98,7 +98,7 @@ class Ledger:
     def __init__(self, lake: Lake) -> None:
         self._folder = lake.root / "ingest"
         stored = self._folder.load("days.json", dict[date, dict[str, Any]]) or {}
-        self.days = msgspec.convert({day: upgrade.ledger_day(own) for day, own in stored.items()}, dict[date, Day])
+        self.days = convert({day: upgrade.ledger_day(own) for day, own in stored.items()}, dict[date, Day])
 
     @cached_property
     def beginnings(self) -> dict[str, date]:

@@ -12,6 +12,7 @@ import pyarrow as pa
 from msgspec import Meta, Struct
 
 from memory_lifecycle import clock
+from memory_lifecycle.decoding import decode
 from memory_lifecycle.errors import DamagedError, RefusedError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import File, Folder
@@ -132,6 +133,6 @@ def _parse_file(file: File, data: bytes) -> pa.Table:
 
 
 def _parse(text: bytes) -> Query:
-    line = msgspec.json.decode(text, type=_Line)
+    line = decode(text, _Line)
     scope, wildcard, _ = line.scope.partition("*")
     return Query(line.request_id, line.at.astimezone(UTC), normal(scope), line.is_path or bool(wildcard), line.text)

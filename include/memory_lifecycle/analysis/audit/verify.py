@@ -7,6 +7,7 @@ from datetime import date
 import msgspec
 from msgspec import Struct, field
 
+from memory_lifecycle.decoding import decode
 from memory_lifecycle.lake.chain import SIGNED, Chain, Link, digest, link_path
 from memory_lifecycle.lake.table import day_of
 from memory_lifecycle.lake.tables import Tables
@@ -79,7 +80,7 @@ def _links(chain: Chain, result: Verification, published: str | None) -> Iterato
     for number, data in zip(numbers, contents, strict=True):
         digests[number] = digest(data)
         try:
-            link = msgspec.json.decode(data, type=Link)
+            link = decode(data, Link)
         except (msgspec.DecodeError, UnicodeError):
             broken[number] = "edited"
             continue

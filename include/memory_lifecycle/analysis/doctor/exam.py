@@ -21,6 +21,7 @@ from memory_lifecycle.consolidation.groups import Group, Target
 from memory_lifecycle.consolidation.opinions import NO_MODELS, Ask, Models
 from memory_lifecycle.consolidation.prompt import KEEPING, REWRITES
 from memory_lifecycle.consolidation.second_opinion import Case, mixed
+from memory_lifecycle.decoding import convert
 from memory_lifecycle.errors import DeclinedError, RefusedError
 from memory_lifecycle.model.rows import JUNK, Planned
 from memory_lifecycle.parallel import batched, in_parallel
@@ -79,7 +80,7 @@ class Exam(Struct, frozen=True):
 
 
 def cases() -> list[Case]:
-    return msgspec.yaml.decode(files(__package__).joinpath("exam.yaml").read_bytes(), type=list[Case])
+    return convert(msgspec.yaml.decode(files(__package__).joinpath("exam.yaml").read_bytes()), list[Case])
 
 
 def sit(bedrock: Bedrock, tenant: Tenant, prices: Prices) -> Exam:

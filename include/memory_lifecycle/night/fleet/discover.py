@@ -17,6 +17,7 @@ from memory_lifecycle.aws.memory import Memory, Stored, path_of
 from memory_lifecycle.catalog.describe import describe_record
 from memory_lifecycle.catalog.shards import shards
 from memory_lifecycle.config.fleet import member_name
+from memory_lifecycle.decoding import decode
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import describe
 from memory_lifecycle.lake.enrolment import Enrolment, listing_lease
@@ -149,5 +150,5 @@ def _by_member(batches: Iterable[pa.Table], wanted: set[str]) -> dict[str, list[
     for batch in batches:
         for member, stored in zip(*batch.to_pydict().values(), strict=True):
             if member in wanted:
-                listed[member].append(msgspec.json.decode(stored, type=Stored))
+                listed[member].append(decode(stored, Stored))
     return listed
