@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.forgetting import junk, locomo, trace
 from benchmarks.forgetting.data import MissingDataError
-from benchmarks.performance import calls, console, fleet, footprint, ingest, scan, scoring
+from benchmarks.performance import age, calls, console, fleet, footprint, ingest, scan, scoring
 from memory_lifecycle.project import LIBRARY
 
 BENCHMARKS = {
@@ -20,6 +20,7 @@ BENCHMARKS = {
     "small-files": ingest.small_files,
     "score": scoring.million,
     "history": scoring.long_history,
+    "age": age.years,
     "backfill": scoring.backfill,
     "whatif": scoring.whatif,
     "footprint": footprint.tenants,

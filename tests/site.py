@@ -180,6 +180,6 @@ class Site:
     @staticmethod
     @functools.lru_cache(2000)
     def readable(data):
-        if data.startswith(b"PAR1"):
+        if data.startswith(b"PAR1") and data.endswith(b"PAR1"):
             return repr(pa.parquet.ParquetFile(pa.BufferReader(data)).read().to_pylist())
         return repr(gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data)

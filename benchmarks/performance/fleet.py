@@ -64,7 +64,7 @@ def customers(folder: Path) -> Iterator[str]:
     yield at_most("times the time", found.total.seconds / nights[200].total.seconds, 11)
     yield at_most("times the memory", found.total.megabytes / nights[200].total.megabytes, 2)
     for what, every in {"no": 0, "every tenth": 10, "every": 1}.items():
-        with _yesterdays(folder / f"s3-{every}", 200) as stage, _on_moto(stage) as requests:
+        with _yesterdays(folder / f"s3-{every}", 200) as stage, on_moto(stage) as requests:
             _tonight(stage, 200, every)
             yield f"on S3, {what} customer of 200 changed: {dict(requests)}"
             yield at_most("S3 requests a customer", requests.total() / 200, 40)
@@ -128,7 +128,7 @@ def _configure(stage: Scene, **changes: Any) -> None:
 
 
 @contextmanager
-def _on_moto(stage: Scene) -> Iterator[Counter[str]]:
+def on_moto(stage: Scene) -> Iterator[Counter[str]]:
     """Copies the lake there, and then counts the requests that the server gets."""
     requests, serve, lake = Counter[str](), DomainDispatcherApplication.__call__, Path(stage.config.lake)
 

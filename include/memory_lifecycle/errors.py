@@ -1,5 +1,7 @@
 """Errors whose messages are safe to log: they never hold memory text, a query or a raw namespace."""
 
+REPAIR = "run `memory-lifecycle repair`"
+
 
 class LifecycleError(Exception):
     """Some work failed. Trying again may help."""
@@ -18,10 +20,11 @@ class ConfigError(UsageError):
 
 
 class DamagedError(RefusedError):
-    """A file of the lake cannot be read as what it should be."""
+    """A file of the lake cannot be read as what it should be, or is missing."""
 
-    def __init__(self, url: str) -> None:
-        super().__init__(f"{url} is damaged; restore it from a backup")
+    def __init__(self, url: str, remedy: str = REPAIR, state: str = "damaged") -> None:
+        super().__init__(f"{url} is {state}; {remedy}")
+        self.url = url
 
 
 class UnexpectedError(LifecycleError):

@@ -30,6 +30,18 @@ def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
         yield batch
 
 
+def batched_by(items: Iterable[T], weight: Callable[[T], int], most: int) -> Iterator[list[T]]:
+    """A batch ends with the item that brings its weight to `most`."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        if (total := total + weight(item)) >= most:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
+
+
 def in_parallel(work: Callable[[T], R], items: Iterable[T], workers: int = 32) -> Iterator[R]:
     """`map`, in order. Unlike an executor's, it reads only a little ahead, so memory stays bounded."""
     if isinstance(items, Sized) and len(items) < 2:  # a thread would cost more than it could save

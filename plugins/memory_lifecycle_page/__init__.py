@@ -4,7 +4,16 @@ from typing import Any
 
 PREFIX = "/memory-lifecycle"
 NIGHTLY, INGEST, REVIEW, INSPECT = "memory_lifecycle", "memory_access_ingest", "memory_review", "memory_inspect"
-REQUESTS = ("memory_erase", "memory_export", "memory_forget", "memory_hold", "memory_restore", "memory_tenant", INSPECT)
+REQUESTS = (
+    "memory_erase",
+    "memory_export",
+    "memory_forget",
+    "memory_hold",
+    "memory_repair",
+    "memory_restore",
+    "memory_tenant",
+    INSPECT,
+)
 DAGS = (NIGHTLY, INGEST, REVIEW, *REQUESTS)
 
 Report = dict[str, Any]  # what the `report` task returns

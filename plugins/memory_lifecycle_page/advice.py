@@ -19,6 +19,7 @@ FORMS = {
     r"doctor(?: --(?P<exam>exam))?": "doctor",
     r"restore --(?:run|record)": "restore",
     r"forget": "forget",
+    r"repair": "repair",
 }
 PAGES = {
     "tenant list": ("Tenants in the lake", "registry"),

@@ -19,8 +19,9 @@ SHORTFALLS = {
     "legal_hold": "came under a hold after scoring",
     "changed": "changed after scoring",
     "kept": "were kept by a reviewer after scoring",
-    "erased": "are left to their user's erasure",
+    "erased": "fell to their user's erasure",
     "already_gone": "had gone already",
+    "on_request": "were forgotten or corrected first",
     "no_time": "wait for another night, since the quota allowed no more",
     "not_reached": "had gone already, or their task was not run",
 }

@@ -196,6 +196,12 @@ JOBS = {
         "After you have changed it in the config. Whoever takes over a path gets its history, copies and holds.",
         (PLACE,),
     ),
+    "repair": Job(
+        "memory_repair",
+        "Repair the lake",
+        "When a file is damaged or missing, or after any of the lake was put back from a backup.",
+        (ANY_TENANT,),
+    ),
 }
 
 

@@ -118,9 +118,7 @@ def test_the_archive_is_cleared_without_the_catalog(site, catalog):
 
 
 def test_a_stray_copy_that_is_held_or_unreadable_is_not_passed_over(site):
-    site.night()
-    backup = (folder := site.tables().private("catalog")).read("catalog.parquet")
-    site.add("Zanzibar.", EXPIRED), site.next_night(), folder.write("catalog.parquet", backup)
+    site.add("Zanzibar.", EXPIRED), site.night(), site.tables().private("catalog").clear()
     hold(site, "--actor", "ana")
 
     assert (erase(site)[1]["status"], len(site.archived())) == ("held", 1)

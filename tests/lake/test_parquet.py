@@ -31,7 +31,7 @@ def test_batches_are_written_whole_and_in_order(tmp_path):
 @pytest.mark.parametrize("failing", [0, 2])
 def test_a_file_is_not_published_if_any_batch_could_not_be_written(tmp_path, monkeypatch, failing):
     def write_table(_, table, **options):
-        if table["value"][0].as_py() == failing:
+        if failing in table["value"].to_pylist():
             raise OSError("No space left on device")
 
     monkeypatch.setattr(pq.ParquetWriter, "write_table", write_table)
@@ -46,3 +46,11 @@ def test_joined_batches_keep_every_row_and_stay_bounded(monkeypatch):
     joined = list(parquet.joined([*(batch(start, start + 10) for start in range(0, 70, 10)), batch(0, 0)]))
     assert joined == [batch(0, 30), batch(30, 60), batch(60, 70)]
     assert list(parquet.joined([batch(0, 0)])) == []
+
+
+def test_a_row_group_is_neither_tiny_nor_huge(tmp_path, monkeypatch):
+    monkeypatch.setattr(parquet, "SMALL_BYTES", 8 * 10)
+    monkeypatch.setattr(parquet, "BATCH_BYTES", 8 * 25)
+    write(folder := folder_at(str(tmp_path)), [*(batch(start, start + 1) for start in range(20)), batch(20, 120)])
+
+    assert [len(group) for group in Table(Number, folder).open("numbers.parquet").batches()] == [10, 10, 50, 50]

@@ -122,7 +122,10 @@ def catalog(root):
 
 
 def test_a_catalog_is_one_tenants_and_holds_no_text(catalog, lake):
-    assert (catalog().header, catalog().columns("record_id").record_id.tolist()) == (Header(NOW, NOW), ["a", "b"])
+    assert (catalog().header, catalog().columns("record_id").record_id.tolist()) == (
+        Header(NOW, NOW, revision=1),
+        ["a", "b"],
+    )
     assert (catalog("globex").header, len(catalog("globex").columns("record_id"))) == (Header(), 0)
     assert "text" not in next(catalog().batches()).column_names
 
@@ -130,7 +133,7 @@ def test_a_catalog_is_one_tenants_and_holds_no_text(catalog, lake):
 def test_amending_a_catalog_twice_is_amending_it_once(catalog):
     for _ in range(2):
         catalog().amend({"a": {"gone": NOW, "heir": "c"}, "c": {"inherits_delete": True}}, [record("c")])
-    entries = catalog().entries(among("record_id", "abc"))
+    entries = sorted(catalog().entries(among("record_id", "abc")), key=lambda entry: entry.record_id)
     assert [(e.record_id, e.gone, e.heir, e.inherits_delete) for e in entries] == [
         ("a", NOW, "c", False),
         ("b", None, None, False),

@@ -74,7 +74,7 @@ def test_only_the_days_asked_for_are_read_and_strays_are_passed_over(root):
         table.save(f"{path}.parquet", [])
     root.write("date=2027-03-02/README", b"")
 
-    assert table.dated(table.days(first=date(2027, 3, 2))) == ["date=2027-03-02/b.parquet"]
+    assert table.period(first=date(2027, 3, 2)) == ["date=2027-03-02/b.parquet"]
 
 
 def export(site, day):

@@ -84,7 +84,7 @@ def test_trail_files_of_no_bytes_are_red_and_nothing_is_pruned(site, searched):
     assert (done.status, searched[0].name in done.out, site.texts()) == (1, True, ["Searched daily."])
 
 
-FILES = ["runs", "actions", "private/catalog", "private/holds", "private/queue", "private/marks", "private/erasures"]
+FILES = ["runs", "actions", "private/catalog", "private/holds", "private/erasures"]
 
 
 @pytest.mark.parametrize("table", FILES)
@@ -134,8 +134,7 @@ def test_a_hold_whose_file_is_lost_stops_its_tenant_until_a_person_releases_it(s
 
 def test_a_lost_registry_does_not_accept_settings_that_were_refused(site):
     site.add("Old.", EXPIRED), site.night(), site.configure(archive_days=1), site.next_night(days=2)
-    site.lake.delete(["private/registry.json"])
-
+    site.lake.delete(["private/registry.json", "private/registry.spare.json"])
     assert (site.next_night().failed_steps, len(site.archived())) == (["choose"], 1)
 
 

@@ -4,7 +4,7 @@ from unittest import mock
 import pytest
 
 from memory_lifecycle import clock
-from memory_lifecycle.aws.clients import Pace
+from memory_lifecycle.aws.pacing import Pace
 from memory_lifecycle.project import ROOT
 from memory_lifecycle.sandbox.identity import ACCOUNT
 from memory_lifecycle.selftest.assumptions import ASSUMPTIONS, EITHER_WAY, OUT_OF_REACH

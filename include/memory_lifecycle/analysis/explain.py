@@ -11,7 +11,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.catalog.overrides import Answers, Holds, all_holds
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.audit import partition
+from memory_lifecycle.lake.audit import is_live, partition
 from memory_lifecycle.lake.registers import Hold
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
@@ -83,7 +83,7 @@ def outlook(life: Life) -> Iterator[str]:
 
 def last_scores(tables: Tables, record_ids: Collection[str]) -> dict[str, Score]:
     """From the last live night's scores."""
-    paths = (p for day in tables.scores.days()[::-1] for p in tables.scores.paths(partition(day, "live"))[::-1])
+    paths = filter(is_live, tables.scores.newest_first())
     batches = tables.scores.open(path).batches() if record_ids and (path := next(paths, None)) else ()
     wanted = among("record_id", record_ids)
     return {score.record_id: score for batch in batches for score in parquet.to_rows(Score, batch.filter(wanted))}
@@ -93,9 +93,8 @@ def _last_score(tables: Tables, entry: Entry) -> tuple[Score | None, bool]:
     """A live night's if there is one, and whether it is. Only its life's days are read, the last first."""
     table = tables.scores
     first, last = entry.created.date() - clock.DAY, (entry.gone or clock.now()).date()
-    days = table.days(first, last)[::-1]
     for source in ("live", "replay"):
-        for path in (path for day in days for path in reversed(table.paths(partition(day, source)))):
+        for path in (path for path in table.newest_first(first, last) if f"/source={source}/" in path):
             for batch in table.open(path).batches():
                 if rows := parquet.to_rows(Score, batch.filter(pc.field("record_id") == entry.record_id)):
                     return rows[0], source == "live"

@@ -1,13 +1,12 @@
 """Every AWS call passes through here, to be paced, counted and stripped of personal data when it fails."""
 
 import json
-import math
 import random
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from contextvars import ContextVar
 from functools import cache
 from typing import Any
@@ -18,6 +17,7 @@ from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, 
 from botocore.loaders import create_loader
 
 from memory_lifecycle import USER_AGENT, __version__
+from memory_lifecycle.aws.pacing import Gate, Pace
 from memory_lifecycle.aws.roles import RoleError
 from memory_lifecycle.config import Rates
 from memory_lifecycle.errors import AwsError
@@ -41,46 +41,6 @@ _connecting = threading.Lock()  # a session is not safe for threads
 _listener: ContextVar[Callable[[str, int], None]] = ContextVar("listener", default=lambda *_: None)
 
 Connect = Callable[[str, Config], Any]
-
-
-class Pace:
-    """Spaces calls evenly, across threads."""
-
-    def __init__(self, per_second: float) -> None:
-        self._gap, self._next, self._lock = 1 / per_second, 0.0, threading.Lock()
-
-    def wait(self) -> None:
-        with self._lock:
-            turn = max(self._next, time.monotonic())
-            self._next = turn + self._gap
-        time.sleep(max(0.0, turn - time.monotonic()))
-
-
-class Gate:
-    """A throttle halves the calls that may be under way at once, and each round of successes allows one more."""
-
-    def __init__(self) -> None:
-        self._allowed, self._under_way, self._changed = math.inf, 0, threading.Condition()
-
-    @contextmanager
-    def place(self) -> Iterator[None]:
-        """A call keeps it while it waits to try again, so that newer calls cannot starve it."""
-        with self._changed:
-            self._changed.wait_for(lambda: self._under_way + 1 <= self._allowed)
-            self._under_way += 1
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._under_way -= 1
-                self._changed.notify_all()
-
-    def hear(self, status: int) -> None:
-        with self._changed:
-            if status == 429:
-                self._allowed = max(1, min(self._allowed, self._under_way) / 2)
-            elif status == 200:
-                self._allowed += 1 / self._allowed
 
 
 @shared

@@ -35,6 +35,11 @@ class Stored(NamedTuple):
     metadata: str  # JSON, without the service's own keys
     is_flawed: bool = False  # it lacks a text or a time, or has half of a character
 
+    @property
+    def weight(self) -> int:
+        """About the bytes that it takes as a row."""
+        return 500 + len(self.text.encode()) + len(self.metadata)
+
     @classmethod
     def parse(cls, found: dict[str, Any]) -> "Stored":
         """One flawed record must not stop a listing, nor escape an erasure."""
@@ -83,6 +88,7 @@ class Memory:
     aws: Aws
     settings: Tenant
     exists: bool = True
+    trouble: str = ""  # why it cannot be described, where the work goes on without its strategies
 
     def or_empty(self) -> "Memory":
         """For the work that outlives a memory: one that has been deleted lists nothing."""
@@ -96,7 +102,7 @@ class Memory:
 
     @cached_property
     def description(self) -> dict[str, Any]:
-        if not self.exists:
+        if self.trouble or not self.exists:
             return {}
         try:
             found = self.aws.call(f"{SERVICE}-control", "get_memory", None, memoryId=self.settings.memory_id)

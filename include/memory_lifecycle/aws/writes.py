@@ -5,8 +5,8 @@ import uuid
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from memory_lifecycle.aws.clients import Pace
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.aws.pacing import Pace
 from memory_lifecycle.errors import AwsError
 from memory_lifecycle.model.changes import Event
 from memory_lifecycle.model.rows import Record

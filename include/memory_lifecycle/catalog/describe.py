@@ -53,8 +53,13 @@ def content_at(lake: Lake, namespace: str, text: str) -> str:
     return lake.keyed(f"{normal(namespace)}\n{text}")
 
 
-def fingerprint(lake: Lake, record: Stored) -> str:
+def fingerprint(lake: Lake, record: Stored | Record) -> str:
     return lake.keyed(f"{record.namespace}\n{record.strategy_id}\n{record.metadata}\n{record.text}")
+
+
+def rehashed(lake: Lake, copy: Record) -> Record:
+    """An archive can outlive the secret that its hashes were made with."""
+    return replace(copy, content_hash=content_hash(lake, copy), fingerprint=fingerprint(lake, copy))
 
 
 def describe_record(lake: Lake, strategies: Strategies, stored: Stored, seen: datetime) -> Record:

@@ -41,7 +41,7 @@ def listing(memory: Memory, catalog: Catalog) -> Iterator[Stored]:
     if is_large:
         cuts = np.quantile(created, np.arange(1, WINDOWS) / WINDOWS)
     else:  # the catalog cannot say where its records lie
-        began = min(oldest, memory.description["createdAt"])
+        began = min(oldest, memory.description.get("createdAt", oldest))
         cuts = np.linspace(began.timestamp(), clock.now().timestamp(), WINDOWS + 1)[1:-1]
     edges = [datetime.fromtimestamp(cut, UTC) for cut in np.unique(cuts // 60 * 60)]
     windows, found = (_window(memory, start, end) for start, end in pairwise([None, *edges, None])), array("q")

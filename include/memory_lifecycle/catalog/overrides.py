@@ -7,10 +7,10 @@ import pandas as pd
 
 from memory_lifecycle.catalog.lineage import Lineage
 from memory_lifecycle.catalog.ownership import Owner
-from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import Catalog
-from memory_lifecycle.lake.registers import EVERYONE, Erasure, Hold, Register
+from memory_lifecycle.lake.erasures import EVERYONE, Erasure
+from memory_lifecycle.lake.registers import Hold, Register
 from memory_lifecycle.lake.registry import Registry
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
@@ -37,10 +37,7 @@ def _none_lost(registry: Registry, register: Register[Hold], name: str) -> list[
     if lost := known() - {hold.id for hold in holds}:
         registry.reload()
         if lost := lost & known():
-            raise RefusedError(
-                f"{register.folder.url(min(lost))}.json is missing. Restore it, or place the hold again and run "
-                f"`memory-lifecycle hold release {min(lost)} --tenant {name}`"
-            )
+            raise register.folder.damaged(f"{min(lost)}.json", "missing")
     return holds
 
 
@@ -53,6 +50,8 @@ class Holds:
         self.cover_tenant = any(not hold.actor and not hold.record_id for hold in holds)
         self._actors = {hold.actor for hold in holds if hold.actor}
         self._records: set[str] = {hold.record_id for hold in holds if hold.record_id}
+        # Only the catalog can say what has become of a held record, so without it any may be that one.
+        self._cover_records = self.cover_tenant or bool(self._records and not tables.catalog().is_current)
         self._contents = _contents(tables.catalog(), holds) if self._records else set[str]()
         if self._contents:
             alike = tables.catalog().columns("record_id", "content_hash", where=among("content_hash", self._contents))
@@ -70,7 +69,7 @@ class Holds:
         return entries.legal_hold | self.cover_by_register(entries)
 
     def cover_by_register(self, entries: pd.DataFrame) -> pd.Series:
-        held = pd.Series(self.cover_tenant, entries.index)
+        held = pd.Series(self._cover_records, entries.index)
         if self._records:
             held |= entries.record_id.isin(self._records)
         if self._contents:
@@ -130,9 +129,11 @@ class Erased:
             self._by_subject.setdefault(erasure.subject, []).append(erasure)
 
     def covers(self, entry: Entry) -> bool:
+        return bool(self.covering(entry))
+
+    def covering(self, entry: Entry) -> list[Erasure]:
         theirs = self._by_subject.get(self._keyed(entry.actor), []) if entry.actor and self._by_subject else []
         theirs = theirs + self._by_subject.get(EVERYONE, [])
         # No sweep is left for a backdated record that arrives later, so the policy must be free to remove it.
-        return any(
-            e.reaches(entry, self._memory_id) and (entry.first_seen if e.swept else entry.began) <= e.at for e in theirs
-        )
+        in_time = (erasure for erasure in theirs if (entry.first_seen if erasure.swept else entry.began) <= erasure.at)
+        return [erasure for erasure in in_time if erasure.reaches(entry, self._memory_id)]

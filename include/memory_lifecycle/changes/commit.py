@@ -51,6 +51,7 @@ def commit(tables: Tables, memory: Memory, changes: Iterable[Change] | DeleteEve
     They are read under the lease, so a generator that consults the catalog sees it up to date.
     """
     authority.run.require_live()
+    tables.lake.require_current()
     writer = _Writer(tables, memory, authority)
     # An erasure does not wait for a night. The catalog hears of it from the next holder of the tenant's lease.
     is_urgent = authority.asker == "erasure" and not tables.leases.has_tenant

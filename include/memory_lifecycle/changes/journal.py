@@ -20,6 +20,7 @@ from msgspec.structs import asdict, replace
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.describe import content_hash
+from memory_lifecycle.catalog.rebuild import Rebuild
 from memory_lifecycle.changes import copies
 from memory_lifecycle.decoding import convert
 from memory_lifecycle.errors import DamagedError
@@ -27,6 +28,7 @@ from memory_lifecycle.lake.catalog import Catalog, tombstone
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Change, DestroyCopy, Remove
 from memory_lifecycle.model.rows import REMOVALS, VANISHED, Action, Entry, Record, record_key
+from memory_lifecycle.model.run import Run
 from memory_lifecycle.parallel import in_parallel
 
 DOUBT = timedelta(days=2)  # a run acts for 20 hours, and MWAA ends a task after 12
@@ -125,6 +127,7 @@ def writing(tables: Tables, memory: Memory) -> Iterator[None]:
     is_nested = tables.leases.has_tenant
     with tables.leases.tenant():
         if not is_nested:
+            tables.lake.require_current()
             tables.enrol()
             Journal(tables, memory).recover()
         yield
@@ -154,10 +157,13 @@ class Journal:
         list(in_parallel(lambda file: copies.store(self._tables, *file), files.items(), 16))
 
     def finish(self, intent: Intent, outcomes: list[Action], rewrite: bool = False) -> None:
-        """What stays keeps no copy."""
+        """What stays keeps no copy, not even in an old version."""
         done = {outcome.record_id for outcome in outcomes if outcome.status == "done"}
         touched = {step.archive for step in intent.steps if rewrite or step.record.record_id not in done}
-        self.store_copies((s for s in intent.steps if s.archive in touched), lambda s: s.record.record_id in done)
+        steps = [step for step in intent.steps if step.removes and step.archive and step.archive in touched]
+        self.store_copies(steps, lambda step: step.record.record_id in done)
+        for folder in {str(step.archive).rpartition("/")[0] for step in steps}:
+            self._tables.archive.folder.purge(folder)
         self._tables.actions.append(intent.date, intent.id, outcomes)
 
     def in_doubt(self) -> list[Step]:
@@ -170,8 +176,14 @@ class Journal:
             if (rest := [step for step in intent.steps if step not in creations]) != intent.steps:
                 self._write(replace(intent, steps=rest)) if rest else self._folder.delete([f"{intent.id}.json"])
 
+    def rebuild(self, thaw: bool) -> Rebuild:
+        return Rebuild(self._tables, {step.archive for step in self.in_doubt()}, thaw)
+
     def recover(self) -> None:
         """Needs the tenant's lease. With the other one too, an intent without an outcome is known to be abandoned."""
+        if (catalog := self._tables.any_catalog()).behind and not catalog.loss:
+            with self._tables.leases.erasing(), self._tables.damage.tolerated():
+                self.rebuild(thaw=True).carry_out(Run.by_hand("repair", "memory-lifecycle"))
         if not self._folder.paths():
             return
         with self._tables.leases.erasing():
@@ -201,8 +213,11 @@ class Journal:
 
     def _intents(self) -> list[Intent]:
         """The newest first: of two attempts at one change, it is the likelier to have made it."""
-        found = filter(None, (self._folder.load(path, Intent) for path in self._folder.paths()))
-        return sorted(found, key=lambda intent: (intent.at, intent.id), reverse=True)
+        found = []
+        for path in self._folder.paths():
+            with self._tables.damage.passable():
+                found.append(self._folder.load(path, Intent))
+        return sorted(filter(None, found), key=lambda intent: (intent.at, intent.id), reverse=True)
 
     def _write(self, intent: Intent) -> Intent:
         self._folder.save(f"{intent.id}.json", intent)

@@ -142,7 +142,9 @@ def attest(
     _require_tenant(tenant, head)
     end = min(last or date.max, clock.today())
     options.require_order(start := first or end - 30 * clock.DAY, end)
-    with options.each_tenant(config, tenant, lambda tables: attesting.attest(tables, start, end, head)) as found:
+    with options.each_tenant(
+        config, tenant, lambda tables: attesting.attest(tables, start, end, verifying.verify(tables, head))
+    ) as found:
         if as_json:
             print_json({"tenants": found, "limits": verifying.LIMITS})
         else:

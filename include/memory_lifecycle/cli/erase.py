@@ -11,7 +11,7 @@ from memory_lifecycle.cli.output import print_fields, print_json, print_table, s
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.governance import erase as erasing
 from memory_lifecycle.governance.erase.receipt import Receipt, all_ok, on_file
-from memory_lifecycle.lake.registers import EVERYONE
+from memory_lifecycle.lake.erasures import EVERYONE
 
 HEADLINES = {
     "preview": ("would be erased", "bold"),

@@ -9,6 +9,7 @@ import pyarrow as pa
 from msgspec import Struct
 
 from memory_lifecycle.consolidation.groups import Group, Vectors, unit
+from memory_lifecycle.lake.damage import dispensable
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.text.content import gist
@@ -44,15 +45,12 @@ class Embeddings:
         self.save()
         self._path = f"shard-{shard:02}.parquet"
         self._vectors = {}
-        try:
-            file = self._table.open(self._path)
-        except FileNotFoundError:
-            return
-        for batch in file.batches():
-            usable = batch.filter(batch["of_gist"])
-            stored = zip(usable["content_hash"].to_pylist(), usable["vector"].to_numpy(), strict=True)
-            self._vectors.update((key, vector.astype(np.float16)) for key, vector in stored if key in content_hashes)
-        self._is_stale = len(self._vectors) < len(file)
+        with dispensable():
+            for batch in (file := self._table.open(self._path)).batches():
+                usable = batch.filter(batch["of_gist"])
+                stored = zip(usable["content_hash"].to_pylist(), usable["vector"].to_numpy(), strict=True)
+                self._vectors.update((key, own.astype(np.float16)) for key, own in stored if key in content_hashes)
+            self._is_stale = len(self._vectors) < len(file)
         pa.default_memory_pool().release_unused()
 
     def of(self, texts: Sequence[str]) -> Vectors:

@@ -46,17 +46,17 @@ class Mark(Struct):
 class ComparisonCache:
     def __init__(self, tables: Tables) -> None:
         self._table, self._salt = Table(Mark, tables.private("marks")), salt(tables.settings)
-        try:
-            marks = self._table.read(MARKS).to_pandas()
-            self._marks = marks.set_axis(pd.Index(marks.pop("key")))  # `set_index` overflows on two distant keys
-        except FileNotFoundError:
-            self._marks = pd.DataFrame({"stamp": 0, "band": 0, "spared_in": 0}, pd.Index([], "int64", name="key"))
+        marks = self._table.derived(MARKS).to_pandas()
+        self._marks = marks.set_axis(pd.Index(marks.pop("key")))  # `set_index` overflows on two distant keys
 
     def is_fresh(self, plan: pd.DataFrame) -> pd.Series:
         """Eligible, and new, changed or newly in a low-value band."""
         now, then = self._state(plan), self._of(plan.key)
         differs = (now.stamp != then.stamp) | ((now.band != then.band) & (now.band > 0))
         return is_eligible(plan) & differs.to_numpy()
+
+    def forget(self) -> None:
+        self._table.save(MARKS, [])
 
     def is_cleared(self, plan: pd.DataFrame, run_id: str) -> pd.Series:
         """Has had its chance at consolidation, and was not part of a claim in this very run."""
@@ -123,8 +123,9 @@ class NamedJunk:
 
     def __init__(self, tables: Tables) -> None:
         self._table, self._salt = Table(Named, tables.private("marks")), salt(tables.settings)
-        named = self._table.rows(JUNK_FILE) if tables.settings.models_name_junk else []
-        self._known = Keys.of(row.stamp for row in named)
+        self._known = Keys.of(
+            self._table.derived(JUNK_FILE)["stamp"].to_pylist() if tables.settings.models_name_junk else []
+        )
 
     def covers(self, content_hashes: pd.Series) -> NDArray[np.bool_]:
         return self._known.find(self._stamps(content_hashes)) >= 0
@@ -139,7 +140,7 @@ class NamedJunk:
                     append(pa.table({"stamp": self._stamps(hashes[is_junk])}))
 
     def withdraw(self) -> None:
-        self._table.folder.delete([JUNK_FILE])
+        self._table.save(JUNK_FILE, [])
 
     def _stamps(self, content_hashes: pd.Series) -> Ints:
         return digests(content_hashes) ^ self._salt

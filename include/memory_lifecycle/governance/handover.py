@@ -18,7 +18,8 @@ from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.governance.erase.apply import forget_embeddings
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import tombstone
-from memory_lifecycle.lake.registers import EVERYONE, Hold
+from memory_lifecycle.lake.erasures import EVERYONE
+from memory_lifecycle.lake.registers import Hold
 from memory_lifecycle.lake.registry import scope_of
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
@@ -44,8 +45,8 @@ def leave(tables: Tables, after: Scope | None, now: datetime | None = None) -> s
     before, catalog = tables.scope, tables.catalog()
     if not before or before == after:
         return set()
-    for erasure in (erasure for erasure in tables.erasures.all() if now and not erasure.within):
-        tables.erasures.put(replace(erasure, within=tables.reaches()))
+    if now:
+        tables.erasures.put(*(replace(own, within=tables.reaches()) for own in tables.erasures.all() if not own.within))
     if not len(catalog):
         return set()
     same_memory = bool(after and after.memory_id == before.memory_id)

@@ -12,7 +12,8 @@ from memory_lifecycle.catalog.describe import content_hash
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.catalog.ownership import Owner
 from memory_lifecycle.errors import UsageError
-from memory_lifecycle.lake.registers import EVERYONE, Hold
+from memory_lifecycle.lake.erasures import EVERYONE
+from memory_lifecycle.lake.registers import Hold
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import checked_actor
 from memory_lifecycle.model.run import Run
@@ -42,7 +43,7 @@ def add(
         owner=owner,
         actor=None if actor is None else checked_actor(actor),
         record_id=record_id,
-        content_hash=None if record_id is None else _unseen_content(tables, memory, record_id),
+        content_hash=None if record_id is None else _content(tables, memory, record_id),
         expires=expires,
     )
     if not tables.scope and not covered(tables, hold):
@@ -98,19 +99,18 @@ def erasures_waiting(tables: Tables, hold: Hold) -> list[str]:
 
 def covered(tables: Tables, hold: Hold) -> int:
     """How many catalogued records, live or archived, it holds: none can mean a mistyped id."""
-    holds = Holds(tables, clock.now(), hold)
-    batches = tables.catalog().batches(
-        ["record_id", "namespace", "actor", "claimants", "content_hash", "gone", "archive"]
-    )
+    with tables.damage.tolerated():  # which must not keep a hold from being placed
+        holds, catalog = Holds(tables, clock.now(), hold), tables.catalog()
+    batches = catalog.batches(["record_id", "namespace", "actor", "claimants", "content_hash", "gone", "archive"])
     kept = pc.field("gone").is_null() | pc.field("archive").is_valid()
     return sum(int(holds.cover_by_register(batch.filter(kept).to_pandas()).sum()) for batch in batches)
 
 
-def _unseen_content(tables: Tables, memory: Memory, record_id: str) -> str | None:
-    """None if the catalog has the record. It keeps a blank row of one that was erased, or handed to another tenant."""
-    known = tables.catalog().by_id([record_id]).get(record_id)
+def _content(tables: Tables, memory: Memory, record_id: str) -> str:
+    """The catalog keeps a blank row of one that was erased, or handed to another tenant."""
+    known = tables.any_catalog().by_id([record_id]).get(record_id)
     if known and not known.erased:
-        return None
+        return known.content_hash
     if known or not (tables.scope and (stored := memory.get(record_id))):
         raise UsageError(f"tenant {tables.name} has no record {record_id!r}")
     return content_hash(tables.lake, stored)

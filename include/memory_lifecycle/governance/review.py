@@ -14,7 +14,9 @@ from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.describe import content_hash
 from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.config.tenant import digest
-from memory_lifecycle.errors import UsageError
+from memory_lifecycle.consolidation.marks import ComparisonCache
+from memory_lifecycle.errors import DamagedError, UsageError
+from memory_lifecycle.lake.damage import dispensable
 from memory_lifecycle.lake.registers import Answer, Approval
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
@@ -69,8 +71,11 @@ def answers_to(tables: Tables, question: Question) -> list[Answer]:
 def unasked(tables: Tables, run: Run, is_going: Callable[[str], bool]) -> list[Question]:
     """The open questions that no other run has before anyone. `is_going` says whether a review run has not ended."""
     folder, since = tables.private("asked"), str(run.date - ASKING)
-    lists = (folder.load(path, Asked) for path in folder.paths() if path.endswith(".json") and path >= since)
-    names = {n for a in lists if a and a.run_id != run.id and is_going(a.run_id) for n in a.questions}
+    names: set[str] = set()
+    for file in folder.between(since):
+        with dispensable():
+            if (asked := folder.load(file.path, Asked)) and asked.run_id != run.id and is_going(asked.run_id):
+                names.update(asked.questions)
     return [question for question in pending(tables) if question.id not in names]
 
 
@@ -237,6 +242,15 @@ def refresh(tables: Tables, tonight: Sequence[Question]) -> None:
         contents = set(live.content_hash)
         conflicts = [question for question in conflicts if question.content_hash in contents]
     _save(tables, [*plans, *conflicts, *tonight])
+
+
+def mend_queue(tables: Tables) -> None:
+    """Needs the lease. A damaged one is emptied, for tonight's steps to fill. Conflicts are found by comparing anew."""
+    try:
+        tables.queue.rows(FILE)
+    except DamagedError:
+        ComparisonCache(tables).forget()
+        tables.queue.save(FILE, [])
 
 
 def _save(tables: Tables, questions: Sequence[Question]) -> None:

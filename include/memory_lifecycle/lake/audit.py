@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from datetime import date
-from typing import Any
+from datetime import date, timedelta
+from itertools import groupby
+from typing import Any, cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,14 +14,17 @@ from memory_lifecycle.config import Tenant
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.chain import Chain
+from memory_lifecycle.lake.damage import Damage
 from memory_lifecycle.lake.folder import Folder
-from memory_lifecycle.lake.table import Table, day_of
+from memory_lifecycle.lake.table import WEEK, Table, day_of
 from memory_lifecycle.model.rows import Action, RunRow
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.parallel import in_parallel
 
 INDEXED = "indexed"
 DAY_OF_ACTION = pc.field("at").cast(pa.date32())
+SETTLED = timedelta(days=4)  # no row is written later than this after its time; see `changes.journal.DOUBT`
+DIGEST_BYTES = 16 << 20  # of one file, unpacked
 
 
 def partition(day: date, source: str) -> str:
@@ -32,20 +36,23 @@ class Actions:
 
     A row lies in the partition of its run or its erasure, which can be days before it. `late` has a file
     `DAY_PARTITION` for each such pair, so that a period can be read without the rest.
+
+    `digest` has the settled rows again, in a few files, so that a question about all time needs few requests. Each is
+    named by its first day, and says with which the next begins.
     """
 
-    def __init__(self, table: Table[Action], late: Folder, chain: Chain, settings: Tenant) -> None:
-        self.table, self._late, self._chain, self._settings = table, late, chain, settings
+    def __init__(
+        self, table: Table[Action], late: Folder, digest: Folder, chain: Chain, damage: Damage, settings: Tenant
+    ) -> None:
+        self.table, self._late, self._digest = table, late, Table(Action, digest)
+        self._chain, self._damage, self._settings = chain, damage, settings
 
     def row(
         self, run: Run, action: str, reason: str, record_id: str | None = None, status: str = "done", **more: Any
     ) -> Action:
         """Not yet written."""
-        who: dict[str, Any] = {
-            "run_id": run.id,
-            "policy_version": self._settings.policy_version,
-            "operator": run.operator,
-        }
+        version = self._settings.policy_version
+        who: dict[str, Any] = {"run_id": run.id, "policy_version": version, "operator": run.operator}
         return Action(record_id=record_id, action=action, status=status, reason=reason, at=clock.now(), **who | more)
 
     def append(self, day: date, name: str, actions: Sequence[Action]) -> None:
@@ -54,75 +61,124 @@ class Actions:
             path = f"date={day}/{name}.parquet"
             self._chain.write(self.table.holding(path), path, parquet.to_table(Action, actions))
 
-    def index(self) -> None:
-        """Once, for the files that were written without `late`. Until then every period reads them all."""
-        if not self._late.exists(INDEXED):
-            with suppress(DamagedError):
-                for day in self.table.days():
-                    self._note_late(day, pc.unique(self._read([day])["at"].cast(pa.date32())).to_pylist())
-                self._late.write(INDEXED, b"1")
-
     def named(self, day: date, name: str) -> list[Action]:
-        return self.table.rows(f"date={day}/{name}.parquet")
+        with self._damage.passable():
+            return self.table.rows(f"date={day}/{name}.parquet")
+        return []
 
     def of_run(self, run_id: str, day: date) -> pa.Table:
-        return self._read([day], pc.field("run_id") == run_id)
+        return self._read(self.table.period(day, day), pc.field("run_id") == run_id)
 
     def during(self, first: date = date.min, last: date = date.max, where: pc.Expression = True) -> pa.Table:
-        """By the time of the action, oldest first."""
+        """By the time of the action, oldest first. It reads the audit files themselves."""
         wanted = (first <= DAY_OF_ACTION) & (last >= DAY_OF_ACTION) & where
-        return self._read(self.partitions(first, last), wanted).sort_by("at")
+        return self._read(self.paths(first, last), wanted).sort_by("at")
 
-    def partitions(self, first: date, last: date = date.max) -> list[date]:
-        """Those that can hold a period's rows."""
-        notes = self._late.paths()
-        late = {note[11:] for note in notes if str(first) <= note[:10] <= str(last)}
-        return [day for day in self.table.days() if first <= day <= last or str(day) in late or INDEXED not in notes]
+    def where(self, wanted: pc.Expression, first: date = date.min) -> list[Action]:
+        """From a day on, oldest first. It reads the digest as far as that goes."""
+        parts, until = list[pa.Table](), first
+        if first < clock.today() - SETTLED:
+            parts, until = self._digested(first, (first <= DAY_OF_ACTION) & wanted)
+        return parquet.to_rows(Action, parquet.concat(Action, [*parts, self.during(until, where=wanted)]))
 
-    def where(self, wanted: pc.Expression, first: date = date.min, last: date = date.max) -> list[Action]:
-        return parquet.to_rows(Action, self.during(first, last, wanted))
+    def paths(self, first: date, last: date = date.max) -> list[str]:
+        """The files that can hold a period's rows."""
+        notes = [file.path for file in self._late.between(str(first))]
+        if INDEXED not in notes:
+            return self.table.period()
+        late = {date.fromisoformat(note[11:]) for note in notes if note[:10] <= str(last)}
+        others = [day for day in sorted(late) if not first <= day <= last]
+        return [*self.table.period(first, last), *(path for day in others for path in self.table.period(day, day))]
 
-    def _read(self, days: list[date], where: pc.Expression | None = None) -> pa.Table:
-        tables = in_parallel(self.table.read, self.table.dated(days))
-        return parquet.concat(Action, (table if where is None else table.filter(where) for table in tables))
+    def index(self, again: bool = False) -> None:
+        """Once, for the files that were written without `late`. Until then every period reads them all."""
+        if again or not self._late.exists(INDEXED):
+            with suppress(DamagedError):
+                for day, paths in groupby(self.table.period(), day_of):
+                    times = self._read(list(paths), pc.scalar(True))["at"]
+                    self._note_late(cast(date, day), pc.unique(times.cast(pa.date32())).to_pylist())
+                self._late.write(INDEXED, b"1")
+
+    def extend_digest(self) -> None:
+        """Needs the tenant's lease, and a journal that has been recovered."""
+        settled, path = clock.today() - SETTLED, max(self._digest.paths(), default=f"{date.min}.parquet")
+        rows = self._digest.derived(path)
+        until = _end_of(rows) if rows.schema.metadata else date.fromisoformat(path[:10])
+        while until < settled:
+            start = min(self.table.days(), default=settled) if until == date.min else until
+            if rows.nbytes > DIGEST_BYTES:
+                path, rows = f"{until}.parquet", rows.slice(0, 0)
+            end = min(settled, start + WEEK)
+            rows, until = parquet.concat(Action, [rows, self.during(until, end - clock.DAY)]), end
+            self._digest.folder.write(path, parquet.encode(rows.replace_schema_metadata({"until": str(until)})))
+
+    def _digested(self, first: date, wanted: pc.Expression) -> tuple[list[pa.Table], date]:
+        """With the day from which the audit files must be read."""
+        starts = [date.fromisoformat(path[:10]) for path in self._digest.paths()]
+        parts, until = [], max((day for day in starts if day <= first), default=date.max)
+        while until in starts and (rows := self._digest.derived(f"{until}.parquet")).schema.metadata:
+            parts.append(rows.filter(wanted))
+            until = _end_of(rows)
+        return parts, max(first, until) if parts else first
+
+    def _read(self, paths: list[str], where: pc.Expression) -> pa.Table:
+        def read(path: str) -> pa.Table:
+            with self._damage.passable():
+                return self.table.read(path).filter(where)
+            return parquet.concat(Action, [])
+
+        return parquet.concat(Action, in_parallel(read, paths))
 
     def _note_late(self, partition: date, days: Iterable[date]) -> None:
         for day in set(days) - {partition}:
             self._late.create(f"{day}_{partition}", b"1")
 
 
-class Runs:
-    """Without a chain, only to read."""
+def _end_of(digest: pa.Table) -> date:
+    return date.fromisoformat(digest.schema.metadata[b"until"].decode())
 
-    def __init__(self, table: Table[RunRow], chain: Chain | None = None) -> None:
-        self.table, self._chain = table, chain
+
+class Runs:
+    def __init__(self, table: Table[RunRow], chain: Chain, damage: Damage) -> None:
+        self.table, self._chain, self._damage = table, chain, damage
 
     def write(self, day: date, source: str, name: str, row: RunRow) -> None:
         path = f"{partition(day, source)}/{name}.parquet"
         if source == "live":
-            assert self._chain
             self._chain.write(self.table.folder, path, parquet.to_table(RunRow, [row]), replacing=True)
         else:
             self.table.save(path, [row])
 
     def read(self, day: date, source: str, name: str) -> RunRow | None:
-        return next(iter(self.table.rows(f"{partition(day, source)}/{name}.parquet")), None)
+        return self._row(f"{partition(day, source)}/{name}.parquet")
 
     def live_paths(self, first: date = date.min, last: date = date.max) -> list[str]:
-        return [path for path in self.table.dated(self.table.days(first, last)) if "/source=live/" in path]
+        return list(filter(is_live, self.table.period(first, last)))
 
-    def live_days(self) -> list[date]:
-        return sorted(set(filter(None, map(day_of, self.live_paths()))))
+    def first_day(self) -> date | None:
+        return next((day for day in self.table.days() if self.live_paths(day, day)), None)
+
+    def last_day(self, last: date = date.max) -> date | None:
+        return next(map(day_of, filter(is_live, self.table.newest_first(last=last))), None)
 
     def by_day(self, first: date, last: date) -> list[tuple[date, RunRow]]:
         """A period's live runs, oldest first, each with its date."""
-        paths = self.live_paths(first, last)
-        found = zip(map(day_of, paths), in_parallel(self.table.rows, paths), strict=True)
-        return sorted(
-            ((day, row) for day, rows in found if day for row in rows), key=lambda d: (d[0], d[1].finished_at)
-        )
+        return self._dated(self.live_paths(first, last))
 
     def backwards(self) -> Iterator[RunRow]:
         """The live runs, the last first. A day is read only when it is reached."""
-        for day in reversed(self.table.days()):
-            yield from (row for _, row in reversed(self.by_day(day, day)))
+        for _, paths in groupby(filter(is_live, self.table.newest_first()), day_of):
+            yield from (row for _, row in reversed(self._dated(list(paths))))
+
+    def _dated(self, paths: list[str]) -> list[tuple[date, RunRow]]:
+        found = zip(map(day_of, paths), in_parallel(self._row, paths), strict=True)
+        return sorted(((day, row) for day, row in found if day and row), key=lambda own: (own[0], own[1].finished_at))
+
+    def _row(self, path: str) -> RunRow | None:
+        with self._damage.passable():
+            return next(iter(self.table.rows(path)), None)
+        return None
+
+
+def is_live(path: str) -> bool:
+    return "/source=live/" in path

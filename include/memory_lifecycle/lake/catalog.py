@@ -1,7 +1,8 @@
 """The catalog of every record that a tenant was ever seen to have, and the archive of removed ones that it indexes."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import contextmanager
 from datetime import date, datetime
 from typing import Any
 
@@ -12,6 +13,7 @@ import pyarrow.compute as pc
 
 from memory_lifecycle import clock
 from memory_lifecycle.decoding import decode
+from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.layout import Lake
@@ -28,19 +30,37 @@ class Header(msgspec.Struct, frozen=True):
     region: str | None = None  # where the memory was found
     templates: tuple[str, ...] = ()  # all that its strategies have had
     stems: tuple[str, ...] = ()  # of those and the declared ones, the beginnings that are like `/notes/user_{actorId}/`
+    revision: int = 0  # counts its versions
 
 
 class Catalog:
     """One version of the catalog. Open it again to see a later one."""
 
-    def __init__(self, table: Table[Entry]) -> None:
-        self._table = table
+    def __init__(self, table: Table[Entry], witness: Callable[[int], None] = lambda _: None) -> None:
+        """`witness` is told each revision that is written."""
+        self._table, self._witness = table, witness
         self._file: ParquetFile[Entry] | None = None
         self.header, self.version = Header(), ""
-        self.is_lost = False  # it is missing, and an empty one must not take its place
-        with suppress(FileNotFoundError):
+        self.loss: DamagedError | None = None  # it is missing or damaged, and an empty one must not take its place
+        self.behind = 0  # an older version has been put back: by how many revisions
+        try:
             self._file = file = table.open(FILE)
             self.header, self.version = decode(file.metadata[b"header"], Header), file.version
+        except FileNotFoundError:
+            pass
+        except DamagedError as error:
+            self.loss, self.version = error, table.folder.version(FILE)
+
+    @property
+    def is_current(self) -> bool:
+        return not (self.loss or self.behind)
+
+    def check(self) -> None:
+        """Reads it all, to learn now of damage that would show halfway through some work."""
+        try:
+            deque(self.batches(), 0)
+        except DamagedError as error:
+            self.loss, self._file = error, None
 
     def __len__(self) -> int:
         return len(self._file or ())
@@ -60,17 +80,24 @@ class Catalog:
     def by_id(self, record_ids: Iterable[str]) -> dict[str, Entry]:
         return {entry.record_id: entry for entry in self.entries(among("record_id", record_ids))}
 
-    def replacing(self, header: Header) -> AbstractContextManager[Callable[[Any], None]]:
+    @contextmanager
+    def replacing(self, header: Header) -> Iterator[Callable[[Any], None]]:
         """It fails if another writer has replaced this version meanwhile."""
-        return self._table.writing(FILE, self.version, header=msgspec.json.encode(header).decode())
+        header = msgspec.structs.replace(header, revision=self.header.revision + self.behind + 1)
+        with self._table.writing(FILE, self.version, header=msgspec.json.encode(header).decode()) as append:
+            yield append
+        self._witness(header.revision)
 
     def amend(self, changes: dict[str, dict[str, Any]], new: Sequence[Entry] = (), once: Sequence[str] = ()) -> None:
         """Sets fields by record id, and adds those of `new` that the catalog lacks.
 
         A field named in `once` keeps a value that the catalog already has.
         """
-        if self.is_lost or not (changes or new):
-            return
+        if (changes or new) and self.is_current:
+            self.rewrite(changes, new, once)
+
+    def rewrite(self, changes: dict[str, dict[str, Any]], new: Sequence[Entry] = (), once: Sequence[str] = ()) -> None:
+        """As `amend`, and it is then taken to be whole and up to date."""
         missing = {entry.record_id: entry for entry in new}
         concerned = among("record_id", [*changes, *missing])
 

@@ -48,6 +48,13 @@ class Enrolment:
             self.keep_settings()
             self.registry.update(checked)
 
+    def accept(self, version: str | None) -> None:
+        """A fleet notes many at once. One that a kill loses is only held to the limit for new settings again."""
+        if self.registry.deferred is None:
+            self.update(accepted_version=version)
+        elif version != self.registration.accepted_version:
+            self.registry.deferred[self.name] = self.opened.scope, version
+
     def track_holds(self, placed: Collection[str] = (), ended: Collection[str] = ()) -> None:
         def tracked() -> Registration:
             self.require_unmoved()

@@ -15,7 +15,7 @@ from typing import IO, NamedTuple, Self, TypeVar
 import msgspec
 
 from memory_lifecycle.decoding import decode
-from memory_lifecycle.errors import DamagedError, RefusedError
+from memory_lifecycle.errors import REPAIR, DamagedError, RefusedError
 from memory_lifecycle.lake.lease import PATIENCE_SECONDS, FileLease, holding
 from memory_lifecycle.private import make_private
 
@@ -39,6 +39,7 @@ class Folder(ABC):
     # The checks of the leases taken on this folder's tree. Every write asks them first.
     fences: list[Callable[[], None]] = field(default_factory=list, compare=False)
     private: str | None = field(default=None, compare=False)  # a folder of the tree that only its owner may enter
+    remedy: str = field(default=REPAIR, compare=False)  # for a damaged file in it
 
     @abstractmethod
     def children(self, path: str = "") -> list[File]:
@@ -139,7 +140,10 @@ class Folder(ABC):
         except FileNotFoundError:
             return None
         except (msgspec.DecodeError, UnicodeError):
-            raise DamagedError(self.url(path)) from None
+            raise self.damaged(path) from None
+
+    def damaged(self, path: str, state: str = "damaged") -> DamagedError:
+        return DamagedError(self.url(path), self.remedy, state)
 
     def save(self, path: str, value: object) -> None:
         self.write(path, msgspec.json.encode(value))

@@ -4,17 +4,21 @@ import hashlib
 import json
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NoReturn
 
-from memory_lifecycle.errors import DamagedError, RefusedError
+from memory_lifecycle import clock
+from memory_lifecycle.errors import REPAIR, DamagedError, RefusedError
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.s3 import folder_at
 from memory_lifecycle.private import keyed_hash
 
 FORMAT_VERSION = 1
+FORMAT = json.dumps({"version": FORMAT_VERSION}).encode()
 SECRET, SEAL = "private/secret", "secret.check"
+SET_BACK = "witness/set-back"  # unless empty, it names the witness that the lake was found to lack
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,11 @@ class Lake:
     def private(self, name: str, tenant: str) -> Folder:
         return self.root / f"private/{name}/tenant={tenant}"
 
+    def tenants_in(self, name: str) -> list[str]:
+        """The ids of those that have this folder under `private/`."""
+        folders = self.root.names(f"private/{name}")
+        return [folder.removeprefix("tenant=") for folder in folders if folder.startswith("tenant=")]
+
     @cached_property
     def keyed(self) -> Callable[[str], str]:
         """A hash function that only a holder of the lake's secret can test a guess against."""
@@ -49,14 +58,47 @@ class Lake:
         """Opens the ids that the console gives to DAG runs."""
         return hashlib.blake2b(key=self._secret(), person=b"parameters", digest_size=32).digest()
 
-    @cached_property
+    @property
     def is_sealed(self) -> bool:
         """From then on, a secret that has changed is refused."""
-        return self.root.exists(SEAL)
+        return len(self._seal) == 64
+
+    @cached_property
+    def _seal(self) -> bytes:
+        with suppress(FileNotFoundError):
+            return self.root.read(SEAL)
+        return b""
 
     def seal(self) -> None:
-        self.root.create(SEAL, _digest(self.root.read(SECRET)))
-        vars(self)["is_sealed"] = True
+        self.root.write(SEAL, seal := _digest(self.root.read(SECRET)))
+        vars(self)["_seal"] = seal
+
+    def leave_witness(self) -> str:
+        """Whoever keeps its name outside the lake can tell later whether the lake has been set back."""
+        self.root.write(name := f"witness/runs/{clock.now():%Y-%m-%dT%H%M%S%f}", b"1")
+        return name
+
+    def expect_witness(self, name: str) -> None:
+        """If it is missing, every change is refused from now on, whoever asks."""
+        if not self.root.exists(name):
+            self.root.write(SET_BACK, name.encode())
+
+    @cached_property
+    def missing_witness(self) -> str:
+        with suppress(FileNotFoundError):
+            return self.root.read(SET_BACK).decode()
+        return ""
+
+    def accept_setback(self) -> None:
+        self.root.write(self.missing_witness, b"1")
+        self.root.write(SET_BACK, b"")
+
+    def require_current(self) -> None:
+        if self.missing_witness:
+            raise RefusedError(
+                f"{self.root.url()} has been set back to an earlier state, and lacks the holds and erasures since. "
+                f"Place those holds again, {REPAIR}, and repeat those erasures"
+            )
 
     def refuse_secret(self, why: str) -> NoReturn:
         """With another secret no search would match a namespace, and used records would look unused."""
@@ -67,12 +109,12 @@ class Lake:
             if not self.is_sealed:
                 self.root.create(SECRET, secrets.token_bytes(32))
                 self.seal()
-            self.root.create("format.json", json.dumps({"version": FORMAT_VERSION}).encode())
+            self.root.create("format.json", FORMAT)
         try:
             key = self.root.read(SECRET)
         except FileNotFoundError:
             self.refuse_secret("is missing")
-        if len(key) != 32 or (self.is_sealed and self.root.read(SEAL) != _digest(key)):
+        if len(key) != 32 or (self.is_sealed and self._seal != _digest(key)):
             self.refuse_secret(f"is not the one that {SEAL} was made from")
         return key
 

@@ -30,7 +30,7 @@ class Memos:
             return folder
         recent = f"date={clock.today() - RECENT}" if name in ("actions", "runs") else ""
         memo = self._memos.setdefault(name, Memo(folder, name in self._on, recent))
-        return Remembered(folder.root, memo, fences=folder.fences)
+        return Remembered(folder.root, memo, fences=folder.fences, remedy=folder.remedy)
 
     def remembering(self) -> AbstractContextManager[None]:
         """Needs the tenant's lease."""

@@ -1,5 +1,6 @@
 """Rows to Arrow and Parquet, and back."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cache
@@ -10,9 +11,11 @@ from typing import Any, Generic, TypeVar, get_args, get_origin
 import msgspec
 import pyarrow as pa
 
+from memory_lifecycle.parallel import batched_by
+
 Row = TypeVar("Row", bound=msgspec.Struct)
 
-BATCH_ROWS = 10_000
+BATCH_ROWS, BATCH_BYTES, SMALL_BYTES = 10_000, 4 << 20, 256 << 10
 JOINED_BYTES = 8 << 20
 OPTIONS = {"compression": "zstd", "dictionary_pagesize_limit": 1 << 17}  # gives up early on a dictionary of ids
 _SCALARS = {
@@ -91,18 +94,30 @@ def encode(table: pa.Table, footer: dict[str, bytes] | None = None) -> bytes:
 
 def joined(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     """Fewer and larger batches, none of them empty, for pandas: its cost is mostly per call."""
-    pending: list[pa.Table] = []
-    for table in filter(len, tables):
-        pending.append(table)
-        if sum(part.nbytes for part in pending) >= JOINED_BYTES:
-            yield pa.concat_tables(pending).combine_chunks()
-            pending = []
-    if pending:
-        yield pa.concat_tables(pending).combine_chunks()
+    for parts in batched_by(filter(len, tables), attrgetter("nbytes"), JOINED_BYTES):
+        yield pa.concat_tables(parts).combine_chunks()
 
 
 def concat(row: type[msgspec.Struct], tables: Iterable[pa.Table]) -> pa.Table:
     return pa.concat_tables([schema(row).empty_table(), *tables])
+
+
+class RowGroups:
+    """A reader holds a whole group, and pays for each. So large tables are cut, and small ones wait for more."""
+
+    def __init__(self, writer: Any) -> None:
+        self._writer, self._pending = writer, list[pa.Table]()
+
+    def add(self, table: pa.Table) -> None:
+        self._pending.append(table)
+        if sum(part.nbytes for part in self._pending) >= SMALL_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        if self._pending:
+            table, self._pending = pa.concat_tables(self._pending), []
+            groups = math.ceil(max(len(table) / BATCH_ROWS, table.nbytes / (2 * BATCH_BYTES)))
+            self._writer.write_table(table, row_group_size=math.ceil(len(table) / groups))
 
 
 class Collector(Generic[Row]):

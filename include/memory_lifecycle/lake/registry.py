@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping
 from datetime import date, datetime
 from functools import cached_property
+from io import BytesIO
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from memory_lifecycle.config import Config, Tenant
 from memory_lifecycle.config.fleet import customer_name, fleet_name
@@ -16,7 +18,7 @@ from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.registers import Policies
 from memory_lifecycle.model.scopes import Former, Scope, ScopeMap
 
-FILE = "private/registry.json"
+FILE, SPARE = "private/registry.json", "private/registry.spare.json"
 
 
 def scope_of(settings: Tenant) -> Scope:
@@ -65,11 +67,13 @@ class Registry:
         self._found: Mapping[str, str] = {}
         self._version = ""
         self._load()
+        self.deferred: dict[str, tuple[Scope | None, str | None]] | None = None
         known = {name for registration in self.stored.values() for name in registration.names}
-        for folder in (lake.root / "private/policies").names():
-            name = folder.removeprefix("tenant=")
-            if folder.startswith("tenant=") and name not in known and not fleet_name(name):
-                self._derive(name)
+        unknown = set(lake.tenants_in("policies")) - known
+        if any(map(fleet_name, unknown)):  # a member's settings are kept a moment before it is enrolled
+            unknown -= set(filter(fleet_name, unknown)) - {*lake.tenants_in("catalog"), *lake.tenants_in("holds")}
+        for name in sorted(unknown):
+            self._derive(name)
 
     @cached_property
     def tenants(self) -> dict[str, Registration]:
@@ -124,9 +128,24 @@ class Registry:
         with self.lake.root.leased("registry"):
             self._load()
             stored = {name: found for name, found in {**self.stored, **changes()}.items() if found}
-            self.lake.root.save(FILE, stored)
-            self.stored, self._version = stored, "ours"
+            self._version = self.lake.root.upload(FILE, BytesIO(data := msgspec.json.encode(stored)))
+            self.stored = stored
             self._forget()
+            self.lake.root.write(SPARE, data)
+
+    def flush(self) -> None:
+        """Writes what is `deferred`: by tenant, its scope and the settings that have just passed its limits."""
+
+        def accepted() -> dict[str, Registration]:
+            return {
+                name: replace(self.stored[name], accepted_version=version)
+                for name, (scope, version) in (self.deferred or {}).items()
+                if name in self.stored and self.stored[name].scope == scope
+            }
+
+        if self.deferred:
+            self.update(accepted)
+            self.deferred.clear()
 
     def settings(self, name: str) -> Tenant:
         """The config's, or the last ones of a tenant that has left it."""
@@ -215,6 +234,8 @@ class Registry:
             with stream:
                 self.stored = decode(stream.read(), dict[str, Registration])
         except FileNotFoundError:
+            if self.lake.root.exists(SPARE) and not self.lake.root.exists(FILE):
+                raise self.lake.root.damaged(FILE, "missing") from None
             self.stored, version = {}, ""
         except (msgspec.DecodeError, UnicodeError):
             raise DamagedError(self.lake.root.url(FILE)) from None

@@ -5,8 +5,7 @@ import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from datetime import date
-from functools import partial
+from datetime import date, timedelta
 from typing import IO, Any, Generic, Self
 
 import numpy as np
@@ -14,13 +13,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from memory_lifecycle import clock
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.lake.damage import dispensable
+from memory_lifecycle.lake.folder import END, Folder
 from memory_lifecycle.lake.parquet import Row
-from memory_lifecycle.parallel import behind, in_parallel
+from memory_lifecycle.parallel import behind
 
 DATED = re.compile(r"date=(\d{4}-\d\d-\d\d)(/|$)")
+
+
+WEEK = timedelta(days=7)
 
 
 def day_of(path: str) -> date | None:
@@ -35,10 +39,12 @@ def among(column: str, values: Iterable[str | None]) -> pc.Expression:
 
 
 class ParquetFile(Generic[Row]):
-    """One version of a file, with today's columns whichever release wrote it. If it is damaged, the error names it."""
+    """One version of a file, with today's columns whichever release wrote it. It raises `damaged` if it is so."""
 
-    def __init__(self, row: type[Row], source: Any, url: str, version: str = "", coded: Sequence[str] = ()) -> None:
-        self._row, self._url, self.version = row, url, version
+    def __init__(
+        self, row: type[Row], source: Any, damaged: DamagedError, version: str = "", coded: Sequence[str] = ()
+    ) -> None:
+        self._row, self._damaged, self.version = row, damaged, version
         with self._naming():
             self._file = pq.ParquetFile(source, pre_buffer=False, read_dictionary=coded)
         self.metadata: dict[bytes, bytes] = self._file.schema_arrow.metadata or {}
@@ -62,7 +68,7 @@ class ParquetFile(Generic[Row]):
         try:
             yield
         except (ValueError, KeyError, OSError):
-            raise DamagedError(self._url) from None
+            raise self._damaged from None
 
 
 @contextmanager
@@ -92,14 +98,25 @@ class Table(Generic[Row]):
         found = {path for folder in (self.folder, *self.earlier) for path in folder.paths(under)}
         return sorted(path for path in found if path.endswith(self.suffix))
 
-    def dated(self, days: Iterable[date]) -> list[str]:
-        """The files of these partitions. No other is listed."""
-        return [path for paths in in_parallel(self.paths, [f"date={day}" for day in days]) for path in paths]
+    def period(self, first: date = date.min, last: date = date.max) -> list[str]:
+        """The files of these days' partitions. No other is listed."""
+        span = f"date={first}", f"date={last}/{END}"
+        found = {file.path for folder in (self.folder, *self.earlier) for file in folder.between(*span)}
+        return sorted(path for path in found if path.endswith(self.suffix) and day_of(path))
+
+    def newest_first(self, first: date = date.min, last: date = date.max) -> Iterator[str]:
+        """As `period`, but the days before the last week are listed only once they are reached."""
+        recent = max(first, min(last, clock.today()) - WEEK)
+        yield from reversed(self.period(recent, last))
+        if first < recent:
+            yield from reversed(self.period(first, recent - clock.DAY))
 
     def read(self, path: str, columns: Sequence[str] | None = None, coded: Sequence[str] = ()) -> pa.Table:
         """A small file, in one request. The `coded` columns come as dictionaries."""
         folder = self.holding(path)
-        return ParquetFile(self.row, pa.BufferReader(folder.read(path)), folder.url(path), coded=coded).read(columns)
+        return ParquetFile(self.row, pa.BufferReader(folder.read(path)), folder.damaged(path), coded=coded).read(
+            columns
+        )
 
     def rows(self, path: str) -> list[Row]:
         """None if the file is missing."""
@@ -108,11 +125,17 @@ class Table(Generic[Row]):
         except FileNotFoundError:
             return []
 
+    def derived(self, path: str) -> pa.Table:
+        """Of a file that can be made anew: with no rows if it is missing or damaged."""
+        with dispensable():
+            return self.read(path)
+        return parquet.schema(self.row).empty_table()
+
     def open(self, path: str) -> ParquetFile[Row]:
         """A large file, to read by column or by batch."""
         folder = self.holding(path)
         stream, version = folder.open(path)
-        return ParquetFile(self.row, stream, folder.url(path), version)
+        return ParquetFile(self.row, stream, folder.damaged(path), version)
 
     def save(self, path: str, rows: Sequence[Row]) -> None:
         self.folder.write(path, parquet.encode(parquet.to_table(self.row, rows)))
@@ -121,8 +144,10 @@ class Table(Generic[Row]):
     def writing(self, path: str, replacing: str | None = None, **metadata: str) -> Iterator[Callable[[Any], None]]:
         """Yields a function that appends a batch. The file is published only if the block ends well."""
         with spooling(self.row, metadata=metadata, **parquet.OPTIONS) as (spool, writer):
-            with behind(partial(writer.write_table, row_group_size=parquet.BATCH_ROWS)) as write:
+            groups = parquet.RowGroups(writer)
+            with behind(groups.add) as write:
                 yield lambda batch: write(parquet.conform(self.row, batch)) if len(batch) else None
+            groups.flush()
             writer.close()
             spool.seek(0)
             self.folder.upload(path, spool, replacing)
@@ -140,8 +165,14 @@ class Table(Generic[Row]):
             return dict(zip(rows[theirs].tolist(), ids.filter(theirs).to_pylist(), strict=True))
 
         for path in self.paths():
-            file = self.open(path)
-            found += (here := [name for batch in file.batches([self.about]) for name in matches(batch).values()])
+            try:
+                file = self.open(path)
+                here = [name for batch in file.batches([self.about]) for name in matches(batch).values()]
+            except DamagedError:  # nobody can tell whose rows it has, and all of these tables can be made anew
+                if confirm:
+                    self.folder.delete([path])
+                continue
+            found += here
             if here and confirm:
                 with self.writing(path) as append:
                     for batch in file.batches():

@@ -1,21 +1,22 @@
 """One tenant's part of the lake, opened under its settings."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
 
-from memory_lifecycle import clock
-from memory_lifecycle.errors import RefusedError
-from memory_lifecycle.lake import catalog, upgrade
+from memory_lifecycle.errors import REPAIR, DamagedError
+from memory_lifecycle.lake import upgrade
 from memory_lifecycle.lake.audit import Actions, Runs
-from memory_lifecycle.lake.catalog import Archive
+from memory_lifecycle.lake.catalog import FILE, Archive, Catalog
 from memory_lifecycle.lake.chain import Chain
+from memory_lifecycle.lake.damage import PUT_BACK, Damage, dispensable
 from memory_lifecycle.lake.enrolment import Enrolment, Leases
+from memory_lifecycle.lake.erasures import Erasures
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.memo import Memos
 from memory_lifecycle.lake.outbox import Outbox
 from memory_lifecycle.lake.parquet import Row
-from memory_lifecycle.lake.registers import Answer, Approval, Erasure, Hold, Policies, Register
+from memory_lifecycle.lake.registers import Answer, Approval, Hold, Policies, Register
 from memory_lifecycle.lake.registry import Registration, Registry
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.model.rows import Action, Entry, Planned, Proposal, Question, Record, RunRow, Score
@@ -26,7 +27,14 @@ PRIVATE = {
     **dict.fromkeys(["archive", "catalog", "embeddings", "holds", "intents", "previews", "queue", "work"], True),
     "outbox": True,
     **dict.fromkeys(["answers", "approvals", "asked", "erasures", "finished", "policies"], False),
-    **dict.fromkeys(["chain", "late", "marks", "measures", "totals"], False),
+    **dict.fromkeys(["chain", "digest", "late", "marks", "measures", "totals", "written-off"], False),
+}
+
+
+# Where `repair` is no remedy for a damaged file.
+REMEDIES = dict.fromkeys(["archive", "receipts", "scores"], PUT_BACK) | {
+    "queue": "the next night makes it anew",
+    "work": "start a new run",
 }
 
 
@@ -40,25 +48,25 @@ class Tables:
         self.scope, self._id = self.enrolment.opened.scope, self.enrolment.opened.id
         self.memos = Memos(remembers)
         self.leases = Leases(self.enrolment, self.memos)
-        self._catalog: catalog.Catalog | None = None
-        self._can_lack_catalog = False
-
+        self._catalog: Catalog | None = None
+        self._witness = f"witness/tenant={self._id}"
+        self.damage = Damage(self.lake.root, self.private("written-off"))
         actions, runs = self._public("actions", Action), self._public("runs", RunRow)
         links = self.lake.root / f"chain/tenant={self._id}"
         self.chain = Chain(self.lake.root, links, self.private("chain"), [actions, runs])
         self.actions, self.runs = (
-            Actions(actions, self.private("late"), self.chain, self.settings),
-            Runs(runs, self.chain),
+            Actions(actions, self.private("late"), self.private("digest"), self.chain, self.damage, self.settings),
+            Runs(runs, self.chain, self.damage),
         )
         self.scores = self._public("scores", Score)
-        self.receipts = self.lake.root / f"receipts/tenant={self._id}"
+        self.receipts = _with_remedy("receipts", self.lake.root / f"receipts/tenant={self._id}")
         self.archive = Archive(self.lake, self.private("archive"))
         self.outbox = Outbox(self.private("outbox"))
         self.policies = Policies(self.private("policies"))
         self.holds = Register(self.private("holds"), Hold)
         self.answers = Register(self.private("answers"), Answer)
         self.approvals = Register(self.private("approvals"), Approval)
-        self.erasures = Register(self.private("erasures"), Erasure)
+        self.erasures = Erasures(self.private("erasures"), self.damage)
         self.work = self.private("work")  # where a run keeps its working copy
         self.listings = Table(Record, self.private("work"), suffix="records.parquet")
         self.plans = Table(Planned, self.private("work"), suffix="plan.parquet")
@@ -88,32 +96,35 @@ class Tables:
 
     def private(self, name: str) -> Folder:
         assert name in PRIVATE
-        return self.memos.over(name, self.lake.private(name, self._id))
+        return self.memos.over(name, _with_remedy(name, self.lake.private(name, self._id)))
 
-    def catalog(self) -> catalog.Catalog:
-        """As it is now."""
+    def catalog(self) -> Catalog:
+        """As it is now. One that is lost, or older than the lake, is refused unless damage is tolerated."""
+        found = self.any_catalog()
+        if found.loss and not self.damage.is_tolerated:
+            raise found.loss
+        if found.behind and not self.damage.is_tolerated:
+            url = self.private("catalog").url(FILE)
+            raise DamagedError(url, f"wait for the next night, or {REPAIR}", "older than the rest of the lake")
+        return found
+
+    def any_catalog(self) -> Catalog:
         folder = self.private("catalog")
-        if self._catalog is None or self._catalog.version != folder.version(catalog.FILE):
-            found = catalog.Catalog(Table(Entry, folder))
-            # Without it, copies could be neither restored nor lapsed.
-            found.is_lost = not found.version and bool(self.archive.folder.paths())
+        if self._catalog is None or self._catalog.version != folder.version(FILE):
+            witnessed = self._witnessed  # first, since a writer notes it last
+            found = Catalog(Table(Entry, folder), partial(self.lake.root.save, self._witness))
+            if not found.version and (witnessed or self.archive.folder.paths()):
+                found.loss = folder.damaged(FILE, "missing")
+            found.behind = max(0, witnessed - found.header.revision)
             self._catalog = found
-        if self._catalog.is_lost and not self._can_lack_catalog:
-            self._catalog = None
-            raise RefusedError(
-                f"{folder.url(catalog.FILE)} is missing, so the copies in {self.archive.folder.url()} are lost to "
-                "us. Restore it from a backup, or delete them"
-            )
         return self._catalog
 
-    @contextmanager
-    def even_without_catalog(self) -> Iterator[None]:
-        """For erasure and export, which search the archive itself. But only the catalog can follow a record's hold."""
-        self._can_lack_catalog = not any(hold.record_id and hold.is_active(clock.now()) for hold in self.holds.all())
-        try:
-            yield
-        finally:
-            self._can_lack_catalog = False
+    @cached_property
+    def _witnessed(self) -> int:
+        """The catalog's last revision, which is noted apart from it."""
+        with dispensable():
+            return self.lake.root.load(self._witness, int) or 0
+        return 0
 
     def reaches(self) -> list[Reach]:
         """Its scope, and what no other tenant has taken of its former ones."""
@@ -132,5 +143,9 @@ class Tables:
     def _public(self, name: str, row: type[Row]) -> Table[Row]:
         """These files never move, so a row keeps the name that its tenant had when it was written."""
         names = dict.fromkeys(reversed(self.enrolment.opened.names))
-        present, *earlier = (self.lake.root / f"{name}/tenant={tenant}" for tenant in names)
+        present, *earlier = (_with_remedy(name, self.lake.root / f"{name}/tenant={tenant}") for tenant in names)
         return Table(row, self.memos.over(name, present), earlier)
+
+
+def _with_remedy(name: str, folder: Folder) -> Folder:
+    return replace(folder, remedy=REMEDIES.get(name, REPAIR))

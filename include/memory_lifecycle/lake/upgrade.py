@@ -1,17 +1,18 @@
 """What earlier releases stored, in today's terms. It is converted on load, so a role that may only read can open it."""
 
 from contextlib import suppress
+from itertools import groupby
 from typing import Any
 
 import pyarrow.compute as pc
 
 from memory_lifecycle.clock import EPOCH
 from memory_lifecycle.errors import DamagedError
-from memory_lifecycle.lake.audit import Actions, Runs
+from memory_lifecycle.lake.audit import Actions, is_live
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.registers import Policies
-from memory_lifecycle.lake.table import Table
+from memory_lifecycle.lake.table import Table, day_of
 from memory_lifecycle.model.rows import RunRow
 from memory_lifecycle.model.scopes import Former, Scope
 
@@ -22,17 +23,17 @@ def registration(lake: Lake, name: str) -> dict[str, Any] | None:
     """The fields of a tenant that the registry lacks. 0.1 had none, but kept the settings of each run."""
     if not (policies := Policies(lake.private("policies", name)).all()):
         return None
-    last = accepted = ""
+    runs, rows = Table(RunRow, lake.root / f"runs/tenant={name}"), list[RunRow]()
     if len(policies) > 1:
         with suppress(DamagedError):  # its night will name the file
-            for row in Runs(Table(RunRow, lake.root / f"runs/tenant={name}")).backwards():
-                if row.policy_version in policies:
-                    last = last or row.policy_version
-                    if not row.failed_steps:
-                        accepted = row.policy_version
-                        break
+            for _, paths in groupby(filter(is_live, runs.newest_first()), day_of):
+                rows += (row for path in paths for row in runs.rows(path) if row.policy_version in policies)
+                if any(not row.failed_steps for row in rows):
+                    break
+    rows.sort(key=lambda row: row.finished_at, reverse=True)
     longest = max(policies, key=lambda version: policies[version].archive_days)
-    last, accepted = last or longest, accepted or longest
+    last = rows[0].policy_version if rows else longest
+    accepted = next((row.policy_version for row in rows if not row.failed_steps), longest)
     scopes = {version: Scope.of(own.memory_id, own.paths) for version, own in policies.items()}
     return {
         "names": [name],

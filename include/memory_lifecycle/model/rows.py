@@ -14,6 +14,7 @@ UNCHECKED = "the books could not be checked"
 REMOVALS = ("archive", "delete", "erase")  # the actions that take a record out of the store
 # Why a record is gone, where no rule of the policy says so.
 VANISHED, MOVED, ERASED, UNMERGED = "vanished", "moved", "erased", "unmerged"
+UNKNOWN = "unknown"  # a copy was found, and no audit row
 REVIEWED, FORGOTTEN, CORRECTED = "reviewed", "forgotten", "corrected"  # a person chose that this very record goes
 JUNK, OVER_BUDGET, HOLDOUT = "junk", "over_budget", "holdout"
 RESTORED, UNREADABLE = "restored", "unreadable"
@@ -50,6 +51,7 @@ REASONS = {
     "forgotten": "a person asked for it to be forgotten",
     "corrected": "a person corrected it",
     "erased": "its user was erased",
+    "unknown": "its copy was found without the audit row that says why it went",
 }
 
 

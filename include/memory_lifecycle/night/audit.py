@@ -20,15 +20,33 @@ from memory_lifecycle.config import Tenant
 from memory_lifecycle.decoding import convert
 from memory_lifecycle.errors import DamagedError, LifecycleError, describe
 from memory_lifecycle.governance import review
+from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import MOVED, PRUNED, REMOVALS, UNCHECKED, UNMERGED, UNSCREENED, VANISHED, RunRow
+from memory_lifecycle.model.rows import (
+    CORRECTED,
+    ERASED,
+    FORGOTTEN,
+    MOVED,
+    PRUNED,
+    REMOVALS,
+    REVIEWED,
+    UNCHECKED,
+    UNMERGED,
+    UNSCREENED,
+    VANISHED,
+    Action,
+    RunRow,
+)
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.night.proposals import REASONS
 from memory_lifecycle.night.run_folder import PLAN, PlanCounts, RunFolder, Snapshot, Summary
+from memory_lifecycle.policy.decisions import TTLS
+from memory_lifecycle.rules import first_applying
 
 log = logging.getLogger(__name__)
 
+ON_REQUEST = "on_request"
 ADDITIONS = ("create", "restore")
 STOPPING = {
     "expire": {"choose", "expire"},
@@ -104,6 +122,13 @@ def _add_changes(
             _count_changes(tables, run, row, counts, snapshot.as_of if snapshot else clock.now())
         with _noting(row, UNCHECKED):
             _reconcile(tables, row)
+            if counts and snapshot and tables.catalog().header.last_inventory == snapshot.as_of:
+                row.records_after -= _removed_by_others(tables, run, snapshot.as_of)
+        if not row.problems and (row.removed or run.date.weekday() == 0):
+            try:
+                tables.actions.extend_digest()
+            except DamagedError as error:
+                row.problems.append(str(error))
     with _noting(row, "the audit chain could not be brought up to date"):
         tables.chain.catch_up(partial(_audit_files, tables))
     with _noting(row, "the review queue could not be read"):
@@ -112,7 +137,7 @@ def _add_changes(
 
 def _audit_files(tables: Tables, since: date) -> Iterator[str]:
     actions, runs = tables.actions.table, tables.runs.table
-    yield from (tables.chain.name(actions.holding(p), p) for p in actions.dated(tables.actions.partitions(since)))
+    yield from (tables.chain.name(actions.holding(p), p) for p in tables.actions.paths(since))
     yield from (tables.chain.name(runs.holding(path), path) for path in tables.runs.live_paths(since))
 
 
@@ -143,8 +168,20 @@ def _count_changes(tables: Tables, run: Run, row: RunRow, counts: PlanCounts | N
     if counts:
         tried = actions[actions.action.isin(REMOVALS[:2]) & (actions["at"] > listed_at)]
         left = tried[(tried.status == "done") | (tried.detail == GONE)].drop_duplicates("record_id")
-        row.overdue = sum(counts.expire.values()) - int(left.reason.isin(counts.expire).sum())
-        row.shortfall = shortfall(RunFolder(tables, run), row, tried, tables.settings.consolidation.enabled)
+        row.shortfall = shortfall(tables, run, row, tried)
+        went_otherwise = sum(row.shortfall.get(f"expire/{why}", 0) for why in (ERASED, ON_REQUEST))
+        row.overdue = sum(counts.expire.values()) - int(left.reason.isin(counts.expire).sum()) - went_otherwise
+
+
+def _removed_by_others(tables: Tables, run: Run, listed_at: datetime) -> int:
+    """Of the records that the run has scored, less what requests have added since."""
+    rows = tables.actions.during(listed_at.date(), where=(pc.field("at") > listed_at) & (pc.field("run_id") != run.id))
+    if not (names := rows.filter(pc.field("status") == "done")["record_id"].drop_null().to_pylist()):
+        return 0
+    ours = set(tables.actions.of_run(run.id, run.date).filter(pc.field("status") == "done")["record_id"].to_pylist())
+    entries = tables.catalog().by_id(set(names) - ours).values()
+    were_there = sum(e.first_seen <= listed_at and not (e.gone and e.gone <= listed_at) for e in entries)
+    return were_there - sum(not entry.gone for entry in entries)
 
 
 def _reconcile(tables: Tables, row: RunRow) -> None:
@@ -158,8 +195,9 @@ def _reconcile(tables: Tables, row: RunRow) -> None:
     since = previous.finished_at if previous else clock.EPOCH + clock.DAY
     catalog = tables.catalog()
     ours = catalog.columns("first_seen", "gone", "gone_reason", "handed_over", where=~pc.field("handed_over"))
-    done = pc.field("action").isin(REMOVALS) & (pc.field("status") == "done") & (pc.field("at") > since)
-    removed = set(tables.actions.during(since.date(), where=done)["record_id"].to_pylist())
+    since_then = tables.actions.during(since.date(), where=pc.field("at") > since)
+    done = since_then.filter(pc.field("action").isin(REMOVALS) & (pc.field("status") == "done"))
+    removed = set(done["record_id"].to_pylist())
     if removed:  # a second delete of a record that earlier books have seen go removes nothing
         again = among("record_id", removed) & (pc.field("gone") <= since)
         removed -= {entry.record_id for entry in catalog.entries(again)}
@@ -171,6 +209,10 @@ def _reconcile(tables: Tables, row: RunRow) -> None:
     row.removed = len(removed)
     row.vanished = int(((ours.gone > since) & ours.gone_reason.isin([VANISHED, MOVED])).sum())
     row.closing = int(ours.gone.isna().sum())
+    if repairs := parquet.to_rows(Action, since_then.filter(pc.field("action") == "repair")):
+        row.opening = row.closing - row.added + row.removed + row.vanished
+        row.notes.append("the lake was repaired since the last night, so the books begin anew")
+        row.problems += [f"the catalog is not whole: {own.detail}" for own in repairs[-1:] if own.status == "failed"]
     if not row.balances:
         row.problems.append(
             f"the books do not balance: {row.opening} + {row.added} added - {row.removed} removed "
@@ -178,9 +220,9 @@ def _reconcile(tables: Tables, row: RunRow) -> None:
         )
 
 
-def shortfall(folder: RunFolder, row: RunRow, actions: pd.DataFrame, consolidates: bool) -> dict[str, int]:
+def shortfall(tables: Tables, run: Run, row: RunRow, actions: pd.DataFrame) -> dict[str, int]:
     """The plan's records that did not go by its rule, as `decision/why`. `actions` are the run's removals."""
-    planned = sum(map(row.planned, STOPPING))
+    folder, planned = RunFolder(tables, run), sum(map(row.planned, STOPPING))
     done = actions[actions.status == "done"]
     is_whole = planned == row.expired + row.pruned <= len(done)
     if row.mode == "shadow" or is_whole or not folder.folder.exists(PLAN):
@@ -191,18 +233,22 @@ def shortfall(folder: RunFolder, row: RunRow, actions: pd.DataFrame, consolidate
 
     put_off = {step for step, summary in folder.summaries().items() if summary.figures.get("waiting")}
 
-    def why(record_id: str, decision: str, labels: str) -> str:
-        if record_id in went:
-            return "consolidated"
-        if record_id in why_not:
-            return str(why_not[record_id])
-        if STOPPING[decision].intersection(row.failed_steps):
-            return "stopped"
-        if decision == "prune" and UNSCREENED in labels:
-            return UNSCREENED
-        if put_off & ({"expire"} if decision == "expire" else {"archive", "delete"}):
-            return "no_time"
-        return "consolidation" if decision == "prune" and consolidates else "not_reached"
+    requested = among("gone_reason", [FORGOTTEN, CORRECTED])
+    forgotten = set(tables.catalog().columns("record_id", "gone_reason", where=requested).record_id)
+
+    def why(record_id: str, decision: str, labels: str) -> str | None:
+        is_pruned = decision == "prune"
+        reasons = {
+            "consolidated": record_id in went,
+            str(why_not.get(record_id)): record_id in why_not,
+            ON_REQUEST: record_id in forgotten,
+            "stopped": STOPPING[decision].intersection(row.failed_steps),
+            UNSCREENED: is_pruned and UNSCREENED in labels,
+            "no_time": put_off & ({"archive", "delete"} if is_pruned else {"expire"}),
+            "consolidation": is_pruned and tables.settings.consolidation.enabled,
+            "not_reached": True,
+        }
+        return first_applying(reasons)
 
     counts = Counter[str]()
     for batch in folder.plan.open(PLAN).batches(["record_id", "decision", "labels", "reason"]):
@@ -212,4 +258,15 @@ def shortfall(folder: RunFolder, row: RunRow, actions: pd.DataFrame, consolidate
             for name, decision, labels, reason in zip(*due, strict=True)
             if went.get(name) != reason
         )
-    return dict(counts)
+    return dict(counts + _erased_from_plan(row, counts, went))
+
+
+def _erased_from_plan(row: RunRow, explained: Counter[str], went: Mapping[str, str]) -> Counter[str]:
+    """An erasure takes its records out of the plan too, so they are what nothing else explains."""
+    rules = {"expire": [*TTLS, REVIEWED], "prune": list(PRUNED)}
+    missing = Counter({f"{decision}/{ERASED}": row.planned(decision) for decision in rules})
+    for decision, reasons in rules.items():
+        missing[f"{decision}/{ERASED}"] -= sum(reason in reasons for reason in went.values())
+    for key, count in explained.items():
+        missing[f"{key.partition('/')[0]}/{ERASED}"] -= count
+    return +missing

@@ -59,4 +59,5 @@ def _authorise(plan: Plan) -> None:
     version: str | None = plan.snapshot.policy_version
     if Holds(tables, clock.now()).cover_tenant:  # then the plan has shown nothing of what its settings do
         version = tables.registration.accepted_version
-    tables.enrol(accepted_version=version, archive_days=days)
+    tables.enrol(archive_days=days)
+    tables.enrolment.accept(version)

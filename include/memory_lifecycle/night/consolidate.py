@@ -24,10 +24,11 @@ from memory_lifecycle.consolidation.embeddings import Embeddings
 from memory_lifecycle.consolidation.findings import Findings
 from memory_lifecycle.consolidation.groups import Group, distillable, peers
 from memory_lifecycle.consolidation.judge import Judge
-from memory_lifecycle.consolidation.marks import COLUMNS, ComparisonCache, NamedJunk, is_eligible
+from memory_lifecycle.consolidation.marks import COLUMNS, ComparisonCache, Dispute, NamedJunk, is_eligible
 from memory_lifecycle.consolidation.opinions import NO_MODELS, Budget, Models, Opinions, Trouble
 from memory_lifecycle.errors import AwsError
 from memory_lifecycle.governance import review
+from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.keys import Keys
 from memory_lifecycle.lake.registry import Distrust
 from memory_lifecycle.lake.table import Table, among
@@ -74,7 +75,7 @@ def consolidate(tables: Tables, memory: Memory, run: Run) -> Summary | None:
 
 def previewed(tables: Tables) -> list[Proposal]:
     """What the last shadow run with `preview_merges` would have done."""
-    return tables.previews.rows(PREVIEW)
+    return parquet.to_rows(Proposal, tables.previews.derived(PREVIEW))
 
 
 class Comparison:
@@ -87,7 +88,9 @@ class Comparison:
         self._bedrock = Bedrock(memory.aws, settings)
         self._cache = ComparisonCache(plan.tables)
         self._dispute_table = Table(marks.Dispute, plan.tables.private("marks"))
-        self._disputes = marks.Disputes(plan.tables.settings, self._dispute_table.rows(marks.DISPUTES))
+        self._disputes = marks.Disputes(
+            plan.tables.settings, parquet.to_rows(Dispute, self._dispute_table.derived(marks.DISPUTES))
+        )
         self.saved = plan.folder.proposals.rows(PROPOSALS)
         fresh_keys = [np.empty(0, np.int64)]
         self._shards: set[int] = set()

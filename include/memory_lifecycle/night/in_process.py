@@ -11,6 +11,7 @@ from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import LifecycleError, describe
+from memory_lifecycle.lake.damage import dispensable
 from memory_lifecycle.lake.table import day_of
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import RunRow
@@ -104,17 +105,18 @@ def _killed_run(tables: Tables, run: Run) -> Run | None:
     """A run started the same way, under the same policy, that took the last inventory and never got to its audit."""
     folder, purpose = tables.private("work"), run.id.partition("__")[0]
     for path in folder.paths():
-        if path.endswith(FILES[Snapshot]) and (day := day_of(path)) and (snapshot := folder.load(path, Snapshot)):
-            earlier = replace(run, id=snapshot.run_id, date=day, due=snapshot.as_of)
-            if (
-                earlier.id.startswith(f"{purpose}__")
-                and earlier.is_live
-                and snapshot.policy_version == tables.settings.policy_version
-                and snapshot.as_of == tables.catalog().header.last_inventory
-                and not tables.runs.read(day, "live", earlier.slug)
-            ):
-                return earlier
+        with dispensable():
+            if path.endswith(FILES[Snapshot]) and (day := day_of(path)) and (snapshot := folder.load(path, Snapshot)):
+                earlier = replace(run, id=snapshot.run_id, date=day, due=snapshot.as_of)
+                if earlier.id.startswith(f"{purpose}__") and _can_be_finished(tables, earlier, snapshot):
+                    return earlier
     return None
+
+
+def _can_be_finished(tables: Tables, run: Run, snapshot: Snapshot) -> bool:
+    is_fresh = run.is_live and snapshot.as_of == tables.any_catalog().header.last_inventory
+    is_same_policy = snapshot.policy_version == tables.settings.policy_version
+    return is_fresh and is_same_policy and not tables.runs.read(run.date, "live", run.slug)
 
 
 def _settings(deployment: Deployment, name: str) -> Tenant:

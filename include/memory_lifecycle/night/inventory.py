@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from datetime import datetime
+from operator import attrgetter
 
 import pandas as pd
 from msgspec.structs import replace
@@ -18,13 +19,15 @@ from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.catalog.ownership import Ownership
 from memory_lifecycle.catalog.screening import Screen
 from memory_lifecycle.changes.journal import writing
+from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.parquet import BATCH_BYTES
 from memory_lifecycle.lake.table import ParquetFile, spooling
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Record
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.night.run_folder import RECORDS, RunFolder, Snapshot, Summary, drop_old_folders, shared_listing
-from memory_lifecycle.parallel import batched
+from memory_lifecycle.parallel import batched_by
 
 log = logging.getLogger(__name__)
 
@@ -117,23 +120,26 @@ def _take(
 
 @contextmanager
 def _listing(tables: Tables, memory: Memory, summary: Summary) -> Iterator[ParquetFile[Record]]:
-    strategies, seen, flawed = memory.strategies, clock.now(), set[str]()
+    strategies, seen, flawed, listed = memory.strategies, clock.now(), set[str](), 0
     with spooling(Record, compression="lz4") as (spool, writer):
-        for number, page in enumerate(batched(listing(memory, tables.catalog()), 5000), 1):
+        for number, page in enumerate(
+            batched_by(listing(memory, tables.catalog()), attrgetter("weight"), BATCH_BYTES), 1
+        ):
             records = [describe_record(tables.lake, strategies, stored, seen) for stored in page]
             writer.write_table(parquet.to_table(Record, records))
             flawed.update(stored.record_id for stored in page if stored.is_flawed)
+            listed += len(page)
             if number % 10 == 0:
-                log.info("%d records listed", number * 5000)
+                log.info("%d records listed", listed)
         writer.close()
         if flawed:
             some = ", ".join(sorted(flawed)[:10])
             summary.notes.append(f"{len(flawed)} records have half of a character, or lack a text or a time: {some}")
-        yield ParquetFile(Record, spool, "the listing")
+        yield ParquetFile(Record, spool, DamagedError("the listing", "try again"))
 
 
 def _prove_secret(tables: Tables, diff: CatalogDiff) -> None:
-    """The first release left its lakes unsealed. The hashes of unchanged records show whether the secret is theirs."""
+    """A lake can lack its seal. The hashes of unchanged records then show whether the secret is theirs."""
     if not tables.lake.is_sealed:
         if diff.same_hashes:
             tables.lake.seal()

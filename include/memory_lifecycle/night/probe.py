@@ -12,6 +12,7 @@ from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.governance.restore import Selection, restore, tally
 from memory_lifecycle.governance.restore.selection import CONSOLIDATED
+from memory_lifecycle.lake.damage import dispensable
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import ERASED, PRUNED, VANISHED
@@ -126,7 +127,9 @@ def _report(summary: Summary, what: str, outcome: str) -> None:
 
 
 def _stored(tables: Tables) -> Baseline:
-    return tables.private("measures").load(FILE, Baseline) or Baseline()
+    with dispensable():
+        return tables.private("measures").load(FILE, Baseline) or Baseline()
+    return Baseline()
 
 
 def _name(tables: Tables, answer: Answer) -> str:

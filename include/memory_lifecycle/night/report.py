@@ -10,6 +10,7 @@ import msgspec
 from memory_lifecycle import clock
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import LifecycleError, describe
+from memory_lifecycle.lake.damage import dispensable
 from memory_lifecycle.model.rows import REASONS, RunRow
 from memory_lifecycle.model.run import Run
 
@@ -56,7 +57,10 @@ def lasting(deployment: Deployment, run: Run, summary: dict[str, Any]) -> dict[s
     """A backfill can take over a night's run in Airflow, XComs and all. Its page must go on telling of the night."""
     root, path = deployment.folder(deployment.config.lake), f"reports/date={run.date}/{run.slug}.json"
     if not run.is_live:
-        return night | {"replayed": summary["outcome"]} if (night := root.load(path, dict[str, Any])) else summary
+        with dispensable():
+            if night := root.load(path, dict[str, Any]):
+                return night | {"replayed": summary["outcome"]}
+        return summary
     try:
         root.save(path, summary)
     except (LifecycleError, OSError) as error:  # a broken lake is when the page matters most

@@ -85,6 +85,7 @@ def _replay(tables: Tables, sheet: "_Scoresheet", summary: Summary) -> None:
 
 def _plan(tables: Tables, memory: Memory, run: Run, sheet: "_Scoresheet", summary: Summary) -> PlanCounts:
     folder, tenant = RunFolder(tables, run), tables.settings
+    review.mend_queue(tables)
     cache = ComparisonCache(tables)
     steps, expiring, pruning, questions = Counter[str](), Counter[str](), Counter[str](), list[Question]()
     holdout = Holdout(tables, sheet.snapshot.as_of) if tenant.holdout else None

@@ -2,11 +2,13 @@
 
 import logging
 from collections import Counter
+from contextlib import suppress
 
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.changes.commit import Outcomes
+from memory_lifecycle.changes.journal import writing
 from memory_lifecycle.deployment import Deployment
-from memory_lifecycle.errors import describe
+from memory_lifecycle.errors import DamagedError, describe
 from memory_lifecycle.governance import erase
 from memory_lifecycle.governance.copies import lapse, older_copies
 from memory_lifecycle.governance.erase.receipt import Receipt, issued
@@ -24,7 +26,7 @@ def sweep(tables: Tables, memory: Memory, run: Run) -> Summary | None:
     folder, lapses = RunFolder(tables, run), tables.settings.mode != "shadow"
     if not run.is_live:
         return None
-    is_owed = any(not e.swept for e in tables.erasures.all()) or (lapses and older_copies(tables, tables.copy_days))
+    is_owed = _is_owed(tables, lapses)
     notes = drop_old_scores(tables, run)
     if not (is_owed or notes or folder.summary("sweep")):
         return None
@@ -32,6 +34,15 @@ def sweep(tables: Tables, memory: Memory, run: Run) -> Summary | None:
         summary.notes += notes
         _sweep(tables, memory, run, lapses, summary)
     return summary
+
+
+def _is_owed(tables: Tables, lapses: bool) -> bool:
+    """Damage is for the step itself to name, and must not keep an open erasure waiting."""
+    with tables.damage.tolerated():
+        has_open = any(not erasure.swept for erasure in tables.erasures.all())
+    if has_open or tables.damage.met or tables.erasures.is_untidy or not tables.any_catalog().is_current:
+        return True
+    return lapses and bool(older_copies(tables, tables.copy_days))
 
 
 def look_after_lake(deployment: Deployment, run: Run) -> list[str]:
@@ -77,9 +88,27 @@ def _sweep_departed(deployment: Deployment, run: Run) -> list[str]:
 
 def _sweep(tables: Tables, memory: Memory, run: Run, lapses: bool, summary: Summary) -> None:
     """The copies come first, since they need nothing of the store. A failure of theirs waits for the erasures."""
-    lapsed = lapse(tables, memory, run) if lapses else Outcomes()
-    before = {r.erasure: r for r in issued(tables, [e.id for e in tables.erasures.all() if not e.swept])}
-    receipts = erase.sweep(tables, memory, run, confirm=tables.settings.mode != "shadow")
+    lapsed = Outcomes()
+    if tables.any_catalog().behind:
+        with writing(tables, memory):  # which brings it up to date
+            pass
+    try:
+        lapsed = lapse(tables, memory, run) if lapses else lapsed
+    except DamagedError as error:
+        summary.problems.append(str(error))
+    with tables.damage.tolerated():
+        before = {r.erasure: r for r in issued(tables, [e.id for e in tables.erasures.all() if not e.swept])}
+        receipts = erase.sweep(tables, memory, run, confirm=tables.settings.mode != "shadow")
+    summary.problems += [problem for problem in tables.damage.met.values() if problem not in summary.problems]
+    if tables.erasures.is_untidy and not tables.damage.met:
+        with suppress(PermissionError), tables.leases.erasing():  # only a role that may erase can move them
+            tables.erasures.tidy()
+    _tell(tables, receipts, before, summary)
+    summary.line = f"{len(receipts)} erasures swept, {lapsed.statuses['done']} archive copies lapsed"
+    lapsed.raise_failures()
+
+
+def _tell(tables: Tables, receipts: list[Receipt], before: dict[str, Receipt], summary: Summary) -> None:
     command = f"`memory-lifecycle erase --tenant {tables.name} --sweep --yes`"
     statuses = Counter(receipt.status for receipt in receipts)
     if any(_has_news(receipt, before.get(receipt.erasure)) for receipt in receipts if receipt.status == "preview"):
@@ -89,15 +118,15 @@ def _sweep(tables: Tables, memory: Memory, run: Run, lapses: bool, summary: Summ
     for receipt in receipts:
         url, filed = tables.receipts.url(f"{receipt.erasure}.json"), before.get(receipt.erasure)
         was = filed.status if filed else None
-        if receipt.status == "incomplete":  # red on the night that finds it, since a filed receipt may say otherwise
+        if receipt.status == "incomplete" and not receipt.leftovers:
+            summary.problems.append(f"{receipt.erasure} is incomplete, since not all could be searched; see {url}")
+        elif receipt.status == "incomplete":  # red on the night that finds it, since a filed receipt may say otherwise
             news = summary.notes if was == "incomplete" else summary.problems
             news.append(f"{receipt.erasure} is incomplete until a person includes or dismisses the leftovers in {url}")
         elif receipt.status == "erased" and was not in ("erased", "already_erased"):
             summary.notes.append(f"{receipt.erasure} is now complete; its receipt is {url}")
     if statuses["held"]:
         summary.notes.append(f"{statuses['held']} erasures wait for a legal hold to end")
-    summary.line = f"{len(receipts)} erasures swept, {lapsed.statuses['done']} archive copies lapsed"
-    lapsed.raise_failures()
 
 
 def _has_news(preview: Receipt, filed: Receipt | None) -> bool:

@@ -11,7 +11,7 @@ from airflow.providers.amazon.aws.hooks.bedrock import (
     BedrockAgentCoreHook,
     BedrockRuntimeHook,
 )
-from airflow.sdk import get_current_context
+from airflow.sdk import Variable, get_current_context
 from airflow.sdk.exceptions import AirflowNotFoundException
 
 from memory_lifecycle.aws.clients import Connect
@@ -28,6 +28,9 @@ HOOKS: dict[str, Callable[..., Any]] = {
     "bedrock-agentcore-control": BedrockAgentCoreControlHook,
     "bedrock-runtime": BedrockRuntimeHook,
 }
+
+
+WITNESS = "memory_lifecycle_witness"
 
 
 def current_run(tenant: str | None = None) -> Run:
@@ -63,9 +66,24 @@ def deployment() -> Deployment:
     return Deployment(config, connect_through, config.sharers)
 
 
+def checked_deployment() -> Deployment:
+    """For a task that may change something. Airflow remembers what the last such run left in the lake."""
+    here = deployment()
+    witness = Variable.get(WITNESS, {}, deserialize_json=True)
+    if witness.get("lake") == here.config.lake:
+        here.lake.expect_witness(witness["name"])
+    return here
+
+
+def leave_witness(here: Deployment) -> None:
+    if not here.lake.missing_witness:
+        witness = {"lake": here.config.lake, "name": here.lake.leave_witness()}
+        Variable.set(WITNESS, witness, "Shows if the lake is set back to an earlier state.", serialize_json=True)
+
+
 def opened(tenant: str) -> tuple[Tables, Memory, Run]:
     """What a step of a tenant takes."""
-    return *deployment().tenant(tenant), current_run(tenant)
+    return *checked_deployment().tenant(tenant), current_run(tenant)
 
 
 def failed_tasks() -> list[str]:

@@ -9,7 +9,7 @@ from memory_lifecycle.night.fleet import audit as auditing
 from memory_lifecycle.night.fleet import choose as choosing
 from memory_lifecycle.night.fleet import discover as discovering
 from memory_lifecycle.night.fleet.shard import Shard
-from memory_lifecycle.orchestration.context import current_run, deployment, failed_tasks
+from memory_lifecycle.orchestration.context import checked_deployment, current_run, deployment, failed_tasks
 
 
 def discover(fleet: str) -> str:
@@ -44,7 +44,7 @@ def audit(fleet: str) -> None:
 
 
 def _shard(fleet: str, number: int) -> Shard:
-    return Shard(deployment(), fleet, number, current_run())
+    return Shard(checked_deployment(), fleet, number, current_run())
 
 
 def _shown(line: str | None) -> str:

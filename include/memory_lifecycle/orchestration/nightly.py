@@ -19,7 +19,14 @@ from memory_lifecycle.night import report as reporting
 from memory_lifecycle.night.alert import alert
 from memory_lifecycle.night.sequence import CHOOSE, STEPS
 from memory_lifecycle.night.sweep import look_after_lake
-from memory_lifecycle.orchestration.context import current_run, deployment, failed_tasks, opened
+from memory_lifecycle.orchestration.context import (
+    checked_deployment,
+    current_run,
+    deployment,
+    failed_tasks,
+    leave_witness,
+    opened,
+)
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +40,7 @@ def take(step: str, tenant: str) -> str:
 
 
 def departed() -> None:
-    if problems := look_after_lake(deployment(), current_run()):
+    if problems := look_after_lake(checked_deployment(), current_run()):
         raise LifecycleError("; ".join(problems[:20]))
 
 
@@ -76,6 +83,8 @@ def report() -> dict[str, Any]:
     ti.xcom_push("totals", reporting.totals(summary))
     with suppress(LifecycleError, OSError):  # the console goes on with an earlier night's
         ti.xcom_push("key", sealing.public(here.lake.sealing_key))
+        if current_run().is_live:
+            leave_witness(checked_deployment())
     return summary
 
 

@@ -8,15 +8,18 @@ from airflow.sdk import get_current_context
 from airflow.sdk.exceptions import AirflowSkipException
 
 from memory_lifecycle.console.blocks import Page
+from memory_lifecycle.console.jobs import decisions, users
 from memory_lifecycle.console.jobs import inspect as inspecting
-from memory_lifecycle.console.jobs import users
 from memory_lifecycle.console.jobs.job import Job
 from memory_lifecycle.governance.erase import Receipt
-from memory_lifecycle.orchestration.context import current_run, deployment
+from memory_lifecycle.orchestration.context import checked_deployment, current_run, deployment, leave_witness
 
 
 def job() -> Job:
-    return Job(deployment(), current_run(), get_current_context()["params"], _show)
+    here, params = checked_deployment(), get_current_context()["params"]
+    if params.get("confirm"):
+        leave_witness(here)
+    return Job(here, current_run(), params, _show)
 
 
 def inspect() -> None:
@@ -24,6 +27,11 @@ def inspect() -> None:
         inspecting.doctor(deployment(), params, _show)
     else:
         inspecting.inspect(job())
+
+
+def repair() -> None:
+    """No `Job`, which needs a lake that works."""
+    decisions.repair(deployment(), current_run(), get_current_context()["params"], _show)
 
 
 def erase() -> None:

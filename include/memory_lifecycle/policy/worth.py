@@ -1,7 +1,6 @@
 """What each record's text is worth, as the last night measured it. A replay has no text, and so takes it from here."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -14,7 +13,6 @@ from msgspec import Struct
 from memory_lifecycle.catalog.shards import apart_by_owner, owners_of
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.marks import NamedJunk
-from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.parallel import batched
@@ -125,9 +123,7 @@ def is_wanted(tenant: Tenant) -> bool:
 
 def measure(tables: Tables, listing: Iterable[pa.Table]) -> pd.DataFrame:
     """By record key. It is stored, beside what was last measured of the records that have gone."""
-    worth, earlier = pd.concat([UNMEASURED, *_by_shard(listing, NamedJunk(tables))]), UNMEASURED
-    with suppress(DamagedError):  # only replays need what is lost with it
-        earlier = stored(tables)
+    worth, earlier = pd.concat([UNMEASURED, *_by_shard(listing, NamedJunk(tables))]), stored(tables)
     if len(worth) and worth.equals(earlier.head(len(worth))):
         return worth
     with _table(tables).writing(FILE) as append:
@@ -137,10 +133,7 @@ def measure(tables: Tables, listing: Iterable[pa.Table]) -> pd.DataFrame:
 
 
 def stored(tables: Tables) -> pd.DataFrame:
-    try:
-        worth = _table(tables).read(FILE).to_pandas()
-    except FileNotFoundError:
-        return UNMEASURED
+    worth = _table(tables).derived(FILE).to_pandas()
     return worth.set_axis(pd.Index(worth.pop("key")))  # `set_index` overflows on two distant keys
 
 

@@ -12,6 +12,7 @@ from msgspec import Struct
 from memory_lifecycle import clock
 from memory_lifecycle.errors import DamagedError, RefusedError
 from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.damage import dispensable
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.table import Table
@@ -53,9 +54,14 @@ def keep_spare(lake: Lake, day: date, found: Horizon) -> None:
 
 def mend_horizon(lake: Lake) -> None:
     """Needs the ingest lease."""
-    access, spare = lake.root / "access", lake.root.load(SPARE, tuple[date, Horizon])
-    if spare and spare[0] > max(horizons_in(access.names()), default=date.min):
-        access.save(horizon_path(spare[0]), spare[1])
+    access, spare, own = lake.root / "access", None, None
+    with dispensable():
+        spare = lake.root.load(SPARE, tuple[date, Horizon])
+    if spare and spare[0] >= max(horizons_in(file.path for file in access.between("_", "a")), default=date.min):
+        with dispensable():
+            own = access.load(horizon_path(spare[0]), Horizon)
+        if not own:
+            access.save(horizon_path(spare[0]), spare[1])
 
 
 class Total(Struct):

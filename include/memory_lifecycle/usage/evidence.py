@@ -17,6 +17,7 @@ from memory_lifecycle.lake.keys import seconds
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.model.rows import USE
+from memory_lifecycle.parallel import batched_by
 from memory_lifecycle.usage.cloudtrail import masked, principal_of
 from memory_lifecycle.usage.history import History
 
@@ -129,14 +130,7 @@ def _request_ids(tables: list[pa.Table]) -> pa.Array:
 
 def gathered(parts: Iterable[Tables]) -> Iterator[Tables]:
     """Fewer and larger pairs of reads and searches."""
-    pending: list[Tables] = []
-    for part in parts:
-        pending.append(part)
-        if sum(len(reads) + len(searches) for reads, searches in pending) >= CHUNK_ROWS:
-            joined, pending = _joined(pending), []
-            yield joined
-    if pending:
-        yield _joined(pending)
+    return map(_joined, batched_by(parts, lambda part: sum(map(len, part)), CHUNK_ROWS))
 
 
 def _joined(parts: list[Tables]) -> Tables:

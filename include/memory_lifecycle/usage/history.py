@@ -4,7 +4,8 @@ import hashlib
 import re
 import uuid
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import cache, lru_cache, partial
 
@@ -20,7 +21,7 @@ from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import File, Folder
 from memory_lifecycle.lake.keys import Ints
 from memory_lifecycle.lake.layout import Lake
-from memory_lifecycle.lake.table import ParquetFile, Table, day_of
+from memory_lifecycle.lake.table import Table, day_of
 from memory_lifecycle.model.rows import Access
 from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.usage import bases
@@ -30,6 +31,9 @@ REPETITIVE = ("memory_id", "operation", "evidence", "scope", "strategy_id", "pri
 SMALL_BYTES = 1 << 20  # never lower it: readers rely on no larger file having been merged
 # It sorts after the files that it replaces, so a listing that comes too late for one of them finds it.
 MERGED_NAME = re.compile(r"-merged-\w+-(?P<replaced>\d+)-(?P<own>\d+)\.parquet$")
+
+
+REMEDY = "delete it, and the next night says which days to ingest again"
 
 
 def describe_loss(damaged: Sequence[date], consequence: str) -> str:
@@ -43,7 +47,7 @@ class History:
     """As it was when opened, with what it appends. Read the ledger first: an ingest notes a file after writing it."""
 
     def __init__(self, lake: Lake, ledger: Ledger) -> None:
-        self._table, self._ledger = Table(Access, lake.root / "access"), ledger
+        self._table, self._ledger = Table(Access, replace(lake.root / "access", remedy=REMEDY)), ledger
         self.folder = self._table.folder
         self._replaced_by = cache(partial(replaced_by, self.folder))
         self._take_stock()
@@ -61,6 +65,14 @@ class History:
         """Also of the files that a killed run wrote without noting them."""
         for day in self._bytes.keys() | self._ledger.days:
             self._ledger.day(day).stored_bytes = max(self._bytes[day], self._ledger.day(day).stored_bytes)
+
+    def drop_unreadable(self, days: Iterable[date]) -> None:
+        """Before these days are read again."""
+        for path in (path for day in days for path in self.files.get(day, [])):
+            try:
+                self._table.read(path, ["event_id"])
+            except DamagedError:
+                self.folder.delete([path])
 
     def write_off(self, days: Collection[date]) -> None:
         """What these days still lack is no longer missed."""
@@ -211,5 +223,5 @@ def write_merged(folder: Folder, parts: Mapping[File, pa.Table]) -> None:
 
 def replaced_by(folder: Folder, path: str) -> dict[str, tuple[int, int]]:
     """For each file that it replaces, the first of that file's rows and their number."""
-    file = ParquetFile(Access, pa.BufferReader(folder.read(path)), folder.url(path))
+    file = Table(Access, folder).open(path)
     return decode(file.metadata[b"replaces"], dict[str, tuple[int, int]])

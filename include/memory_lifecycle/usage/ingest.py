@@ -80,8 +80,10 @@ def ingest(
     with lake.root.leased("ingest"):
         ledger = Ledger(lake)
         bases.mend_horizon(lake)
-        if lost := set(days).intersection(History(lake, ledger).damaged) if rebuild else set():
+        lost = set[date]()
+        if rebuild and (lost := set(days).intersection((stored := History(lake, ledger)).damaged)):
             ledger.forget(lost)
+            stored.drop_unreadable(lost)
         with closing(_Session(lake, ledger, run, _groups(config), retry_set_aside)) as session:
             for route in routes(deployment, [None, *config.all_settings.values()]):
                 session.add_trail(route)

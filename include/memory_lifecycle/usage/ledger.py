@@ -5,16 +5,18 @@ from collections import Counter
 from collections.abc import Collection
 from datetime import date, datetime
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import Struct, field
 
 from memory_lifecycle import clock
 from memory_lifecycle.decoding import convert
 from memory_lifecycle.lake import upgrade
+from memory_lifecycle.lake.damage import dispensable
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.upgrade import EVERY_TRAIL
 
+T = TypeVar("T")
 SET_ASIDE_AFTER = 3
 REDELIVERY_DAYS = 30
 LOG_PREFIX = "usage log "
@@ -97,13 +99,13 @@ class Day(Struct, omit_defaults=True):
 class Ledger:
     def __init__(self, lake: Lake) -> None:
         self._folder = lake.root / "ingest"
-        stored = self._folder.load("days.json", dict[date, dict[str, Any]]) or {}
+        stored = self._load("days.json", dict[date, dict[str, Any]]) or {}
         self.days = convert({day: upgrade.ledger_day(own) for day, own in stored.items()}, dict[date, Day])
 
     @cached_property
     def beginnings(self) -> dict[str, date]:
         """By trail, the first day for which it has files."""
-        return self._folder.load("trails.json", dict[str, date]) or {}
+        return self._load("trails.json", dict[str, date]) or {}
 
     def note_beginnings(self, found: dict[str, date]) -> None:
         if found.items() - self.beginnings.items():
@@ -114,7 +116,7 @@ class Ledger:
         return self.days.setdefault(day, Day())
 
     def files(self, day: date) -> DayFiles:
-        return self._folder.load(f"files/{day}.json", DayFiles) or DayFiles()
+        return self._load(f"files/{day}.json", DayFiles) or DayFiles()
 
     def save_days(self) -> None:
         self._folder.save("days.json", self.days)
@@ -134,6 +136,9 @@ class Ledger:
 
     def mend(self, stored: Collection[date]) -> None:
         """Before an ingest. `stored` are the days that `access` has."""
+        if not self.days:  # then what was learnt from the files that have been read is lost
+            for path in self._folder.paths("files"):
+                self._folder.save(path, DayFiles())
         stale = [day for day, known in self.days.items() if known.is_stale]
         unsized = [day for day, known in self.days.items() if known.is_unsized and day not in stored]
         self.read_again(stale, delivered_within=0)
@@ -142,6 +147,12 @@ class Ledger:
             known.is_stale = known.is_unsized = False
         if stale or unsized:
             self.save_days()
+
+    def _load(self, path: str, kind: type[T]) -> T | None:
+        """All of these files can be made anew from the logs."""
+        with dispensable():
+            return self._folder.load(path, kind)
+        return None
 
     def forget(self, days: Collection[date]) -> None:
         """All but their sizes, so that they count as damaged until a rebuild has come to its end."""

@@ -11,10 +11,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
+from io import BytesIO
 from multiprocessing.connection import Connection, Pipe
 from typing import Generic, TypeVar
 
 import pyarrow as pa
+from isal import igzip, isal_zlib
 
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.lake import parquet
@@ -75,19 +77,11 @@ def unpack(data: bytes) -> bytes:
     # A browser unzips what it downloads from S3 and keeps the name, so the name says nothing.
     if data.startswith(b"\x1f\x8b"):
         try:
-            data = _gunzip(data)
-        except OSError:
+            data = igzip.IGzipFile(fileobj=BytesIO(data)).read(MAX_BYTES + 1)
+        except (OSError, EOFError, isal_zlib.error):
             raise UnreadableError("damaged gzip data") from None
     check_size(len(data))
     return data.removeprefix(codecs.BOM_UTF8)
-
-
-def _gunzip(data: bytes) -> bytes:
-    """One call into a buffer of the size that the trailer claims is fastest, but files can be joined or padded."""
-    if 0 < (claimed := int.from_bytes(data[-4:], "little")) <= MAX_BYTES:
-        with suppress(OSError):
-            return bytes(pa.decompress(data, claimed, "gzip", asbytes=True))
-    return bytes(pa.CompressedInputStream(pa.BufferReader(data), "gzip").read(MAX_BYTES + 1))
 
 
 class Helper(Generic[T]):

@@ -151,7 +151,7 @@ def merge(folder: Folder, files: Sequence[File]) -> None:
     parts: dict[File, pa.Table] = {}
     rows = 0
     for file, data in zip(files, in_parallel(lambda file: folder.read(file.path), files, 8), strict=True):
-        table = parquet.conform(Access, ParquetFile(Access, pa.BufferReader(data), folder.url(file.path)).read())
+        table = parquet.conform(Access, ParquetFile(Access, pa.BufferReader(data), folder.damaged(file.path)).read())
         if parts and rows + len(table) > MERGED_ROWS:
             _replace(folder, parts)
             parts, rows = {}, 0

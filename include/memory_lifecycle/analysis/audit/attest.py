@@ -11,8 +11,10 @@ from msgspec import Struct
 
 from memory_lifecycle import clock
 from memory_lifecycle.analysis.audit import nights
-from memory_lifecycle.analysis.audit.verify import Verification, verify
+from memory_lifecycle.analysis.audit.verify import Verification
 from memory_lifecycle.catalog.overrides import Answers, Holds, all_holds
+from memory_lifecycle.errors import REPAIR
+from memory_lifecycle.lake.erasures import Erasure
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import REMOVALS
@@ -91,11 +93,13 @@ class Attestation(Struct, frozen=True, kw_only=True):
     exceptions: list[str]  # none: the period is clean
 
 
-def attest(tables: Tables, first: date, last: date, head: str | None = None) -> Attestation:
-    period, chain = nights.period(tables, first, last), verify(tables, head)
+def attest(tables: Tables, first: date, last: date, chain: Verification) -> Attestation:
+    period = nights.period(tables, first, last)
     removals = tables.actions.during(first, last, pc.field("action").isin(REMOVALS) & (pc.field("status") == "done"))
     failed = sorted(day for day, row in {n.date: n.row for n in period.nights}.items() if row.outcome == "failed")
-    erasures, staying, most_days = list(_erasures(tables, first, last)), Counter[str](), 0
+    with tables.damage.tolerated():
+        register = tables.erasures.all()
+    erasures, staying, most_days = list(_erasures(tables, register, first, last)), Counter[str](), 0
     for record in overdue(tables):
         staying[record.why] += 1
         most_days = max(most_days, record.days)
@@ -107,7 +111,7 @@ def attest(tables: Tables, first: date, last: date, head: str | None = None) -> 
         f"{len(failed)} nights failed: {nights.spans(failed)}": failed,
         str(staleness): staleness,
         f"{len(open_ones)} erasures are not complete: {', '.join(open_ones)}": open_ones,
-        f"{len(lost)} erasures are missing from the register: {', '.join(lost)}": lost,
+        f"{len(lost)} erasures are missing from the register: {', '.join(lost)}; {REPAIR}": lost,
     }
     findings = [f"{finding.file}: {finding.problem.replace('_', ' ')}" for finding in chain.findings]
     return Attestation(
@@ -124,7 +128,7 @@ def attest(tables: Tables, first: date, last: date, head: str | None = None) -> 
         latest_removal=max(_latest(tables, removals), key=lambda found: found.days, default=None),
         overdue=dict(staying),
         most_overdue_days=most_days,
-        holds=list(_holds(tables, first, last)),
+        holds=list(_holds(tables, register, first, last)),
         erasures=erasures,
         chain=chain,
         exceptions=[*period.problems(), *applying(flaws), *findings],
@@ -145,7 +149,7 @@ def _latest(tables: Tables, removals: pa.Table) -> Iterator[Lateness]:
             yield Lateness(row.record_id, removed - late.max() * clock.DAY, removed, round(float(late.max()), 1))
 
 
-def _holds(tables: Tables, first: date, last: date) -> Iterator[HoldTimes]:
+def _holds(tables: Tables, erasures: list[Erasure], first: date, last: date) -> Iterator[HoldTimes]:
     """Those in force at any time of the period. The register loses an ended one when its user is erased."""
     rows = tables.actions.where(pc.field("action").isin(["hold", "release"]))
     released = {row.detail: row.at for row in rows if row.action == "release"}
@@ -154,7 +158,7 @@ def _holds(tables: Tables, first: date, last: date) -> Iterator[HoldTimes]:
     for hold in registered.values():
         ends = [end for end in (hold.released, hold.expires) if end and end <= clock.now()]
         found[hold.id] = hold.scope, hold.at, min(ends, default=None)
-    erased = {e.subject: e.completed or e.at for e in tables.erasures.all()}
+    erased = {e.subject: e.completed or e.at for e in erasures}
     for row in (row for row in rows if row.action == "hold" and row.detail not in {*registered, *released}):
         found[str(row.detail)] = row.reason, row.at, erased.get(row.subject or "", row.at)  # it had expired by then
     for name, (scope, placed, ended) in found.items():
@@ -162,19 +166,21 @@ def _holds(tables: Tables, first: date, last: date) -> Iterator[HoldTimes]:
             yield HoldTimes(name, scope, placed, ended)
 
 
-def _erasures(tables: Tables, first: date, last: date) -> Iterator[ErasureTimes]:
+def _erasures(tables: Tables, register: list[Erasure], first: date, last: date) -> Iterator[ErasureTimes]:
     """Those requested, completed or open in the period. Nothing sweeps or enforces one that the register has lost."""
-    rows = tables.actions.where(pc.field("action") == "erasure")
+    complete = pa.array([erasure.id for erasure in register if erasure.completed], pa.string())
+    erasure_id = pc.list_element(pc.split_pattern(pc.field("detail"), ":"), 0)
+    rows = tables.actions.where((pc.field("action") == "erasure") & ~erasure_id.isin(complete))
     began, ended = (
         {str(row.detail).partition(":")[0]: row.at for row in rows if row.reason in stages}
         for stages in (["requested"], ["completed", "no_match"])
     )
     found = {name: ("lost", at, ended.get(name)) for name, at in began.items()}
-    for erasure in tables.erasures.all():
+    for erasure in register:
         end = erasure.completed or (ended.get(erasure.id) if erasure.finished else None)
         state = "open" if not end else "completed" if erasure.matched else "no_match"
         found[erasure.id] = state, erasure.first_requested, end
-    for name, (state, requested, completed) in found.items():
+    for name, (state, requested, completed) in sorted(found.items(), key=lambda own: own[1][1]):
         if requested.date() <= last and not (completed and completed.date() < first):
             hours = ((completed or clock.now()) - requested).total_seconds() / 3600
             yield ErasureTimes(name, state, requested, completed, round(hours, 1))

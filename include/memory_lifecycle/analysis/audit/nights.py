@@ -38,16 +38,18 @@ class Period:
 
 def period(tables: Tables, first: date, last: date) -> Period:
     """Nights are due from the tenant's first, and until its last if it has left the config or rests."""
-    days, rows = tables.runs.live_days(), tables.runs.by_day(first, last)
-    if not days:
+    runs = tables.runs
+    if not (began := runs.first_day()):
         return Period([], [])
-    end = clock.today() if tables.registry.has_nights(tables.name) else days[-1]
+    rows, before = runs.by_day(first, last), runs.last_day(first - clock.DAY) if began < first else None
+    end = clock.today() if tables.registry.has_nights(tables.name) else runs.last_day() or began
+    days = {before or clock.EPOCH.date(), *(day for day, _ in rows)}
     listed = {day for day, row in rows if "inventory" not in row.failed_steps}
 
     def day_before(day: date) -> date:
-        return max((other for other in days if other < day), default=clock.EPOCH.date())
+        return max(other for other in days if other < day)
 
-    span, rests = clock.days_between(max(first, days[0]), min(last, end)), tables.registration.rests
+    span, rests = clock.days_between(max(first, began), min(last, end)), tables.registration.rests
     due = [day for day in span if _was_due(tables, day) and day_before(day) not in rests]
 
     done = pc.field("action").isin(REMOVALS) & (pc.field("status") == "done")

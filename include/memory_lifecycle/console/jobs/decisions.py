@@ -1,14 +1,20 @@
 """The jobs that only write down what a person has decided: holds, answers, and a tenant's new name or place."""
 
 import logging
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from memory_lifecycle.console import blocks
-from memory_lifecycle.console.blocks import Cell, Notes, Page, Value, link
+from memory_lifecycle.console.blocks import Cell, Confirmation, Notes, Page, Value, link
 from memory_lifecycle.console.jobs.job import Job
 from memory_lifecycle.console.results import changes
+from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import RefusedError, UsageError
 from memory_lifecycle.governance import holds, review, tenants
+from memory_lifecycle.governance import repair as repairing
 from memory_lifecycle.model.namespaces import checked_record_id
+from memory_lifecycle.model.run import Run
 
 log = logging.getLogger(__name__)
 
@@ -90,3 +96,19 @@ def settle(job: Job) -> None:
     if (confirm or not is_due) and (problem := registry.disagreement(name)):
         page.blocks.append(Notes("It cannot run yet", [problem], "check"))
     return job.publish(page, confirmation if is_due else None)
+
+
+def repair(deployment: Deployment, run: Run, params: Mapping[str, Any], show: Callable[[Page], object]) -> None:
+    confirm = bool(params.get("confirm"))
+    repairs = repairing.repair(deployment, run, (params.get("tenant") or "").strip() or None, confirm)
+    statuses, tones = Counter(own.status for own in repairs), {"mended": "ok", "left": "failed"}
+    rows: list[list[Value]] = [
+        [own.tenant or "all", own.file, blocks.status(own.status, tones), own.note] for own in repairs
+    ]
+    page = Page(
+        title="Repair", blocks=[blocks.listing("", ["Tenant", "File", "Status", "What"], rows, "Nothing needs repair.")]
+    )
+    page.confirmation = Confirmation("Repair", {}, "") if statuses["to_mend"] else None
+    show(page)
+    if statuses["left"]:
+        raise RefusedError(f"{statuses['left']} faults need a person")

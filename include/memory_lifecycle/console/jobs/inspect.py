@@ -7,6 +7,7 @@ from typing import Any
 
 from memory_lifecycle import clock
 from memory_lifecycle.analysis.audit.attest import attest
+from memory_lifecycle.analysis.audit.verify import verify
 from memory_lifecycle.analysis.doctor.checks import check_up
 from memory_lifecycle.analysis.whatif.candidates import other_scorers
 from memory_lifecycle.analysis.whatif.replay import replay
@@ -50,7 +51,7 @@ def _query(job: Job) -> Query:
 def _attest(job: Job) -> Page:
     if (head := job.one("head")) and not re.fullmatch(r"[0-9a-fA-F]{64}", head):
         raise UsageError("`head` is 64 hex digits, as a night's page shows them")
-    return reports.attestation(attest(job.tables, *_period(job, ending=0), head))
+    return reports.attestation(attest(job.tables, *_period(job, ending=0), verify(job.tables, head)))
 
 
 def _whatif(job: Job) -> Page:

@@ -13,7 +13,8 @@ from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import LifecycleError, UsageError, describe
 from memory_lifecycle.governance import tenants as registered
 from memory_lifecycle.governance.erase.receipt import issued
-from memory_lifecycle.lake.registers import Erasure, Hold, Item
+from memory_lifecycle.lake.erasures import Erasure
+from memory_lifecycle.lake.registers import Hold, Item
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.parallel import in_parallel
 

@@ -19,7 +19,7 @@ from memory_lifecycle.console.blocks import (
 )
 from memory_lifecycle.governance.erase.receipt import Receipt
 from memory_lifecycle.governance.search.found import ELSEWHERE
-from memory_lifecycle.lake.registers import EVERYONE, Leftover
+from memory_lifecycle.lake.erasures import EVERYONE, Leftover
 from memory_lifecycle.model.namespaces import RECORD_ID
 
 IN_FULL = 10

@@ -24,7 +24,7 @@ from memory_lifecycle.governance.erase.apply import clear_store, count_erased, s
 from memory_lifecycle.governance.erase.receipt import Receipt, issue, receipt
 from memory_lifecycle.governance.erase.register import Subject
 from memory_lifecycle.governance.erase.survey import Grounds, classify
-from memory_lifecycle.governance.search import Found, reachable, search, search_everyone
+from memory_lifecycle.governance.search import Found, reachable, search, search_everyone, unsearched
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import checked_actor
 from memory_lifecycle.model.run import Run
@@ -71,7 +71,8 @@ def _erase(
     dismiss: Collection[str],
 ) -> list[Receipt]:
     include, dismiss = set(map(str.strip, include)), set(map(str.strip, dismiss))
-    with tables.even_without_catalog():
+    with tables.damage.tolerated():
+        tables.catalog().check()
         decided, known = include | dismiss, {erasure.subject: erasure for erasure in tables.erasures.all()}
         subjects = [
             register.request(tables, run, a, known.get(register.key_of(tables, a)), bool(decided)) for a in actors
@@ -82,7 +83,7 @@ def _erase(
             found = _survey(tables, memory, subjects, whole=True)
         if decided:  # only a survey says which ids can be decided
             register.decide(subjects, include, dismiss)
-            _classify(tables, subjects, found)
+            _classify(tables, memory, subjects, found)
         if not confirm:
             return _preview(tables, memory, subjects)
         run.require_live()
@@ -110,7 +111,8 @@ def sweep(
     tables: Tables, memory: Memory, run: Run, confirm: bool = True, only: Collection[str] | None = None
 ) -> list[Receipt]:
     """Follows up each open erasure: what was extracted late, what a hold kept, and what a failure left."""
-    waiting = [e for e in tables.erasures.all() if not e.swept and (only is None or e.id in only)]
+    with tables.damage.tolerated():
+        waiting = [e for e in tables.erasures.all() if not e.swept and (only is None or e.id in only)]
     receipts: list[Receipt] = []
     memory = reachable(tables, memory) if waiting else memory
     while waiting:  # a user can have two, if a move has brought one; a search takes one for each user
@@ -118,7 +120,7 @@ def sweep(
         subjects = list({erasure.subject: Subject(erasure) for erasure in turn}.values())
         taken = {subject.erasure.id for subject in subjects}
         waiting = [erasure for erasure in waiting if erasure.id not in taken]
-        with tables.even_without_catalog():
+        with tables.damage.tolerated():
             if confirm:
                 run.require_live()
                 receipts += _finish(tables, memory, run, subjects)
@@ -141,7 +143,7 @@ def _survey(
         register.extend(subject, own)
         if not subject.erasure.is_of_everyone:
             subject.actor = own[0].actor
-    _classify(tables, subjects, found)
+    _classify(tables, memory, subjects, found)
     _note_failed_jobs(tables, memory, subjects)
     return found
 
@@ -164,14 +166,17 @@ def _note_failed_jobs(tables: Tables, memory: Memory, subjects: list[Subject]) -
         subject.failed_jobs = None if jobs is None else [name for name, user in jobs if user in theirs]
 
 
-def _classify(tables: Tables, subjects: list[Subject], found: list[list[Found]]) -> None:
+def _classify(tables: Tables, memory: Memory, subjects: list[Subject], found: list[list[Found]]) -> None:
     grounds = Grounds(tables.settings, tables.scope, Holds(tables, clock.now()))
     for subject, users in zip(subjects, found, strict=True):
         subject.survey = classify(subject.erasure, users, grounds, subject.survey)
+        subject.survey.unsearched = unsearched(tables, memory)
 
 
 def _is_someone(subject: Subject, users: list[Found]) -> bool:
-    has_trace = any(user.is_listed or user.has_holds or user.unread for user in users)
+    has_trace = bool(subject.survey.unsearched) or any(
+        user.is_listed or user.has_holds or user.unread for user in users
+    )
     return subject.survey.has_data or subject.erasure.matched or has_trace or subject.erasure.is_of_everyone
 
 
@@ -200,8 +205,8 @@ def _finish(tables: Tables, memory: Memory, run: Run, subjects: list[Subject]) -
 
 
 def _conclude(tables: Tables, memory: Memory, run: Run, subject: Subject) -> Receipt:
-    last_seen_in = tables.catalog().header.region
-    if tables.scope and not memory.exists and last_seen_in not in (None, memory.region):
+    last_seen_in, subject.survey.unsearched = tables.catalog().header.region, unsearched(tables, memory)
+    if tables.scope and not (memory.exists or memory.trouble) and last_seen_in not in (None, memory.region):
         wrong_place = f"the memory was looked for in {memory.region}, but was last seen in {last_seen_in}"
         subject.survey.failures.append(wrong_place)
     with tables.leases.erasing():
@@ -219,10 +224,10 @@ def _progress(tables: Tables, memory: Memory, subject: Subject) -> dict[str, Any
     """The fields of the erasure that say how far it has got."""
     erasure, survey, searched_until = subject.erasure, subject.survey, subject.listed_up_to
     progress: dict[str, Any] = {"searched_until": searched_until, "finished": False, "swept": False}
-    if survey.held or survey.failures or subject.leftovers:
+    if survey.held or survey.failures or survey.unsearched or subject.leftovers:
         return progress | {"completed": None, "contents": survey.still_to_go}
     # It stays open if a lost memory or catalog may yet turn up, or if the request has been repeated meanwhile.
-    is_certain = (memory.exists or not tables.scope) and not tables.catalog().is_lost
+    is_certain = (memory.exists or not tables.scope) and not tables.catalog().loss
     finished = is_certain and subject.covered_at in (None, erasure.at)
     lag = DOUBT if erasure.in_doubt else tables.settings.extraction_lag
     if finished and searched_until >= erasure.at + lag:

@@ -13,6 +13,7 @@ from memory_lifecycle.catalog.overrides import Erased
 from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.consolidation.embeddings import Cached
+from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.governance.erase import register
 from memory_lifecycle.governance.erase.register import Subject
 from memory_lifecycle.lake import parquet
@@ -90,8 +91,17 @@ def scrub(tables: Tables, memory: Memory, subjects: Sequence[Subject], run: Run 
     places.archive_and_catalog()  # last: a second attempt finds everything else through the catalog
     if run:
         tables.purge()
-        for subject in subjects:
-            tables.archive.folder.purge("" if subject.erasure.is_of_everyone else f"owner={subject.erasure.subject}")
+        for shelf in sorted(_shelves(tables, subjects)):
+            tables.archive.folder.purge(shelf)
+
+
+def _shelves(tables: Tables, subjects: Sequence[Subject]) -> set[str]:
+    """Where old versions of copies may lie. A record that was included had another owner, or none."""
+    if any(subject.erasure.is_of_everyone for subject in subjects):
+        return {""}
+    entries = [entry for subject in subjects for entry in subject.survey.former]
+    owners = {tables.archive.shelf(entry.actor or entry.namespace) for entry in entries}
+    return owners | {f"owner={subject.erasure.subject}" for subject in subjects}
 
 
 def forget_embeddings(tables: Tables, record_ids: Collection[str], confirm: bool = True) -> list[str]:
@@ -102,11 +112,15 @@ def forget_embeddings(tables: Tables, record_ids: Collection[str], confirm: bool
         live = tables.catalog().columns("record_id", "content_hash", "gone", where=staying).content_hash
         wanted = pa.array(live, pa.string())
     for path in paths:
-        stored = (file := table.open(path)).read(["content_hash"])["content_hash"]
-        keep = pc.is_in(stored, wanted)
-        dropped += stored.filter(pc.invert(keep)).to_pylist()
-        if confirm and pc.all(keep).as_py() is False:
-            table.folder.write(path, parquet.encode(file.read().filter(keep)))
+        try:
+            stored = (file := table.open(path)).read(["content_hash"])["content_hash"]
+            keep = pc.is_in(stored, wanted)
+            dropped += stored.filter(pc.invert(keep)).to_pylist()
+            if confirm and pc.all(keep).as_py() is False:
+                table.folder.write(path, parquet.encode(file.read().filter(keep)))
+        except DamagedError:  # nobody can tell whose vectors it has
+            if confirm:
+                table.folder.delete([path])
     return dropped
 
 

@@ -10,7 +10,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.governance.erase.register import Subject
 from memory_lifecycle.governance.search.found import ELSEWHERE
-from memory_lifecycle.lake.registers import Erasure, Leftover
+from memory_lifecycle.lake.erasures import Erasure, Leftover
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import checked_actor
 from memory_lifecycle.parallel import in_parallel
@@ -65,6 +65,7 @@ def receipt(tables: Tables, memory: Memory, subject: Subject, is_preview: bool) 
         counts={place: counts.get(place, 0) for place in PLACES},
         not_erased=[
             *subject.survey.failures,
+            *(f"Not all could be searched: {why}. A later sweep finishes it." for why in subject.survey.unsearched),
             *_left(subject),
             *_not_searched(tables, memory, erasure),
             *_beyond_us(memory, subject),
@@ -91,8 +92,14 @@ def issue(tables: Tables, receipt: Receipt) -> Receipt:
 
 
 def issued(tables: Tables, erasures: list[str]) -> list[Receipt]:
-    """An erasure that the first release closed has none."""
-    return list(filter(None, in_parallel(lambda name: tables.receipts.load(f"{name}.json", Receipt), erasures)))
+    """An erasure that 0.1 closed has none."""
+
+    def load(name: str) -> Receipt | None:
+        with tables.damage.passable():
+            return tables.receipts.load(f"{name}.json", Receipt)
+        return None
+
+    return list(filter(None, in_parallel(load, erasures)))
 
 
 def on_file(tables: Tables, actors: Collection[str]) -> list[Receipt]:
@@ -107,7 +114,9 @@ def _status(subject: Subject, is_preview: bool) -> str:
     erasure, survey = subject.erasure, subject.survey
     if survey.failures:
         return "failed"
-    if not (erasure.matched or survey.has_data or any(subject.counts.values())):
+    if survey.unsearched and not is_preview:
+        return "incomplete"
+    if not (erasure.matched or survey.unsearched or survey.has_data or any(subject.counts.values())):
         return "no_match"
     if is_preview:
         return "preview"
@@ -146,10 +155,8 @@ def _left(subject: Subject) -> Iterator[str]:
 
 def _not_searched(tables: Tables, memory: Memory, erasure: Erasure) -> Iterator[str]:
     memory_id, paths = tables.settings.memory_id, tables.settings.paths
-    if not memory.exists:
+    if not (memory.exists or memory.trouble):
         yield f"Memory {memory_id} is gone, or no longer this tenant's. Only the lake was cleared."
-    if tables.catalog().is_lost:
-        yield "The catalog is missing. If it is restored from a backup, the next sweep takes the user out of it."
     for name in sorted({former.scope.memory_id for former in tables.registration.former} - {memory_id}):
         yield f"Memory {name}, which the tenant had before, was not searched."
     if erasure.is_of_everyone:

@@ -13,7 +13,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.governance.erase.survey import Survey
 from memory_lifecycle.governance.search.found import Found
-from memory_lifecycle.lake.registers import EVERYONE, Erasure, Leftover
+from memory_lifecycle.lake.erasures import EVERYONE, Erasure, Leftover
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import RECORD_ID
 from memory_lifecycle.model.run import Run

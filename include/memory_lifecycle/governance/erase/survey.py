@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.governance.search.found import ELSEWHERE, EVENTS, Found, Searches, shows_use
-from memory_lifecycle.lake.registers import Erasure, Leftover
+from memory_lifecycle.lake.erasures import Erasure, Leftover
 from memory_lifecycle.model.changes import Event
 from memory_lifecycle.model.rows import ERASED, MOVED, VANISHED, Entry
 from memory_lifecycle.model.scopes import Scope
@@ -35,6 +35,7 @@ class Survey:
     users: set[str] = field(default_factory=set)  # of a whole tenant: the keyed ids of those with events
     keepers: set[str] = field(default_factory=set)
     failures: list[str] = field(default_factory=list)
+    unsearched: list[str] = field(default_factory=list)  # why: a damaged file, or a memory that does not answer
 
     @property
     def has_data(self) -> bool:

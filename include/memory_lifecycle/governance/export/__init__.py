@@ -15,8 +15,8 @@ from memory_lifecycle.aws.events import events_in
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.governance.copies import Copies
-from memory_lifecycle.governance.search import Found, reachable, search
-from memory_lifecycle.lake.registers import Leftover
+from memory_lifecycle.governance.search import Found, reachable, search, unsearched
+from memory_lifecycle.lake.erasures import Leftover
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Event
@@ -140,7 +140,7 @@ def export(
     Without `confirm` it is not audited, and the caller may show only its counts.
     """
     actor, include = checked_actor(actor), {name.strip() for name in include}
-    with tables.even_without_catalog():
+    with tables.damage.tolerated():
         memory = reachable(tables, memory)
         [found] = search(tables, memory, [(tables.lake.keyed(actor), actor)], whole=True, wide=True, thaw=True)
         doubts = found.doubts(found.had_namesake)  # both would have the events erased, but only one may read them
@@ -164,7 +164,7 @@ def export(
             queries=list(_queries(tables, found, withheld)),
             actions=_actions(tables, found.subject, [*entries, *strays]),
             possibly_theirs=[*withheld.values(), *found.outside],
-            problems=problems,
+            problems=[*problems, *unsearched(tables, memory)],
         )
         if not confirm:
             return document
@@ -174,7 +174,10 @@ def export(
 
 
 def _gaps(tables: Tables, memory: Memory, entries: list[Entry]) -> list[str]:
-    moved, is_missing = sum(entry.gone_reason == MOVED for entry in entries), tables.scope and not memory.exists
+    moved, is_missing = (
+        sum(entry.gone_reason == MOVED for entry in entries),
+        tables.scope and not (memory.exists or memory.trouble),
+    )
     gaps = {
         f"memory {tables.settings.memory_id} was not found, so only the lake was searched": is_missing,
         f"{moved} records were left in a memory or a path that the tenant no longer has": moved,

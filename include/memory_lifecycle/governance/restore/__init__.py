@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.describe import rehashed
 from memory_lifecycle.catalog.lineage import unedited
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.changes.commit import commit
@@ -83,7 +84,7 @@ def _bring_back(tables: Tables, memory: Memory, items: list[Item], authority: Au
     copies = Copies(tables, thaw=True)
 
     def creation(copy: Record) -> Create:
-        item = wanted[copy.record_id]
+        item, copy = wanted[copy.record_id], rehashed(tables.lake, copy)
         action = tables.actions.row(
             authority.run,
             "restore",

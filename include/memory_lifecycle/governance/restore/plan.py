@@ -11,7 +11,7 @@ from memory_lifecycle.errors import UsageError
 from memory_lifecycle.governance.restore import selection as objections
 from memory_lifecycle.governance.restore.selection import Selection, selected
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import VANISHED, Entry
+from memory_lifecycle.model.rows import UNKNOWN, VANISHED, Entry
 
 BY_ID_ONLY = "; only `--record` brings it back"
 
@@ -101,6 +101,8 @@ def _settle_by_lake(tables: Tables, lineage: Lineage, items: list[Item], named: 
             item.settle("no_copy", "it came from a memory or a path that this tenant no longer has")
         elif item.last.record_id in unwanted:
             item.settle("withheld", unwanted[item.last.record_id] + (BY_ID_ONLY if item.copy else ""))
+        elif item.last.gone_reason == UNKNOWN and item.copy and item.asked.record_id not in named:
+            item.settle("withheld", f"a person may have removed it, for all that the lake still knows{BY_ID_ONLY}")
         elif item.last.gone and not item.copy:
             item.settle("no_copy", "no copy was made, or the copy has lapsed")
 

@@ -64,10 +64,10 @@ def selected(tables: Tables, selection: Selection) -> list[Entry]:
     if selection.since:
         wanted &= pc.field("gone") >= clock.midnight(selection.since)
     if runs := {name.strip() for name in selection.runs}:
-        removals = tables.actions.during(where=REMOVED & among("run_id", runs))
-        if idle := runs.difference(pc.unique(removals["run_id"]).to_pylist()):
+        removals = tables.actions.where(REMOVED & among("run_id", runs))
+        if idle := runs - {row.run_id for row in removals}:
             raise UsageError(f"run {min(idle)!r} removed nothing; `restore --list-runs` shows those that did")
-        wanted &= among("record_id", removals["record_id"].to_pylist())
+        wanted &= among("record_id", [row.record_id for row in removals])
     if not (entries := tables.catalog().entries(wanted)):
         raise UsageError("no archived record matches")
     return entries

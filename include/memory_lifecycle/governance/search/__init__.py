@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from memory_lifecycle.aws.events import events_in
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.errors import AwsError
 from memory_lifecycle.governance.search.found import Everyone, Found, Searches, Wanted
 from memory_lifecycle.governance.search.neighbours import Surroundings, ask_neighbours
 from memory_lifecycle.governance.search.records import find_records, find_stray_copies
@@ -11,12 +12,31 @@ from memory_lifecycle.governance.search.state import find_state
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.usage.queries import Queries
 
-__all__ = ["Found", "reachable", "search", "search_everyone"]
+__all__ = ["Found", "reachable", "search", "search_everyone", "unsearched"]
 
 
 def reachable(tables: Tables, memory: Memory) -> Memory:
-    """The lake is searched even if the memory has been deleted, or the tenant's part of it is now another's."""
-    return memory.or_empty() if tables.scope else Memory(memory.aws, memory.settings, exists=False)
+    """The lake is searched even if the memory is deleted, does not answer, or is now another tenant's."""
+    if not tables.scope:
+        return Memory(memory.aws, memory.settings, exists=False)
+    try:
+        return memory.or_empty()
+    except AwsError as error:
+        undescribed = Memory(memory.aws, memory.settings, trouble=str(error))
+    try:
+        next(undescribed.summaries(), None)
+    except AwsError:
+        undescribed.exists = False
+    return undescribed
+
+
+def unsearched(tables: Tables, memory: Memory) -> list[str]:
+    """Why a search cannot have seen everything."""
+    catalog = tables.any_catalog()
+    # One that is missing has nobody's id in it, but is needed to follow a hold on a record.
+    is_needed = catalog.loss and (catalog.version or any(hold.record_id for hold in tables.holds.all()))
+    loss = catalog.loss if is_needed else None
+    return list(filter(None, [memory.trouble, str(loss or ""), *tables.damage.met.values()]))
 
 
 def search(

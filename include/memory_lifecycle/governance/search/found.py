@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.catalog.ownership import Owner, Ownership
-from memory_lifecycle.lake.registers import Leftover
+from memory_lifecycle.lake.erasures import Leftover
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Event
 from memory_lifecycle.model.namespaces import normal

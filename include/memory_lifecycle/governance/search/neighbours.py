@@ -13,7 +13,7 @@ from memory_lifecycle.config.fleet import customer_name, fleet_name
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.governance.search.found import ELSEWHERE, Everyone, Found, Wanted, shows_use
 from memory_lifecycle.governance.search.records import claimed, find_records
-from memory_lifecycle.lake.registers import Erasure, Leftover
+from memory_lifecycle.lake.erasures import Erasure, Leftover
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import mentions, readings
 from memory_lifecycle.model.scopes import Scope, ScopeMap
@@ -39,7 +39,7 @@ class Surroundings:
             "namespaces": (),
             "namespace_templates": (*tables.settings.namespace_templates, *declared),
         }
-        self.memory = Memory(memory.aws, tables.settings.model_copy(update=everywhere), memory.exists)
+        self.memory = Memory(memory.aws, tables.settings.model_copy(update=everywhere), memory.exists, memory.trouble)
         self.users = Wanted(tables, self.memory, [(user.subject, user.actor) for user in wanted])
         self._labels = _labels(tables)
 
@@ -159,7 +159,7 @@ def _has_trace(member: Tables, wanted: Wanted) -> bool:
 
 
 def _ask(tables: Tables, neighbour: Tables, memory: Memory, users: Sequence[Found]) -> None:
-    theirs = Memory(memory.aws, neighbour.settings)  # reached with this tenant's credentials
+    theirs = Memory(memory.aws, neighbour.settings, trouble=memory.trouble)  # reached with this tenant's credentials
     namesakes = Wanted(neighbour, theirs, [(user.subject, user.actor) for user in users])
     find_records(neighbour, theirs, namesakes, whole=False)
     holds, memory_id = Holds(neighbour, clock.now()), tables.settings.memory_id

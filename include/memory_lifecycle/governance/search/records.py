@@ -1,7 +1,6 @@
 """A user's long-term records: in the catalog, in the store and in the archive."""
 
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,6 +16,7 @@ from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.governance.search.found import Wanted
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import Catalog
+from memory_lifecycle.lake.damage import dispensable
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import PATH
@@ -49,7 +49,11 @@ def find_records(tables: Tables, memory: Memory, wanted: Wanted, whole: bool) ->
 
 
 def _listed(memory: Memory, catalog: Catalog, wanted: Wanted, known: Collection[str], whole: bool) -> dict[str, Stored]:
-    records = _own_paths(memory, wanted) if _is_enough(catalog, wanted, whole) else listing(memory, catalog)
+    records = (
+        _own_paths(memory, wanted)
+        if _is_enough(catalog, wanted, whole) and not memory.trouble
+        else listing(memory, catalog)
+    )
     found = {}
     for stored in records:
         owner = wanted.ownership.of(stored.namespace, stored.strategy_id, stored.record_type, None)
@@ -108,7 +112,7 @@ def find_stray_copies(tables: Tables, memory: Memory, wanted: Wanted, thaw: bool
         try:
             records = tables.archive.read(path, thaw)
         except DamagedError as error:
-            return f"{error}, or delete it"
+            return str(error)
         if records is None:
             return f"{folder.url(path)} is not in the catalog, and must come back from Glacier to be searched"
         return [replace(record, archive=path, gone=clock.now()) for record in records]
@@ -141,7 +145,7 @@ def _lost_to_catalog(tables: Tables, wanted: Wanted, whole: bool) -> dict[str, E
     found: dict[str, Entry] = {}
     for table in (tables.listings, tables.plans):
         for path in (path for path in table.paths() if whole or "/" not in path):
-            with suppress(FileNotFoundError):  # its night has just ended
+            with dispensable():  # its night may have just ended
                 for batch in table.open(path).batches(list(Entry.__struct_fields__)):
                     found |= {entry.record_id: entry for entry in claimed(batch, wanted)}
     lost = found.keys() - {name for name, e in tables.catalog().by_id(found).items() if not e.erased} if found else ()

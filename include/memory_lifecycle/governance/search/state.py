@@ -25,7 +25,7 @@ def find_state(tables: Tables, memory: Memory, wanted: Wanted, wide: bool) -> No
             else:
                 _doubt(user, events, others)
     if wide and users:
-        _find_under_any_name(memory, wanted, users)
+        _find_under_any_name(tables, memory, wanted, users)
     _remember(tables, memory, wanted)
 
 
@@ -49,11 +49,11 @@ def _sessions_among(keepers: list[str], directory: Directory, keyed: Callable[[s
     }
 
 
-def _find_under_any_name(memory: Memory, wanted: Wanted, users: dict[str, Found]) -> None:
+def _find_under_any_name(tables: Tables, memory: Memory, wanted: Wanted, users: dict[str, Found]) -> None:
     """Three signs point to a made-up actor: a session of the user's, a name with their id, and no person's words.
 
     It takes two, since people share sessions and have similar names. Asking about every user would take hours, so an
-    actor who owns records is looked at only for its name.
+    actor who owns records, or was erased as a user, is looked at only for its name.
     """
     directory, by_session = wanted.ownership.directory, defaultdict[str, set[str]](set)
     for actor in users:
@@ -65,19 +65,24 @@ def _find_under_any_name(memory: Memory, wanted: Wanted, users: dict[str, Found]
         return (words & users.keys()).union(*(by_session[session] for session in words & by_session.keys()))
 
     others = {name: named_in(name) for name in sorted(directory.actors - users.keys())}
-    suspects = [name for name, named in others.items() if named or (by_session and name not in wanted.owners)]
+    erased = {erasure.subject for erasure in tables.erasures.all()}
+    strangers = {name for name in others.keys() - wanted.owners if tables.lake.keyed(name) not in erased}
+    suspects = [name for name, named in others.items() if named or (by_session and name in strangers)]
     for keeper, sessions in zip(suspects, in_parallel(directory.sessions_of, suspects, 8), strict=True):
         for session in sorted(sessions):
-            named, present = others[keeper], by_session.get(session, set())
-            related = named - present if keeps_state(keeper, session) else named | present
-            if not related:
-                continue
-            events = events_in(memory, [(keeper, session)], payloads=True)
-            for actor in related:
-                # The service lists `ana/kid` as a person of their own.
-                is_both = actor in named & present and not keeper.startswith(f"{actor}/")
-                if is_both or not any(map(_has_words_of_a_person, events)):
-                    _doubt(users[actor], events, set())
+            _judge(memory, users, (keeper, session), others[keeper], by_session.get(session, set()))
+
+
+def _judge(memory: Memory, users: dict[str, Found], place: tuple[str, str], named: set[str], present: set[str]) -> None:
+    """`named` are the users whom the actor's name points to, and `present` those who have that session."""
+    keeper, session = place
+    if related := named - present if keeps_state(keeper, session) else named | present:
+        events = events_in(memory, [place], payloads=True)
+        for actor in related:
+            # The service lists `ana/kid` as a person of their own.
+            is_both = actor in named & present and not keeper.startswith(f"{actor}/")
+            if is_both or not any(map(_has_words_of_a_person, events)):
+                _doubt(users[actor], events, set())
 
 
 def _doubt(user: Found, events: list[Event], others: set[str]) -> None:

@@ -21,12 +21,13 @@ from memory_lifecycle.decoding import decode
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import describe
 from memory_lifecycle.lake.enrolment import Enrolment, listing_lease
+from memory_lifecycle.lake.parquet import BATCH_BYTES
 from memory_lifecycle.lake.registry import Registry
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.night.fleet.folder import FleetFolder, Roster
 from memory_lifecycle.night.run_folder import shared_listing
-from memory_lifecycle.parallel import ahead, batched, in_parallel
+from memory_lifecycle.parallel import ahead, batched, batched_by, in_parallel
 from memory_lifecycle.rules import applying
 
 log = logging.getLogger(__name__)
@@ -100,7 +101,8 @@ class _Listing:
     def hand_out(self, roster: Roster) -> Roster:
         as_of, memory_id = clock.now(), self._memory.settings.memory_id
         self._memory.strategies  # noqa: B018 - a mistyped memory fails here
-        with closing(shards(map(_as_table, batched(self._sorted(), 2000)), itemgetter("member"))) as spooled:
+        listed = batched_by(self._sorted(), lambda pair: pair[1].weight, BATCH_BYTES)
+        with closing(shards(map(_as_table, listed), itemgetter("member"))) as spooled:
             first = list(islice(spooled, 1))  # by now all of it is listed
             found = dict.fromkeys(self._sizes, memory_id)
             served = {name for name in _enrol(self._registry, found) if self._sizes[name] <= LARGE} - self._flawed

@@ -1,5 +1,6 @@
 """What the tasks of a fleet's night hand to each other. It holds no personal data."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Literal
 
@@ -7,8 +8,10 @@ from msgspec import Struct, field
 
 from memory_lifecycle import clock
 from memory_lifecycle.errors import RefusedError
+from memory_lifecycle.lake.damage import dispensable
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.table import day_of
+from memory_lifecycle.lake.tables import REMEDIES
 from memory_lifecycle.model.rows import RunRow
 from memory_lifecycle.model.run import Run, Spend
 
@@ -77,7 +80,7 @@ class FleetFolder:
     """What belongs to an earlier roster of the run counts for nothing."""
 
     def __init__(self, lake: Lake, fleet: str, run: Run) -> None:
-        self._runs, self._run = lake.root / f"private/work/fleet={fleet}", run
+        self._runs, self._run = replace(lake.root / f"private/work/fleet={fleet}", remedy=REMEDIES["work"]), run
         self._fleet = fleet
         self._folder = self._runs / f"date={run.date}/{run.slug}"
 
@@ -107,6 +110,8 @@ class FleetFolder:
     def drop_old(self) -> None:
         """A backfill of an old date may be at work in its folder, so a roster's own time decides."""
         for path in (path for path in self._runs.paths() if path.endswith("/roster.json") and day_of(path)):
-            roster = self._runs.load(path, Roster)
-            if roster and roster.as_of < clock.now() - 2 * clock.DAY:
+            roster = None
+            with dispensable():
+                roster = self._runs.load(path, Roster)
+            if not roster or roster.as_of < clock.now() - 2 * clock.DAY:
                 self._runs.clear(path.rpartition("/")[0])

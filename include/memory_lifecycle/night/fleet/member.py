@@ -34,7 +34,7 @@ class Member:
         tables, run = self._tables, self._run
         if RunFolder(tables, run).folder.paths() and (plan := Plan.of(tables, run)) and plan.snapshot.as_of >= since:
             return Outcome(demand=_demand(plan))
-        row = tables.runs.read(run.date, "live", run.slug) if tables.runs.table.days(run.date, run.date) else None
+        row = tables.runs.read(run.date, "live", run.slug) if tables.runs.live_paths(run.date, run.date) else None
         return self._outcome(row, None) if row and row.finished_at > since and not row.failed_steps else None
 
     def rest(self) -> bool:
@@ -49,7 +49,7 @@ class Member:
         if unswept and (not all(erasure.completed for erasure in unswept) or self._memory.or_empty().exists):
             return False
         tables.private("work").clear()
-        rests = sorted({*tables.registration.rests, *tables.runs.live_days()[-1:]})
+        rests = sorted({*tables.registration.rests, *filter(None, [tables.runs.last_day()])})
         tables.enrol(is_resting=True, rests=rests)
         return True
 

@@ -20,7 +20,7 @@ from memory_lifecycle.errors import LifecycleError, RefusedError, describe
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.run import MARGIN, SHARD_TIME, Run, Spend
 from memory_lifecycle.night.audit import failure
-from memory_lifecycle.night.fleet.folder import FleetFolder, Outcome, Stage
+from memory_lifecycle.night.fleet.folder import FleetFolder, Outcome, Progress, Stage
 from memory_lifecycle.night.fleet.member import Member
 from memory_lifecycle.rules import some_of
 from memory_lifecycle.usage.accesses import SharedAccesses
@@ -107,7 +107,7 @@ class Shard:
         try:
             for name in due:
                 if time.monotonic() > saved_at + SAVE_SECONDS:
-                    self._folder.put_progress(stage, self._number, progress)
+                    self._save(stage, progress)
                     saved_at = time.monotonic()
                 run, counts = runs[name], self._counts()
                 left = run.budget and run.budget.less(Spend.of(Counter(progress.spent)))
@@ -116,9 +116,13 @@ class Shard:
                 finally:
                     progress.spent = dict(Counter(progress.spent) + (self._counts() - counts))
         finally:
-            self._folder.put_progress(stage, self._number, progress)
+            self._save(stage, progress)
         _raise_failures({name: outcomes[name] for name in runs if name in outcomes and outcomes[name].stopped})
         return f"{len(due)} customers, and {len(runs) - len(due)} that an earlier attempt had finished"
+
+    def _save(self, stage: Stage, progress: Progress) -> None:
+        self._folder.put_progress(stage, self._number, progress)
+        self._registry.flush()
 
     def _alone(self, name: str, run: Run, work: Callable[[str, Member], Outcome]) -> Outcome:
         try:
@@ -141,6 +145,7 @@ class Shard:
     def _open(self, deployment: Deployment) -> None:
         self._deployment, self._registry = deployment, deployment.registry
         self._registry.take_note(self._roster.found)
+        self._registry.deferred = {}
         self._folder = FleetFolder(deployment.lake, self._fleet, self._run)
 
     def _memory(self, settings: Tenant) -> Memory:
