@@ -25,6 +25,9 @@ BENCHMARKS = {
     "whatif": scoring.whatif,
     "footprint": footprint.tenants,
     "fleet": fleet.customers,
+    "thousands": fleet.ten_thousand,
+    "long-records": footprint.long_records,
+    "millions": footprint.millions_by_value,
     "namespace": footprint.one_namespace,
     "rights": footprint.one_user,
     "scan": scan.large_memory,
@@ -35,17 +38,23 @@ BENCHMARKS = {
     "parse": calls.parsing,
 }
 
-if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():
-    sys.exit(f"no benchmark {min(unknown)!r}; there are: {', '.join(BENCHMARKS)}")
-compileall.compile_dir(LIBRARY, quiet=1)  # as an installed package is, and as the peers' libraries are
-not_run = []
-for name in sys.argv[1:] or BENCHMARKS:
-    print(f"\n{name}", flush=True)
-    with tempfile.TemporaryDirectory() as folder:
-        try:
-            for line in BENCHMARKS[name](Path(folder)):
-                print(f"  {line}", flush=True)
-        except MissingDataError as error:
-            print(f"  NOT RUN: {error}", flush=True)
-            not_run.append(name)
-sys.exit(f"\nnot run for lack of data: {', '.join(not_run)}" if not_run else 0)
+
+def main() -> None:
+    if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():
+        sys.exit(f"no benchmark {min(unknown)!r}; there are: {', '.join(BENCHMARKS)}")
+    compileall.compile_dir(LIBRARY, quiet=1)  # as an installed package is, and as the peers' libraries are
+    not_run = []
+    for name in sys.argv[1:] or BENCHMARKS:
+        print(f"\n{name}", flush=True)
+        with tempfile.TemporaryDirectory() as folder:
+            try:
+                for line in BENCHMARKS[name](Path(folder)):
+                    print(f"  {line}", flush=True)
+            except MissingDataError as error:
+                print(f"  NOT RUN: {error}", flush=True)
+                not_run.append(name)
+    sys.exit(f"\nnot run for lack of data: {', '.join(not_run)}" if not_run else 0)
+
+
+if __name__ == "__main__":
+    main()

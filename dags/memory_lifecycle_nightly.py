@@ -41,6 +41,7 @@ Any task can be cleared with its downstream tasks at any time: none repeats a ch
 |---|---|---|
 | `catch_up` | A log file or trail is unreadable; the log names it. | Fix access or the file. Its day keeps records. |
 | Most of a tenant's | Its name, memory or path has changed. | Tell the lake with `memory_tenant`. |
+| Any | A file of the lake is damaged, or was put back. | Run `memory_repair`, then clear. |
 | `sweep`, `_departed` | An erasure or a lapse failed. The night goes on. | Fix the permission, then clear. |
 | `inventory` | The memory cannot be described or listed. | Fix the permission, then clear. |
 | `choose` | The plan is over the tenant's or fleet's limit. | Read the counts, then trigger a run with `approve`. |

@@ -57,7 +57,7 @@ def customers(folder: Path) -> Iterator[str]:
     yield at_most("seconds to parse the DAG, beyond importing airflow.sdk", parsed, 1)
     yield at_most("task instances, with the five that all tenants share", len(found.tasks) + 5, 100)
     yield at_most("MB of the largest task", found.total.megabytes, 400)
-    yield at_most("seconds of CPU a customer", found.total.cpu / count, 0.25)
+    yield at_most("seconds of CPU a customer", found.total.cpu / count, 0.2)
     yield at_most(
         f"List calls beyond {found.pages:,} pages, a changed customer", (found.lists - found.pages) / found.changed, 3
     )
@@ -68,6 +68,14 @@ def customers(folder: Path) -> Iterator[str]:
             _tonight(stage, 200, every)
             yield f"on S3, {what} customer of 200 changed: {dict(requests)}"
             yield at_most("S3 requests a customer", requests.total() / 200, 40)
+
+
+def ten_thousand(folder: Path) -> Iterator[str]:
+    with _yesterdays(folder, 10_000) as stage:
+        found = _tonight(stage, 10_000, every=10)
+    yield from (f"{task}: {cost}" for task, cost in found.tasks.items())
+    yield at_most("MB of the largest task", found.total.megabytes, 400)
+    yield at_most("seconds of CPU a customer", found.total.cpu / 10_000, 0.2)
 
 
 @contextmanager

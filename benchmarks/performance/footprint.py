@@ -42,6 +42,31 @@ def one_namespace(folder: Path) -> Iterator[str]:
     yield at_most("times a quiet night", quiet[100_000].seconds / quiet[10_000].seconds, 11)
 
 
+def long_records(folder: Path) -> Iterator[str]:
+    """The longest that the service takes, by `value` and with consolidation."""
+    with scene(folder, mode="soft", scorer="value", limits={"max_share": 1}, consolidation={"enabled": True}) as stage:
+        stage.sandbox.model = lambda _: NO_CHANGE
+        stage.fill(5000, users=50, characters=16_000, days=500)
+        costs = dict(_night(stage, "night"))
+        require(next(stage.tables.runs.backwards()).expired > 1000, "a quarter of the records expire")
+    yield from (f"{step}: {cost}" for step, cost in costs.items())
+    yield at_most("MB of the largest task", _total(costs).megabytes, 400)
+
+
+def millions_by_value(folder: Path) -> Iterator[str]:
+    """The task `score`, with usage logs: as on a first night, and as on a later one."""
+    with scene(folder, mode="shadow", scorer="value") as stage:
+        stage.fill(2_000_000, users=20_000)
+        stage.catalogue()
+        stage.history(days=50, events_a_day=100_000, logged=True)
+        listed, first = stage.task("inventory", "night", airflow=True), stage.task("score", "night", airflow=True)
+        [plan] = (path for path in stage.tables.work.paths() if path.endswith("workload.json"))
+        stage.tables.work.delete([plan])
+        second = stage.task("score", "night", airflow=True)
+    yield f"inventory: {listed}; score: {first}; and again, with what that has stored: {second}"
+    yield at_most("MB of score", max(first.megabytes, second.megabytes), 500)
+
+
 def one_user(folder: Path) -> Iterator[str]:
     """After a night that has archived records, and has not yet cleared its working copy."""
     with scene(folder, mode="soft") as stage:

@@ -38,10 +38,12 @@ def large_files(folder: Path) -> Iterator[str]:
         for name in ("loop", "duck"):
             peer(name)
             require(_rows(folder / f"{name}.parquet") == _rows(folder / "lake/access"), f"{name} gives our rows")
-        costs = {"ours": median(lambda: _ours(folder))} | {name: median(partial(peer, name)) for name in peers}
+        pairs = [(_ours(folder), peer("duck")) for _ in range(3)]  # in turns, since the machine's speed drifts
+        costs = {"ours": sorted(ours for ours, _ in pairs)[1], "duck": sorted(duck for _, duck in pairs)[1]}
+        costs |= {name: median(partial(peer, name)) for name in ("loop", "gunzip")}
         yield from (f"{name}: {cost}" for name, cost in costs.items())
         yield at_least("times the loop's speed", costs["loop"].seconds / costs["ours"].seconds, 2)
-        yield at_least("times DuckDB's speed", costs["duck"].seconds / costs["ours"].seconds, 1)
+        yield from (at_least("times DuckDB's speed", duck.seconds / ours.seconds, 1.25) for ours, duck in pairs)
         yield at_most("times the floor's CPU", costs["ours"].cpu / costs["gunzip"].cpu, 4)
         yield at_most("MB with the helper", costs["ours"].megabytes, 400)
         shutil.rmtree(folder / "lake")

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from memory_lifecycle import clock
@@ -82,7 +84,6 @@ def test_ttl_applies_although_the_trail_is_unreadable(site, airflow):
     assert broken.name in (airflow.home / "commands.log").read_text()
 
 
-@pytest.mark.slow
 def test_a_backfill_and_a_cleared_old_run_change_nothing(site, airflow):
     expired = site.add("The user lived in Oslo.", 400)
     site.add("The user owns a canoe.", 60)
@@ -106,3 +107,17 @@ def test_a_backfill_and_a_cleared_old_run_change_nothing(site, airflow):
     assert airflow.query("select clear_number from dag_run where run_id = ?", old_night) == [(1,)]
     assert site.sandbox.changing_calls() == []
     assert site.sandbox.count("Converse") == 0
+
+
+@pytest.mark.slow
+def test_a_lake_that_is_set_back_is_noticed_and_changes_nothing_until_it_is_repaired(site, airflow):
+    lake, backup = site.folder / "lake", site.folder / "backup"
+    site.watch(), site.night(), shutil.copytree(lake, backup)
+    assert airflow.test("memory_lifecycle") == "success"
+    shutil.rmtree(lake), backup.rename(lake)
+    site.add("The user lived in Oslo.", 400)
+
+    assert (airflow.test("memory_lifecycle"), len(site.texts())) == ("failed", 1)
+    assert "has been set back" in site.runs()[-1].problems[0]
+    assert airflow.test("memory_repair", "--conf", '{"confirm": true}') == "success"
+    assert (airflow.test("memory_lifecycle"), site.texts()) == ("success", [])

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from memory_lifecycle import agent, api
 from memory_lifecycle.agent import screen
-from memory_lifecycle.cli.app import app
+from memory_lifecycle.cli.app import application
 from memory_lifecycle.config import Config
 from memory_lifecycle.policy.scorers import SIGNALS
 from memory_lifecycle.project import ROOT
@@ -58,7 +58,7 @@ def dags():
 
 
 if __name__ == "__main__":
-    lines = [*commands(typer.main.get_command(app), "memory-lifecycle"), *keys(Config, ""), *dags()]
+    lines = [*commands(typer.main.get_command(application()), "memory-lifecycle"), *keys(Config, ""), *dags()]
     lines += [f"signal {name}" for name in SIGNALS]
     for module in (api, agent, screen):
         lines += [line for name in module.__all__ for line in names(getattr(module, name), f"{module.__name__}.{name}")]

@@ -13,7 +13,9 @@ def main() -> None:
     if is_first := f"{__name__}.app" not in sys.modules:
         gc.disable()  # modules are no garbage, and looking through them takes a quarter of the start and the exit
     try:
-        from memory_lifecycle.cli.app import app
+        from memory_lifecycle.cli.app import application
+
+        app = application("".join(sys.argv[1:2]))
     except ModuleNotFoundError as error:
         sys.exit(f"error: {error.name} is missing; the command needs memory-lifecycle[pipeline]")
     if is_first:

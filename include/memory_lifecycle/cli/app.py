@@ -1,52 +1,41 @@
 """The list of commands."""
 
+from importlib import import_module
+
 import typer
 
-from memory_lifecycle.cli import (
-    audit,
-    bundle,
-    demo,
-    doctor,
-    erase,
-    explain,
-    hold,
-    nightly,
-    repair,
-    restore,
-    review,
-    rights,
-    scan,
-    selftest,
-    tenant,
-    whatif,
-)
+# Each with its file. A group is that file's `app`.
+COMMANDS = {
+    "scan": "scan",
+    "ingest": "ingest",
+    "run": "nightly",
+    "explain": "explain",
+    "restore": "restore",
+    "export": "rights",
+    "forget": "rights",
+    "correct": "rights",
+    "erase": "erase",
+    "repair": "repair",
+    "bundle": "bundle",
+    "whatif": "whatif",
+    "doctor": "doctor",
+    "selftest": "selftest",
+    "demo": "demo",
+    "sandbox": "demo",
+}
+GROUPS = ("hold", "review", "audit", "tenant")
 
-# A traceback's local variables could show memory text.
-app = typer.Typer(
-    help="Keeps Amazon Bedrock AgentCore Memory healthy.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
 
-for command in (
-    scan.scan,
-    nightly.ingest,
-    nightly.run,
-    explain.explain,
-    restore.restore,
-    rights.export,
-    rights.forget,
-    rights.correct,
-    erase.erase,
-    repair.repair,
-    bundle.bundle,
-    whatif.whatif,
-    doctor.doctor,
-    selftest.selftest,
-    demo.demo,
-    demo.sandbox,
-):
-    app.command()(command)
-for name, group in {"hold": hold, "review": review, "audit": audit, "tenant": tenant}.items():
-    app.add_typer(group.app, name=name)
+def application(typed: str = "") -> typer.Typer:
+    """If `typed` names a command, with that one alone: loading the others would double its start."""
+    # A traceback's local variables could show memory text.
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback(help="Keeps Amazon Bedrock AgentCore Memory healthy.")(lambda: None)
+    names = [typed] if typed in COMMANDS or typed in GROUPS else [*COMMANDS, *GROUPS]
+    for name in names:
+        module = import_module(f"{__package__}.{COMMANDS.get(name, name)}")
+        if name in GROUPS:
+            app.add_typer(module.app, name=name)
+        else:
+            app.command()(getattr(module, name))
+    return app

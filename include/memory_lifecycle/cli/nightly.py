@@ -1,4 +1,4 @@
-"""`ingest` and `run`: the two scheduled jobs, by hand."""
+"""`run`: the nightly steps, by hand."""
 
 from collections import Counter
 from dataclasses import replace
@@ -16,27 +16,7 @@ from memory_lifecycle.model.rows import Proposal, RunRow
 from memory_lifecycle.night.consolidate import previewed
 from memory_lifecycle.night.fleet.audit import Line, Night
 from memory_lifecycle.night.in_process import Nights, nights
-from memory_lifecycle.usage import ingest as ingesting
 from memory_lifecycle.usage.coverage import NO_TRAIL
-
-
-def ingest(
-    first: Annotated[date, day_option("--from", "The first delivery day.")],
-    last: Annotated[date, day_option("--to", "The last delivery day, included.")],
-    retry_set_aside: Annotated[
-        bool, typer.Option("--retry-set-aside", help="Also try files that were set aside.")
-    ] = False,
-    config: ConfigFile = None,
-    as_json: AsJson = False,
-) -> None:
-    """Read log files into the access history."""
-    options.require_order(first, last)
-    days = clock.days_between(first, min(last, clock.today()))
-    result = ingesting.ingest(
-        Deployment.load(config), options.by_hand("ingest", None), days, retry_set_aside=retry_set_aside
-    )
-    print_json(result) if as_json else say(result)
-    result.raise_failures()
 
 
 def run(

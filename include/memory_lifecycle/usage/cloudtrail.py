@@ -128,24 +128,22 @@ class TrailReader:
                 except (ValueError, OverflowError, msgspec.DecodeError):
                     parsed.malformed += 1
                     parsed.malformed_memory_events += 1
+        parsed.searched |= parsed.searched_by_others
         return parsed
 
     def _take(self, event: Event, parsed: Parsed) -> None:
-        operation, params, at = OPERATIONS[event.event_name], bytes(event.request_parameters), event.event_time
+        operation, at = OPERATIONS[event.event_name], event.event_time
         at = at if at.tzinfo is UTC else at.astimezone(UTC)
-        if operation == "get":
-            request = self._read_get(params)
-        else:
-            request = self._search(params) if len(params) <= MAX_CACHED else self._read_search(params)
+        request = self._request(operation, bytes(event.request_parameters))
         memory_id = request.memory_id or _memory_in(event.resources)
-        if memory_id and operation != "get":
-            parsed.searched.add((at.date(), memory_id))
         if event.error_code or USER_AGENT in (event.user_agent or ""):
+            if memory_id and operation != "get":
+                parsed.searched.add((at.date(), memory_id))
             return
         if not memory_id:
             raise ValueError("names no memory")
-        if operation == "retrieve":
-            parsed.searched_by_others.add((at.date(), memory_id))
+        if operation != "get":
+            (parsed.searched_by_others if operation == "retrieve" else parsed.searched).add((at.date(), memory_id))
         event_id = event.shared_event_id or (event.addendum and event.addendum.original) or event.event_id
         who = event.user_identity
         principal, caller = self._caller(who and (who.arn or who.invoked_by))
@@ -170,12 +168,11 @@ class TrailReader:
             )
         )
 
-    def _read_get(self, data: bytes) -> Request:
-        """One that hides its record could have read any."""
-        params = _parameters(data)
-        if record_id := _shown(params.memory_record_id):
+    def _request(self, operation: str, data: bytes) -> Request:
+        """A Get that hides its record could have read any, so it counts as a search."""
+        if operation == "get" and (record_id := _shown((params := _parameters(data)).memory_record_id)):
             return Request(_id_of(params.memory_id), record_id, record_key(record_id))
-        return self._read_search(data)
+        return self._search(data) if len(data) <= MAX_CACHED else self._read_search(data)
 
     def _read_search(self, data: bytes) -> Request:
         params = _parameters(data)

@@ -16,7 +16,8 @@ from multiprocessing.connection import Connection, Pipe
 from typing import Generic, TypeVar
 
 import pyarrow as pa
-from isal import igzip, isal_zlib
+from isal import igzip
+from isal.igzip_lib import IsalError
 
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.lake import parquet
@@ -77,8 +78,9 @@ def unpack(data: bytes) -> bytes:
     # A browser unzips what it downloads from S3 and keeps the name, so the name says nothing.
     if data.startswith(b"\x1f\x8b"):
         try:
-            data = igzip.IGzipFile(fileobj=BytesIO(data)).read(MAX_BYTES + 1)
-        except (OSError, EOFError, isal_zlib.error):
+            with igzip.open(BytesIO(data)) as file:  # type: ignore[no-untyped-call]
+                data = file.read(MAX_BYTES + 1)
+        except (OSError, EOFError, IsalError):  # type: ignore[misc]
             raise UnreadableError("damaged gzip data") from None
     check_size(len(data))
     return data.removeprefix(codecs.BOM_UTF8)
