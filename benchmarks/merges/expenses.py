@@ -10,7 +10,7 @@ from benchmarks.merges.scores import Score
 from memory_lifecycle import clock
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.checks import Originals, objection
-from memory_lifecycle.consolidation.groups import Group, Target
+from memory_lifecycle.consolidation.groups import Destination, Group
 from memory_lifecycle.consolidation.prompt import Claim
 from memory_lifecycle.model.rows import Planned
 
@@ -48,7 +48,7 @@ def amounts_kept() -> Score:
 def _lossy_claims(wording: str, older: str, newer: str, days: int) -> Iterator[Claim]:
     records = [_record(wording.format(older), timedelta(days, 1)), _record(wording.format(newer), timedelta(0))]
     alike = np.ones((2, 1), np.float32)
-    peers, episodes = Group(records, vectors=alike), Group(records, Target("/facts/ana/", "facts"), alike)
+    peers, episodes = Group(records, vectors=alike), Group(records, Destination("/facts/ana/", "facts"), alike)
     yield Claim("duplicate", peers, [0, 1], keep=1)
     yield Claim("supersede", peers, [0, 1], keep=1)
     for record in records:

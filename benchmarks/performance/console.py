@@ -15,7 +15,7 @@ from benchmarks.performance.measure import at_most, require
 from benchmarks.performance.scene import Scene, scene
 from memory_lifecycle import clock
 from memory_lifecycle.model.run import Run
-from memory_lifecycle.night.fleet.audit import Line
+from memory_lifecycle.night.fleet.audit import MemberLine
 from memory_lifecycle.night.report import report, totals
 from memory_lifecycle.night.sequence import STEPS
 from memory_lifecycle.sandbox.local_airflow import LocalAirflow
@@ -47,7 +47,8 @@ def _report_nights(airflow: LocalAirflow, stage: Scene) -> None:
     """The tenant's real row, and beside it a made-up line for each customer of a fleet."""
     row = next(stage.tables.runs.backwards())
     members = {
-        f"shop.c{number}": Line("success", "soft", 120, 110, 6, 4, audit_head="0" * 64) for number in range(CUSTOMERS)
+        f"shop.c{number}": MemberLine("success", "soft", 120, 110, 6, 4, audit_head="0" * 64)
+        for number in range(CUSTOMERS)
     }
     for number in range(NIGHTS):
         run = Run(f"night-{number}", clock.today(), clock.now(), "benchmark")

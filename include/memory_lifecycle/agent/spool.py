@@ -32,7 +32,7 @@ LAST_WRITE_SECONDS = 10.0
 
 
 @dataclass(frozen=True)
-class Directory:
+class LocalFolder:
     path: Path
 
     def __str__(self) -> str:
@@ -64,14 +64,14 @@ class Bucket:
         self.s3.put_object(Bucket=self.name, Key=f"{self.prefix}/{name}".lstrip("/"), Body=data)
 
 
-Destination = Directory | Bucket
+Destination = LocalFolder | Bucket
 
 
 def destination(location: str | os.PathLike[str], session: Any) -> Destination:
     text = os.fspath(location).strip()
     scheme, separator, path = text.partition("://")
     if text and not separator:
-        return Directory(Path(text).expanduser().absolute())
+        return LocalFolder(Path(text).expanduser().absolute())
     if scheme.lower() != "s3" or not path.strip("/"):
         raise ValueError(f"{text!r} must be s3://bucket/prefix or a folder")
     return _bucket(path.strip("/"), session)

@@ -20,7 +20,7 @@ from memory_lifecycle.catalog.ownership import Owner, Ownership, outlasts_edit
 from memory_lifecycle.clock import SKEW
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.keys import Ints, Keys, digests
-from memory_lifecycle.lake.table import ParquetFile
+from memory_lifecycle.lake.table import ParquetFile, to_frame
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import MOVED, UNSCREENED, VANISHED, Record, record_key
 
@@ -100,15 +100,16 @@ class CatalogDiff:
         start = 0
         for batch in self._listing.batches():
             counts, start = self._counts[start : start + len(batch)], start + len(batch)
-            yield self._with_history(batch.filter(counts).to_pandas())
+            yield self._with_history(to_frame(batch.filter(counts)))
 
     def unlisted(self) -> Iterator[pd.DataFrame]:
         """The rest of the catalog. Call it after `listed`, which finds the heirs of vanished records."""
         start = 0
         for batch in self._catalog.batches():
             rows, start = np.arange(start, start + len(batch)), start + len(batch)
-            unlisted = ~self._is_listed[rows]
-            entries, rows = batch.filter(unlisted).to_pandas(), rows[unlisted]
+            if not (unlisted := ~self._is_listed[rows]).any():
+                continue
+            entries, rows = to_frame(batch.filter(unlisted)), rows[unlisted]
             if (copies := entries.archive.notna() & entries.memory_id.isna()).any():  # a hold must find these too
                 owned = self._owned(entries[copies], entries.actor[copies])
                 entries = entries.assign(**{name: entries[name].mask(copies, owned[name]) for name in Owner._fields})

@@ -33,7 +33,7 @@ def walk(start: Node, *links: Callable[[Node], Node | None]) -> list[Node]:
     return reached
 
 
-class Link(NamedTuple):
+class Succession(NamedTuple):
     heir: str | None = None
     restored_as: str | None = None
     gone_reason: str | None = None
@@ -48,11 +48,11 @@ class Undo:
 
 class Lineage:
     def __init__(self, catalog: Catalog) -> None:
-        self._catalog, self._links = catalog, dict[str, Link]()
-        for batch in catalog.batches(["record_id", *Link._fields]):
+        self._catalog, self._links = catalog, dict[str, Succession]()
+        for batch in catalog.batches(["record_id", *Succession._fields]):
             linked = batch.filter(pc.field("heir").is_valid() | pc.field("restored_as").is_valid())
             names, *columns = linked.to_pydict().values()
-            self._links.update(zip(names, map(Link, *columns), strict=True))
+            self._links.update(zip(names, map(Succession, *columns), strict=True))
 
     def carriers(self, record_ids: Iterable[str]) -> set[str]:
         """These records, and each that their content has passed to."""
@@ -132,8 +132,8 @@ class Lineage:
                 sources[self.latest(link.heir)].add(name)
         return dict(sources)
 
-    def _link(self, record_id: str) -> Link:
-        return self._links.get(record_id, Link())
+    def _link(self, record_id: str) -> Succession:
+        return self._links.get(record_id, Succession())
 
 
 def creations(

@@ -16,7 +16,7 @@ from memory_lifecycle.aws import writes
 from memory_lifecycle.aws.memory import BATCH_SIZE, Memory
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.changes import copies, send
-from memory_lifecycle.changes.journal import Intent, Journal, Step, not_done, writing
+from memory_lifecycle.changes.journal import Intent, Journal, Operation, not_done, writing
 from memory_lifecycle.changes.preconditions import objections
 from memory_lifecycle.errors import AwsError, LifecycleError, RefusedError, describe
 from memory_lifecycle.lake.tables import Tables
@@ -124,7 +124,7 @@ class _Writer:
         self._tables.actions.append(run.date, uuid.uuid4().hex, undone)
         self._count(undone)
         run.require_live()
-        if steps := [Step.of(change) for change, objection in checked if not objection]:
+        if steps := [Operation.of(change) for change, objection in checked if not objection]:
             self._carry_out(self._journal.begin(run.date, steps))
 
     def delete_events(self, change: DeleteEvents) -> None:

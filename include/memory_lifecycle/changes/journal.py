@@ -34,14 +34,14 @@ from memory_lifecycle.parallel import in_parallel
 DOUBT = timedelta(days=2)  # a run acts for 20 hours, and MWAA ends a task after 12
 
 
-class Step(Struct, frozen=True):
+class Operation(Struct, frozen=True):
     action: Action
     record: Record
     archive: str | None = None  # the file that gets, or loses, the record's copy
     passes_on_delete: bool = False
 
     @classmethod
-    def of(cls, change: Change) -> "Step":
+    def of(cls, change: Change) -> "Operation":
         """An intent is written to the lake, so it must not hold what is being destroyed."""
         record, action = change.record, change.action.action
         if action in ("delete", "erase", "lapse"):
@@ -71,7 +71,7 @@ class Intent(Struct, frozen=True):
     id: str
     date: date
     at: datetime
-    steps: list[Step] = field(name="changes")
+    steps: list[Operation] = field(name="changes")
     error: str | None = None  # the call failed in a way that leaves its effect unknown
 
 
@@ -100,7 +100,7 @@ class Amendments:
         """Two deletes of one record can cross. It has been gone since the first."""
         catalog.amend(self.fields, self.entries, once=["gone"])
 
-    def _removed(self, step: Step, outcome: Action) -> None:
+    def _removed(self, step: Operation, outcome: Action) -> None:
         fields = self.fields[step.record.record_id]
         fields |= {"gone": outcome.at, "gone_reason": outcome.reason}
         if outcome.content_hash:  # a person can remove a record that was edited since the inventory
@@ -114,7 +114,7 @@ class Amendments:
         if outcome.action == "erase":  # it may never have been inventoried
             self.entries.append(replace(step.record, first_seen=outcome.at))
 
-    def _created(self, step: Step, record_id: str, outcome: Action) -> None:
+    def _created(self, step: Operation, record_id: str, outcome: Action) -> None:
         born = {"record_id": record_id, "key": record_key(record_id), "created": outcome.at, "first_seen": outcome.at}
         self.entries.append(replace(step.record, **born))
         for source in outcome.consolidated_from:
@@ -137,7 +137,7 @@ class Journal:
     def __init__(self, tables: Tables, memory: Memory) -> None:
         self._tables, self._memory, self._folder = tables, memory, tables.private("intents")
 
-    def begin(self, day: date, steps: Sequence[Step], at: datetime | None = None) -> Intent:
+    def begin(self, day: date, steps: Sequence[Operation], at: datetime | None = None) -> Intent:
         name, archive = uuid.uuid4().hex, self._tables.archive
         placed = [
             replace(step, archive=archive.path(step.record, day, name)) if step.action.action == "archive" else step
@@ -148,7 +148,7 @@ class Journal:
     def leave_open(self, intent: Intent, error: str) -> Intent:
         return self._write(replace(intent, error=error, at=clock.now()))
 
-    def store_copies(self, steps: Iterable[Step], only: Callable[[Step], bool] = bool) -> None:
+    def store_copies(self, steps: Iterable[Operation], only: Callable[[Operation], bool] = bool) -> None:
         """Writes and verifies the archive files of `steps`."""
         files: dict[str, list[Record]] = defaultdict(list)
         for step in steps:
@@ -166,11 +166,11 @@ class Journal:
             self._tables.archive.folder.purge(folder)
         self._tables.actions.append(intent.date, intent.id, outcomes)
 
-    def in_doubt(self) -> list[Step]:
+    def in_doubt(self) -> list[Operation]:
         """What `recover` has left."""
         return [step for intent in self._intents() for step in intent.steps]
 
-    def withdraw(self, creations: Sequence[Step]) -> None:
+    def withdraw(self, creations: Sequence[Operation]) -> None:
         """Forgets creations that are in doubt, and with them their text."""
         for intent in self._intents():
             if (rest := [step for step in intent.steps if step not in creations]) != intent.steps:
@@ -239,7 +239,7 @@ class _Aftermath:
             clock.sleep_until(max(intent.at for intent in intents) + tables.settings.list_lag)
             self._look(memory.or_empty(), open_steps)
 
-    def settle(self, intent: Intent) -> tuple[list[Action], list[Step]]:
+    def settle(self, intent: Intent) -> tuple[list[Action], list[Operation]]:
         """The intent's audit rows, and its steps that may still take effect."""
         outcomes, doubtful = [], []
         for step in intent.steps:
@@ -252,7 +252,7 @@ class _Aftermath:
                 doubtful.append(step)
         return outcomes, doubtful
 
-    def _success(self, step: Step) -> Action | None:
+    def _success(self, step: Operation) -> Action | None:
         """Each record is put down to one step."""
         name = step.record.record_id
         if step.creates:
@@ -266,10 +266,10 @@ class _Aftermath:
         # If an inventory has missed it meanwhile, the books have it at that time.
         return step.done(at=self._known[name].gone if name in self._known else None)
 
-    def _is_open(self, step: Step) -> bool:
+    def _is_open(self, step: Operation) -> bool:
         return step.creates or (step.removes and step.record.record_id not in self._accounted)
 
-    def _look(self, memory: Memory, steps: list[Step]) -> None:
+    def _look(self, memory: Memory, steps: list[Operation]) -> None:
         removals = {step.record.record_id for step in steps if step.removes}
         drafts, matches = {step.record.content_hash for step in steps if step.creates}, dict[str, str]()
         for stored in memory.records_in({step.record.namespace for step in steps}):
@@ -280,7 +280,7 @@ class _Aftermath:
         for name in matches.keys() - self._accounted - self._tables.catalog().by_id(matches).keys():
             self._twins[matches[name]].append(name)
 
-    def _is_destroyed(self, step: Step) -> bool:
+    def _is_destroyed(self, step: Operation) -> bool:
         try:
             left = self._tables.archive.read(path := str(step.archive))
         except DamagedError:

@@ -10,7 +10,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.aws import writes
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.changes import copies
-from memory_lifecycle.changes.journal import Step, not_done
+from memory_lifecycle.changes.journal import Operation, not_done
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import FROZEN, Action
@@ -19,7 +19,7 @@ from memory_lifecycle.parallel import in_parallel
 ITEM_ATTEMPTS = 3
 
 
-def to_store(tables: Tables, memory: Memory, steps: Sequence[Step]) -> Iterator[tuple[int, Action]]:
+def to_store(tables: Tables, memory: Memory, steps: Sequence[Operation]) -> Iterator[tuple[int, Action]]:
     """All removals or all creations. botocore never retries an item that failed in a call that succeeded."""
     pending, lag, began = dict(enumerate(steps)), memory.settings.list_lag, clock.now()
     call = writes.delete_records if steps[0].removes else writes.create_records
@@ -43,7 +43,7 @@ def to_store(tables: Tables, memory: Memory, steps: Sequence[Step]) -> Iterator[
             clock.sleep_until(began + lag)
 
 
-def _fate(step: Step, error: int | None, is_young: bool) -> Literal["done", "wait", "retry", "failed"]:
+def _fate(step: Operation, error: int | None, is_young: bool) -> Literal["done", "wait", "retry", "failed"]:
     if error is None:
         return "done"
     if error == 404 and step.removes:  # a young record can answer so although it is there
@@ -51,7 +51,7 @@ def _fate(step: Step, error: int | None, is_young: bool) -> Literal["done", "wai
     return "retry" if error == 429 or error >= 500 else "failed"
 
 
-def to_archive(tables: Tables, steps: Sequence[Step], sharers: Mapping[str, int]) -> Iterator[tuple[int, Action]]:
+def to_archive(tables: Tables, steps: Sequence[Operation], sharers: Mapping[str, int]) -> Iterator[tuple[int, Action]]:
     """`sharers` says how many copies each file holds."""
     files: dict[str, dict[str, int]] = defaultdict(dict)
     for position, step in enumerate(steps):

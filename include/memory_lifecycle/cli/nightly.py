@@ -14,7 +14,7 @@ from memory_lifecycle.cli.output import print_json, print_table, say
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.model.rows import Proposal, RunRow
 from memory_lifecycle.night.consolidate import previewed
-from memory_lifecycle.night.fleet.audit import Line, Night
+from memory_lifecycle.night.fleet.audit import FleetNight, MemberLine
 from memory_lifecycle.night.in_process import Nights, nights
 from memory_lifecycle.usage.coverage import NO_TRAIL
 
@@ -52,7 +52,7 @@ def run(
 
 
 def _previews(deployment: Deployment, done: Nights) -> dict[str, list[Proposal]]:
-    rows: dict[str, RunRow | Line] = {name: row for name, row in done.rows.items() if name not in done.fleets}
+    rows: dict[str, RunRow | MemberLine] = {name: row for name, row in done.rows.items() if name not in done.fleets}
     for fleet in done.fleets.values():
         rows |= fleet.members
     return {
@@ -136,7 +136,7 @@ def _print_what_is_left(row: RunRow) -> None:
         say(f" FAILED: {problem}", "red")
 
 
-def print_members(night: Night) -> None:
+def print_members(night: FleetNight) -> None:
     """`--json` has a line for each."""
     failed = sum(line.outcome == "failed" for line in night.members.values())
     changed = sum(bool(line.expired + line.pruned + line.consolidated) for line in night.members.values())

@@ -74,7 +74,7 @@ def cosines(some: Vectors, every: Vectors) -> Floats:
 
 
 @dataclass(frozen=True)
-class Target:
+class Destination:
     """Where a distilled fact goes."""
 
     namespace: str
@@ -84,7 +84,7 @@ class Target:
 @dataclass(frozen=True, eq=False)
 class Group:
     records: list[Planned]  # oldest first; of those with one timestamp, the shortest
-    target: Target | None = None  # set when the group is for distilling
+    target: Destination | None = None  # set when the group is for distilling
     vectors: Vectors | None = None
     is_rewritable: bool = True
 
@@ -118,7 +118,7 @@ def distillable(records: list[Planned], strategies: Strategies, tenant: Tenant) 
         yield Group(members, targets[members[0].key])
 
 
-def target_of(record: Record, strategies: Strategies, tenant: Tenant) -> Target | None:
+def target_of(record: Record, strategies: Strategies, tenant: Tenant) -> Destination | None:
     found = strategies.readings(record.namespace, record.strategy_id, record.record_type)
     values = next((reading for reading in found if record.actor and reading.get("actorId") == record.actor), None)
     if not values:
@@ -129,7 +129,7 @@ def target_of(record: Record, strategies: Strategies, tenant: Tenant) -> Target 
             for namespace in filter(None, (template.fill(**values) for template in strategy.templates)):
                 owners = {reading.get("actorId") for reading in readings(strategy.templates, namespace)}
                 if namespace.startswith(tenant.paths) and owners == {record.actor}:
-                    return Target(namespace, strategy.id)
+                    return Destination(namespace, strategy.id)
     return None
 
 

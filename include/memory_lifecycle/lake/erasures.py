@@ -92,7 +92,7 @@ class Erasures:
         return sorted(found.values(), key=lambda erasure: erasure.at)
 
     def get(self, name: str) -> Erasure | None:
-        return self.folder.load(f"{name}.json", Erasure) or self.folder.load(f"{CLOSED}/{name}.json", Erasure)
+        return self.folder.load(f"{name}.json", Erasure) or self._indexed(self.folder.children()).closed.get(name)
 
     def put(self, *erasures: Erasure) -> None:
         index = self._indexed(self.folder.children())
@@ -127,10 +127,8 @@ class Erasures:
         loaded = self._known | dict(zip(fresh, in_parallel(self._load, fresh), strict=True))
         self._known = {file: erasure for file in files if (erasure := loaded[file])}
         found = index.closed | {erasure.id: erasure for erasure in self._known.values()}
-        unreadable = {
-            file.path.removesuffix(".json") for file in files if self.folder.url(file.path) in self._damage.met
-        }
-        return found, index.open - found.keys() - unreadable
+        expected = index.open.union(file.path.removesuffix(".json") for file in files) - found.keys()
+        return found, {name for name in expected if self.folder.url(f"{name}.json") not in self._damage.met}
 
     def _indexed(self, children: list[File]) -> Index:
         file = next((child for child in children if child.path == INDEX), None)

@@ -9,6 +9,7 @@ from datetime import date, timedelta
 from typing import IO, Any, Generic, Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -36,6 +37,13 @@ def day_of(path: str) -> date | None:
 
 def among(column: str, values: Iterable[str | None]) -> pc.Expression:
     return pc.field(column).isin(pa.array(list(values), pa.string()))
+
+
+def to_frame(table: pa.Table) -> pd.DataFrame:
+    """For a frame that gains many columns: pandas takes half as long again if their names are Arrow's strings."""
+    frame = table.to_pandas()
+    frame.columns = frame.columns.astype(object)
+    return frame
 
 
 class ParquetFile(Generic[Row]):

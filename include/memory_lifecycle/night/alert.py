@@ -61,7 +61,7 @@ def enqueue(aws: Aws, queue_url: str, letter: dict[str, Any]) -> None:
     aws.call("sqs", "send_message", None, QueueUrl=queue_url, MessageBody=json.dumps(letter))
 
 
-class Receipt(Struct):
+class Sent(Struct):
     """What has been sent about a run."""
 
     metrics: dict[str, dict[str, float]] = field(default_factory=dict)  # by tenant and name
@@ -99,10 +99,10 @@ class _Outbox:
         self._receipt_path = f"alerts/date={run.date}/{run.slug}.json"
 
     @cached_property
-    def _sent(self) -> Receipt:
+    def _sent(self) -> Sent:
         with suppress(Exception):
-            return self._deployment.lake.root.load(self._receipt_path, Receipt) or Receipt()
-        return Receipt()
+            return self._deployment.lake.root.load(self._receipt_path, Sent) or Sent()
+        return Sent()
 
     def keep_receipt(self) -> None:
         try:

@@ -150,7 +150,9 @@ def _noting(row: RunRow, what: str) -> Iterator[None]:
 
 
 def _count_changes(tables: Tables, run: Run, row: RunRow, counts: PlanCounts | None, listed_at: datetime) -> None:
-    actions = tables.actions.of_run(run.id, run.date).to_pandas()
+    if not (len(own := tables.actions.of_run(run.id, run.date)) or row.planned("expire") or row.planned("prune")):
+        return
+    actions = own.to_pandas()
     done = actions[actions.status == "done"]
     removed = done[done.action.isin(REMOVALS[:2])].drop_duplicates("record_id")
     row.pruned = int(removed.reason.isin(PRUNED).sum())

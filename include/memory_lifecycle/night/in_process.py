@@ -20,7 +20,7 @@ from memory_lifecycle.night.alert import alert
 from memory_lifecycle.night.audit import audit, failure
 from memory_lifecycle.night.fleet import audit as fleet_audit
 from memory_lifecycle.night.fleet import choose, discover
-from memory_lifecycle.night.fleet.audit import Night
+from memory_lifecycle.night.fleet.audit import FleetNight
 from memory_lifecycle.night.fleet.shard import Shard
 from memory_lifecycle.night.report import audit_heads, report
 from memory_lifecycle.night.run_folder import FILES, Snapshot
@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 class Nights(NamedTuple):
     rows: dict[str, RunRow]  # a fleet's is the total of its members'
-    fleets: dict[str, Night]
+    fleets: dict[str, FleetNight]
     report: dict[str, Any]
 
 
@@ -75,7 +75,7 @@ def night(tables: Tables, memory: Memory, run: Run) -> RunRow:
     return row
 
 
-def fleet_night(deployment: Deployment, name: str, run: Run) -> Night:
+def fleet_night(deployment: Deployment, name: str, run: Run) -> FleetNight:
     """Each task leaves its failure where the audit finds it. One process needs only one shard."""
     rates = deployment.config.rates.model_copy(update={"max_active_tasks": 1})
     alone = replace(deployment, config=deployment.config.model_copy(update={"rates": rates}))

@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from datetime import datetime
 from operator import attrgetter
 
-import pandas as pd
+import pyarrow as pa
 from msgspec.structs import replace
 
 from memory_lifecycle import clock
@@ -78,7 +78,7 @@ def _take(
     memory: Memory,
     run: Run,
     as_of: datetime,
-    keep: Callable[[pd.DataFrame], None],
+    keep: Callable[[pa.Table], None],
     summary: Summary,
     listed: ParquetFile[Record] | None = None,
 ) -> None:
@@ -96,8 +96,8 @@ def _take(
         )
         with catalog.replacing(header) as append:
             for records in map(screen.label, diff.listed()):
-                append(records)
-                keep(records)
+                append(table := parquet.conform(Record, records))
+                keep(table)
             for entries in diff.unlisted():
                 append(entries)
                 vanished = entries[(entries.gone == as_of) & entries.heir.isna()]

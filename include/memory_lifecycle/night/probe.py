@@ -19,7 +19,7 @@ from memory_lifecycle.model.rows import ERASED, PRUNED, VANISHED
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.night.plan import Plan
 from memory_lifecycle.night.run_folder import Summary
-from memory_lifecycle.policy.probes import Answer, ask_all
+from memory_lifecycle.policy.probes import ProbeResult, ask_all
 from memory_lifecycle.rules import some_of
 
 FILE = "probes.json"
@@ -88,7 +88,7 @@ def _check(tables: Tables, memory: Memory, run: Run, baseline: Baseline, summary
         _repair(tables, memory, run, set().union(*baseline.broken.values()), numbers["broken"], summary)
 
 
-def _judge(tables: Tables, answer: Answer, baseline: Baseline, needs_baseline: bool) -> str:
+def _judge(tables: Tables, answer: ProbeResult, baseline: Baseline, needs_baseline: bool) -> str:
     """Notes in the baseline what is broken, and by the removal of which records."""
     name = _name(tables, answer)
     if name in baseline.broken:
@@ -132,7 +132,7 @@ def _stored(tables: Tables) -> Baseline:
     return Baseline()
 
 
-def _name(tables: Tables, answer: Answer) -> str:
+def _name(tables: Tables, answer: ProbeResult) -> str:
     return tables.lake.keyed(repr(answer.probe))
 
 

@@ -16,6 +16,7 @@ from memory_lifecycle.governance import review
 from memory_lifecycle.governance.copies import early_copies
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.audit import partition
+from memory_lifecycle.lake.table import to_frame
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Question
 from memory_lifecycle.model.run import ACTING_WINDOW, Run
@@ -71,7 +72,7 @@ def _stored(tables: Tables, run: Run) -> Texts:
 
 
 def _frames(batches: Iterator[pa.Table]) -> Iterator[pd.DataFrame]:
-    yield from (batch.to_pandas() for batch in ahead(batches))
+    yield from map(to_frame, ahead(batches))
 
 
 def _replay(tables: Tables, sheet: "_Scoresheet", summary: Summary) -> None:
@@ -165,7 +166,7 @@ class _Scoresheet:
                 append(decided.assign(reconstructed=self._reconstructed, **stamp))
                 outcomes = decided.kind + "/" + decided.decision + "/" + decided.reason
                 self._decisions.update(outcomes.value_counts().to_dict())
-                self._histogram += np.histogram(decided.score.clip(0, 1), HISTOGRAM_BINS, (0, 1))[0]
+                self._histogram += np.histogram(decided.score.to_numpy().clip(0, 1), HISTOGRAM_BINS, (0, 1))[0]
                 return decided
 
             yield decide

@@ -29,7 +29,7 @@ def act(fleet: str, shard: int) -> str:
 
 
 def audit(fleet: str) -> None:
-    def publish(night: auditing.Night) -> None:
+    def publish(night: auditing.FleetNight) -> None:
         ti = get_current_context()["ti"]
         ti.xcom_push("row", msgspec.to_builtins(night.total))
         ti.xcom_push("fleet", msgspec.to_builtins(night.details))

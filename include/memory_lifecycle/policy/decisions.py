@@ -100,14 +100,17 @@ def _kept_by_an_unseen_access(
     records: pd.DataFrame, band: pd.Series, tenant: Tenant, as_of: datetime, last_gap_end: datetime
 ) -> pd.Series:
     """Would one access at the end of the last uncovered day have lifted a low-value record out of its band?"""
+    at_stake = (band < KEEP_BAND) & (records.origin <= last_gap_end)
+    if not at_stake.any():
+        return at_stake
     days_ago = (as_of - last_gap_end) / pd.Timedelta(days=1)
     imagined = records.assign(
-        idle_days=records.idle_days.clip(upper=days_ago),
+        idle_days=np.minimum(records.idle_days, days_ago),
         access_count=records.access_count + 1,
         recent_accesses=records.recent_accesses + (days_ago <= 30),
     )
     lifted = (_band(imagined, score(imagined, tenant), tenant) > band) | (days_ago < tenant.min_idle_days)
-    return (band < KEEP_BAND) & (records.origin <= last_gap_end) & lifted
+    return at_stake & lifted
 
 
 def disposal_of(records: pd.DataFrame, tenant: Tenant, archived: pd.Series | None = None) -> pd.Series:

@@ -89,14 +89,14 @@ def _probe(pairs: Pairs, where: str, paths: tuple[str, ...]) -> Probe:
     return Probe(given["query"], namespace, given["expect"], int(given["top_k"]))
 
 
-class Answer(NamedTuple):
+class ProbeResult(NamedTuple):
     probe: Probe
     number: int  # its place in the file, by which a message names it
     hits: list[str]
     matches: list[str]  # those that have the expected text
 
 
-def ask_all(tables: Tables, memory: Memory) -> list[Answer]:
+def ask_all(tables: Tables, memory: Memory) -> list[ProbeResult]:
     """They bear the pipeline's user agent, and so are not usage.
 
     A search can go on returning a record that we have removed, so the catalog has the last word.
@@ -108,7 +108,7 @@ def ask_all(tables: Tables, memory: Memory) -> list[Answer]:
     gone = set(removed.record_id)
     there = ([hit for hit in hits if hit.record_id not in gone] for hits in found)
     return [
-        Answer(probe, number, [hit.record_id for hit in hits], [hit.record_id for hit in hits if _has(hit, probe)])
+        ProbeResult(probe, number, [hit.record_id for hit in hits], [hit.record_id for hit in hits if _has(hit, probe)])
         for number, (probe, hits) in enumerate(zip(probes, there, strict=True), 1)
     ]
 

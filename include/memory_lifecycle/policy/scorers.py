@@ -48,7 +48,7 @@ def by_kind(records: pd.DataFrame, tenant: Tenant, setting: str) -> pd.Series:
 
 
 def days_since(moments: pd.Series, as_of: datetime) -> pd.Series:
-    return ((as_of - moments) / pd.Timedelta(days=1)).clip(lower=0)
+    return np.maximum((as_of - moments) / pd.Timedelta(days=1), 0)
 
 
 def with_ages(records: pd.DataFrame, as_of: datetime) -> pd.DataFrame:
@@ -123,8 +123,8 @@ def _custom(signals: pd.DataFrame, name: str) -> pd.Series:
 
 def activation(records: pd.DataFrame) -> pd.Series:
     """The sum of (days since each read + 1)^-0.5, with the reads spread evenly from the origin to the last of them."""
-    age = ((records.active_at - records.origin) / pd.Timedelta(days=1)).fillna(0).clip(lower=0)
-    since_read = np.fmin(age, (records.active_at - records.last_read_at) / pd.Timedelta(days=1)).clip(lower=0)
+    age = np.fmax((records.active_at - records.origin) / pd.Timedelta(days=1), 0)
+    since_read = np.maximum(np.fmin(age, (records.active_at - records.last_read_at) / pd.Timedelta(days=1)), 0)
     return ORIGIN_WEIGHT / np.sqrt(age + 1) + 2 * _weight(records) / (np.sqrt(age + 1) + np.sqrt(since_read + 1))
 
 
@@ -136,7 +136,7 @@ def idleness(signals: pd.DataFrame) -> pd.Series:
 def value_terms(signals: pd.DataFrame, tenant: Tenant) -> dict[str, pd.Series]:
     """Nothing in it moves with the calendar: a user's clock stops while they are away."""
     specific = tenant.weights["specificity"] * signals.specificity.fillna(USUAL_SPECIFICITY)
-    fading = (tenant.prune_days / idleness(signals).clip(lower=tenant.prune_days)) ** 2
+    fading = (tenant.prune_days / np.maximum(idleness(signals), tenant.prune_days)) ** 2
     return {
         "specificity": specific,
         "use": tenant.weights["use"] * signals.activation**2 / (signals.activation**2 + HALF_USE**2),

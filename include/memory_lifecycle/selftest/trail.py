@@ -16,7 +16,7 @@ from memory_lifecycle.selftest.bench import wait_for
 from memory_lifecycle.selftest.trials import SLOW_POLL
 from memory_lifecycle.usage.cloudtrail import OPERATIONS, SOURCE, TrailReader
 from memory_lifecycle.usage.logfile import check_size, unpack
-from memory_lifecycle.usage.sources import Trail
+from memory_lifecycle.usage.sources import TrailFiles
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ class TrailTrials:
         _, _, _, region, account, _ = memory.description["arn"].split(":", 5)
         own = trails.Trail(location=location, accounts=(account,), regions=(region,))
         self._memory, self._reader, self._first_day = memory, TrailReader(keyed=str), clock.today()
-        self._trail = Trail(own, folder_at(own.location), self._reader.read)
+        self._trail = TrailFiles(own, folder_at(own.location), self._reader.read)
         self._read = {file.path for file in self._trail.files(self._first_day)}
         self._request_ids: dict[str, str] = {}
         self._events: list[dict[str, Any]] = []

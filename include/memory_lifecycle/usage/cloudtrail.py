@@ -39,7 +39,7 @@ class Parameters(Struct, rename="camel", gc=False):
     search_criteria: Criteria | str | None = None
 
 
-class Request(Struct, gc=False):
+class Params(Struct, gc=False):
     """What a call asked for, in the columns of `access`."""
 
     memory_id: str | None
@@ -64,7 +64,7 @@ class Addendum(Struct, rename={"original": "originalEventID"}, gc=False):
     original: str | None = None
 
 
-class Event(Struct, rename="camel", gc=False):
+class TrailEvent(Struct, rename="camel", gc=False):
     event_source: str
     event_name: Annotated[str, Meta(min_length=1)]
     event_time: Annotated[datetime, Meta(tz=True)]
@@ -84,7 +84,7 @@ class Heading(Struct, rename="camel"):
     event_name: str | None = None
 
 
-_SOUND_FILE = decoder(msgspec.defstruct("File", [("Records", list[Event])]))
+_SOUND_FILE = decoder(msgspec.defstruct("File", [("Records", list[TrailEvent])]))
 _ANY_FILE = decoder(msgspec.defstruct("File", [("Records", list[Raw])]))
 _PARAMETERS = decoder(Parameters | str | None)
 _RESOURCES = decoder(list[Resource] | None)
@@ -131,7 +131,7 @@ class TrailReader:
         parsed.searched |= parsed.searched_by_others
         return parsed
 
-    def _take(self, event: Event, parsed: Parsed) -> None:
+    def _take(self, event: TrailEvent, parsed: Parsed) -> None:
         operation, at = OPERATIONS[event.event_name], event.event_time
         at = at if at.tzinfo is UTC else at.astimezone(UTC)
         request = self._request(operation, bytes(event.request_parameters))
@@ -168,13 +168,13 @@ class TrailReader:
             )
         )
 
-    def _request(self, operation: str, data: bytes) -> Request:
+    def _request(self, operation: str, data: bytes) -> Params:
         """A Get that hides its record could have read any, so it counts as a search."""
         if operation == "get" and (record_id := _shown((params := _parameters(data)).memory_record_id)):
-            return Request(_id_of(params.memory_id), record_id, record_key(record_id))
+            return Params(_id_of(params.memory_id), record_id, record_key(record_id))
         return self._search(data) if len(data) <= MAX_CACHED else self._read_search(data)
 
-    def _read_search(self, data: bytes) -> Request:
+    def _read_search(self, data: bytes) -> Params:
         params = _parameters(data)
         criteria = params.search_criteria if isinstance(params.search_criteria, Criteria) else Criteria()
         strategy_id = _shown(params.memory_strategy_id) or _shown(criteria.memory_strategy_id)
@@ -185,7 +185,7 @@ class TrailReader:
             or bool(params.metadata_filters or criteria.metadata_filters)
             or bool(UNCERTAIN.search(f"{params.namespace}{params.namespace_path}"))
         )
-        return Request(_id_of(params.memory_id), None, None, scope, length, strategy_id, narrowed)
+        return Params(_id_of(params.memory_id), None, None, scope, length, strategy_id, narrowed)
 
     def _hash_scope(self, namespace: str | None, path: str | None) -> tuple[str | None, int | None]:
         """The widest reading of what is in doubt: a wildcard, an unfilled `{actorId}`, or part of a segment."""
@@ -197,7 +197,7 @@ class TrailReader:
         return (None, None) if prefix == "/" else (self._keyed(prefix), len(prefix))
 
 
-def _events(data: bytes, parsed: Parsed) -> list[Event]:
+def _events(data: bytes, parsed: Parsed) -> list[TrailEvent]:
     if not data or data.isspace():  # CloudTrail writes no such file, so its events were lost on the way
         raise UnreadableError("empty")
     if len(data) > 2 * MAX_VALUES:
@@ -216,9 +216,9 @@ def _events(data: bytes, parsed: Parsed) -> list[Event]:
         raise UnreadableError(f"not a UTF-8 JSON object with a Records array: {error}") from None
 
 
-def _salvage(raw: Raw, parsed: Parsed) -> Event | None:
+def _salvage(raw: Raw, parsed: Parsed) -> TrailEvent | None:
     try:
-        return decode(raw, Event)
+        return decode(raw, TrailEvent)
     except msgspec.ValidationError:
         parsed.malformed += 1
         parsed.malformed_memory_events += _could_be_usage(raw)

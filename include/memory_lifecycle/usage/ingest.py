@@ -27,7 +27,7 @@ from memory_lifecycle.usage.history import History
 from memory_lifecycle.usage.ledger import REDELIVERY_DAYS, Day, DayFiles, Flaw, Ledger, origin_of
 from memory_lifecycle.usage.logfile import Parsed
 from memory_lifecycle.usage.queries import Queries
-from memory_lifecycle.usage.sources import Job, Reader, Route, Source, Trail, UsageLog, log_name, routes
+from memory_lifecycle.usage.sources import Download, Reader, Route, Source, TrailFiles, UsageLog, log_name, routes
 
 log = logging.getLogger(__name__)
 
@@ -144,7 +144,7 @@ class _Session:
     def add_trail(self, route: Route) -> None:
         self._trails.add(route.trail.name)
         try:
-            trail = Trail(*route, self._parser.read)
+            trail = TrailFiles(*route, self._parser.read)
             self._ledger.note_beginnings({trail.name: trail.first_day()})
             self._sources.append(trail)
         except (OSError, LifecycleError) as error:
@@ -201,11 +201,11 @@ class _Session:
         before |= Counter(name for name in self._trails | self._logs if not is_listed(self._ledger.days, day, [name]))
         return Counter({trail: count for trail, count in before.items() if trail not in listed})
 
-    def _list(self, day: date) -> tuple[set[str], list[Job]]:
-        listed, jobs = set(), dict[str, Job]()
+    def _list(self, day: date) -> tuple[set[str], list[Download]]:
+        listed, jobs = set(), dict[str, Download]()
         for source in self._sources:
             try:
-                for job in (Job(source, file) for file in source.files(day)):
+                for job in (Download(source, file) for file in source.files(day)):
                     if (first := jobs.setdefault(job.url, job)) is not job:
                         jobs[job.url] = first._replace(others=(*first.others, job))
                 listed.add(source.name)
@@ -213,14 +213,14 @@ class _Session:
                 self._fail(f"{source.name} for {day}", error)
         return listed, list(jobs.values())
 
-    def _is_due(self, job: Job, files: DayFiles) -> bool:
+    def _is_due(self, job: Download, files: DayFiles) -> bool:
         flaw = files.flawed.get(job.url)
         if flaw and flaw.is_settled and flaw.version == job.file.version and not self._retry_set_aside:
             self.result.set_aside.append(job.url)
             return False
         return job.url not in files.read
 
-    def _read(self, day: date, jobs: list[Job], files: DayFiles) -> None:
+    def _read(self, day: date, jobs: list[Download], files: DayFiles) -> None:
         pending = parquet.Collector(Access)
         for number, (job, parsed) in enumerate(self._reader.read(jobs), 1):
             files.owed.discard(job.url)
@@ -238,7 +238,7 @@ class _Session:
                 if len(jobs) >= 100:
                     log.info("%s: %d of %d files", day, number, len(jobs))
 
-    def _note(self, job: Job, parsed: Parsed, files: DayFiles) -> None:
+    def _note(self, job: Download, parsed: Parsed, files: DayFiles) -> None:
         self.result.files += 1
         self.result.malformed += parsed.malformed
         for cause in parsed.causes:

@@ -37,7 +37,7 @@ MAX_AGE = timedelta(days=30)
 FOLDED = "folded.parquet"
 
 
-class Query(Struct, gc=False):
+class LoggedQuery(Struct, gc=False):
     request_id: str
     at: datetime
     scope: str  # the namespace or path that was searched, with both outer slashes
@@ -45,7 +45,7 @@ class Query(Struct, gc=False):
     text: str
 
 
-class _Line(Query):
+class _Line(LoggedQuery):
     at: Annotated[datetime, Meta(tz=True)]
 
 
@@ -91,7 +91,7 @@ class Queries:
             queries, refused = _read(folder, files := folder.files())
             kept, paths = keep(queries), [f.path for f in files if not (spare_refused and f.path in refused)]
             if len(kept) and (len(kept) < len(queries) or paths != [FOLDED]):
-                folder.write(FOLDED, parquet.encode(parquet.conform(Query, kept)))
+                folder.write(FOLDED, parquet.encode(parquet.conform(LoggedQuery, kept)))
             # What could not be parsed goes too: nobody can tell whose it is.
             folder.delete(path for path in paths if path != FOLDED or kept.empty)
             folder.purge()
@@ -111,13 +111,13 @@ def _read(folder: Folder, files: list[File]) -> tuple[pd.DataFrame, dict[str, To
     )
     for file, data in zip(files, fetched, strict=True):
         try:
-            tables.append(Table(Query, folder).read(FOLDED) if file.path == FOLDED else _parse_file(file, data))
+            tables.append(Table(LoggedQuery, folder).read(FOLDED) if file.path == FOLDED else _parse_file(file, data))
         except TooLargeError as error:
             refused[file.path] = error.with_traceback(None)
         except (DamagedError, UnreadableError):
             log.warning("%s is damaged; its queries are left out", folder.url(file.path))
     # A rewrite that was killed leaves a query in two files.
-    queries = parquet.concat(Query, tables).to_pandas()
+    queries = parquet.concat(LoggedQuery, tables).to_pandas()
     return queries.drop_duplicates("request_id").sort_values(["at", "request_id"]), refused
 
 
@@ -125,14 +125,16 @@ def _parse_file(file: File, data: bytes) -> pa.Table:
     check_size(file.size)
     data = unpack(data)
     check_count(data.count(b"\n") + data.count(b"\r"), MAX_EVENTS, "lines")
-    queries: list[Query] = []
+    queries: list[LoggedQuery] = []
     for line in data.splitlines():
         with suppress(msgspec.DecodeError, UnicodeError, RecursionError, OverflowError):
             queries.append(_parse(line))
-    return parquet.to_table(Query, queries)
+    return parquet.to_table(LoggedQuery, queries)
 
 
-def _parse(text: bytes) -> Query:
+def _parse(text: bytes) -> LoggedQuery:
     line = decode(text, _Line)
     scope, wildcard, _ = line.scope.partition("*")
-    return Query(line.request_id, line.at.astimezone(UTC), normal(scope), line.is_path or bool(wildcard), line.text)
+    return LoggedQuery(
+        line.request_id, line.at.astimezone(UTC), normal(scope), line.is_path or bool(wildcard), line.text
+    )

@@ -50,7 +50,7 @@ def routes(deployment: Deployment, tenants: Iterable[Settings | None]) -> list[R
     return list(found.values())
 
 
-class Trail:
+class TrailFiles:
     """`[o-id/]AWSLogs/[o-id/]ACCOUNT/CloudTrail/REGION/YYYY/MM/DD/`, below a bucket and prefix."""
 
     costs_coverage = True
@@ -110,7 +110,7 @@ class UsageLog:
         return [file for file in self.folder.files(f"{day:%Y/%m/%d}") if LOG_FILE.search(file.path)]
 
 
-Source = Trail | UsageLog
+Source = TrailFiles | UsageLog
 
 
 def log_name(location: str) -> str:
@@ -118,10 +118,10 @@ def log_name(location: str) -> str:
     return f"{LOG_PREFIX}{location}"
 
 
-class Job(NamedTuple):
+class Download(NamedTuple):
     source: Source
     file: File
-    others: tuple["Job", ...] = ()  # the same file in trails that overlap, whose credentials can differ
+    others: tuple["Download", ...] = ()  # the same file in trails that overlap, whose credentials can differ
 
     @property
     def url(self) -> str:
@@ -134,7 +134,7 @@ class Job(NamedTuple):
             return folder.read_one_of_many(self.file.path) if is_one_of_many else folder.read(self.file.path)
         except (OSError, LifecycleError) as error:
             failure = error.with_traceback(None)
-        return next((data for data in map(Job.fetch, self.others) if isinstance(data, bytes)), failure)
+        return next((data for data in map(Download.fetch, self.others) if isinstance(data, bytes)), failure)
 
 
 class Reader:
@@ -142,14 +142,14 @@ class Reader:
 
     def __init__(self, parse_trail: Callable[[bytes], Parsed]) -> None:
         self._parse_trail = parse_trail
-        self._helper: Helper[Job] | None = None
+        self._helper: Helper[Download] | None = None
 
-    def read(self, jobs: Sequence[Job]) -> Iterator[tuple[Job, Parsed | Exception]]:
+    def read(self, jobs: Sequence[Download]) -> Iterator[tuple[Download, Parsed | Exception]]:
         """In any order. A file's failure takes its result's place, so that the other files go on."""
         if not self._helper and sum(job.file.size for job in jobs if _suits_helper(job)) >= HELPED_WORK:
             self._helper = Helper(self._parse_trail) if _cores() > 1 else None
         helper, jobs = self._helper, sorted(jobs, key=_at_once)  # so that a large file does not slow the small ones
-        fetch = partial(Job.fetch, is_one_of_many=len(jobs) >= MANY)
+        fetch = partial(Download.fetch, is_one_of_many=len(jobs) >= MANY)
         fetched = (data for at_once, alike in groupby(jobs, _at_once) for data in in_parallel(fetch, alike, at_once))
         for left, job, data in zip(range(len(jobs), 0, -1), jobs, fetched, strict=True):
             while helper and helper.has_answer():
@@ -168,11 +168,11 @@ class Reader:
             self._helper.close()
 
 
-def _at_once(job: Job) -> int:
+def _at_once(job: Download) -> int:
     return max(1, min(MAX_FETCHES, BYTES_IN_FLIGHT >> job.file.size.bit_length()))
 
 
-def _suits_helper(job: Job) -> bool:
+def _suits_helper(job: Download) -> bool:
     return job.source.costs_coverage and job.file.size >= HELPED_FILE
 
 

@@ -44,8 +44,8 @@ class Usage:
         rows, (reads, uses, blind, missed) = self.counter.index.keys.get_indexer(records.key), self.total
 
         def moments(seconds: Small) -> pd.Series:
-            known = pd.Series(seconds.astype("datetime64[s]"), records.index).where(seconds != NEVER)
-            return known.dt.tz_localize(UTC).dt.as_unit("us")
+            known = np.where(seconds == NEVER, np.datetime64("NaT", "us"), seconds.astype("datetime64[s]"))
+            return pd.Series(pd.DatetimeIndex(known, tz=UTC), records.index)
 
         # Searches are matched to where a record lies now, so its use before a move is unknown.
         accessed = moments(np.maximum(reads.last[rows], blind.last[rows]))

@@ -21,7 +21,7 @@ LIMITS = [
 ]
 
 
-class Finding(Struct, frozen=True):
+class Breach(Struct, frozen=True):
     file: str
     problem: str  # edited, added or missing; of the chain itself also restarted, not_started or head_not_found
 
@@ -32,7 +32,7 @@ class Verification(Struct, kw_only=True):
     links: int = 0
     files: int = 0
     unlinked: int = 0  # signed, by a writer that is still at work or was killed; the next night links them
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[Breach] = field(default_factory=list)
 
     @property
     def summary(self) -> str:
@@ -50,9 +50,9 @@ def verify(tables: Tables, head: str | None = None, first: date = date.min, last
             versions[name].append(found)
     if not result.head:
         if any(SIGNED in data for _, data in chain.read(chain.files())):
-            result.findings.append(Finding(chain.name(chain.links, ""), "missing"))
+            result.findings.append(Breach(chain.name(chain.links, ""), "missing"))
         elif tables.name in tables.registry.tenants:
-            result.findings.append(Finding(chain.name(chain.links, ""), "not_started"))
+            result.findings.append(Breach(chain.name(chain.links, ""), "not_started"))
         return result
 
     def is_wanted(name: str) -> bool:
@@ -67,8 +67,8 @@ def verify(tables: Tables, head: str | None = None, first: date = date.min, last
         if chain.is_ours(name, data) and found not in known and (is_run or not known):
             result.unlinked += 1
         else:
-            result.findings.append(Finding(name, "edited" if known else "added"))
-    result.findings += [Finding(name, "missing") for name in versions if is_wanted(name)]
+            result.findings.append(Breach(name, "edited" if known else "added"))
+    result.findings += [Breach(name, "missing") for name in versions if is_wanted(name)]
     return result
 
 
@@ -95,8 +95,6 @@ def _links(chain: Chain, result: Verification, published: str | None) -> Iterato
         broken |= dict.fromkeys(set(range(max([kept.number, *numbers]) + 1)) - digests.keys(), "missing")
         if digests.get(kept.number, kept.digest) != kept.digest:
             broken[kept.number] = "edited"
-    result.findings += [
-        Finding(chain.name(chain.links, link_path(n)), problem) for n, problem in sorted(broken.items())
-    ]
+    result.findings += [Breach(chain.name(chain.links, link_path(n)), problem) for n, problem in sorted(broken.items())]
     if published and published.strip().lower() not in digests.values():
-        result.findings.append(Finding(chain.name(chain.links, ""), "head_not_found"))
+        result.findings.append(Breach(chain.name(chain.links, ""), "head_not_found"))

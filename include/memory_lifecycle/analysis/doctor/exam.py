@@ -17,7 +17,7 @@ from memory_lifecycle.config import Tenant
 from memory_lifecycle.config.settings import Prices
 from memory_lifecycle.consolidation import prompt, second_opinion
 from memory_lifecycle.consolidation.candidates import Request
-from memory_lifecycle.consolidation.groups import Group, Target
+from memory_lifecycle.consolidation.groups import Destination, Group
 from memory_lifecycle.consolidation.opinions import NO_MODELS, Ask, Models
 from memory_lifecycle.consolidation.prompt import KEEPING, REWRITES
 from memory_lifecycle.consolidation.second_opinion import Case, mixed
@@ -167,7 +167,7 @@ def _request(case: Case) -> Request:
     _, a, b = case.question
     notes = a if case.outcome in REWRITES else [*a, *b]
     records = [_record(note) for note in notes]
-    group = Group(records, Target("/", "") if case.outcome == "distil" else None)
+    group = Group(records, Destination("/", "") if case.outcome == "distil" else None)
     return Request(group, {len(records) - 1: list(range(len(records) - 1))})
 
 

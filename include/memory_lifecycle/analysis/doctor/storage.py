@@ -20,7 +20,7 @@ from memory_lifecycle.usage.evidence import Evidence
 from memory_lifecycle.usage.history import History
 from memory_lifecycle.usage.ledger import Ledger
 from memory_lifecycle.usage.logfile import Parsed, check_size, unpack
-from memory_lifecycle.usage.sources import Route, Source, Trail, UsageLog
+from memory_lifecycle.usage.sources import Route, Source, TrailFiles, UsageLog
 
 RECENT_DAYS = 3
 RECENT_FILES = 2000
@@ -80,8 +80,8 @@ class RecentTrail:
         self.is_partial = False
 
     @cached_property
-    def _trail(self) -> Trail:
-        return Trail(*self._route, TrailReader(keyed=lambda _: "").read)
+    def _trail(self) -> TrailFiles:
+        return TrailFiles(*self._route, TrailReader(keyed=lambda _: "").read)
 
     def read(self) -> Result:
         if not (files := recent_files(self._trail)):

@@ -60,7 +60,7 @@ class Cut(Struct, frozen=True):
     at_random: Chance
 
 
-class Outcome(Struct, frozen=True, kw_only=True):
+class PolicyOutcome(Struct, frozen=True, kw_only=True):
     policy_version: str
     verdict: str
     removed: int
@@ -90,13 +90,13 @@ class Replay(Struct, frozen=True, kw_only=True):
     records: list[int]  # on each night, with no policy
     uncovered_days: list[date]  # from `first` to the last complete day
     notes: list[str]
-    policies: dict[str, Outcome]
+    policies: dict[str, PolicyOutcome]
     equal_size: Cut | None
     recommended: str | None
     advice: str
 
     @property
-    def ranking(self) -> list[tuple[str, Outcome]]:
+    def ranking(self) -> list[tuple[str, PolicyOutcome]]:
         return sorted(self.policies.items(), key=lambda item: item[1].rank or len(self.policies) + 1)
 
 
@@ -117,7 +117,7 @@ def ranks(fates: Mapping[str, RegretCounts], cut: Cut) -> dict[str, int]:
     return {name: 1 + sum(other < own for other in worst.values()) for name, own in worst.items()}
 
 
-def advise(outcomes: Mapping[str, Outcome], cut: Cut | None, unmeasured: list[str]) -> tuple[str | None, str]:
+def advise(outcomes: Mapping[str, PolicyOutcome], cut: Cut | None, unmeasured: list[str]) -> tuple[str | None, str]:
     """A name, if the evidence allows one, and the reason in words."""
     sound = [
         (outcome.rank, outcome.afterwards.read, -outcome.removed, position, name, own)
@@ -136,7 +136,7 @@ def advise(outcomes: Mapping[str, Outcome], cut: Cut | None, unmeasured: list[st
     )
 
 
-def _missing(outcomes: Mapping[str, Outcome], cut: Cut | None, unmeasured: list[str]) -> Iterator[str]:
+def _missing(outcomes: Mapping[str, PolicyOutcome], cut: Cut | None, unmeasured: list[str]) -> Iterator[str]:
     fates = [own for o in outcomes.values() for own in (o.afterwards, o.at_equal_size) if own and not _is_seen(own)]
     if unmeasured:
         yield f"no night has measured specificity for {', '.join(unmeasured)}, so run one in shadow mode"

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from memory_lifecycle import clock
 from memory_lifecycle.analysis.whatif import candidates
-from memory_lifecycle.analysis.whatif.outcome import Chance, Cut, Outcome, RegretCounts, verdict
+from memory_lifecycle.analysis.whatif.outcome import Chance, Cut, PolicyOutcome, RegretCounts, verdict
 from memory_lifecycle.catalog.lineage import walk
 from memory_lifecycle.config import Config, Tenant
 from memory_lifecycle.errors import RefusedError
@@ -144,7 +144,7 @@ class Trial:
         """All policies are held to one `past`, or one could win by counting fewer reads."""
         return _count(_fates(past, self._line[: cut.removed], cut.night, watched=True))
 
-    def outcome(self, watched: set[date]) -> Outcome:
+    def outcome(self, watched: set[date]) -> PolicyOutcome:
         """`watched` are the nights after which we would have seen a record's use."""
         past = self._past
         rows = np.concatenate(list(self._removals.values()))
@@ -152,7 +152,7 @@ class Trial:
         kinds = past.entries.kind.iloc[rows].to_numpy()
         afterwards, chance = _count(fates), self._at_random()
         saved = self._out & past.present(max(self._removals))
-        return Outcome(
+        return PolicyOutcome(
             policy_version=self._policy.policy_version,
             verdict=verdict(afterwards, chance),
             removed=len(rows),

@@ -16,7 +16,7 @@ from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.changes.journal import writing
 from memory_lifecycle.governance.copies import Copies, caveat
-from memory_lifecycle.governance.restore.plan import Item, Plan, plan
+from memory_lifecycle.governance.restore.plan import Content, RestorePlan, plan
 from memory_lifecycle.governance.restore.selection import Selection
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.changes import Authority, Create, Remove
@@ -79,7 +79,9 @@ def texts(tables: Tables, record_ids: Iterable[str]) -> dict[str, str]:
     return {copy.record_id: copy.text for copy in Copies(tables).of(tables.catalog().by_id(record_ids).values())}
 
 
-def _bring_back(tables: Tables, memory: Memory, items: list[Item], authority: Authority, selection: Selection) -> None:
+def _bring_back(
+    tables: Tables, memory: Memory, items: list[Content], authority: Authority, selection: Selection
+) -> None:
     wanted = {item.copy.record_id: item for item in items if item.copy and item.status == "to_restore"}
     copies = Copies(tables, thaw=True)
 
@@ -111,7 +113,7 @@ def _bring_back(tables: Tables, memory: Memory, items: list[Item], authority: Au
             item.settle("failed", copies.unreadable.get(name) or why or "see the run's rows in `actions`")
 
 
-def _follow_alike(items: list[Item]) -> None:
+def _follow_alike(items: list[Content]) -> None:
     for item in items:
         if item.alike and item.alike.successor:
             item.successor = item.alike.successor
@@ -119,14 +121,14 @@ def _follow_alike(items: list[Item]) -> None:
             item.status, item.note = item.alike.status, item.alike.note
 
 
-def _pin(tables: Tables, items: list[Item]) -> None:
+def _pin(tables: Tables, items: list[Content]) -> None:
     """Whoever names a record wants its text kept, also where the store has that already."""
     there = [item.successor for item in items if item.successor and item.status != "restored"]
     pins = {entry.record_id: {"restored": clock.now(), "restored_in_bulk": False} for entry in there}
     tables.catalog().amend(pins, there)
 
 
-def _retirements(tables: Tables, run: Run, planned: Plan, merged: dict[str, Record]) -> Iterator[Remove]:
+def _retirements(tables: Tables, run: Run, planned: RestorePlan, merged: dict[str, Record]) -> Iterator[Remove]:
     """A merged record goes only once every one of its originals is back, and still there."""
     for name, record in merged.items():
         successors = [item.successor for item in planned.merges[name] if item.successor]
@@ -136,14 +138,14 @@ def _retirements(tables: Tables, run: Run, planned: Plan, merged: dict[str, Reco
             )
 
 
-def _of_item(memory: Memory, item: Item) -> Outcome:
+def _of_item(memory: Memory, item: Content) -> Outcome:
     note = item.note or (caveat(memory, item.last) if item.status in ("to_restore", "restored") else None)
     left = item.last if item.last.gone else item.asked
     new_id = item.successor.record_id if item.successor else None
     return Outcome(item.asked.record_id, item.last.kind, item.status, new_id, note, left.gone, left.gone_reason)
 
 
-def _of_merges(tables: Tables, planned: Plan, intact: Collection[str], otherwise: str) -> Iterator[Outcome]:
+def _of_merges(tables: Tables, planned: RestorePlan, intact: Collection[str], otherwise: str) -> Iterator[Outcome]:
     """Read off the catalog. `otherwise` is the status of one that could be retired and is not."""
     entries = list(tables.catalog().by_id(planned.merges).values())
     held = Holds(tables, clock.now()).held_ids(entries)

@@ -17,7 +17,7 @@ BY_ID_ONLY = "; only `--record` brings it back"
 
 
 @dataclass
-class Item:
+class Content:
     """One content, which has had a new id each time that it was restored or reissued."""
 
     asked: Entry
@@ -26,7 +26,7 @@ class Item:
     status: str = "to_restore"
     note: str | None = None
     successor: Entry | None = None  # what stands for it in the store
-    alike: "Item | None" = None  # another with the same text, which comes back for both
+    alike: "Content | None" = None  # another with the same text, which comes back for both
 
     @property
     def is_open(self) -> bool:
@@ -38,12 +38,12 @@ class Item:
 
 
 @dataclass
-class Plan:
-    items: list[Item]
-    merges: dict[str, list[Item]]  # live merged records, each with what it replaced
+class RestorePlan:
+    items: list[Content]
+    merges: dict[str, list[Content]]  # live merged records, each with what it replaced
 
 
-def plan(tables: Tables, memory: Memory, selection: Selection) -> Plan:
+def plan(tables: Tables, memory: Memory, selection: Selection) -> RestorePlan:
     lineage, entries = Lineage(tables.catalog()), selected(tables, selection)
     named = set() if selection.by_probe else set(map(str.strip, selection.records))
     asked = _items(tables, lineage, entries, named)
@@ -60,14 +60,14 @@ def plan(tables: Tables, memory: Memory, selection: Selection) -> Plan:
     _settle_live(tables, memory, _open(items.values()))
     _settle_by_store(tables, memory, _open(items.values()), named)
     merges = {name: [items[lineage.latest(source)] for source in own] for name, own in undo.merges.items()}
-    return Plan(list(items.values()), merges)
+    return RestorePlan(list(items.values()), merges)
 
 
-def _open(items: Iterable[Item]) -> list[Item]:
+def _open(items: Iterable[Content]) -> list[Content]:
     return [item for item in items if item.is_open]
 
 
-def _narrow(tables: Tables, selection: Selection, items: list[Item]) -> None:
+def _narrow(tables: Tables, selection: Selection, items: list[Content]) -> None:
     for item in items:
         if selection.actor and item.asked.actor != selection.actor.strip():
             item.settle("withheld", f"it is only possibly this user's{BY_ID_ONLY}")
@@ -77,21 +77,21 @@ def _narrow(tables: Tables, selection: Selection, items: list[Item]) -> None:
             gone[name].settle("not_kept", why)
 
 
-def _items(tables: Tables, lineage: Lineage, entries: Sequence[Entry], named: set[str]) -> dict[str, Item]:
+def _items(tables: Tables, lineage: Lineage, entries: Sequence[Entry], named: set[str]) -> dict[str, Content]:
     """By last id. Those that the lake alone rules out are settled."""
     lines = {entry.record_id: lineage.ids(entry.record_id) for entry in entries}
-    known, items = tables.catalog().by_id(name for line in lines.values() for name in line), dict[str, Item]()
+    known, items = tables.catalog().by_id(name for line in lines.values() for name in line), dict[str, Content]()
     for entry in sorted(entries, key=lambda entry: (entry.record_id in named, entry.gone)):
         line = [known[name] for name in lines[entry.record_id]]
         earlier = items.get(line[-1].record_id)
         copy = next((each for each in reversed(line) if each.archive), earlier.copy if earlier else None)
-        items[line[-1].record_id] = Item(entry, line[-1], copy)
+        items[line[-1].record_id] = Content(entry, line[-1], copy)
 
     _settle_by_lake(tables, lineage, list(items.values()), named)
     return items
 
 
-def _settle_by_lake(tables: Tables, lineage: Lineage, items: list[Item], named: set[str]) -> None:
+def _settle_by_lake(tables: Tables, lineage: Lineage, items: list[Content], named: set[str]) -> None:
     erased, gone = Erased(tables), [item for item in items if item.last.gone]
     unwanted = objections.by_people(tables, lineage, [i.last for i in gone if i.asked.record_id not in named])
     for item in items:
@@ -107,7 +107,7 @@ def _settle_by_lake(tables: Tables, lineage: Lineage, items: list[Item], named: 
             item.settle("no_copy", "no copy was made, or the copy has lapsed")
 
 
-def _settle_live(tables: Tables, memory: Memory, items: list[Item]) -> None:
+def _settle_live(tables: Tables, memory: Memory, items: list[Content]) -> None:
     live = [item.last for item in items if not item.last.gone]
     there = {record.record_id: record.content_hash for record in confirmed(tables, memory, live)}
     for item in (item for item in items if item.last.record_id in there):
@@ -115,9 +115,9 @@ def _settle_live(tables: Tables, memory: Memory, items: list[Item]) -> None:
         item.settle("already_restored", None if is_same else "it has been rewritten since", item.last)
 
 
-def _settle_by_store(tables: Tables, memory: Memory, items: list[Item], named: set[str]) -> None:
+def _settle_by_store(tables: Tables, memory: Memory, items: list[Content], named: set[str]) -> None:
     alike = {record.fingerprint: record for record in twins(tables, memory, [i.copy or i.last for i in items])}
-    first: dict[str, Item] = {}
+    first: dict[str, Content] = {}
     for item in sorted(items, key=lambda item: item.last.origin, reverse=True):  # the newest has the longest to live
         content = (item.copy or item.last).fingerprint
         if content in alike:

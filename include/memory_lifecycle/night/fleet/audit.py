@@ -25,7 +25,7 @@ MAX_MESSAGES = 20
 UNFINISHED = "its task stopped before this customer's night had ended"
 
 
-class Line(Struct, frozen=True, omit_defaults=True):
+class MemberLine(Struct, frozen=True, omit_defaults=True):
     """The columns of `runs` that the run page shows of a member."""
 
     outcome: str
@@ -43,9 +43,9 @@ class Line(Struct, frozen=True, omit_defaults=True):
     audit_head: str | None = None
 
 
-class Night(Struct, frozen=True):
+class FleetNight(Struct, frozen=True):
     total: RunRow
-    members: dict[str, Line]
+    members: dict[str, MemberLine]
     unfit: int = 0  # records that are no tenant's
 
     @property
@@ -53,30 +53,30 @@ class Night(Struct, frozen=True):
         return {"members": self.members, "unfit": self.unfit}
 
 
-def audit(deployment: Deployment, name: str, run: Run) -> Night:
+def audit(deployment: Deployment, name: str, run: Run) -> FleetNight:
     folder, fleet = FleetFolder(deployment.lake, name, run), deployment.config.fleets[name]
     roster = folder.roster()
     outcomes, choice = folder.outcomes(roster, "score") | folder.outcomes(roster, "act"), folder.choice(roster)
-    rows, lines = dict[str, RunRow](), dict[str, Line]()
+    rows, lines = dict[str, RunRow](), dict[str, MemberLine]()
     for member in roster.members:
         outcome = outcomes.get(member)
         if not outcome or outcome.row or outcome.waits:
             settings = fleet.member(customer_name(member), "")
             rows[member] = row = (outcome and outcome.row) or failure(settings, run, RefusedError(UNFINISHED))
-            figures = {column: getattr(row, column) for column in Line.__struct_fields__[:-4]}
+            figures = {column: getattr(row, column) for column in MemberLine.__struct_fields__[:-4]}
             figures |= {"to_expire": row.planned("expire"), "to_prune": row.planned("prune")}
             problem = row.problems[0][:200] if row.problems else None
-            lines[member] = Line(**figures, problem=problem, audit_head=outcome.head if outcome else None)
+            lines[member] = MemberLine(**figures, problem=problem, audit_head=outcome.head if outcome else None)
     total = _total(fleet, run, rows)
     total.notes[:0] = [*roster.notes, *(choice.remarks if choice else [])]
     if roster.error:
         total.outcome, total.failed_steps = "failed", ["discover", *total.failed_steps]
         total.problems.insert(0, f"discover: {roster.error}")
-    return Night(total, lines, roster.unfit)
+    return FleetNight(total, lines, roster.unfit)
 
 
-def unaudited(fleet: Fleet, run: Run, error: Exception) -> Night:
-    return Night(failure(fleet.member("", ""), run, error), {})
+def unaudited(fleet: Fleet, run: Run, error: Exception) -> FleetNight:
+    return FleetNight(failure(fleet.member("", ""), run, error), {})
 
 
 def _sums(rows: Collection[RunRow]) -> dict[str, Any]:

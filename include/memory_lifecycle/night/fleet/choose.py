@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from memory_lifecycle.config import Fleet
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.model.run import Run, Spend
-from memory_lifecycle.night.fleet.folder import Choice, Demand, FleetFolder, Roster
+from memory_lifecycle.night.fleet.folder import Allotment, Demand, FleetFolder, Roster
 from memory_lifecycle.night.plan import OverLimitError, how_to_approve
 from memory_lifecycle.policy.limits import A_FEW, fleet_ceiling
 from memory_lifecycle.rules import applying
@@ -25,7 +25,7 @@ def choose(deployment: Deployment, name: str, run: Run) -> str:
     waiting = {member: demand for member, demand in scored.items() if outcomes[member].waits}
     total = _Total(fleet, acting.values())
     if total.is_approved_by(approved := run.approve or 0):
-        choice, room = Choice(roster.as_of, approvals=_backlogs(acting)), total.left + approved - total.backlog
+        choice, room = Allotment(roster.as_of, approvals=_backlogs(acting)), total.left + approved - total.backlog
     else:
         choice, room = _unapproved(name, roster, total, _Total(fleet, scored.values())), total.left - total.allowed
     extra = _for_consolidation(acting, room)
@@ -47,15 +47,15 @@ def _backlogs(demands: Mapping[str, Demand]) -> dict[str, int]:
     return {member: backlog for member, demand in demands.items() if (backlog := demand.removals + demand.early_copies)}
 
 
-def _unapproved(name: str, roster: Roster, total: "_Total", with_shadows: "_Total") -> Choice:
+def _unapproved(name: str, roster: Roster, total: "_Total", with_shadows: "_Total") -> Allotment:
     advice = how_to_approve(name, total.backlog)
     if total.is_over:
-        return Choice(roster.as_of, refusal=f"{total}. Nothing was changed. {advice}")
+        return Allotment(roster.as_of, refusal=f"{total}. Nothing was changed. {advice}")
     remarks = {
         f"{total.stopping:,} customers are over their own limits, and {total}. {advice}": total.stopping > 1,
         f"outside shadow mode this night would stop: {with_shadows}": with_shadows.is_over,
     }
-    return Choice(roster.as_of, remarks=applying(remarks)[:1])
+    return Allotment(roster.as_of, remarks=applying(remarks)[:1])
 
 
 class _Total:

@@ -47,7 +47,7 @@ class Demand(Struct, frozen=True, kw_only=True):
     distrusts_models: bool = False
 
 
-class Outcome(Struct, frozen=True):
+class Standing(Struct, frozen=True):
     """With no row, the member waits for `act`; with no demand either, it rests."""
 
     row: RunRow | None = None
@@ -64,10 +64,10 @@ class Progress(Struct):
     as_of: datetime  # the roster's
     attempts: int = 0
     spent: dict[str, int] = field(default_factory=dict)  # the calls and tokens of all its attempts
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    outcomes: dict[str, Standing] = field(default_factory=dict)
 
 
-class Choice(Struct, frozen=True):
+class Allotment(Struct, frozen=True):
     as_of: datetime
     refusal: str | None = None
     allowances: dict[str, int] = field(default_factory=dict)  # the most that each may remove
@@ -89,11 +89,11 @@ class FleetFolder:
             raise RefusedError(f"{self._fleet}.discover has left no list of customers; clear it")
         return roster
 
-    def choice(self, roster: Roster) -> Choice | None:
-        found = self._folder.load("choice.json", Choice)
+    def choice(self, roster: Roster) -> Allotment | None:
+        found = self._folder.load("choice.json", Allotment)
         return found if found and found.as_of == roster.as_of else None
 
-    def put(self, value: Roster | Choice) -> None:
+    def put(self, value: Roster | Allotment) -> None:
         self._folder.save(f"{type(value).__name__.lower()}.json", value)
 
     def progress(self, roster: Roster, stage: Stage, shard: int) -> Progress:
@@ -103,7 +103,7 @@ class FleetFolder:
     def put_progress(self, stage: Stage, shard: int, progress: Progress) -> None:
         self._folder.save(f"{stage}-{shard}.json", progress)
 
-    def outcomes(self, roster: Roster, stage: Stage) -> dict[str, Outcome]:
+    def outcomes(self, roster: Roster, stage: Stage) -> dict[str, Standing]:
         shards = (self.progress(roster, stage, shard) for shard in range(roster.shards))
         return {name: outcome for progress in shards for name, outcome in progress.outcomes.items()}
 

@@ -15,7 +15,7 @@ from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import RunRow
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.night.audit import audit
-from memory_lifecycle.night.fleet.folder import Demand, Outcome
+from memory_lifecycle.night.fleet.folder import Demand, Standing
 from memory_lifecycle.night.plan import OverLimitError, Plan
 from memory_lifecycle.night.run_folder import RunFolder
 from memory_lifecycle.night.sequence import CHANGES, CHOOSE, INVENTORY, PROBE, SCORE, SWEEP, Attempt, Step
@@ -29,11 +29,11 @@ class Member:
         self._tables, self._memory, self._run = tables, memory, run
         self._attempt = Attempt(tables, memory, run)
 
-    def earlier(self, since: datetime) -> Outcome | None:
+    def earlier(self, since: datetime) -> Standing | None:
         """How far an attempt got that was killed before it could say."""
         tables, run = self._tables, self._run
         if RunFolder(tables, run).folder.paths() and (plan := Plan.of(tables, run)) and plan.snapshot.as_of >= since:
-            return Outcome(demand=_demand(plan))
+            return Standing(demand=_demand(plan))
         row = tables.runs.read(run.date, "live", run.slug) if tables.runs.live_paths(run.date, run.date) else None
         return self._outcome(row, None) if row and row.finished_at > since and not row.failed_steps else None
 
@@ -42,6 +42,8 @@ class Member:
         tables, run = self._tables, self._run
         if tables.runs.read(run.date, "live", run.slug) or len(tables.actions.of_run(run.id, run.date)):
             return False  # the run was cleared, and what it did must go on counting
+        if not tables.any_catalog().is_current:
+            return False  # its night mends that, or says what does
         left = pc.field("gone").is_null() | pc.field("archive").is_valid()
         if len(tables.catalog().columns("gone", "archive", where=left)) or Journal(tables, self._memory).in_doubt():
             return False
@@ -53,7 +55,7 @@ class Member:
         tables.enrol(is_resting=True, rests=rests)
         return True
 
-    def score(self, moments: Sequence[datetime], accesses: Callable[[], Accesses]) -> Outcome:
+    def score(self, moments: Sequence[datetime], accesses: Callable[[], Accesses]) -> Standing:
         """As of the first of `moments` that is new to it, so that many members can share one reading of `access`.
 
         Most have nothing to change, and their working copies never reach the lake.
@@ -72,11 +74,11 @@ class Member:
         plan = None if attempt.is_stopped else Plan.of(tables, run)
         if plan and _has_work(plan):
             plan.folder.keep()
-            return Outcome(demand=_demand(plan))
+            return Standing(demand=_demand(plan))
         attempt.take(CHOOSE)
         return self._audit(_demand(plan) if plan else None)
 
-    def act(self, refusal: str | None) -> Outcome:
+    def act(self, refusal: str | None) -> Standing:
         tables, attempt = self._tables, self._attempt
         swept = RunFolder(tables, self._run).summary("sweep")
         self._recover(CHOOSE)
@@ -114,17 +116,17 @@ class Member:
         with self._attempt.counting_as(SWEEP):
             SWEEP.take(self._tables, Memory(self._memory.aws, self._memory.settings), self._run)
 
-    def _audit(self, demand: Demand | None) -> Outcome:
+    def _audit(self, demand: Demand | None) -> Standing:
         self._tables.lake.root.check_leases()
         row = audit(self._tables, self._memory, self._run, self._attempt.causes)
         if not row:
             raise RefusedError("its plan is gone; clear the fleet's tasks from `discover`")
         return self._outcome(row, demand)
 
-    def _outcome(self, row: RunRow, demand: Demand | None) -> Outcome:
+    def _outcome(self, row: RunRow, demand: Demand | None) -> Standing:
         spent, head = row.expired + row.pruned + row.consolidated, self._tables.chain.head()
         demand = demand or Demand(acts=row.mode != "shadow", records=row.records_before, spent=spent)
-        outcome = Outcome(row, demand, head.digest if head else None)
+        outcome = Standing(row, demand, head.digest if head else None)
         errors = self._attempt.failures.values()
         is_final = errors and all(isinstance(error, RefusedError) for error in errors)
         return replace(outcome, stopped="refused" if is_final else "failed") if row.failed_steps else outcome

@@ -20,7 +20,7 @@ from memory_lifecycle.errors import LifecycleError, RefusedError, describe
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.run import MARGIN, SHARD_TIME, Run, Spend
 from memory_lifecycle.night.audit import failure
-from memory_lifecycle.night.fleet.folder import FleetFolder, Outcome, Progress, Stage
+from memory_lifecycle.night.fleet.folder import FleetFolder, Progress, Stage, Standing
 from memory_lifecycle.night.fleet.member import Member
 from memory_lifecycle.rules import some_of
 from memory_lifecycle.usage.accesses import SharedAccesses
@@ -67,9 +67,9 @@ class Shard:
         memories = {scope.memory_id for name in names if (scope := self._registry.configured.get(name))}
         accesses = cache(lambda: SharedAccesses(self._registry.lake, memories))
 
-        def work(name: str, member: Member) -> Outcome:
+        def work(name: str, member: Member) -> Standing:
             if self._run.is_live and name not in roster.found and not roster.error and member.rest():
-                return Outcome()
+                return Standing()
             return member.earlier(roster.as_of) or member.score(moments, accesses)
 
         return self._each("score", dict.fromkeys(names, self._run), work)
@@ -88,12 +88,12 @@ class Shard:
             for name in waiting
         }
 
-        def work(name: str, member: Member) -> Outcome:
+        def work(name: str, member: Member) -> Standing:
             return member.act(choice.refusal if choice and name in allowances else UNCHECKED)
 
         return self._each("act", runs, work)
 
-    def _each(self, stage: Stage, runs: Mapping[str, Run], work: Callable[[str, Member], Outcome]) -> str | None:
+    def _each(self, stage: Stage, runs: Mapping[str, Run], work: Callable[[str, Member], Standing]) -> str | None:
         """None if it has no member."""
         if not runs:
             return None
@@ -124,7 +124,7 @@ class Shard:
         self._folder.put_progress(stage, self._number, progress)
         self._registry.flush()
 
-    def _alone(self, name: str, run: Run, work: Callable[[str, Member], Outcome]) -> Outcome:
+    def _alone(self, name: str, run: Run, work: Callable[[str, Member], Standing]) -> Standing:
         try:
             self._registry.require_configured(name)
             self._registry.require_agreement(name)
@@ -134,7 +134,7 @@ class Shard:
         except Exception as error:
             log.error("%s failed: %s", name, describe(error))
             row = failure(self._deployment.config.fleets[self._fleet].member(customer_name(name), ""), run, error)
-            return Outcome(row, stopped="refused" if isinstance(error, RefusedError) else "failed")
+            return Standing(row, stopped="refused" if isinstance(error, RefusedError) else "failed")
         finally:
             if self._registry.lake.root.fences:  # a lost lease refuses every write through this lake
                 self._open(self._deployment.reopened())
@@ -160,7 +160,7 @@ def _lot(run: Run, name: str) -> bytes:
     return hashlib.sha256(f"{run.date} {name}".encode()).digest()
 
 
-def _raise_failures(failed: Mapping[str, Outcome]) -> None:
+def _raise_failures(failed: Mapping[str, Standing]) -> None:
     if failed:
         name, first = next(iter(failed.items()))
         cause = first.row.problems[0] if first.row else ""
