@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from memory_lifecycle.aws.clients import Aws, Connect, from_environment
+from memory_lifecycle.aws.clients import Aws, Connect, acting_as, from_environment
 from memory_lifecycle.aws.memory import Memory, list_memories, path_of
-from memory_lifecycle.aws.roles import acting_as
 from memory_lifecycle.config import Config, Tenant, load_config
 from memory_lifecycle.config.fleet import customer_name, fleet_name, member_name
 from memory_lifecycle.config.tenant import Settings

@@ -7,7 +7,7 @@ from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.changes.journal import DOUBT
 from memory_lifecycle.errors import LifecycleError, RefusedError
 from memory_lifecycle.lake import lease
-from memory_lifecycle.model.changes import Authority, DestroyCopy, Remove
+from memory_lifecycle.model.run import Authority, DestroyCopy, Remove
 from tests.stories import ALIKE, CREATE, DELETE, EXPIRED, add_many, archived_ids, outcomes, scored, take_steps
 
 

@@ -7,8 +7,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.aws.pacing import Pace
 from memory_lifecycle.project import ROOT
 from memory_lifecycle.sandbox.identity import ACCOUNT
-from memory_lifecycle.selftest.assumptions import ASSUMPTIONS, EITHER_WAY, OUT_OF_REACH
-from memory_lifecycle.selftest.bench import Bench
+from memory_lifecycle.selftest.bench import ASSUMPTIONS, EITHER_WAY, OUT_OF_REACH, Bench
 from tests.stories import ALIKE, CREATE, DELETE, EXPIRED, Killed, templated
 
 LAGS = {"create_lag", "edit_lag", "delete_lag"}

@@ -9,7 +9,7 @@ import pytest
 from werkzeug import Response
 
 from memory_lifecycle import clock
-from memory_lifecycle.aws.roles import RoleError
+from memory_lifecycle.aws.clients import RoleError
 from memory_lifecycle.aws.writes import delete_records
 from memory_lifecycle.sandbox import trail
 from memory_lifecycle.usage.coverage import TrailView, measure

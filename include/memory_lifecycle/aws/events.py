@@ -7,8 +7,8 @@ from typing import Any
 
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.errors import AwsError
-from memory_lifecycle.model.changes import Event
 from memory_lifecycle.model.namespaces import ACTOR_ID
+from memory_lifecycle.model.run import Event
 from memory_lifecycle.parallel import in_parallel
 
 # Older Strands session managers kept a session's state as events of the actors `session_ID` and `agent_NAME`.

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.aws.pacing import Pace
 from memory_lifecycle.errors import AwsError
-from memory_lifecycle.model.changes import Event
 from memory_lifecycle.model.rows import Record
+from memory_lifecycle.model.run import Event
 from memory_lifecycle.parallel import in_parallel
 
 SESSION_SHARE = 1 / 4  # one session allows 5 deletes a second, of the account's 20

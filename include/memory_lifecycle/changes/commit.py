@@ -20,8 +20,8 @@ from memory_lifecycle.changes.journal import Intent, Journal, Operation, not_don
 from memory_lifecycle.changes.preconditions import objections
 from memory_lifecycle.errors import AwsError, LifecycleError, RefusedError, describe
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.changes import Authority, Change, DeleteEvents, DestroyCopy, Remove
 from memory_lifecycle.model.rows import Action, Record
+from memory_lifecycle.model.run import Authority, Change, DeleteEvents, DestroyCopy, Remove
 from memory_lifecycle.parallel import batched
 
 log = logging.getLogger(__name__)

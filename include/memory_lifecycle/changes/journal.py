@@ -26,9 +26,8 @@ from memory_lifecycle.decoding import convert
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.catalog import Catalog, tombstone
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.changes import Change, DestroyCopy, Remove
 from memory_lifecycle.model.rows import REMOVALS, VANISHED, Action, Entry, Record, record_key
-from memory_lifecycle.model.run import Run
+from memory_lifecycle.model.run import Change, DestroyCopy, Remove, Run
 from memory_lifecycle.parallel import in_parallel
 
 DOUBT = timedelta(days=2)  # a run acts for 20 hours, and MWAA ends a task after 12

@@ -7,8 +7,8 @@ from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.describe import describe_record
 from memory_lifecycle.catalog.overrides import Answers, Erased, Holds
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.changes import Authority, Change, Create, DestroyCopy, Remove
 from memory_lifecycle.model.rows import REVIEWED, Entry
+from memory_lifecycle.model.run import Authority, Change, Create, DestroyCopy, Remove
 from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.rules import first_applying
 

@@ -12,9 +12,8 @@ from msgspec.structs import replace
 from memory_lifecycle import clock
 from memory_lifecycle.catalog.lineage import Lineage
 from memory_lifecycle.config import Tenant
-from memory_lifecycle.consolidation.candidates import MIN_COSINE
 from memory_lifecycle.consolidation.embeddings import Embeddings
-from memory_lifecycle.consolidation.groups import Group, may_be_junk
+from memory_lifecycle.consolidation.groups import MIN_COSINE, Group, may_be_junk
 from memory_lifecycle.consolidation.prompt import KEEPING, Claim
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.catalog import Archive

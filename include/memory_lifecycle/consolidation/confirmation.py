@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from memory_lifecycle.consolidation.candidates import MAX_CHARACTERS
 from memory_lifecycle.consolidation.findings import Findings
+from memory_lifecycle.consolidation.groups import MAX_CHARACTERS
 from memory_lifecycle.consolidation.marks import Disputes
 from memory_lifecycle.consolidation.opinions import AT_FAULT, Opinions, Trouble
 from memory_lifecycle.consolidation.prompt import Claim

@@ -6,12 +6,11 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from memory_lifecycle.config import Tenant
-from memory_lifecycle.consolidation.candidates import Request, requests
 from memory_lifecycle.consolidation.checks import DOUBTFUL, Originals, objection, overreaching
 from memory_lifecycle.consolidation.confirmation import Confirmation, Trust
 from memory_lifecycle.consolidation.embeddings import Embeddings, NoVectorError
 from memory_lifecycle.consolidation.findings import Findings
-from memory_lifecycle.consolidation.groups import GIVES_ORDERS, Group, exact_duplicates, may_be_junk
+from memory_lifecycle.consolidation.groups import GIVES_ORDERS, Group, Request, exact_duplicates, may_be_junk, requests
 from memory_lifecycle.consolidation.marks import Disputes
 from memory_lifecycle.consolidation.opinions import Opinions, Trouble
 from memory_lifecycle.consolidation.prompt import Claim

@@ -12,7 +12,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.aws.bedrock import Bedrock
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation import prompt, second_opinion
-from memory_lifecycle.consolidation.candidates import Request
+from memory_lifecycle.consolidation.groups import Request
 from memory_lifecycle.consolidation.prompt import Claim
 from memory_lifecycle.consolidation.second_opinion import Case, Question, mixed
 from memory_lifecycle.errors import AwsError, DeclinedError

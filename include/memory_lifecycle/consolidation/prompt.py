@@ -10,8 +10,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 import msgspec
 from msgspec import Meta, Struct
 
-from memory_lifecycle.consolidation.candidates import Request
-from memory_lifecycle.consolidation.groups import Group
+from memory_lifecycle.consolidation.groups import Group, Request
 from memory_lifecycle.decoding import decode
 from memory_lifecycle.model.rows import JUNK, Planned
 from memory_lifecycle.text.content import form

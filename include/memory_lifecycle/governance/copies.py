@@ -12,9 +12,8 @@ from memory_lifecycle.changes.commit import Outcomes, commit
 from memory_lifecycle.changes.journal import writing
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.changes import Authority, DestroyCopy
 from memory_lifecycle.model.rows import Entry, Record
-from memory_lifecycle.model.run import Run
+from memory_lifecycle.model.run import Authority, DestroyCopy, Run
 from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.rules import applying
 

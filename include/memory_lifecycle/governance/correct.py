@@ -13,9 +13,8 @@ from memory_lifecycle.governance.copies import caveat
 from memory_lifecycle.governance.forget import Result, Target, look_up, remove, take_in
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.changes import Authority, Create
 from memory_lifecycle.model.rows import CORRECTED, Entry, Record
-from memory_lifecycle.model.run import Run
+from memory_lifecycle.model.run import Authority, Create, Run
 from memory_lifecycle.text.content import in_form_of
 
 MAX_CHARACTERS = 16_000

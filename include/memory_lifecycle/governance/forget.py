@@ -21,10 +21,9 @@ from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.changes import Authority, DestroyCopy, Remove
 from memory_lifecycle.model.namespaces import checked_record_id
 from memory_lifecycle.model.rows import FORGOTTEN, MOVED, VANISHED, Entry, Record
-from memory_lifecycle.model.run import Run
+from memory_lifecycle.model.run import Authority, DestroyCopy, Remove, Run
 from memory_lifecycle.policy.decisions import disposal_of
 
 

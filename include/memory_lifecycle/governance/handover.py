@@ -23,9 +23,8 @@ from memory_lifecycle.lake.registers import Hold
 from memory_lifecycle.lake.registry import scope_of
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.changes import Authority, DestroyCopy
 from memory_lifecycle.model.rows import ERASED, MOVED, Entry
-from memory_lifecycle.model.run import Run
+from memory_lifecycle.model.run import Authority, DestroyCopy, Run
 from memory_lifecycle.model.scopes import Former, Scope
 from memory_lifecycle.usage import bases
 

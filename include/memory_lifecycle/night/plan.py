@@ -15,9 +15,8 @@ from memory_lifecycle.config import Tenant
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.table import ParquetFile
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.changes import Authority
 from memory_lifecycle.model.rows import UNMERGED, UNSCREENED, Planned
-from memory_lifecycle.model.run import Run
+from memory_lifecycle.model.run import Authority, Run
 from memory_lifecycle.night.run_folder import PLAN, PlanCounts, RunFolder, Snapshot
 from memory_lifecycle.policy import limits
 

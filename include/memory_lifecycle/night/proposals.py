@@ -16,8 +16,8 @@ from memory_lifecycle.consolidation.groups import target_of
 from memory_lifecycle.consolidation.prompt import REWRITES
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.table import among
-from memory_lifecycle.model.changes import Authority, Create, Remove
 from memory_lifecycle.model.rows import SPARED, UNMERGED, VANISHED, Entry, Planned, Proposal
+from memory_lifecycle.model.run import Authority, Create, Remove
 from memory_lifecycle.night.plan import Plan
 
 REASONS = {"duplicate": "duplicate", "supersede": "superseded", "merge": "merged", "distil": "distilled"}

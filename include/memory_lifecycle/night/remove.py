@@ -14,9 +14,8 @@ from memory_lifecycle.governance.copies import lapse
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.changes import Remove
 from memory_lifecycle.model.rows import JUNK, Planned
-from memory_lifecycle.model.run import Run
+from memory_lifecycle.model.run import Remove, Run
 from memory_lifecycle.night.plan import Plan, removal_step
 from memory_lifecycle.night.probe import take_baseline
 from memory_lifecycle.night.proposals import said_by

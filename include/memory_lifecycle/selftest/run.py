@@ -9,8 +9,7 @@ from msgspec import Struct
 
 from memory_lifecycle import __version__, clock
 from memory_lifecycle.errors import LifecycleError
-from memory_lifecycle.selftest.assumptions import ASSUMPTIONS, OUT_OF_REACH, Result, Seen
-from memory_lifecycle.selftest.bench import MARK, Bench
+from memory_lifecycle.selftest.bench import ASSUMPTIONS, MARK, OUT_OF_REACH, Bench, Result, Seen
 from memory_lifecycle.selftest.trail import TrailTrials
 from memory_lifecycle.selftest.trials import EventTrials, RecordTrials
 

@@ -11,8 +11,7 @@ from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.config import fields as trails
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.lake.s3 import folder_at
-from memory_lifecycle.selftest.assumptions import Seen
-from memory_lifecycle.selftest.bench import wait_for
+from memory_lifecycle.selftest.bench import Seen, wait_for
 from memory_lifecycle.selftest.trials import SLOW_POLL
 from memory_lifecycle.usage.cloudtrail import OPERATIONS, SOURCE, TrailReader
 from memory_lifecycle.usage.logfile import check_size, unpack

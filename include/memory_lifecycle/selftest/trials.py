@@ -9,8 +9,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.aws.events import actors_of, sessions_of
 from memory_lifecycle.aws.memory import SYSTEM, Stored, when
 from memory_lifecycle.errors import AwsError, LifecycleError
-from memory_lifecycle.selftest.assumptions import LAG, Seen
-from memory_lifecycle.selftest.bench import MARK, PATIENCE, REFUSALS, Bench, wait_for
+from memory_lifecycle.selftest.bench import LAG, MARK, PATIENCE, REFUSALS, Bench, Seen, wait_for
 from memory_lifecycle.text.content import form
 
 BACKDATED = timedelta(days=3)

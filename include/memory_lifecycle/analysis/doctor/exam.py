@@ -16,8 +16,7 @@ from memory_lifecycle.aws.bedrock import Bedrock
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.config.settings import Prices
 from memory_lifecycle.consolidation import prompt, second_opinion
-from memory_lifecycle.consolidation.candidates import Request
-from memory_lifecycle.consolidation.groups import Destination, Group
+from memory_lifecycle.consolidation.groups import Destination, Group, Request
 from memory_lifecycle.consolidation.opinions import NO_MODELS, Ask, Models
 from memory_lifecycle.consolidation.prompt import KEEPING, REWRITES
 from memory_lifecycle.consolidation.second_opinion import Case, mixed

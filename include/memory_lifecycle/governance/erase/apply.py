@@ -20,9 +20,8 @@ from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import tombstone
 from memory_lifecycle.lake.table import Table, among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.changes import Authority, DeleteEvents, DestroyCopy, Remove
 from memory_lifecycle.model.rows import ERASED, FROZEN, VANISHED, Action
-from memory_lifecycle.model.run import Run
+from memory_lifecycle.model.run import Authority, DeleteEvents, DestroyCopy, Remove, Run
 from memory_lifecycle.usage.queries import Queries
 
 MAX_GETS = 1000  # a few minutes of the quota

@@ -14,8 +14,8 @@ from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.governance.search.found import ELSEWHERE, EVENTS, Found, Searches, shows_use
 from memory_lifecycle.lake.erasures import Erasure, Leftover
-from memory_lifecycle.model.changes import Event
 from memory_lifecycle.model.rows import ERASED, MOVED, VANISHED, Entry
+from memory_lifecycle.model.run import Event
 from memory_lifecycle.model.scopes import Scope
 
 

@@ -19,10 +19,9 @@ from memory_lifecycle.governance.search import Found, reachable, search, unsearc
 from memory_lifecycle.lake.erasures import Leftover
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.changes import Event
 from memory_lifecycle.model.namespaces import checked_actor
 from memory_lifecycle.model.rows import MOVED, REASONS, Entry
-from memory_lifecycle.model.run import Run
+from memory_lifecycle.model.run import Event, Run
 from memory_lifecycle.rules import applying
 from memory_lifecycle.text.content import mended, readable
 from memory_lifecycle.usage.queries import Queries

@@ -19,9 +19,8 @@ from memory_lifecycle.governance.copies import Copies, caveat
 from memory_lifecycle.governance.restore.plan import Content, RestorePlan, plan
 from memory_lifecycle.governance.restore.selection import Selection
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.changes import Authority, Create, Remove
 from memory_lifecycle.model.rows import UNMERGED, Record
-from memory_lifecycle.model.run import Run
+from memory_lifecycle.model.run import Authority, Create, Remove, Run
 from memory_lifecycle.rules import first_applying
 
 __all__ = ["Outcome", "Selection", "restore", "tally"]

@@ -10,9 +10,9 @@ from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.catalog.ownership import Owner, Ownership
 from memory_lifecycle.lake.erasures import Leftover
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.changes import Event
 from memory_lifecycle.model.namespaces import normal
 from memory_lifecycle.model.rows import ERASED, Entry, Record
+from memory_lifecycle.model.run import Event
 
 # What stands for a record's id, where a person is to decide about events.
 EVENTS, SESSION_STATE = "events", "session-state"

@@ -7,8 +7,8 @@ from memory_lifecycle.aws.events import Directory, events_in, keeps_state
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.governance.search.found import Found, Wanted
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.changes import Event
 from memory_lifecycle.model.namespaces import mentions
+from memory_lifecycle.model.run import Event
 from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.text.content import as_object
 
