@@ -19,7 +19,7 @@ def wait():
     print("waiting", flush=True)
     sys.stdin.readline()
 """
-IMPORT = "from memory_lifecycle.agent import destinations, flush, spool, track, tracking\n"
+IMPORT = "from memory_lifecycle.agent import flush, spool, track, tracking\n"
 TRACK = "track(client, os.environ['USAGE_LOG'])\n"
 EXITS = "signal.signal(signal.SIGTERM, lambda *_: (search(), os._exit(7)))\n"
 
@@ -78,11 +78,11 @@ def test_where_no_handler_can_be_set_the_script_runs_as_ever(start, lines, scrip
 
 
 IN_A_WRITE = """
-write = destinations.Directory.write
+write = spool.LocalFolder.write
 def interrupted(*arguments):
-    destinations.Directory.write = write
+    spool.LocalFolder.write = write
     signal.raise_signal(signal.SIGTERM)
-destinations.Directory.write = interrupted
+spool.LocalFolder.write = interrupted
 flush()
 """
 WITH_LOCKS_HELD = """
@@ -91,7 +91,7 @@ with tracking._spool._adding, tracking._spool._writing:
 """
 STUCK = """
 spool.LAST_WRITE_SECONDS = 0.01
-destinations.Directory.write = lambda *_: threading.Event().wait()
+spool.LocalFolder.write = lambda *_: threading.Event().wait()
 signal.raise_signal(signal.SIGTERM)
 """
 

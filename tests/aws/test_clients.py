@@ -5,8 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from memory_lifecycle.aws import clients
-from memory_lifecycle.aws import clients as pacing
+from memory_lifecycle.aws import clients, pacing
 from memory_lifecycle.aws.writes import delete_records
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import AwsError

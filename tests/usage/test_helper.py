@@ -67,7 +67,7 @@ def test_the_helper_finds_the_library_by_its_parents_path_stays_small_and_ends_w
     )
     code = (
         "import sys; sys.path.insert(0, sys.argv[1])\n"
-        "import probe; from memory_lifecycle.usage.helper import Helper\n"
+        "import probe; from memory_lifecycle.usage.logfile import Helper\n"
         "helper = Helper(probe.parse); helper.give(0, b'1'); print(*helper.take()[1].args, flush=True); input()"
     )
     with subprocess.Popen(

@@ -125,8 +125,10 @@ class Erased:
     def __init__(self, tables: Tables) -> None:
         self._keyed, self._memory_id = tables.lake.keyed, tables.settings.memory_id
         self._by_subject: dict[str, list[Erasure]] = {}
+        self.including: dict[str, Erasure] = {}  # by the id of a record that a person has said is the user's
         for erasure in tables.erasures.all():
             self._by_subject.setdefault(erasure.subject, []).append(erasure)
+            self.including |= dict.fromkeys(erasure.included, erasure)
 
     def covers(self, entry: Entry) -> bool:
         return bool(self.covering(entry))
@@ -136,4 +138,5 @@ class Erased:
         theirs = theirs + self._by_subject.get(EVERYONE, [])
         # No sweep is left for a backdated record that arrives later, so the policy must be free to remove it.
         in_time = (erasure for erasure in theirs if (entry.first_seen if erasure.swept else entry.began) <= erasure.at)
-        return [erasure for erasure in in_time if erasure.reaches(entry, self._memory_id)]
+        named = filter(None, [self.including.get(entry.record_id)])
+        return [*named, *(erasure for erasure in in_time if erasure.reaches(entry, self._memory_id))]

@@ -1,7 +1,7 @@
 """Brings a catalog that is lost, or was put back from a backup, into line with the audit, archive and erasures."""
 
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import pyarrow.compute as pc
@@ -11,13 +11,16 @@ from memory_lifecycle import clock
 from memory_lifecycle.catalog.describe import rehashed
 from memory_lifecycle.catalog.overrides import Erased
 from memory_lifecycle.errors import REPAIR, DamagedError
+from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.audit import SETTLED
 from memory_lifecycle.lake.catalog import tombstone
 from memory_lifecycle.lake.erasures import EVERYONE, Erasure
 from memory_lifecycle.lake.table import among, day_of
 from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.namespaces import normal
 from memory_lifecycle.model.rows import (
     ERASED,
+    MOVED,
     REMOVALS,
     UNKNOWN,
     UNSCREENED,
@@ -39,20 +42,33 @@ class Rebuild:
     def __init__(self, tables: Tables, in_doubt: Collection[str | None], thaw: bool) -> None:
         self._tables, self._catalog = tables, tables.catalog()
         self.unread: list[str] = []  # why an archive file could not be taken in
-        rows = self._missed_rows()
+        self._missed, self._erased = self._missed_rows(), Erased(tables)
+        rows = [row for row in self._missed if row.action in CHANGES]
         copies = self._strays(in_doubt, {row.record_id for row in rows if row.action == "lapse"}, thaw)
         names = {*copies, *(name for row in rows for name in (row.record_id, *row.consolidated_from) if name)}
-        self._known = self._catalog.by_id(names) | self._of_erased_users()
+        self._known = (
+            self._catalog.by_id([*names, *self._erased.including]) | self._of_erased_users() | self._handed_over()
+        )
         self._entries = {name: replace(copy, **ALIVE) for name, copy in copies.items()} | self._known
         for row in rows:
             self._replay(row)
         self.adopted = sum(map(self._adopt, copies.values()))
         self._reopened = self._erase_again()
+        self._follow_moves()
         self.changed = {name: entry for name, entry in self._entries.items() if entry != self._known.get(name)}
 
     def __str__(self) -> str:
         erased = sum(bool(entry.erased) for entry in self.changed.values())
         return f"{len(self.changed):,} rows to update, {self.adopted:,} copies to adopt, {erased:,} rows to erase again"
+
+    def require_registers(self) -> None:
+        """If more than the catalog was put back, a person must see what else."""
+        tables = self._tables
+        has = {erasure.id for erasure in tables.erasures.all()} | {hold.id for hold in tables.holds.all()}
+        has |= ended_holds(tables, self._missed)
+        for row in self._missed:
+            if (row.action == "hold" or (row.action, row.reason) == ("erasure", "requested")) and row.detail not in has:
+                raise tables.private(f"{row.action}s").damaged(f"{row.detail}.json", "missing")
 
     def carry_out(self, run: Run) -> None:
         """Needs both of the tenant's leases. Its audit row tells the next night that the books begin anew."""
@@ -85,7 +101,7 @@ class Rebuild:
         if self._catalog.is_current:
             return []
         since = (self._catalog.header.last_inventory or clock.EPOCH + SETTLED).date() - SETTLED
-        return self._tables.actions.where(pc.field("action").isin(CHANGES) & (pc.field("status") == "done"), since)
+        return parquet.to_rows(Action, self._tables.actions.during(since, where=pc.field("status") == "done"))
 
     def _of_erased_users(self) -> dict[str, Entry]:
         subjects = {erasure.subject for erasure in self._tables.erasures.all()}
@@ -94,6 +110,29 @@ class Rebuild:
             actors = self._catalog.columns("actor").actor.dropna().unique()
             wanted &= among("actor", [actor for actor in actors if self._tables.lake.keyed(actor) in subjects])
         return {entry.record_id: entry for entry in self._catalog.entries(wanted)}
+
+    def _handed_over(self) -> dict[str, Entry]:
+        if not any(former.taken for former in self._tables.registration.former):
+            return {}
+        paths = filter(self._is_taken, self._catalog.columns("namespace").namespace.unique())
+        return {entry.record_id: entry for entry in self._catalog.entries(among("namespace", paths))}
+
+    def _is_taken(self, namespace: str) -> bool:
+        scope, taken = self._tables.scope, [path for own in self._tables.registration.former for path in own.taken]
+        return (
+            bool(namespace) and normal(namespace).startswith(tuple(taken)) and not (scope and scope.has_path(namespace))
+        )
+
+    def _follow_moves(self) -> None:
+        """As `tenant move` left the catalog: a copy keeps its memory, and what was handed over is blank."""
+        if self._catalog.is_current:
+            return
+        for name, entry in list(self._entries.items()):
+            before = [own for own in self._tables.registration.former if entry.gone and entry.gone <= own.until]
+            if before and not entry.memory_id and before[0].scope.memory_id != self._tables.settings.memory_id:
+                self._set(name, memory_id=before[0].scope.memory_id)
+            elif self._is_taken(entry.namespace) and not entry.archive:
+                self._set(name, **tombstone() | ({} if entry.gone else {"gone": clock.now(), "gone_reason": MOVED}))
 
     def _replay(self, row: Action) -> None:
         name = str(row.record_id)
@@ -139,9 +178,9 @@ class Rebuild:
 
     def _erase_again(self) -> list[Erasure]:
         """Blanks the rows that finished erasures cover. Returns those that have a copy to destroy once more."""
-        erased, reopened = Erased(self._tables), dict[str, Erasure]()
+        reopened: dict[str, Erasure] = {}
         for name, entry in list(self._entries.items()):
-            if entry.erased or not (finished := [own for own in erased.covering(entry) if own.finished]):
+            if entry.erased or not (finished := [own for own in self._erased.covering(entry) if own.finished]):
                 continue
             if entry.archive:
                 reopened |= {erasure.id: erasure for erasure in finished if erasure.swept}
@@ -152,6 +191,19 @@ class Rebuild:
     def _set(self, name: str, **fields: Any) -> None:
         if not self._entries[name].erased:
             self._entries[name] = replace(self._entries[name], **fields)
+
+
+def ended_holds(tables: Tables, rows: Sequence[Action]) -> set[str]:
+    """Of those that these rows place, the ones that need no file: released, or ended and then taken by an erasure."""
+    completed = {own.subject: own.completed for own in tables.erasures.all() if own.completed}
+    erased = {row.record_id for row in rows if row.record_id and row.reason == ERASED}
+
+    def is_ended(row: Action) -> bool:
+        if row.action == "release" or row.record_id in erased:
+            return True
+        return any(completed[name] > row.at for name in completed.keys() & {row.subject, EVERYONE})
+
+    return {str(row.detail) for row in rows if row.action in ("hold", "release") and is_ended(row)}
 
 
 def as_entry(record: Record) -> Entry:

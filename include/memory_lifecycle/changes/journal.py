@@ -112,6 +112,8 @@ class Amendments:
                 self.fields[outcome.consolidated_into]["inherits_delete"] = True
         if outcome.action == "erase":  # it may never have been inventoried
             self.entries.append(replace(step.record, first_seen=outcome.at))
+        elif step.archive:  # a catalog that was made again may lack it
+            self.entries.append(step.record)
 
     def _created(self, step: Operation, record_id: str, outcome: Action) -> None:
         born = {"record_id": record_id, "key": record_key(record_id), "created": outcome.at, "first_seen": outcome.at}
@@ -182,7 +184,8 @@ class Journal:
         """Needs the tenant's lease. With the other one too, an intent without an outcome is known to be abandoned."""
         if (catalog := self._tables.any_catalog()).behind and not catalog.loss:
             with self._tables.leases.erasing(), self._tables.damage.tolerated():
-                self.rebuild(thaw=True).carry_out(Run.by_hand("repair", "memory-lifecycle"))
+                (rebuild := self.rebuild(thaw=True)).require_registers()
+                rebuild.carry_out(Run.by_hand("repair", "memory-lifecycle"))
         if not self._folder.paths():
             return
         with self._tables.leases.erasing():

@@ -112,6 +112,13 @@ class Actions:
             rows, until = parquet.concat(Action, [rows, self.during(until, end - clock.DAY)]), end
             self._digest.folder.write(path, parquet.encode(rows.replace_schema_metadata({"until": str(until)})))
 
+    def renew_digest(self) -> None:
+        """It lacks the rows of an audit file that was away when it was made."""
+        for path in self._digest.paths():
+            if (old := self._digest.derived(path)).schema.metadata:
+                rows = self.during(date.fromisoformat(path[:10]), _end_of(old) - clock.DAY)
+                self._digest.folder.write(path, parquet.encode(rows.replace_schema_metadata(old.schema.metadata)))
+
     def _digested(self, first: date, wanted: pc.Expression) -> tuple[list[pa.Table], date]:
         """With the day from which the audit files must be read."""
         starts = [date.fromisoformat(path[:10]) for path in self._digest.paths()]

@@ -94,6 +94,10 @@ class Erasures:
     def get(self, name: str) -> Erasure | None:
         return self.folder.load(f"{name}.json", Erasure) or self._indexed(self.folder.children()).closed.get(name)
 
+    def closed(self, name: str) -> Erasure | None:
+        """From its own file, whatever the index says."""
+        return self._load(File(f"{CLOSED}/{name}.json", 0, ""))
+
     def put(self, *erasures: Erasure) -> None:
         index = self._indexed(self.folder.children())
         closed = {erasure.id: erasure for erasure in erasures if erasure.swept}

@@ -41,7 +41,7 @@ def registration(lake: Lake, name: str) -> dict[str, Any] | None:
         "former": [Former(earlier, EPOCH) for earlier in set(scopes.values()) - {scopes[last]}],
         "policy_version": last,
         "accepted_version": accepted,
-        "archive_days": policies[accepted].archive_days,
+        "archive_days": policies[longest].archive_days,  # a shorter window takes an approval
     }
 
 

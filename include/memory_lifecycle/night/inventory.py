@@ -85,7 +85,7 @@ def _take(
     """The catalog changes only once the listing is whole: half of one must not look like a half-empty store."""
     settings, catalog = tables.settings, tables.catalog()
     screen = Screen(Bedrock(memory.aws, settings.consolidation), settings.screening, may_call=run.is_live)
-    with _listing(tables, memory, summary) if listed is None else nullcontext(listed) as listed:
+    with _listing(tables, memory, as_of, summary) if listed is None else nullcontext(listed) as listed:
         tables.enrol()
         ownership = Ownership(memory, catalog.header)
         diff = CatalogDiff(tables, listed, as_of, ownership, same_screen=catalog.header.screen == screen.version)
@@ -119,8 +119,8 @@ def _take(
 
 
 @contextmanager
-def _listing(tables: Tables, memory: Memory, summary: Summary) -> Iterator[ParquetFile[Record]]:
-    strategies, seen, flawed, listed = memory.strategies, clock.now(), set[str](), 0
+def _listing(tables: Tables, memory: Memory, seen: datetime, summary: Summary) -> Iterator[ParquetFile[Record]]:
+    strategies, flawed, listed = memory.strategies, set[str](), 0
     with spooling(Record, compression="lz4") as (spool, writer):
         for number, page in enumerate(
             batched_by(listing(memory, tables.catalog()), attrgetter("weight"), BATCH_BYTES), 1

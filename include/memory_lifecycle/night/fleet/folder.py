@@ -94,7 +94,7 @@ class FleetFolder:
         return found if found and found.as_of == roster.as_of else None
 
     def put(self, value: Roster | Allotment) -> None:
-        self._folder.save(f"{type(value).__name__.lower()}.json", value)
+        self._folder.save("roster.json" if isinstance(value, Roster) else "choice.json", value)
 
     def progress(self, roster: Roster, stage: Stage, shard: int) -> Progress:
         found = self._folder.load(f"{stage}-{shard}.json", Progress)
