@@ -2,12 +2,16 @@
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
 
 import boto3
 import pytest
 
+from memory_lifecycle.night.audit import audit
+from memory_lifecycle.night.in_process import night
 from tests.fleet.shop import Shop
-from tests.stories import ALIKE, DELETE, EXPIRED, catalog, hold
+from tests.stories import ALIKE, DELETE, EXPIRED, Killed, catalog, hold, kill_after, scored, take_steps, templated
 
 ACME = ("--tenant", "acme")
 
@@ -30,6 +34,16 @@ def repair(site, *more):
     return [
         (own["status"], own["file"].rpartition("/")[2]) for own in site.cli("repair", "--json", *more).json()["repairs"]
     ]
+
+
+@contextmanager
+def put_back(site, *folders):
+    """These folders of `private/` end the block as they began it."""
+    private = site.folder / "lake/private"
+    shutil.copytree(private, backup := site.folder / "backup")
+    yield
+    for name in folders:
+        shutil.rmtree(private / name), shutil.copytree(backup / name, private / name)
 
 
 TROUBLES = {
@@ -115,10 +129,8 @@ def test_yesterdays_catalog_adopts_the_copies_since_and_forgets_the_erased_again
 
 def test_a_copy_that_comes_back_with_the_catalog_is_erased_again(site):
     site.add("Zanzibar.", EXPIRED), site.night()
-    shutil.copytree(private := site.folder / "lake/private", backup := site.folder / "backup")
-    erase(site), site.next_night()
-    for name in ("archive", "catalog"):
-        shutil.copytree(backup / name, private / name, dirs_exist_ok=True)
+    with put_back(site, "archive", "catalog"):
+        erase(site), site.next_night()
 
     assert site.cli("restore", *ACME, "--actor", "ana", "--yes").status != 0
     assert (site.next_night().problems, site.texts(), site.files_holding("/ana/")) == ([], [], [])
@@ -201,3 +213,108 @@ def test_two_runs_of_a_fleet_take_turns(site):
         nights = list(pool.map(lambda _: shop.night().total, range(2)))
 
     assert sorted((night.problems, night.expired) for night in nights) == [([], 0), ([], 2)]
+
+
+def test_holds_and_erasures_that_went_back_with_the_catalog_stop_the_night_until_they_are_made_again(site):
+    held = site.add("Held.", 1, actor="bo")
+    site.add("Zanzibar.", EXPIRED), site.night()
+    with put_back(site, ""):
+        hold(site, "--record", held), erase(site), site.next_night()
+
+    assert "memory-lifecycle repair" in site.next_night().problems[0]
+    site.cli("repair", "--yes")
+    assert (site.next_night(days=30).problems, site.texts(), site.files_holding("/ana/")) == ([], ["Held."], [])
+
+
+def test_an_older_index_does_not_let_an_erased_user_back(site):
+    site.add("Bo's.", 1, actor="bo"), site.add("Zanzibar.", EXPIRED), site.night(), erase(site, "bo"), site.next_night()
+    index = max((site.folder / "lake/private/erasures").glob("*/index"))
+    with put_back(site, "catalog", "archive"):
+        older = index.read_bytes()
+        erase(site), site.next_night(), index.write_bytes(older)
+
+    assert site.next_night().outcome == "failed"
+    site.cli("repair", "--yes")
+    assert (site.next_night().problems, site.files_holding("/ana/")) == ([], [])
+
+
+def test_a_leftover_that_was_included_is_erased_again(site):
+    leftover = site.add("Zanzibar.", EXPIRED, namespace="/notes/ana/x/", kind="fact")
+    site.add("Her own.", 1), site.night()
+    with put_back(site, "catalog", "archive"):
+        erase(site), erase(site, "ana", "--include", leftover), site.next_night()
+
+    site.cli("repair", "--yes"), site.cli("restore", *ACME, "--record", leftover, "--yes")
+    assert (site.next_night().problems, site.texts(), site.files_holding("/ana/")) == ([], [], [])
+
+
+def test_a_hold_whose_record_only_the_lost_catalog_could_find_covers_the_tenant(site):
+    held = site.add("Held.", 1)
+    site.night(), hold(site, "--record", held)
+    site.memory.records[held] = replace(site.memory.records[held], text="Held, and edited.")
+    site.next_night(), site.memory.reissue(held), site.next_night(), site.tables().private("catalog").clear()
+
+    assert "covers the whole tenant" in " ".join(site.cli("repair", "--yes").out.split())
+    assert (site.next_night(days=400).problems, site.texts()) == ([], ["Held, and edited."])
+
+
+def test_a_copy_keeps_its_memory_when_the_catalog_is_made_again(site):
+    old = site.add("Old.", EXPIRED)
+    site.night(), site.configure(memory_id=(second := site.sandbox.add_memory("second")).id)
+    site.cli("tenant", "move", "acme", "--yes"), site.tables().private("catalog").clear(), site.cli("repair", "--yes")
+
+    assert (site.cli("restore", *ACME, "--record", old, "--yes").status, second.records) == (1, {})
+
+
+def test_what_was_handed_over_leaves_a_catalog_that_is_put_back(site):
+    templated(site, fact="/facts/{customer}/{actorId}/"), site.configure(namespace="/facts/")
+    site.add("Live.", 1, namespace="/facts/b/ana/"), site.add("Old.", EXPIRED, namespace="/facts/b/ana/"), site.night()
+    with put_back(site, "catalog/tenant=acme"):
+        site.configure(namespace="/facts/a/"), site.configure("beta", memory_id=site.memory.id, namespace="/facts/b/")
+        site.cli("tenant", "move", "acme", "--yes")
+
+    site.cli("repair", "--yes")
+    assert (erase(site, tenant="beta")["status"], site.files_holding("/ana/")) == ("erased", [])
+
+
+def test_the_copy_of_a_killed_run_is_not_orphaned_by_a_new_catalog(site):
+    old = site.add("Old.", EXPIRED)
+    with pytest.raises(Killed):
+        night(*kill_after(site, DELETE), site.run())
+    site.tables().private("catalog").clear(), site.cli("repair", "--yes"), site.next_night()
+
+    assert (site.cli("restore", *ACME, "--record", old, "--yes").status, site.texts()) == (0, ["Old."])
+
+
+def test_an_audit_file_that_comes_back_enters_the_digest(site):
+    site.add("Old.", EXPIRED)
+    first, [file] = site.night(), (site.folder / "lake/actions").rglob("*.parquet")
+    away = file.rename(site.folder / "away")
+    site.next_night(), site.add("Older.", EXPIRED, actor="bo"), site.next_night(days=9), away.rename(file)
+
+    assert site.cli("restore", *ACME, "--run", first.run_id).status == 2
+    assert (repair(site, "--yes"), site.cli("restore", *ACME, "--run", first.run_id).status) == ([], 0)
+
+
+def test_repair_names_the_copies_that_are_cut_or_gone(site):
+    site.add("Ana's.", EXPIRED), site.add("Bo's.", EXPIRED, actor="bo"), site.night()
+    gone, torn = (site.folder / "lake/private/archive").rglob("*.parquet")
+    gone.unlink(), torn.write_bytes(b"PAR1")
+
+    assert [status for status, _ in repair(site, "--yes")] == ["mended", "left"]
+    assert (site.cli("repair").status, torn.exists()) == (1, True)
+
+
+def test_a_closed_erasure_that_is_made_again_takes_nothing_of_a_user_who_is_back(site):
+    site.add("Zanzibar.", 1), site.night(), erase(site), site.next_night()
+    site.add("Imported, and backdated.", 2), site.next_night(), site.tables().private("erasures").clear()
+
+    assert [status for status, _ in repair(site, "--yes")] == ["mended"]
+    assert (site.next_night().problems, site.texts()) == ([], ["Imported, and backdated."])
+
+
+def test_a_hold_between_scoring_and_the_audit_changes_no_figure(site):
+    record, run = site.add("New tonight.", 1), scored(site)
+    take_steps(site, run, "choose"), hold(site, "--record", record)
+
+    assert audit(*site.opened(), run).records_after == 1
