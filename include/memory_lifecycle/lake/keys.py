@@ -36,8 +36,15 @@ class Keys:
         wanted = np.asarray(wanted, np.int64)
         if not len(self):
             return np.full(len(wanted), -1)
-        places = self._sorted.searchsorted(wanted).clip(max=len(self) - 1)
+        order, places = np.argsort(wanted), np.empty(len(wanted), np.int64)  # in order, most steps are in the cache
+        places[order] = self._sorted.searchsorted(wanted[order]).clip(max=len(self) - 1)
         return np.where(self._sorted[places] == wanted, self._rows[places], -1).astype(np.int64)
+
+    def values(self) -> Ints:
+        """In the order of their rows."""
+        keys = np.empty(len(self), np.int64)
+        keys[self._rows] = self._sorted
+        return keys
 
     def are_first(self) -> NDArray[np.bool_]:
         """Marks one row for each distinct key."""

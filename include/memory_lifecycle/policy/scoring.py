@@ -17,6 +17,7 @@ from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.keys import Keys
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.holdout import in_holdout
+from memory_lifecycle.policy import worth
 from memory_lifecycle.policy.decisions import Ttls, decide
 from memory_lifecycle.policy.scorers import activation
 from memory_lifecycle.policy.text_signals import NO_SIGNALS, SIGNALS
@@ -81,13 +82,13 @@ class Scoring:
     def decide(self, entries: pd.DataFrame) -> pd.DataFrame:
         """`entries` may have `would_prune`, from an earlier night of the holdout."""
         tenant, signals = self._tenant, self._texts.signals.reindex(entries.key).fillna(0.0)
-        worth = self._texts.worth.reindex(entries.key)
+        specificity, junk = worth.of(self._texts.worth, entries.key)
         records = self._ttls.join(with_holdout(with_traits(entries, tenant), tenant))
         records = self._answers.join(self._usage.join(records)).assign(
             held=self._holds.cover(entries),
             **{name: signals[name].to_numpy() for name in SIGNALS},
-            specificity=worth.specificity.to_numpy(),
-            junk=worth.junk.to_numpy(bool, na_value=False),
+            specificity=specificity,
+            junk=junk,
             activation=activation,
             # Where agents log their searches, a blind one has lost its line, which may have named any record in reach.
             maybe_read_at=itemgetter("last_accessed_at" if self._usage.counter.has_logs else "last_read_at"),

@@ -13,6 +13,7 @@ from msgspec import Struct
 from memory_lifecycle.catalog.shards import apart_by_owner, owners_of
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.marks import NamedJunk
+from memory_lifecycle.lake.keys import Keys
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.parallel import batched
@@ -123,18 +124,29 @@ def is_wanted(tenant: Tenant) -> bool:
 
 def measure(tables: Tables, listing: Iterable[pa.Table]) -> pd.DataFrame:
     """By record key. It is stored, beside what was last measured of the records that have gone."""
-    worth, earlier = pd.concat([UNMEASURED, *_by_shard(listing, NamedJunk(tables))]), stored(tables)
-    if len(worth) and worth.equals(earlier.head(len(worth))):
-        return worth
-    with _table(tables).writing(FILE) as append:
-        append(worth.reset_index())
-        append(earlier[~earlier.index.isin(worth.index)].reset_index())
+    worth, earlier = pd.concat([UNMEASURED, *_by_shard(listing, NamedJunk(tables))]).sort_index(), stored(tables)
+    is_gone = Keys(worth.index.to_numpy()).find(earlier.index) < 0
+    if not (len(worth) and worth.equals(earlier[~is_gone])):
+        with _table(tables).writing(FILE) as append:
+            append(worth.reset_index())
+            append(earlier[is_gone].reset_index())
     return worth
+
+
+def of(worth: pd.DataFrame, keys: pd.Series) -> tuple[Any, Any]:
+    """These records' `specificity` and `junk`. It is sorted by key, since a hash table would take twice its memory."""
+    if worth.empty:
+        return np.full(len(keys), np.nan), np.zeros(len(keys), bool)
+    known = worth.index.to_numpy()
+    rows = known.searchsorted(keys).clip(max=len(known) - 1)
+    is_known = known[rows] == keys.to_numpy()
+    return np.where(is_known, worth.specificity.to_numpy()[rows], np.nan), is_known & worth.junk.to_numpy()[rows]
 
 
 def stored(tables: Tables) -> pd.DataFrame:
     worth = _table(tables).derived(FILE).to_pandas()
-    return worth.set_axis(pd.Index(worth.pop("key")))  # `set_index` overflows on two distant keys
+    keys = pd.Index(worth.pop("key"), name="key")  # `set_index` overflows on two distant keys
+    return worth.set_axis(keys).sort_index()
 
 
 def _by_shard(listing: Iterable[pa.Table], named: NamedJunk) -> Iterator[pd.DataFrame]:

@@ -99,7 +99,7 @@ class _Share:
     def between(self, start: datetime, end: datetime, as_of: datetime | None = None) -> Iterator[Chunk]:
         def own(part: _Part) -> tuple[pa.Table, pa.Table]:
             scopes = _keys([f"{self._memory_id} {scope}" for scope in self._index.places.scopes_over(part.lengths)])
-            return part.reads.having(self._index.keys.to_numpy()), part.searches.having(scopes)
+            return part.reads.having(self._index.keys.values()), part.searches.having(scopes)
 
         for reads, searches in gathered(map(own, self._reading.parts(start, end, as_of))):
             if len(reads) or len(searches):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from memory_lifecycle.catalog.lineage import walk
 from memory_lifecycle.lake.catalog import Catalog
-from memory_lifecycle.lake.keys import FOREVER, Ints, seconds
+from memory_lifecycle.lake.keys import FOREVER, Ints, Keys, seconds
 from memory_lifecycle.model.namespaces import normal
 from memory_lifecycle.model.rows import record_key
 from memory_lifecycle.parallel import ahead
@@ -164,9 +164,9 @@ class RecordIndex:
             heir = pc.coalesce(batch["restored_as"], batch["heir"])
             with_heir = np.flatnonzero(heir.is_valid().to_numpy()) + rows.start
             heirs.update(zip(with_heir.tolist(), map(record_key, heir.drop_null().to_pylist()), strict=True))
-        self.keys = pd.Index(keys, copy=False)
+        self.keys = Keys(keys)
         self.heir = np.full(size, -1, np.int32)
-        self.heir[list(heirs)] = self.keys.get_indexer(np.array(list(heirs.values()), np.int64))
+        self.heir[list(heirs)] = self.keys.find(np.array(list(heirs.values()), np.int64))
         self.places = ScopeIndex([Place(*name.split("\n", 2)) for name in places], keyed)
 
     def __len__(self) -> int:
@@ -216,7 +216,7 @@ class RecordIndex:
             tally.add(ends, tally.count[sources], tally.last[sources])
 
     def _count_reads(self, reads: pa.Table, into: Tally) -> None:
-        rows = self.keys.get_indexer(reads["record_key"].to_numpy())
+        rows = self.keys.find(reads["record_key"].to_numpy())
         known = rows >= 0
         into.add(rows[known], 1, seconds(reads["at"])[known])
 

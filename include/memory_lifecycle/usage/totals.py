@@ -1,6 +1,7 @@
 """Usage per record as of a moment. Old days are summed once and kept, so a night's cost does not grow with history."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
@@ -11,9 +12,9 @@ import pyarrow as pa
 
 from memory_lifecycle import clock
 from memory_lifecycle.config import Tenant
-from memory_lifecycle.errors import DamagedError, RefusedError
-from memory_lifecycle.lake import parquet
+from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.catalog import Catalog
+from memory_lifecycle.lake.damage import dispensable
 from memory_lifecycle.lake.keys import FOREVER, NEVER
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.lake.tables import Tables
@@ -25,7 +26,7 @@ from memory_lifecycle.usage.cloudtrail import masked
 from memory_lifecycle.usage.coverage import Coverage
 from memory_lifecycle.usage.evidence import SCOPE
 from memory_lifecycle.usage.sources import log_name
-from memory_lifecycle.usage.tally import DAY_SECONDS, RecordIndex, Small, Tallies, Tally
+from memory_lifecycle.usage.tally import DAY_SECONDS, SLICE, RecordIndex, Small, Tallies, Tally
 
 RECENT = timedelta(days=30)
 PRINCIPALS_NAMED = 5
@@ -41,7 +42,7 @@ class Usage:
     shielding: dict[str, int] = field(default_factory=dict)
 
     def join(self, records: pd.DataFrame) -> pd.DataFrame:
-        rows, (reads, uses, blind, missed) = self.counter.index.keys.get_indexer(records.key), self.total
+        rows, (reads, uses, blind, missed) = self.counter.index.keys.find(records.key), self.total
 
         def moments(seconds: Small) -> pd.Series:
             known = np.where(seconds == NEVER, np.datetime64("NaT", "us"), seconds.astype("datetime64[s]"))
@@ -106,7 +107,7 @@ class UsageCounter:
         self._require_kept(as_of, RECENT)
         if not self.horizon:
             return clock.EPOCH, Tallies.empty(len(self.index))
-        total = Tallies.empty(len(self.index)) if self.lost else self._tallies(self._base(self.horizon))
+        total = Tallies.empty(len(self.index)) if self.lost else self._tallies([self._base(self.horizon)])[0]
         return clock.midnight(self.horizon), total
 
     def usage(self, as_of: datetime, checkpoint: str) -> Usage:
@@ -178,35 +179,36 @@ class UsageCounter:
         start, total = self._resume(until, path) or self.beginning(as_of)
         if start < until:
             self.count(start, until, total)
-            table = pa.table({"key": self.index.keys.to_numpy(), **_columns(total)})
             metadata = {"until": until.isoformat(), "inputs": self._inputs(until)}
             metadata |= {"since": str(self._since), "files": self._history.fingerprint(until.date())}
             if not self.lost:
-                self._checkpoints.folder.write(path, parquet.encode(table.replace_schema_metadata(metadata)))
+                with self._checkpoints.writing(path, None, **metadata) as append:
+                    for part in pa.table({"key": self.index.keys.values(), **_columns(total)}).to_batches(SLICE):
+                        append(pa.table(part))
         return total
 
     def _resume(self, until: datetime, path: str) -> tuple[datetime, Tallies] | None:
         """The stored totals, unless a late file, a setting, a backdated record or a release has outdated them."""
-        try:
-            stored = self._checkpoints.read(path)
-        except (FileNotFoundError, DamagedError):
-            return None
-        start = datetime.fromisoformat(stored.schema.metadata[b"until"].decode())
-        if start > until or start.date() < (self.horizon or date.min):
-            return None
-        if stored.schema.metadata[b"inputs"].decode() != self._inputs(start):
-            return None
-        rows, missed = self.index.keys.get_indexer(stored["key"].to_numpy()), self.index.created < start.timestamp()
-        missed[rows[rows >= 0]] = False
-        return None if missed.any() else (start, self._tallies(stored))
+        with dispensable():
+            stored = self._checkpoints.open(path)
+            start = datetime.fromisoformat(stored.metadata[b"until"].decode())
+            is_in_range = start <= until and start.date() >= (self.horizon or date.min)
+            if is_in_range and stored.metadata[b"inputs"].decode() == self._inputs(start):
+                total, is_counted = self._tallies(stored.batches())
+                return None if (~is_counted & (self.index.created < start.timestamp())).any() else (start, total)
+        return None
 
-    def _tallies(self, stored: pa.Table) -> Tallies:
-        rows, total = self.index.keys.get_indexer(stored["key"].to_numpy()), Tallies.empty(len(self.index))
-        known = rows >= 0
-        for name, values in _columns(total).items():
-            values[rows[known]] = stored[name].to_numpy()[known]
+    def _tallies(self, stored: Iterable[pa.Table]) -> tuple[Tallies, Any]:
+        """With the records that they have a row for."""
+        total, is_counted = Tallies.empty(len(self.index)), np.zeros(len(self.index), bool)
+        for batch in stored:
+            rows = self.index.keys.find(batch["key"].to_numpy())
+            known = rows >= 0
+            is_counted[rows[known]] = True
+            for name, values in _columns(total).items():
+                values[rows[known]] = batch[name].to_numpy()[known]
         total.missed.count[self.index.origin >= total.missed.last] = 0  # it has had new text since
-        return total
+        return total, is_counted
 
     def _inputs(self, until: datetime) -> str:
         files = self._since, self._history.fingerprint(until.date())

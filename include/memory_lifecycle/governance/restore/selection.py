@@ -144,7 +144,7 @@ def by_policy(tables: Tables, entries: Sequence[Entry]) -> dict[str, str]:
     counter = UsageCounter(tables, tenant, tables.catalog())
     if counter.lost:
         raise counter.lost
-    usage, rows = counter.usage(now, "replay"), counter.index.keys.get_indexer(frame.key)
+    usage, rows = counter.usage(now, "replay"), counter.index.keys.find(frame.key)
     away = (now - frame.gone).dt.total_seconds().clip(lower=0).to_numpy("uint32")
     for tally in (usage.total.reads, usage.total.blind):
         tally.last[rows] += away * (tally.last[rows] != NEVER)
