@@ -37,7 +37,7 @@ class Store:
         tables = stage.tables
         self._counter = UsageCounter(tables, tables.settings, tables.catalog(), [])
         self._tallies = Tallies.empty(len(self._counter.index))
-        self._counts = [(EPOCH, self._tallies.accesses.count)]
+        self._counts = [(EPOCH, self._tallies.accesses)]
         texts = [record.text for record in stage.memory.records.values()]
         self._records = pa.concat_tables(tables.catalog().batches()).to_pandas().assign(text=texts, metadata="{}")
         self._is_cut = np.zeros(len(texts), bool)
@@ -55,7 +55,7 @@ class Store:
             scope_length=np.nan, strategy_id=None, second=second, blind=False, narrowed=False
         )
         self._counter.index.count(Chunk(reads, searches), self._tallies, watched_since=0)
-        self._counts.append((at, self._tallies.accesses.count))
+        self._counts.append((at, self._tallies.accesses))
 
     def cut(self, at: datetime, share: float, texts_differ: bool = True) -> None:
         """Each user down to that share of all the records that they have had. What is `recent` stays."""

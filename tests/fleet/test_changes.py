@@ -8,7 +8,7 @@ import pytest
 
 from memory_lifecycle import clock
 from memory_lifecycle.errors import LifecycleError
-from memory_lifecycle.lake.folder import DiskFolder
+from memory_lifecycle.lake.local import DiskFolder
 from memory_lifecycle.night.fleet import discover
 from memory_lifecycle.sandbox import trail
 from memory_lifecycle.usage.tidy import tidy

@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 
 from memory_lifecycle.errors import RefusedError
-from memory_lifecycle.lake.folder import DiskFolder
+from memory_lifecycle.lake.local import DiskFolder
 from memory_lifecycle.night.remove import expire
 from tests.site import ago
 from tests.stories import DELETE, EXPIRED, Killed, log_query, scored

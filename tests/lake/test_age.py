@@ -3,7 +3,7 @@
 import pyarrow.compute as pc
 import pytest
 
-from memory_lifecycle.lake.folder import DiskFolder
+from memory_lifecycle.lake.local import DiskFolder
 from tests.stories import EXPIRED
 
 

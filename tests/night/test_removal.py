@@ -7,7 +7,7 @@ from botocore.config import Config
 from memory_lifecycle.aws.clients import Aws
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.errors import LifecycleError
-from memory_lifecycle.lake.folder import DiskFolder
+from memory_lifecycle.lake.local import DiskFolder
 from memory_lifecycle.night.audit import audit
 from memory_lifecycle.night.in_process import night
 from memory_lifecycle.night.remove import expire

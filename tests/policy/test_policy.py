@@ -7,7 +7,7 @@ import pytest
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.catalog import Catalog
-from memory_lifecycle.lake.folder import Scratch
+from memory_lifecycle.lake.local import Scratch
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.model.rows import Entry
 from memory_lifecycle.policy.decisions import Ttls, decide

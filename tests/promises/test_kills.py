@@ -16,8 +16,8 @@ from memory_lifecycle.aws.clients import Aws
 from memory_lifecycle.changes.journal import DOUBT, Intent, writing
 from memory_lifecycle.governance.erase import erase
 from memory_lifecycle.governance.restore import Selection, restore
-from memory_lifecycle.lake.folder import DiskFolder
 from memory_lifecycle.lake.lease import TERM_SECONDS, S3Lease
+from memory_lifecycle.lake.local import DiskFolder
 from memory_lifecycle.lake.s3 import S3Folder
 from memory_lifecycle.night.in_process import night
 from memory_lifecycle.usage.ingest import catch_up

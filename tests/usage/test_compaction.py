@@ -8,7 +8,7 @@ import duckdb
 import pytest
 
 from memory_lifecycle import clock
-from memory_lifecycle.lake.folder import DiskFolder
+from memory_lifecycle.lake.local import DiskFolder
 from memory_lifecycle.sandbox import trail
 from memory_lifecycle.usage import history as merged
 from memory_lifecycle.usage import tidy as compaction

@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import asdict
 
 from memory_lifecycle import clock
-from memory_lifecycle.lake.folder import DiskFolder
+from memory_lifecycle.lake.local import DiskFolder
 from memory_lifecycle.sandbox import trail
 from memory_lifecycle.usage.tidy import drop_old_scores, tidy
 from tests.site import ago

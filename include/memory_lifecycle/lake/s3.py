@@ -3,6 +3,7 @@
 import base64
 import errno
 import hashlib
+import re
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -27,8 +28,9 @@ from botocore.exceptions import (
 )
 
 from memory_lifecycle.errors import AwsError, RefusedError
-from memory_lifecycle.lake.folder import END, DiskFolder, File, Folder, spooled, visible
+from memory_lifecycle.lake.folder import END, File, Folder, spooled, visible
 from memory_lifecycle.lake.lease import PATIENCE_SECONDS, S3Lease, holding
+from memory_lifecycle.lake.local import DiskFolder
 from memory_lifecycle.parallel import batched, shared
 
 ATTEMPTS = 5
@@ -79,7 +81,9 @@ class S3:
     @property
     def _client(self) -> Any:
         with self._lock:
-            self._made = self._made or self._connect("s3", CLIENT_CONFIG)
+            if not self._made:
+                self._made = self._connect("s3", CLIENT_CONFIG)
+                self._made.meta.events.register("before-parse.s3.ListObjectsV2", _drop_dates, unique_id=__name__)
             return self._made
 
     def _persist(self, operation: str, params: dict[str, Any]) -> Any:
@@ -102,6 +106,11 @@ class S3:
             with (body := reply["Body"]):
                 reply["Body"] = spooled(body)
         return reply
+
+
+def _drop_dates(response_dict: dict[str, Any], **_: Any) -> None:
+    """Nothing needs a listed file's date, and parsing it is half of the cost of a listing."""
+    response_dict["body"] = re.sub(rb"<LastModified>[^<]*</LastModified>", b"", response_dict["body"])
 
 
 @shared

@@ -13,7 +13,6 @@ from msgspec import Struct
 from memory_lifecycle.catalog.shards import apart_by_owner, owners_of
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.marks import NamedJunk
-from memory_lifecycle.lake.keys import Keys
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.parallel import batched
@@ -125,7 +124,7 @@ def is_wanted(tenant: Tenant) -> bool:
 def measure(tables: Tables, listing: Iterable[pa.Table]) -> pd.DataFrame:
     """By record key. It is stored, beside what was last measured of the records that have gone."""
     worth, earlier = pd.concat([UNMEASURED, *_by_shard(listing, NamedJunk(tables))]).sort_index(), stored(tables)
-    is_gone = Keys(worth.index.to_numpy()).find(earlier.index) < 0
+    is_gone = _rows(worth, earlier.index) < 0
     if not (len(worth) and worth.equals(earlier[~is_gone])):
         with _table(tables).writing(FILE) as append:
             append(worth.reset_index())
@@ -134,13 +133,17 @@ def measure(tables: Tables, listing: Iterable[pa.Table]) -> pd.DataFrame:
 
 
 def of(worth: pd.DataFrame, keys: pd.Series) -> tuple[Any, Any]:
-    """These records' `specificity` and `junk`. It is sorted by key, since a hash table would take twice its memory."""
-    if worth.empty:
-        return np.full(len(keys), np.nan), np.zeros(len(keys), bool)
-    known = worth.index.to_numpy()
-    rows = known.searchsorted(keys).clip(max=len(known) - 1)
-    is_known = known[rows] == keys.to_numpy()
-    return np.where(is_known, worth.specificity.to_numpy()[rows], np.nan), is_known & worth.junk.to_numpy()[rows]
+    """These records' `specificity` and `junk`."""
+    rows = _rows(worth, keys)
+    specificity = pd.api.extensions.take(worth.specificity.to_numpy(), rows, allow_fill=True)
+    return specificity, pd.api.extensions.take(worth.junk.to_numpy(), rows, allow_fill=True, fill_value=False)
+
+
+def _rows(worth: pd.DataFrame, keys: Any) -> Any:
+    """-1 for a key that it lacks. It is sorted, since the hash table of `reindex` would take twice its memory."""
+    rows = worth.index.searchsorted(keys)
+    rows[rows == worth.index.searchsorted(keys, "right")] = -1
+    return rows
 
 
 def stored(tables: Tables) -> pd.DataFrame:

@@ -20,9 +20,9 @@ from memory_lifecycle.consolidation.groups import exact_duplicates, peers
 from memory_lifecycle.consolidation.marks import COLUMNS, is_eligible
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.folder import Scratch
 from memory_lifecycle.lake.keys import Keys, digests
 from memory_lifecycle.lake.layout import Lake
+from memory_lifecycle.lake.local import Scratch
 from memory_lifecycle.lake.registry import Registry
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Planned

@@ -139,8 +139,12 @@ class Tallies(NamedTuple):
         return Tallies(*(Tally(tally.count.copy(), tally.last.copy()) for tally in self))
 
     @property
-    def accesses(self) -> Tally:
-        return Tally(self.reads.count + self.blind.count, np.maximum(self.reads.last, self.blind.last))
+    def accesses(self) -> Small:
+        return self.reads.count + self.blind.count
+
+    @property
+    def last_access(self) -> Small:
+        return np.maximum(self.reads.last, self.blind.last)
 
 
 class RecordIndex:
@@ -174,12 +178,12 @@ class RecordIndex:
 
     def count(self, chunk: Chunk, into: Tallies, watched_since: int) -> None:
         """Chunks must come in the order of their days. Before `watched_since`, a read could have gone unseen."""
-        searches, before = chunk.searches, into.accesses.last
+        searches, before = chunk.searches, into.last_access
         self._count_reads(chunk.reads, into.reads)
         self._count_reads(chunk.reads.filter(chunk.reads["is_use"]), into.uses)
         is_blind = searches.blind.to_numpy()
         self._count_blind(searches if is_blind.all() else searches[is_blind], into.blind)
-        accessed = into.accesses.last
+        accessed = into.last_access
         into.missed.count[accessed > before] = 0
         if (is_watched := ~is_blind & (searches.second.to_numpy() >= watched_since)).any():
             self._count_misses(searches[is_watched], accessed, into.missed)
@@ -199,9 +203,7 @@ class RecordIndex:
 
     def last_active(self, tallies: Tallies, as_of: int) -> Small:
         """For each record, when its owner last had a record made, read or searched for."""
-        seen = np.maximum(
-            self.created * (self.created <= as_of), np.maximum(tallies.accesses.last, tallies.missed.last)
-        )
+        seen = np.maximum(self.created * (self.created <= as_of), np.maximum(tallies.last_access, tallies.missed.last))
         owner, latest = self.places.owner.astype(np.int32)[self.place], np.zeros(len(self.places), np.uint32)
         np.maximum.at(latest, owner, seen)
         active: Small = latest[owner]
@@ -228,7 +230,7 @@ class RecordIndex:
             line = np.sort(scope_of_search << 32 | times)
             starts, earliest, latest = np.append(0, np.bincount(scope_of_search).cumsum()), times.min(), times.max()
             reached = (scope_of_place >= 0)[self.place] & (self.created <= latest) & (self.gone >= earliest)
-            for rows in np.array_split(np.flatnonzero(reached), len(self) // SLICE + 1):
+            for rows in _rows_of(reached):
                 scope, created, gone = scope_of_place[self.place[rows]], self.created[rows], self.gone[rows]
                 first, end = starts[scope], starts[scope + 1]
                 late, early = created > earliest, gone < latest  # only these missed some of their scope's searches
@@ -248,5 +250,9 @@ class RecordIndex:
                 np.maximum.at(by_scope, scope_of_search[today], times[today])
                 latest = np.maximum(latest, by_scope[scope_of_place])
             is_there = (self.created < midnight) & (self.origin < midnight) & (self.gone > midnight)
-            rows = np.flatnonzero((latest > 0)[self.place] & is_there)
-            into.add(rows, (accessed[rows] < midnight) & (into.last[rows] < midnight), latest[self.place[rows]])
+            for rows in _rows_of((latest > 0)[self.place] & is_there):
+                into.add(rows, (accessed[rows] < midnight) & (into.last[rows] < midnight), latest[self.place[rows]])
+
+
+def _rows_of(marks: Any) -> Iterator[Ints]:
+    return (start + np.flatnonzero(marks[start : start + SLICE]) for start in range(0, len(marks), SLICE))

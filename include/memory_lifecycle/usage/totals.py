@@ -118,16 +118,16 @@ class UsageCounter:
         settled = clock.midnight((as_of - RECENT).date())
         total = self._settled(settled, f"{checkpoint}.parquet", as_of)
         self.count(settled, as_of - RECENT, total)
-        older = total.accesses.count
+        older = total.accesses
         blind_share, shielding = self._blindness(self.count(as_of - RECENT, as_of, total, as_of), as_of)
         return replace(self.inherited(total, older, as_of), blind_share=blind_share, shielding=shielding)
 
     def inherited(self, total: Tallies, older: Small, as_of: datetime) -> Usage:
         """Passes `total` on to the heirs, in place. `older` has the accesses up to 30 days before."""
-        now, recent = int(as_of.timestamp()), Tally(total.accesses.count - older, np.zeros_like(older))
+        now, recent = int(as_of.timestamp()), Tally(total.accesses - older, np.zeros_like(older))
         self.index.pass_on([total.reads, total.uses, total.blind, recent], now)
         # An heir was not passed over before the last access that it inherits.
-        days = total.missed.last // DAY_SECONDS - np.minimum(total.missed.last, total.accesses.last) // DAY_SECONDS
+        days = total.missed.last // DAY_SECONDS - np.minimum(total.missed.last, total.last_access) // DAY_SECONDS
         np.minimum(total.missed.count, days, out=total.missed.count)
         return Usage(self, total, recent.count, self.index.last_active(total, now))
 
@@ -141,6 +141,8 @@ class UsageCounter:
             if as_of:
                 grouped = chunk.searches.groupby([*SCOPE, "blind"], dropna=False, sort=False)
                 kinds.append(grouped.size().reset_index(name="count"))
+            if len(self.index) > SLICE:
+                pa.default_memory_pool().release_unused()  # or the gaps between freed arrays add 50 MB
         return pd.concat(kinds, ignore_index=True) if kinds else None
 
     def _blindness(self, searches: pd.DataFrame | None, as_of: datetime) -> tuple[float, dict[str, int]]:

@@ -83,7 +83,7 @@ class Past:
         earlier: deque[Any] = deque(maxlen=RECENT.days + 1)
         for day in clock.days_between(self._first - RECENT, last):
             self._count_until(clock.midnight(day))
-            earlier.append(self._tallies.accesses.count)
+            earlier.append(self._tallies.accesses)
             if day >= self._first:
                 yield day, self._counter.inherited(self._tallies.copy(), earlier[0], clock.midnight(day))
 

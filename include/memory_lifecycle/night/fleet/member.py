@@ -10,7 +10,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.errors import RefusedError
-from memory_lifecycle.lake.folder import Scratch
+from memory_lifecycle.lake.local import Scratch
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import RunRow
 from memory_lifecycle.model.run import Run
