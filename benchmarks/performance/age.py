@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import time_machine
+from moto.core.model_instances import reset_model_data
 
 from benchmarks.performance.fleet import on_moto
 from benchmarks.performance.measure import at_most, require
@@ -78,6 +79,7 @@ def tonight(stage: Scene) -> dict[str, Spent]:
                     cpu = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
                     costs[work].append(Spent(round(cpu, 3), requests.total(), len(stage.sandbox.calls)))
                     moment += timedelta(minutes=5)
+                    reset_model_data()  # moto keeps a copy of every key for each listing of versions
     return {
         work: Spent(*(sorted(column)[REPEATS // 2] for column in zip(*own, strict=True))) for work, own in costs.items()
     }

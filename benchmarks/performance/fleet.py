@@ -24,6 +24,7 @@ from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.night.fleet.audit import audit
 from memory_lifecycle.night.in_process import fleet_night
+from memory_lifecycle.parallel import batched
 from memory_lifecycle.project import ROOT
 from memory_lifecycle.sandbox import trail
 from memory_lifecycle.sandbox.memory import Strategy
@@ -99,7 +100,8 @@ def _yesterdays(folder: Path, count: int) -> Iterator[Scene]:
             read, at = chance.sample(records, EVENTS_A_DAY * count), clock.midnight(day)
             events = [trail.event("GetMemoryRecord", memory.id, at, record_id=record.id) for record in read[count:]]
             events += [trail.event("RetrieveMemoryRecords", memory.id, at, namespace=r.namespace) for r in read[:count]]
-            trail.deliver(folder / "trail", events)
+            for file in batched(events, 10_000):
+                trail.deliver(folder / "trail", file)
         config = stage.config
         ingest(Deployment(config), Run.by_hand("seed", "benchmark"), days).raise_failures()
         with time_machine.travel(now - clock.DAY):
