@@ -77,9 +77,11 @@ def parse_file(parse: Callable[[bytes], Parsed], data: bytes) -> Parsed | Except
 def unpack(data: bytes) -> bytes:
     # A browser unzips what it downloads from S3 and keeps the name, so the name says nothing.
     if data.startswith(b"\x1f\x8b"):
+        stated = min(int.from_bytes(data[-4:], "little"), MAX_BYTES)  # a buffer that fits saves a tenth of the time
         try:
             with igzip.open(BytesIO(data)) as file:  # type: ignore[no-untyped-call]
-                data = file.read(MAX_BYTES + 1)
+                data = file.read(stated)
+                data += file.read(MAX_BYTES + 1 - stated) if file.peek(1) else b""
         except (OSError, EOFError, IsalError):  # type: ignore[misc]
             raise UnreadableError("damaged gzip data") from None
     check_size(len(data))
