@@ -174,11 +174,10 @@ def test_a_private_certificate_authority_is_trusted_only_if_it_is_named(root, wi
         server.shutdown()
 
 
-def test_one_of_many_is_fetched_by_a_presigned_url_and_a_call_has_the_last_word(root, wire):
+def test_small_files_are_skimmed_by_presigned_urls_until_one_fails(root, wire):
     root.write("50% a+b", data := gzip.compress(b"1"))
     wire.sent.clear()
-    assert (root.read_one_of_many("50% a+b"), wire.s3) == (data, [])
+    assert (list(root.skim(["50% a+b", "first"])), wire.s3) == ([data, b"1"], [])
 
-    with pytest.raises(FileNotFoundError):
-        root.read_one_of_many("missing")
-    assert (root.read_one_of_many("first"), len(wire.s3)) == (b"1", 2)
+    assert list(root.skim(["missing", "first"])) == [None, b"1"]
+    assert list(root.skim(["first"])) == []

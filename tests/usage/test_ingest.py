@@ -9,8 +9,11 @@ import pytest
 
 from memory_lifecycle import clock
 from memory_lifecycle.errors import LifecycleError, RefusedError
+from memory_lifecycle.lake import presigned
+from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.s3 import default_s3 as default_s3
 from memory_lifecycle.sandbox import trail
+from memory_lifecycle.usage import sources
 from memory_lifecycle.usage.ingest import catch_up
 from memory_lifecycle.usage.logfile import MAX_BYTES
 from tests.site import ago
@@ -124,6 +127,26 @@ def test_a_rerun_fetches_no_file_again(s3_site, bucket, ingest):
 
     assert [ingest(1, s3=s3).events for _ in range(2)] == [3, 0]
     assert sorted(call for call in calls if call[1] in files) == [("get_object", name) for name in sorted(files)]
+
+
+@pytest.mark.parametrize("refused", [None, 1], ids=["all", "one refused"])
+def test_many_small_files_are_each_read_once_however_they_are_fetched(
+    site, bucket, ingest, stored, monkeypatch, refused
+):
+    monkeypatch.setattr(sources, "MANY", 2), monkeypatch.setattr(presigned, "BATCH", 2)
+    files = sorted(site.log(GET, 1, record_id=f"mem-{n}").name for n in range(5))
+    upload(site.trail, bucket), site.configure_all(trails=[f"s3://{bucket}"])
+    fetch, read, called = presigned.fetch, Folder.read, []
+
+    def misdirected(keys, sign):
+        return fetch(keys, lambda key: sign("missing" if refused and key.endswith(files[refused]) else key))
+
+    monkeypatch.setattr(presigned, "fetch", misdirected)
+    monkeypatch.setattr(Folder, "read", lambda self, path: called.append(path.rpartition("/")[2]) or read(self, path))
+
+    assert ingest(1).failures == []
+    assert sorted(row.record_id for row in stored()) == [f"mem-{n}" for n in range(5)]
+    assert sorted(name for name in called if name in files) == (files[refused:] if refused else [])
 
 
 def test_overlapping_runs_share_the_work(any_site, ingest, stored):

@@ -2,7 +2,7 @@
 
 import shutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import KW_ONLY, dataclass, field, replace
 from io import BytesIO
@@ -119,8 +119,9 @@ class Folder(ABC):
         with self.open(path)[0] as stream:
             return stream.read()
 
-    def read_one_of_many(self, path: str) -> bytes:
-        return self.read(path)
+    def skim(self, paths: Iterable[str]) -> Iterator[bytes | None]:
+        """Many small files by a quicker way than `read`, in order. It may end early, and give None for any."""
+        return iter(())
 
     def write(self, path: str, data: bytes) -> None:
         self.upload(path, BytesIO(data))

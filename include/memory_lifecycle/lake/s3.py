@@ -16,7 +16,6 @@ from typing import IO, Any
 from urllib.request import getproxies
 
 import botocore.session
-import urllib3
 from botocore.config import Config
 from botocore.exceptions import (
     BotoCoreError,
@@ -31,7 +30,7 @@ from memory_lifecycle.errors import AwsError, RefusedError
 from memory_lifecycle.lake.folder import END, File, Folder, spooled, visible
 from memory_lifecycle.lake.lease import PATIENCE_SECONDS, S3Lease, holding
 from memory_lifecycle.lake.local import DiskFolder
-from memory_lifecycle.parallel import batched, shared
+from memory_lifecycle.parallel import ahead, batched, shared
 
 ATTEMPTS = 5
 PART_BYTES = 8 << 20
@@ -54,7 +53,6 @@ class S3:
 
     def __init__(self, connect: Callable[[str, Config], Any]) -> None:
         self._connect, self._made, self._lock = connect, None, threading.Lock()
-        self._pool = urllib3.PoolManager(maxsize=64, retries=False, timeout=10)
         self._takes_presigned = not getproxies()
 
     def call(self, operation: str, **params: Any) -> Any:
@@ -68,15 +66,19 @@ class S3:
         except BotoCoreError as error:
             raise ConnectionError(errno.EIO, str(error)) from None
 
-    def fetch(self, bucket: str, key: str) -> bytes | None:
-        """By a presigned URL, for 40% of a call's CPU. After one failure it gives only None: a call will say why."""
+    def fetch(self, bucket: str, keys: Iterable[str]) -> Iterator[list[bytes | None]]:
+        """By presigned URLs, in batches. It ends for good after one with a failure: a call will say why."""
+        from memory_lifecycle.lake import presigned  # most tasks have no use for aiohttp's 15 MB
+
+        def sign(key: str) -> str:
+            return str(self._client.generate_presigned_url("get_object", {"Bucket": bucket, "Key": key}, ExpiresIn=360))
+
         if self._takes_presigned and not self._client.meta.config.proxies:
-            with suppress(urllib3.exceptions.HTTPError, BotoCoreError, AwsError):
-                url = self._client.generate_presigned_url("get_object", {"Bucket": bucket, "Key": key}, ExpiresIn=360)
-                if (reply := self._pool.request("GET", url, decode_content=False)).status == 200:
-                    return reply.data
-            self._takes_presigned = False
-        return None
+            for batch in presigned.fetch(keys, sign):
+                yield batch
+                if None in batch:
+                    self._takes_presigned = False
+                    return
 
     @property
     def _client(self) -> Any:
@@ -190,8 +192,8 @@ class S3Folder(Folder):
     def require_place(self) -> None:
         self.s3.call("head_bucket", Bucket=self._bucket)
 
-    def read_one_of_many(self, path: str) -> bytes:
-        return self.s3.fetch(self._bucket, self._key(path)) or self.read(path)
+    def skim(self, paths: Iterable[str]) -> Iterator[bytes | None]:
+        return chain.from_iterable(ahead(self.s3.fetch(self._bucket, map(self._key, paths))))
 
     def upload(self, path: str, source: IO[bytes], replacing: str | None = None) -> str:
         condition = {} if replacing is None else {"IfMatch": replacing} if replacing else {"IfNoneMatch": "*"}

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
-from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -127,11 +126,10 @@ class Download(NamedTuple):
     def url(self) -> str:
         return self.source.folder.url(self.file.path)
 
-    def fetch(self, is_one_of_many: bool = False) -> bytes | Exception:
+    def fetch(self) -> bytes | Exception:
         try:
             check_size(self.file.size)
-            folder = self.source.folder
-            return folder.read_one_of_many(self.file.path) if is_one_of_many else folder.read(self.file.path)
+            return self.source.folder.read(self.file.path)
         except (OSError, LifecycleError) as error:
             failure = error.with_traceback(None)
         return next((data for data in map(Download.fetch, self.others) if isinstance(data, bytes)), failure)
@@ -148,10 +146,8 @@ class Reader:
         """In any order. A file's failure takes its result's place, so that the other files go on."""
         if not self._helper and sum(job.file.size for job in jobs if _suits_helper(job)) >= HELPED_WORK:
             self._helper = Helper(self._parse_trail) if _cores() > 1 else None
-        helper, jobs = self._helper, sorted(jobs, key=_at_once)  # so that a large file does not slow the small ones
-        fetch = partial(Download.fetch, is_one_of_many=len(jobs) >= MANY)
-        fetched = (data for at_once, alike in groupby(jobs, _at_once) for data in in_parallel(fetch, alike, at_once))
-        for left, job, data in zip(range(len(jobs), 0, -1), jobs, fetched, strict=True):
+        helper = self._helper
+        for left, (job, data) in zip(range(len(jobs), 0, -1), _fetched(jobs), strict=True):
             while helper and helper.has_answer():
                 yield helper.take()
             if isinstance(data, Exception):
@@ -166,6 +162,17 @@ class Reader:
     def close(self) -> None:
         if self._helper:
             self._helper.close()
+
+
+def _fetched(jobs: Sequence[Download]) -> Iterator[tuple[Download, bytes | Exception]]:
+    """By size, so that a large file does not slow the small ones."""
+    for (at_once, folder), alike in groupby(sorted(jobs, key=_at_once), lambda job: (_at_once(job), job.source.folder)):
+        left = dict(enumerate(alike))
+        if at_once == MAX_FETCHES and len(left) >= MANY:
+            for number, data in enumerate(folder.skim([job.file.path for job in left.values()])):
+                if data is not None:
+                    yield left.pop(number), data
+        yield from zip(left.values(), in_parallel(Download.fetch, left.values(), at_once), strict=True)
 
 
 def _at_once(job: Download) -> int:
