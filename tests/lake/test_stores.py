@@ -139,7 +139,7 @@ def test_amending_a_catalog_twice_is_amending_it_once(catalog):
         ("b", None, None, False),
         ("c", None, None, True),
     ]
-    assert catalog().header == Header(NOW, NOW)
+    assert catalog().header == Header(NOW, NOW, revision=3)
 
 
 def test_a_replacement_that_fails_halfway_leaves_the_old_catalog(catalog):
