@@ -23,7 +23,7 @@ from memory_lifecycle.usage.history import History
 
 SCOPE = ["scope", "scope_length", "strategy_id", "principal"]
 READ = ["at", "record_key", "from_trail", "has_line", "is_use"]
-CHUNK_ROWS = 200_000
+CHUNK_ROWS = 500_000  # each chunk costs a pass over all records
 IS_READ = pc.field("record_key").is_valid() & ~(pc.field("from_trail") & pc.field("has_line"))
 IS_SEARCH = pc.field("record_key").is_null() & pc.field("from_trail")
 ONE_SESSION = re.compile(r":(assumed-role/[^/]+|federated-user)/(?!\*$)")
