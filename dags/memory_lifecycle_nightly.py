@@ -11,8 +11,10 @@ Lists each tenant's AgentCore Memory records, scores them, and acts on the decis
 | `score` | Writes `scores` and the night's plan. |
 | `choose` | Checks the limits, and branches to the first step with work. |
 | `expire` | Removes records past their TTL. |
+| `unpack` | Gives users who have returned their own records back. |
 | `consolidate` | Merges, supersedes and distils, where two opinions from Bedrock agree. |
 | `archive`, `delete` | Remove junk, records over a user's budget and low-scoring ones, unless consolidation failed. |
+| `pack` | Where `packing` is on: joins absent users' records, and checks by searches that they are found. |
 | `probe` | Where a tenant has `probes`: tries them again, and restores what a broken one needs. |
 | `audit` | Writes the tenant's row in `runs`. |
 | `_departed` | Sweeps for the tenants that have left the config, and tidies `access`. |
@@ -47,10 +49,11 @@ Any task can be cleared with its downstream tasks at any time: none repeats a ch
 | `choose` | The plan is over the tenant's or fleet's limit. | Read the counts, then trigger a run with `approve`. |
 | `score` or later | The plan is stale: a later run has its own. | Nothing. |
 | `consolidate` | Bedrock failed, so nothing was pruned by score. | Fix model access, then clear. |
-| `expire`, `archive`, `delete` | Some records failed; `actions` lists them. | Clear. The next night also retries. |
+| `expire`, `unpack`, `archive`, `delete`, `pack` | Some records failed. | Clear. The next night also retries. |
 | `probe` | The probes cannot be read or tried, or a restore failed. | Fix the cause, then clear. |
 | `audit` | A broken probe, lost usage or held records, an open erasure, a damaged file, the books. | Read its log. |
 | `audit` | The models failed their controls, disagreed or were unusable. | Run the exam. Change a model, or approve. |
+| `audit` | Packing has stopped: packs were not found, or were rewritten. | Check `min_read_score`; run `selftest`. |
 | A fleet's `score` or `act` | The log names the customers that failed. The rest went on. | Fix, then clear. |
 | A fleet's `discover` | Known customers list their own records; new ones wait. | Fix the permission, then clear. |
 | `verdict` alone | An alert could not be sent. The night's work stands. | Fix access, then clear. |
@@ -63,7 +66,7 @@ from airflow.sdk import DAG, CronTriggerTimetable, Param, TaskGroup, TriggerRule
 
 from memory_lifecycle.config import load_config
 from memory_lifecycle.model.run import SHARD_TIME
-from memory_lifecycle.night.sequence import CHANGES, CHOOSE, PROBE, STEPS, Step
+from memory_lifecycle.night.sequence import CHANGES, CHOOSE, PACK, PROBE, STEPS, Step
 from memory_lifecycle.orchestration.wiring import (
     ACCESS_HISTORY,
     AUDIT_TABLES,
@@ -171,10 +174,11 @@ with DAG(
     makers = {step: task_of(step) for step in STEPS.values()}
     for name, settings in config.tenants.items():
         with TaskGroup(name, tooltip=f"{settings.mode} mode"):
-            tasks = {step: makers[step](step.name, name) for step in makers if settings.probes or step is not PROBE}
+            is_wanted = {PACK: settings.packing, PROBE: settings.probes}
+            tasks = {step: makers[step](step.name, name) for step in makers if is_wanted.get(step, True)}
             audited = audit(name)
         chain(caught_up, *tasks.values(), audited, reported)
-        chain(tasks[CHOOSE], [*(tasks[step] for step in CHANGES[1:]), audited])
+        chain(tasks[CHOOSE], [*(tasks[step] for step in CHANGES[1:] if step in tasks), audited])
     for name, settings_of_fleet in config.fleets.items():
         with TaskGroup(name, tooltip=f"a fleet in {settings_of_fleet.mode} mode"):
             steps = [fleet_task(name, step) for step in ("discover", "score", "choose", "act", "audit")]

@@ -1,3 +1,5 @@
+import gzip
+import json
 import os
 import socket
 import urllib.request
@@ -12,8 +14,8 @@ from moto.server import ThreadedMotoServer
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws import clients
-from memory_lifecycle.sandbox import Sandbox
-from tests.site import START, Site
+from memory_lifecycle.sandbox import Sandbox, trail
+from tests.site import START, Site, ago
 from tests.wire import Wire
 
 for name in [name for name in os.environ if name.startswith(("AWS_", "MEMORY_LIFECYCLE_"))]:
@@ -130,3 +132,28 @@ def quick_site(site, waiting_moves_the_clock):
     site.configure_all(defaults={"prune_days": 7, "min_idle_days": 3, "consolidation": {"enabled": False}})
     site.watch(8)
     return site
+
+
+@pytest.fixture
+def write_line(site):
+    def write_line(age, operation, ids, request_id=None, **more):
+        call = {"request_id": request_id or uuid.uuid4().hex, "at": ago(age).isoformat(), "memory_id": site.memory.id}
+        file = site.folder / f"logs/{ago(age):%Y/%m/%d}/{uuid.uuid4().hex}.jsonl.gz"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(gzip.compress(json.dumps(call | {"operation": operation, "record_ids": ids} | more).encode()))
+
+    return write_line
+
+
+@pytest.fixture
+def search(site, write_line):
+    """On each of these days ago, a search that the trail and a usage log both show."""
+
+    def search(ages, hits=(), scores=None, **scope):
+        for age in ages:
+            request_id, details = uuid.uuid4().hex, scope or {"namespace": "/facts/ana/"}
+            event = trail.event("RetrieveMemoryRecords", site.memory.id, ago(age), request_id=request_id, **details)
+            trail.deliver(site.trail, [event])
+            write_line(age, "retrieve", list(hits), request_id, scores=scores)
+
+    return search

@@ -11,7 +11,7 @@ from memory_lifecycle.selftest.bench import ASSUMPTIONS, EITHER_WAY, OUT_OF_REAC
 from tests.stories import ALIKE, CREATE, DELETE, EXPIRED, Killed, templated
 
 LAGS = {"create_lag", "edit_lag", "delete_lag"}
-EXTRACTION = {"text_forms", "late_extraction"}
+EXTRACTION = {"text_forms", "late_extraction", "pack_kept"}
 SWITCHES = sorted(ASSUMPTIONS.keys() - OUT_OF_REACH.keys() - LAGS - EXTRACTION - {"token"})
 FORMS = {"fact": "The user keeps bees.", "preference": '{"preference": "PDF"}', "summary": '<topic name="a">b</topic>'}
 
@@ -62,7 +62,7 @@ def test_the_sandbox_confirms_all_that_can_be_reached_in_a_report_that_names_nob
     assert (status, having("confirmed", results)) == (0, ASSUMPTIONS.keys() - OUT_OF_REACH.keys())
 
     report = selftest(site, "--yes", "--trail", site.trail).out
-    assert "24 confirmed, 0 different, 4 not reached" in report
+    assert "26 confirmed, 0 different, 4 not reached" in report
     assert "  requestParameters.memoryRecordId: str\n" in report
     assert not re.search(rf"{site.memory.id}|{ACCOUNT}|arn:aws|192\.0|{re.escape(str(site.trail))}", report)
 
@@ -111,6 +111,18 @@ def test_extracted_records_in_another_form_are_different_and_cleaned_up(site):
     )
 
 
+@pytest.mark.parametrize(("how", "fate"), [("in_place", "rewritten"), ("by_replacing", "replaced")])
+def test_a_service_that_drops_lines_of_a_pack_is_found_out(site, how, fate):
+    site.sandbox.rewrites_packs = how
+
+    status, results = outcome(site)
+
+    assert (status, having("different", results)) == (1, {"pack_kept"})
+    assert results["pack_kept"]["seen"] == f"the pack was {fate}, and 1 of its 5 other lines changed or went"
+    alone, packed = map(float, re.findall(r"0\.\d+", results["pack_found"]["seen"]))
+    assert alone > packed > 0
+
+
 def test_what_has_not_come_yet_is_not_reached(site):
     site.sandbox.contrary.add("trail_calls")
 
@@ -122,7 +134,7 @@ def test_what_has_not_come_yet_is_not_reached(site):
 def test_without_yes_it_says_what_it_would_write_and_cost(site):
     result = selftest(site)
 
-    assert (result.status, "up to 7 short records" in result.out, "$0.02" in result.out) == (0, True, True)
+    assert (result.status, "up to 10 short records" in result.out, "$0.02" in result.out) == (0, True, True)
     assert site.sandbox.changing_calls() == []
     selftest(site, "--yes", "--wait", 0)
     assert (site.sandbox.count(CREATE), site.sandbox.count("CreateEvent")) == (7, 2)

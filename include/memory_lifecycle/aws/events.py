@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -20,9 +21,16 @@ def actors_of(memory: Memory) -> Iterator[str]:
 
 
 def sessions_of(memory: Memory, actor: str) -> Iterator[str]:
+    return (session["sessionId"] for session in _sessions(memory, actor))
+
+
+def has_session_since(memory: Memory, actor: str, moment: datetime) -> bool:
+    return any(session["createdAt"] > moment for session in _sessions(memory, actor))
+
+
+def _sessions(memory: Memory, actor: str) -> Iterable[dict[str, Any]]:
     """A record's owner can have an id that no event can."""
-    found = _items(memory, "list_sessions", "sessionSummaries", actorId=actor) if ACTOR_ID.fullmatch(actor) else ()
-    return (session["sessionId"] for session in found)
+    return _items(memory, "list_sessions", "sessionSummaries", actorId=actor) if ACTOR_ID.fullmatch(actor) else ()
 
 
 def failed_extractions(memory: Memory) -> Iterator[tuple[str, str]]:

@@ -34,6 +34,7 @@ class Stored(NamedTuple):
     updated: datetime
     metadata: str  # JSON, without the service's own keys
     is_flawed: bool = False  # it lacks a text or a time, or has half of a character
+    score: float = 0.0  # of a search's hit
 
     @property
     def weight(self) -> int:
@@ -58,6 +59,7 @@ class Stored(NamedTuple):
             if own
             else "{}",
             is_flawed=not text or whole != text or "createdAt" not in found,
+            score=found.get("score", 0.0),
         )
 
 
@@ -116,13 +118,14 @@ class Memory:
         return self.strategies_under(self.settings)
 
     @property
+    def expiring(self) -> dict[str, int]:
+        """By strategy, the days after which the service removes its records."""
+        return {own["strategyId"]: own[EXPIRY] for own in self.description.get("strategies", []) if own.get(EXPIRY)}
+
+    @property
     def native_ttl(self) -> str | None:
         """What the service removes by itself, in words."""
-        expiring = [
-            f"{strategy['strategyId']} after {days} days"
-            for strategy in self.description.get("strategies", [])
-            if (days := strategy.get(EXPIRY))
-        ]
+        expiring = [f"{strategy} after {days} days" for strategy, days in self.expiring.items()]
         words = f"the service's own TTL expires records of {', '.join(expiring)}, held or not, and with no archive copy"
         return words if expiring else None
 
@@ -186,12 +189,13 @@ class Memory:
         """The record as it is now, wherever in the memory it has been moved. None only if it is certainly gone.
 
         A young record can answer not-found and `createdAt` can be backdated, so one that is new to us is waited for.
+        Of a packed record it gives the pack.
         """
         asked_at = clock.now()
         visible_at = min(max(entry.created, entry.first_seen), asked_at) + self.settings.list_lag
-        if not (stored := self._get(entry.record_id)) and asked_at < visible_at:
+        if not (stored := self._get(entry.stored_id)) and asked_at < visible_at:
             clock.sleep_until(visible_at)
-            return self._get(entry.record_id)
+            return self._get(entry.stored_id)
         return stored
 
     def own(self, stored: Stored | None) -> Stored | None:

@@ -1,7 +1,7 @@
 """From a record as the service returns it to a record as we keep it, in an inventory or between two."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory, Stored
+from memory_lifecycle.catalog.copies import Copies
 from memory_lifecycle.catalog.ownership import outlasts_edit
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.table import among
@@ -110,7 +111,11 @@ def with_history(record: Record, was: Entry | None) -> Record:
     if not was or was.namespace != record.namespace:
         return record
     history = {name: getattr(was, name) for name in HISTORY}
-    if was.record_id != record.record_id or was.gone:
+    if was.content_hash == record.content_hash:
+        history["lines"] = was.lines
+    if was.record_id == record.record_id and not was.gone:
+        history |= {"pack": was.pack, "packed": was.packed}
+    else:
         history["first_seen"] = record.first_seen
     if was.content_hash != record.content_hash and not outlasts_edit(was.actor, was.namespace):
         history["actor"] = None
@@ -121,8 +126,30 @@ def with_history(record: Record, was: Entry | None) -> Record:
 
 def confirmed(tables: Tables, memory: Memory, entries: Iterable[Entry]) -> list[Record]:
     """Those that are there, as they are now. Listings go on showing a deleted record."""
-    found = in_parallel(lambda entry: memory.own(memory.find(entry)), entries, 8)
-    return [_described(tables, memory, stored) for stored in found if stored]
+    entries = list(entries)
+    found = in_parallel(lambda entry: memory.own(memory.find(entry)), [e for e in entries if not e.packed], 8)
+    there = [_described(tables, memory, stored) for stored in found if stored]
+    lines = {entry.record_id: entry for entry in entries if entry.packed}
+    for name, stored in in_packs(tables, memory, lines.values()).items():
+        there.append(replace(_described(tables, memory, stored), pack=lines[name].pack, packed=lines[name].packed))
+    return there
+
+
+def in_packs(tables: Tables, memory: Memory, lines: Collection[Entry]) -> dict[str, Stored]:
+    """By id, packed records as the store would return them: those whose pack is as the catalog knows it."""
+    if not lines:
+        return {}
+    packs = tables.catalog().by_id(str(line.pack) for line in lines)
+    found = confirmed(tables, memory, (pack for pack in packs.values() if pack.lines and not pack.gone))
+    intact = {now.record_id: now for now in found if now.fingerprint == packs[now.record_id].fingerprint}
+    pack_of = {line.record_id: intact[line.pack] for line in lines if line.pack in intact}
+
+    def stored(copy: Record) -> Stored:
+        pack = pack_of[copy.record_id]
+        times = copy.created, copy.stated
+        return Stored(copy.record_id, copy.text, pack.namespace, copy.strategy_id, "BASE", *times, pack.metadata)
+
+    return {copy.record_id: stored(copy) for copy in Copies(tables).of(e for e in lines if e.record_id in pack_of)}
 
 
 def twins(tables: Tables, memory: Memory, entries: Sequence[Entry]) -> list[Record]:
@@ -131,7 +158,7 @@ def twins(tables: Tables, memory: Memory, entries: Sequence[Entry]) -> list[Reco
     listed = memory.records_in({entry.namespace for entry in entries})
     found = [_described(tables, memory, stored) for stored in listed if content_hash(tables.lake, stored) in contents]
     known = tables.catalog().entries(among("content_hash", contents) & pc.field("gone").is_null())
-    there = confirmed(tables, memory, {entry.record_id: entry for entry in [*known, *found]}.values())
+    there = confirmed(tables, memory, {entry.record_id: entry for entry in [*found, *known]}.values())
     return [record for record in there if record.content_hash in contents]
 
 

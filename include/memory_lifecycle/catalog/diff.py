@@ -5,7 +5,7 @@ that have more to pass on.
 """
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import chain
 from typing import Any
 
@@ -22,7 +22,7 @@ from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.keys import Ints, Keys, digests
 from memory_lifecycle.lake.table import ParquetFile, to_frame
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import MOVED, UNSCREENED, VANISHED, Record, record_key
+from memory_lifecycle.model.rows import MOVED, NOT_BY_US, UNSCREENED, VANISHED, Record, record_key
 
 TIMES = ["created", "origin", "stated", "first_seen"]
 RARE = [
@@ -35,7 +35,10 @@ RARE = [
     "corrected",
     "moved",
     "former_owner",
+    "lines",
 ]
+# A listing that still shows a record packed this lately is behind. To believe it would cost the record its copy.
+PACKED_LATELY = timedelta(hours=12)
 CODED = ["actor", "kind"]  # kept as a number for each distinct value
 
 
@@ -56,10 +59,11 @@ class CatalogDiff:
         # While listings lag, our own deletes and creates outrank them.
         lagging, last_inventory = as_of - tenant.list_lag, catalog.header.last_inventory or as_of
         gone, by_itself = pc.field("gone"), pc.field("gone_reason") == VANISHED
+        removed = (gone > lagging - SKEW) & ~pc.field("gone_reason").isin(NOT_BY_US)
         flags = {
             "alive": gone.is_null(),
-            "just_removed": (gone > lagging - SKEW) & ~pc.field("gone_reason").isin([VANISHED, MOVED]),
-            "should_show": gone.is_null() & (pc.field("created") <= lagging),
+            "just_removed": removed | (pc.field("packed") > as_of - PACKED_LATELY),
+            "should_show": gone.is_null() & pc.field("packed").is_null() & (pc.field("created") <= lagging),
             # An inventory that is tried again at once is not the next one.
             "just_vanished": by_itself & (gone >= last_inventory - tenant.list_lag),
             "inherits_metadata": pc.field("inherits_metadata"),
@@ -71,6 +75,7 @@ class CatalogDiff:
         self._keys = Keys(known_keys := known.pop("key"))
         has_more = pc.field("restored").is_valid() | pc.field("inherits_delete") | pc.field("heir").is_valid()
         has_more |= pc.field("corrected").is_valid() | pc.field("moved").is_valid() | (pc.field("labels") != "")
+        has_more |= pc.field("lines") > 0
         rare = catalog.columns("key", *RARE, where=has_more)
         self._rare = self._by_row(rare)
 
@@ -143,6 +148,8 @@ class CatalogDiff:
         former = rare.former_owner.mask(is_moved & was["actor"].notna(), was["actor"])
         records = self._owned(records.assign(record_type=record_type, former_owner=former), proved)
         heir = rare.heir.where(is_same_id & same_text)
+        lines = rare.lines.fillna(0).astype(int)
+        is_new_record = ~is_same_id | ((lines > 0) & ~same_text)  # a pack that someone has rewritten is one
         is_updated = records.stated > times["stated"]
         self.same_hashes += int((is_same_id & same_text).sum())
         self.other_hashes += int((is_same_id & ~same_text & ~is_updated).sum())
@@ -152,7 +159,8 @@ class CatalogDiff:
             # New text is new content, whatever its id.
             origin=records.origin.mask(has_history & ~is_updated, self._as_of).mask(same_text, times["origin"]),
             stated=records.stated.mask(same_text, times["stated"]),
-            first_seen=records.first_seen.mask(is_same_id, times["first_seen"]),
+            first_seen=records.first_seen.where(is_new_record, times["first_seen"]),
+            lines=lines.where(same_text, 0),
             # The service may date a record that we wrote by its content's `timestamp`.
             created=records.created.mask(is_same_id & (times["created"] > records.created), times["created"]),
             restored=rare.restored,
@@ -229,7 +237,8 @@ def _arrays(catalog: Catalog, flags: dict[str, pc.Expression]) -> dict[str, NDAr
     arrays |= {name: np.empty(size, "M8[us]") for name in TIMES}
     arrays |= {name: np.empty(size, np.int64) for name in ("key", "content")}
     start = 0
-    for batch in catalog.batches(["key", "content_hash", "gone", "gone_reason", "heir", "inherits_metadata", *TIMES]):
+    columns = ["key", "content_hash", "gone", "gone_reason", "heir", "inherits_metadata", "packed", *TIMES]
+    for batch in catalog.batches(columns):
         rows, start = np.arange(start, start + len(batch)), start + len(batch)
         for name in ("key", *TIMES):
             arrays[name][rows] = batch[name].to_numpy()

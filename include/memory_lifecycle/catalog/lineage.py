@@ -10,17 +10,16 @@ from typing import NamedTuple, TypeVar
 import pyarrow.compute as pc
 from msgspec.structs import replace
 
-from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.catalog.describe import describe_record
+from memory_lifecycle.catalog.describe import confirmed
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import VANISHED, Action, Entry, Record
+from memory_lifecycle.model.rows import PACKED, VANISHED, Action, Entry, Record
 
 Node = TypeVar("Node")
 REWRITTEN = ("merged", "distilled")
-MADE = (pc.field("action") == "create") & (pc.field("status") == "done")
+MADE = (pc.field("action") == "create") & (pc.field("status") == "done") & (pc.field("reason") != PACKED)
 
 
 def walk(start: Node, *links: Callable[[Node], Node | None]) -> list[Node]:
@@ -165,12 +164,9 @@ def abandoned(tables: Tables, since: date) -> list[Action]:
 
 def unedited(tables: Tables, memory: Memory, record_ids: Iterable[str]) -> dict[str, Record]:
     """The merged records that still say what the merge made them say. An edited one holds more than its sources."""
-    current = []
-    for entry in tables.catalog().by_id(record_ids).values():
-        clock.sleep_until(entry.created + tables.settings.list_lag)
-        if not entry.gone and (stored := memory.get(entry.record_id)):
-            record = describe_record(tables.lake, memory.strategies, stored, entry.first_seen)
-            known = {name: getattr(entry, name) for name in ("origin", "inherits_delete", "actor", "claimants")}
-            current.append(replace(record, **known))
+    entries, current = tables.catalog().by_id(record_ids), []
+    for record in confirmed(tables, memory, (entry for entry in entries.values() if not entry.gone)):
+        history = ("origin", "first_seen", "inherits_delete", "actor", "claimants")
+        current.append(replace(record, **{name: getattr(entries[record.record_id], name) for name in history}))
     made = creations(tables, current)
     return {record.record_id: record for record in current if made[record.content_hash]}

@@ -22,11 +22,12 @@ LARGE = 20_000
 WINDOWS = 16
 OVERLAP = timedelta(seconds=1)  # both filters are strict, and the service's precision is unknown
 SAMPLE, NAMESPACES = 1000, 20  # that are listed without a filter, to check the windows
+LISTED = pc.field("gone").is_null() & pc.field("packed").is_null()
 
 
 def listing(memory: Memory, catalog: Catalog) -> Iterator[Stored]:
     """A record can come twice."""
-    parts = (seconds(b["created"].filter(b["gone"].is_null())) for b in catalog.batches(["created", "gone"]))
+    parts = (seconds(batch.filter(LISTED)["created"]) for batch in catalog.batches(["created", "gone", "packed"]))
     created = np.concatenate([np.empty(0, np.int64), *(part[::10] for part in parts)])
     is_large, unfiltered = len(created) * 10 >= LARGE, memory.records()
     sample, oldest = array("q"), clock.now()
@@ -62,8 +63,8 @@ def _window(memory: Memory, start: datetime | None, end: datetime | None) -> Ite
 def _misses_known_records(memory: Memory, catalog: Catalog, found: Keys) -> bool:
     """Of those that seem to have vanished, is one there all the same?"""
     missing: dict[str, set[str]] = {}
-    for batch in catalog.batches(["key", "record_id", "namespace", "gone"]):
-        absent = batch.filter(found.find(batch["key"].to_numpy()) < 0).filter(pc.field("gone").is_null())
+    for batch in catalog.batches(["key", "record_id", "namespace", "gone", "packed"]):
+        absent = batch.filter(found.find(batch["key"].to_numpy()) < 0).filter(LISTED)
         for entry in absent.slice(0, NAMESPACES).to_pylist():
             missing.setdefault(entry["namespace"], set()).add(entry["record_id"])
     checked = list(missing)[:: 1 + len(missing) // NAMESPACES]

@@ -57,7 +57,7 @@ class Holds:
             alike = tables.catalog().columns("record_id", "content_hash", where=among("content_hash", self._contents))
             self._records.update(alike.record_id)
         if self._records:
-            self._records = Lineage(tables.catalog()).carriers(self._records)
+            self._records = _carriers(tables.catalog(), self._records)
 
     def cover_user(self, actor: str) -> bool:
         return self.cover_tenant or self.name_user(actor)
@@ -89,6 +89,13 @@ class Holds:
             return {entry.record_id for entry in entries if entry.legal_hold}
         frame = parquet.to_table(Entry, entries).to_pandas()
         return set(frame.record_id[self.cover(frame)])
+
+
+def _carriers(catalog: Catalog, record_ids: set[str]) -> set[str]:
+    """A hold on a pack is on each of its lines."""
+    lineage = Lineage(catalog)
+    held = lineage.carriers(record_ids)
+    return held | lineage.carriers(catalog.columns("record_id", "pack", where=among("pack", held)).record_id)
 
 
 def _contents(catalog: Catalog, holds: Sequence[Hold]) -> set[str]:

@@ -21,8 +21,10 @@ from memory_lifecycle.model.namespaces import normal
 from memory_lifecycle.model.rows import (
     ERASED,
     MOVED,
+    PACKED,
     REMOVALS,
     UNKNOWN,
+    UNPACKED,
     UNSCREENED,
     VANISHED,
     Action,
@@ -33,7 +35,7 @@ from memory_lifecycle.model.rows import (
 from memory_lifecycle.model.run import Run
 
 CHANGES = (*REMOVALS, "lapse", "create", "restore", "correct")
-ALIVE = dict.fromkeys(["gone", "gone_reason", "heir", "restored_as", "archive"])
+ALIVE = dict.fromkeys(["gone", "gone_reason", "heir", "restored_as", "archive", "pack", "packed"])
 
 
 class Rebuild:
@@ -141,6 +143,8 @@ class Rebuild:
         elif entry := self._entries.get(name):
             if row.action == "lapse":
                 self._set(name, archive=None)
+            elif row.reason == PACKED:
+                self._set(name, pack=row.consolidated_into, packed=row.at)
             elif not entry.gone and entry.created <= row.at:
                 self._set(name, gone=row.at, gone_reason=row.reason, heir=row.consolidated_into or entry.heir)
             if row.reason == ERASED:
@@ -154,15 +158,10 @@ class Rebuild:
         sources = [source for source in sources if not source.erased]
         if sources and name not in self._entries:
             born: dict[str, Any] = {"record_id": name, "key": record_key(name), "created": row.at, "first_seen": row.at}
-            if row.action == "restore":
-                born |= {"restored": row.at, "restored_in_bulk": False}
-            elif row.action == "correct":
-                born |= {"corrected": row.at, "origin": row.at, "stated": row.at, "labels": UNSCREENED}
-            else:
-                born |= {"origin": min(source.origin for source in sources), "labels": UNSCREENED}
+            born |= _by_birth(row, sources)
             self._entries[name] = replace(sources[-1], content_hash=row.content_hash, **ALIVE | born)
         for source in sources:
-            self._set(source.record_id, **{"restored_as" if row.action == "restore" else "heir": name})
+            self._set(source.record_id, **succession(row))
 
     def _adopt(self, copy: Entry) -> bool:
         """Without an audit row, only the file's partition says when the record went, and nothing says why."""
@@ -172,7 +171,7 @@ class Rebuild:
         if entry.erased:  # the copy has come back too, and its row must lead an erasure to it
             entry = self._entries[copy.record_id] = replace(copy, gone=entry.gone, gone_reason=entry.gone_reason)
         day = day_of(str(copy.archive).partition("/")[2]) or clock.today()
-        went = {} if entry.gone else {"gone": clock.midnight(day), "gone_reason": UNKNOWN}
+        went = {} if entry.gone or entry.packed else {"gone": clock.midnight(day), "gone_reason": UNKNOWN}
         self._set(copy.record_id, archive=copy.archive, **went)
         return True
 
@@ -191,6 +190,26 @@ class Rebuild:
     def _set(self, name: str, **fields: Any) -> None:
         if not self._entries[name].erased:
             self._entries[name] = replace(self._entries[name], **fields)
+
+
+def succession(creation: Action) -> dict[str, Any]:
+    """What a new record's audit row means for each source's row in the catalog. Making a pack means nothing yet."""
+    if creation.reason == UNPACKED:
+        return {"restored_as": creation.record_id, "gone": creation.at, "gone_reason": UNPACKED}
+    if creation.reason == PACKED:
+        return {}
+    return {"restored_as" if creation.action == "restore" else "heir": creation.record_id}
+
+
+def _by_birth(row: Action, sources: list[Entry]) -> dict[str, Any]:
+    """In what a new record differs from its last source."""
+    if row.action == "restore":
+        return {} if row.reason == UNPACKED else {"restored": row.at, "restored_in_bulk": False}
+    if row.action == "correct":
+        return {"corrected": row.at, "origin": row.at, "stated": row.at, "labels": UNSCREENED}
+    # A pack with a line that the lake no longer knows must never be undone, so it counts as any other record.
+    is_pack = row.reason == PACKED and len(sources) == len(row.consolidated_from)
+    return {"origin": min(e.origin for e in sources), "labels": UNSCREENED, "lines": len(sources) if is_pack else 0}
 
 
 def ended_holds(tables: Tables, rows: Sequence[Action]) -> set[str]:

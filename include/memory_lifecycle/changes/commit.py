@@ -17,7 +17,8 @@ from memory_lifecycle.aws.memory import BATCH_SIZE, Memory
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.changes import copies, send
 from memory_lifecycle.changes.journal import Intent, Journal, Operation, not_done, writing
-from memory_lifecycle.changes.preconditions import objections
+from memory_lifecycle.changes.preconditions import objections, touches_pack
+from memory_lifecycle.changes.unpacking import unpackings
 from memory_lifecycle.errors import AwsError, LifecycleError, RefusedError, describe
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Action, Record
@@ -48,31 +49,25 @@ class Outcomes:
 def commit(tables: Tables, memory: Memory, changes: Iterable[Change] | DeleteEvents, authority: Authority) -> Outcomes:
     """Changes of one type, a batch at a time. A failed batch does not stop the next.
 
-    They are read under the lease, so a generator that consults the catalog sees it up to date.
+    They are read under the lease, so a generator that consults the catalog sees it up to date. The removal of a
+    pack, or of a record in one, first brings back the pack's other records.
     """
     authority.run.require_live()
     tables.lake.require_current()
     writer = _Writer(tables, memory, authority)
-    # An erasure does not wait for a night. The catalog hears of it from the next holder of the tenant's lease.
-    is_urgent = authority.asker == "erasure" and not tables.leases.has_tenant
-    turn = tables.leases.erasing if is_urgent else nullcontext
-    with tables.memos.afresh(), nullcontext() if is_urgent else writing(tables, memory):
+    with tables.memos.afresh(), nullcontext() if writer.is_urgent else writing(tables, memory):
         if isinstance(changes, DeleteEvents):
             for events in batched(changes.events, BATCH_SIZE):
-                with turn():
+                with writer.turn():
                     writer.delete_events(DeleteEvents(changes.actor, events))
             return writer.outcomes
-        for number, batch in enumerate(_batches(changes), 1):
-            if authority.until and clock.now() > authority.until:
-                writer.outcomes.statuses["waiting"] += len(batch)
-                continue
-            writer.spend(batch)
-            with turn():
-                writer.write(batch)
-            if number % 20 == 0:
-                log.info("%s so far", writer.outcomes)
-        if not is_urgent:
-            writer.recover()
+        in_packs: list[Remove] = []
+        writer.write(_setting_aside(changes, in_packs))
+        for unpacking in unpackings(tables, memory, authority.run, in_packs):
+            if not writer.is_urgent:  # the catalog must hear of a line's return before its pack can go
+                writer.write(unpacking.creations())
+                writer.note(unpacking.failures)
+            writer.write(unpacking.removals())
     return writer.outcomes
 
 
@@ -82,10 +77,20 @@ def copy_in(tables: Tables, path: str, records: Sequence[Record]) -> None:
         copies.store(tables, path, records)
 
 
+def _setting_aside(changes: Iterable[Change], in_packs: list[Remove]) -> Iterator[Change]:
+    for change in changes:
+        if isinstance(change, Remove) and touches_pack(change):
+            in_packs.append(change)
+        else:
+            yield change
+
+
 def _batches(changes: Iterable[Change]) -> Iterator[list[Change]]:
-    """The sources of one merge, or the copies of one file, go together. Partners count too: each takes a call."""
+    """A merge's sources, a pack's lines or a file's copies go together. Partners count too: each takes a call."""
 
     def unit(change: Change) -> object:
+        if touches_pack(change):
+            return change.record.stored_id
         return change.record.archive if isinstance(change, DestroyCopy) else change.action.consolidated_into or object()
 
     batch, partners = list[Change](), set[str]()
@@ -107,22 +112,40 @@ class _Writer:
         self._unanswered: list[Intent] = []
         self._removals = 0
         self.outcomes = Outcomes()
+        # An erasure does not wait for a night. The catalog hears of it from the next holder of the tenant's lease.
+        self.is_urgent = authority.asker == "erasure" and not tables.leases.has_tenant
+        self.turn = tables.leases.erasing if self.is_urgent else nullcontext
 
-    def spend(self, batch: Sequence[Change]) -> None:
-        self._removals += sum(isinstance(change, Remove) for change in batch)
+    def write(self, changes: Iterable[Change]) -> None:
+        for number, batch in enumerate(_batches(changes), 1):
+            if self._authority.until and clock.now() > self._authority.until:
+                self.outcomes.statuses["waiting"] += len(batch)
+                continue
+            self._spend(batch)
+            with self.turn():
+                self._write_batch(batch)
+            if number % 20 == 0:
+                log.info("%s so far", self.outcomes)
+        if not self.is_urgent:
+            self._recover()
+
+    def note(self, undone: Sequence[Action]) -> None:
+        self._tables.actions.append(self._authority.run.date, uuid.uuid4().hex, undone)
+        self._count(undone)
+
+    def _spend(self, batch: Sequence[Change]) -> None:
+        self._removals += sum(isinstance(change, Remove) and not change.record.lines for change in batch)
         if (limit := self._authority.removals) is not None and self._removals > limit:
             raise RefusedError(f"this step may remove {limit} records, and was about to remove more")
 
-    def write(self, batch: Sequence[Change]) -> None:
+    def _write_batch(self, batch: Sequence[Change]) -> None:
         run = self._authority.run
         try:
             status, found = "skipped", objections(self._tables, self._memory, self._authority, batch)
         except AwsError as error:
             status, found = "failed", [str(error)] * len(batch)
         checked = list(zip(batch, found, strict=True))
-        undone = [not_done(change.action, status, objection) for change, objection in checked if objection]
-        self._tables.actions.append(run.date, uuid.uuid4().hex, undone)
-        self._count(undone)
+        self.note([not_done(change.action, status, objection) for change, objection in checked if objection])
         run.require_live()
         if steps := [Operation.of(change) for change, objection in checked if not objection]:
             self._carry_out(self._journal.begin(run.date, steps))
@@ -137,12 +160,13 @@ class _Writer:
         self.outcomes.statuses.update(done=len(change.events) - len(errors))
         self.outcomes.errors.update(map(str, errors))
 
-    def recover(self) -> None:
+    def _recover(self) -> None:
         """Only now is it known what became of a batch whose call failed."""
         if self._unanswered or self.outcomes.statuses:
             self._journal.recover()
         for intent in self._unanswered:
             self._count(self._tables.actions.named(intent.date, intent.id))
+        self._unanswered.clear()
 
     def _carry_out(self, intent: Intent) -> None:
         steps, known, is_sent = intent.steps, dict[int, Action](), False

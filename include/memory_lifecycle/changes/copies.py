@@ -15,7 +15,9 @@ def store(tables: Tables, path: str, records: Sequence[Record]) -> None:
         folder.delete([path])
         return
     data = parquet.encode(parquet.to_table(Record, records))
-    if not folder.store(path, data, storage.storage_class.upper(), storage.kms_key_id):
+    # A user who returns cannot wait for Glacier.
+    storage_class = "standard" if any(record.pack for record in records) else storage.storage_class
+    if not folder.store(path, data, storage_class.upper(), storage.kms_key_id):
         raise LifecycleError(f"the archive copy {path} did not read back as it was written")
 
 

@@ -20,13 +20,13 @@ from msgspec.structs import asdict, replace
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.describe import content_hash
-from memory_lifecycle.catalog.rebuild import Rebuild
+from memory_lifecycle.catalog.rebuild import Rebuild, succession
 from memory_lifecycle.changes import copies
 from memory_lifecycle.decoding import convert
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.catalog import Catalog, tombstone
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import REMOVALS, VANISHED, Action, Entry, Record, record_key
+from memory_lifecycle.model.rows import PACKED, REMOVALS, UNPACKED, VANISHED, Action, Entry, Record, record_key
 from memory_lifecycle.model.run import Change, DestroyCopy, Remove, Run
 from memory_lifecycle.parallel import in_parallel
 
@@ -43,8 +43,8 @@ class Operation(Struct, frozen=True):
     def of(cls, change: Change) -> "Operation":
         """An intent is written to the lake, so it must not hold what is being destroyed."""
         record, action = change.record, change.action.action
-        if action in ("delete", "erase", "lapse"):
-            blank = {"text": "", "metadata": "{}"} | ({} if action == "delete" else tombstone())
+        if action in ("delete", "erase", "lapse") or record.packed:
+            blank = {"text": "", "metadata": "{}"} | (tombstone() if action in ("erase", "lapse") else {})
             record = convert(asdict(record) | blank, Record)
         assert isinstance(record, Record)
         archive = change.record.archive if isinstance(change, DestroyCopy) else None
@@ -53,6 +53,11 @@ class Operation(Struct, frozen=True):
     @property
     def removes(self) -> bool:
         return self.action.action in REMOVALS
+
+    @property
+    def needs_copy(self) -> bool:
+        """A packed record has one already."""
+        return self.action.action == "archive" and not self.record.packed
 
     @property
     def creates(self) -> bool:
@@ -90,6 +95,8 @@ class Amendments:
             self.record_ids.add(outcome.record_id)
             if outcome.action == "lapse":
                 self.fields[outcome.record_id]["archive"] = None
+            elif outcome.action == "archive" and outcome.reason == PACKED:
+                self._packed(by_id[outcome.record_id], outcome)
             elif outcome.action in REMOVALS:
                 self._removed(by_id[outcome.record_id], outcome)
             else:
@@ -97,7 +104,17 @@ class Amendments:
 
     def apply(self, catalog: Catalog) -> None:
         """Two deletes of one record can cross. It has been gone since the first."""
+        unpacked = [name for name, fields in self.fields.items() if fields.get("gone_reason") == UNPACKED]
+        for line in catalog.by_id(unpacked).values() if unpacked else ():
+            if line.gone:  # its return has landed late
+                del self.fields[line.record_id]["gone_reason"]
         catalog.amend(self.fields, self.entries, once=["gone"])
+
+    def _packed(self, step: Operation, outcome: Action) -> None:
+        """It has not gone, even if an inventory has missed it meanwhile."""
+        name, packed = step.record.record_id, {"pack": step.record.pack, "packed": outcome.at, "archive": step.archive}
+        self.fields[name] = {"gone": None, "gone_reason": None} | self.fields[name] | packed
+        self.entries.append(step.record)
 
     def _removed(self, step: Operation, outcome: Action) -> None:
         fields = self.fields[step.record.record_id]
@@ -119,7 +136,7 @@ class Amendments:
         born = {"record_id": record_id, "key": record_key(record_id), "created": outcome.at, "first_seen": outcome.at}
         self.entries.append(replace(step.record, **born))
         for source in outcome.consolidated_from:
-            self.fields[source]["restored_as" if outcome.action == "restore" else "heir"] = record_id
+            self.fields[source] |= succession(outcome)
 
 
 @contextmanager
@@ -141,8 +158,7 @@ class Journal:
     def begin(self, day: date, steps: Sequence[Operation], at: datetime | None = None) -> Intent:
         name, archive = uuid.uuid4().hex, self._tables.archive
         placed = [
-            replace(step, archive=archive.path(step.record, day, name)) if step.action.action == "archive" else step
-            for step in steps
+            replace(step, archive=archive.path(step.record, day, name)) if step.needs_copy else step for step in steps
         ]
         return self._write(Intent(name, day, at or clock.now(), placed))
 
@@ -234,6 +250,8 @@ class _Aftermath:
         self._tables = tables
         self._known = tables.catalog().by_id(step.record.record_id for step in steps if step.removes)
         removed = {name for name, e in self._known.items() if e.erased or e.gone_reason not in (None, VANISHED)}
+        loose = {step.record.record_id for step in steps if not step.record.packed}
+        removed |= {name for name, entry in self._known.items() if entry.packed and name in loose}
         self._accounted = accounted | removed  # the records whose removal or creation has its row
         self._present: set[str] = set()
         self._twins: dict[str, list[str]] = defaultdict(list)  # by content, the records that nothing explains
@@ -262,7 +280,7 @@ class _Aftermath:
             return step.done(twins.pop()) if twins else None
         if not step.removes:
             return step.done() if self._is_destroyed(step) else None
-        if name in self._present or name in self._accounted:
+        if step.record.stored_id in self._present or name in self._accounted:
             return None
         self._accounted.add(name)
         # If an inventory has missed it meanwhile, the books have it at that time.
@@ -272,7 +290,7 @@ class _Aftermath:
         return step.creates or (step.removes and step.record.record_id not in self._accounted)
 
     def _look(self, memory: Memory, steps: list[Operation]) -> None:
-        removals = {step.record.record_id for step in steps if step.removes}
+        removals = {step.record.stored_id for step in steps if step.removes}
         drafts, matches = {step.record.content_hash for step in steps if step.creates}, dict[str, str]()
         for stored in memory.records_in({step.record.namespace for step in steps}):
             if stored.record_id in removals:

@@ -30,7 +30,7 @@ def to_store(tables: Tables, memory: Memory, steps: Sequence[Operation]) -> Iter
         for (position, step), result in zip(pending.items(), results, strict=True):
             fate = _fate(step, result.error, is_young=sent_at < min(step.record.created + clock.SKEW, began) + lag)
             if fate == "done":
-                yield position, step.done(result.record_id)
+                yield position, step.done(result.record_id if step.creates else None)
             elif fate == "failed" or attempt == ITEM_ATTEMPTS:
                 yield position, not_done(step.action, "failed", f"error {result.error}")
             else:

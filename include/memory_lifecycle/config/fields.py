@@ -21,9 +21,10 @@ def fold(value: Any) -> Any:
 
 
 def overlay(base: Any, changes: Any) -> Any:
-    """`changes` laid over `base`, mapping by mapping. An empty section changes nothing."""
+    """`changes` laid over `base`, mapping by mapping. An empty section changes nothing, but null turns packing off."""
     if isinstance(base, dict) and isinstance(changes, dict):
-        return base | {key: overlay(base.get(key), value) for key, value in changes.items()}
+        laid = {key: overlay(base.get(key), value) for key, value in changes.items()}
+        return base | laid | ({"packing": None} if changes.get("packing", {}) is None else {})
     return base if changes is None and isinstance(base, dict) else changes
 
 

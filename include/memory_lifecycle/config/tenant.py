@@ -150,6 +150,11 @@ class Consolidation(Section):
         return model_id
 
 
+class Packing(Section):
+    after_days: Days = 30
+    lines: int = Field(6, ge=2, le=50)
+
+
 class Screening(Section):
     guardrail_id: Annotated[str | None, OrNone] = None
     guardrail_version: str = "DRAFT"
@@ -191,6 +196,7 @@ class Settings(Section):
     archive_days: Days = 365
     archive: ArchiveStorage = ArchiveStorage()
     consolidation: Consolidation = Consolidation()
+    packing: Annotated[Packing | None, OrNone] = None
     screening: Screening = Screening()
 
     @property
@@ -211,6 +217,16 @@ class Settings(Section):
     def _region_of_the_arn(cls, given: Any) -> Any:
         arn = isinstance(given, dict) and re.match(r"\s*arn:[^:]+:[^:]+:([^:]+):", str(given.get("memory_id")))
         return given | {"region_name": arn[1]} if arn else given
+
+    @model_validator(mode="after")
+    def _threshold_is_named(self) -> Self:
+        if self.packing and self.mode != "shadow" and "min_read_score" not in self.model_fields_set:
+            raise ValueError(
+                "`packing` needs `min_read_score` outside shadow mode, since a pack scores lower than its lines. Give "
+                "the score under which your agent hides a hit, or 0 if it hides none. In Strands that is "
+                "`RetrievalConfig.relevance_score`, 0.2 unless set; in your own code, any filter on a hit's `score`"
+            )
+        return self
 
     @field_validator("scorer")
     @classmethod

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import msgspec
 
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.copies import Copies
 from memory_lifecycle.catalog.overrides import all_holds
 from memory_lifecycle.console.blocks import Page
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import LifecycleError, describe
 from memory_lifecycle.governance import review
-from memory_lifecycle.governance.copies import Copies
 from memory_lifecycle.lake import sealing
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Proposal

@@ -18,14 +18,14 @@ from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import JUNK, SPARED, UNSCREENED, Planned, record_key
 
 MARKS = "marks.parquet"
-COLUMNS = ["key", "fingerprint", "decision", "reason", "sensitive", "labels", "corrected"]
+COLUMNS = ["key", "fingerprint", "decision", "reason", "sensitive", "labels", "corrected", "packed"]
 DISPUTES = "disputes.parquet"
 JUNK_FILE = "junk.parquet"
 
 
 def is_eligible(plan: pd.DataFrame) -> pd.Series:
-    """Never what is held, restored, exempt, junk, expiring or a correction, nor what is or may prove sensitive."""
-    settled = plan.reason.isin([*SPARED, JUNK]) | plan.decision.isin(["expire", "review"])
+    """Never what is held, restored, exempt, junk, expiring, packed or a correction, nor what may be sensitive."""
+    settled = plan.reason.isin([*SPARED, JUNK]) | plan.decision.isin(["expire", "review"]) | plan.packed.notna()
     return ~(settled | plan.corrected.notna() | plan.sensitive | plan.labels.str.contains(UNSCREENED))
 
 

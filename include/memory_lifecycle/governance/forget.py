@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 
 import pyarrow.compute as pc
 from msgspec import Struct
@@ -10,19 +11,22 @@ from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory, Stored
-from memory_lifecycle.catalog.describe import confirmed, content_hash, describe_record, twins, with_history
+from memory_lifecycle.catalog.describe import confirmed, content_hash, describe_record, in_packs, twins, with_history
 from memory_lifecycle.catalog.lineage import Lineage
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.catalog.ownership import Ownership
+from memory_lifecycle.catalog.packs import lines_of, unsound
 from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.changes.journal import writing
-from memory_lifecycle.errors import UsageError
+from memory_lifecycle.changes.preconditions import GONE
+from memory_lifecycle.changes.unpacking import removal_of
+from memory_lifecycle.errors import RefusedError, UsageError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import checked_record_id
-from memory_lifecycle.model.rows import FORGOTTEN, MOVED, VANISHED, Entry, Record
+from memory_lifecycle.model.rows import FORGOTTEN, NOT_BY_US, VANISHED, Entry, Record
 from memory_lifecycle.model.run import Authority, DestroyCopy, Remove, Run
 from memory_lifecycle.policy.decisions import disposal_of
 
@@ -78,6 +82,9 @@ def look_up(tables: Tables, memory: Memory, record_ids: Sequence[str], patient: 
         record = record and ownership.assign(with_history(record, was))
         if not (entry := record or was):
             raise UsageError(f"tenant {tables.name} has no record {name}; a new one can take some minutes to show")
+        if entry.lines:
+            lines = ", ".join(line.record_id for line in lines_of(catalog, [last])[last]) or "now none"
+            raise UsageError(f"{name} is a pack of several records; name those that you mean ({lines})")
         [disposal] = disposal_of(parquet.to_table(Entry, [entry]).to_pandas(), tables.settings)
         disposal = disposal if tables.settings.mode == "live" else "archive"
         targets.append(Target(name, entry, record, disposal, _is_held(catalog, holds, entry, was)))
@@ -118,7 +125,14 @@ def remove(
         )
         for name, (record, disposal) in records.items()
     )
-    left = {row.record_id: row.detail for row in commit(tables, memory, removals, authority).undone}
+    # A pack that a killed night has left unfinished can repeat a record that is not in it.
+    places, catalog = {target.entry.namespace for target in targets}, tables.catalog()
+    repeating = [pack for pack in catalog.by_id(unsound(catalog)).values() if pack.namespace in places]
+    changes = chain(removals, (removal_of(tables, run, pack) for pack in repeating))
+    left = {row.record_id: row.detail for row in commit(tables, memory, changes, authority).undone}
+    for pack in (pack for pack in repeating if left.get(pack.record_id, GONE) != GONE):
+        nearby = (target.entry.record_id for target in targets if target.entry.namespace == pack.namespace)
+        left = dict.fromkeys(nearby, f"the pack {pack.record_id} may still have it: {left[pack.record_id]}") | left
     for target in (t for t in targets if t.disposal == "delete" and t.entry.record_id not in left):
         if why := _destroy_copies(tables, memory, target.entry, reason, authority):
             left[target.entry.record_id] = f"it has left the store, but a copy is still there: {why}"
@@ -144,6 +158,13 @@ def _in_store(tables: Tables, memory: Memory, entry: Entry, listed_by: datetime)
     """Under its id, or one that the service has given it since the inventory."""
     if entry.gone_reason not in (None, VANISHED):
         return None
+    if entry.packed and not entry.gone:
+        if stored := in_packs(tables, memory, [entry]).get(entry.record_id):
+            return stored
+        raise RefusedError(
+            f"{entry.record_id} is packed, and its pack has changed since the last night or its copy cannot be read; "
+            "run a night, and then try again"
+        )
     if stored := memory.find(entry):
         if not memory.own(stored):
             raise UsageError(f"{entry.record_id} has been moved to a path that is not this tenant's")
@@ -214,7 +235,7 @@ def _mark(tables: Tables, run: Run, gone: list[Target], held: list[Target]) -> N
     ]
     tables.actions.append(run.date, f"forget-{run.slug}", rows)
     # The reason of one that has an heir says what the heir is to it.
-    plain = [entry for entry in entries if not entry.heir and entry.gone_reason not in (None, VANISHED, MOVED)]
+    plain = [entry for entry in entries if not entry.heir and entry.gone_reason not in (None, *NOT_BY_US)]
     tables.catalog().amend({entry.record_id: {"gone_reason": FORGOTTEN} for entry in plain})
 
 

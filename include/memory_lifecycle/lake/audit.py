@@ -17,12 +17,14 @@ from memory_lifecycle.lake.chain import Chain
 from memory_lifecycle.lake.damage import Damage
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.table import WEEK, Table, day_of
-from memory_lifecycle.model.rows import Action, RunRow
+from memory_lifecycle.model.rows import PACKED, REMOVALS, UNPACKED, Action, RunRow
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.parallel import in_parallel
 
 INDEXED = "indexed"
 DAY_OF_ACTION = pc.field("at").cast(pa.date32())
+OF_PACKING = pc.field("reason").isin([PACKED, UNPACKED])
+REMOVED = (pc.field("status") == "done") & pc.field("action").isin(REMOVALS) & ~OF_PACKING
 SETTLED = timedelta(days=4)  # no row is written later than this after its time; see `changes.journal.DOUBT`
 DIGEST_BYTES = 16 << 20  # of one file, unpacked
 

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -21,6 +22,7 @@ from memory_lifecycle.lake.table import ParquetFile, Table, among
 from memory_lifecycle.model.rows import Entry, Record
 
 FILE = "catalog.parquet"
+PACKING = ["lines", "pack"]
 
 
 class Header(msgspec.Struct, frozen=True):
@@ -65,6 +67,12 @@ class Catalog:
     def __len__(self) -> int:
         return len(self._file or ())
 
+    @cached_property
+    def has_packs(self) -> bool:
+        """Now or ever. Most of what concerns them can be skipped without."""
+        counts = (pc.max(batch["lines"]).as_py() or pc.count(batch["pack"]).as_py() for batch in self.batches(PACKING))
+        return any(counts)
+
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         return self._file.batches(columns) if self._file else iter(())
 
@@ -91,7 +99,7 @@ class Catalog:
     def amend(self, changes: dict[str, dict[str, Any]], new: Sequence[Entry] = (), once: Sequence[str] = ()) -> None:
         """Sets fields by record id, and adds those of `new` that the catalog lacks.
 
-        A field named in `once` keeps a value that the catalog already has.
+        A field named in `once` keeps a value that the catalog already has, unless it is cleared.
         """
         if (changes or new) and self.is_current:
             self.rewrite(changes, new, once)
@@ -102,8 +110,9 @@ class Catalog:
         concerned = among("record_id", [*changes, *missing])
 
         def changed(entry: Entry, keeping: Sequence[str] = ()) -> Entry:
-            kept = {name: value for name in keeping if (value := getattr(entry, name)) is not None}
-            return msgspec.structs.replace(entry, **changes.get(entry.record_id, {}) | kept)
+            own = changes.get(entry.record_id, {})
+            kept = {name: getattr(entry, name) for name in keeping if getattr(entry, name) and own.get(name)}
+            return msgspec.structs.replace(entry, **own | kept)
 
         with self.replacing(self.header) as append:
             for batch in self.batches():

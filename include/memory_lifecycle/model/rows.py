@@ -18,6 +18,10 @@ UNKNOWN = "unknown"  # a copy was found, and no audit row
 REVIEWED, FORGOTTEN, CORRECTED = "reviewed", "forgotten", "corrected"  # a person chose that this very record goes
 JUNK, OVER_BUDGET, HOLDOUT = "junk", "over_budget", "holdout"
 RESTORED, UNREADABLE = "restored", "unreadable"
+PACKED, UNPACKED = "packed", "unpacked"  # the reasons of packing's own audit rows, by which no record is lost
+# What became of a packed record when someone else deleted or rewrote its pack.
+PACK_DELETED, DROPPED, ABSORBED = "pack_deleted", "dropped", "absorbed"
+NOT_BY_US = (VANISHED, MOVED, PACK_DELETED, DROPPED, ABSORBED)  # the ways to go that leave no audit row
 SPARED = ("legal_hold", "grace", RESTORED, UNREADABLE, HOLDOUT)  # the reasons that keep it from consolidation too
 PRUNED = ("low_score", JUNK, OVER_BUDGET)  # the reasons of the decision `prune`
 USE = "use"  # the operation of a log line that names the records which an answer relied on
@@ -46,6 +50,11 @@ REASONS = {
     "merged": "it was merged with others",
     "distilled": "it was distilled into a fact",
     "unmerged": "the merge that made it was undone",
+    "packed": "its user was away, so it was joined word for word with others of theirs",
+    "unpacked": "its pack was undone",
+    "pack_deleted": "its pack was deleted, and not by this pipeline",
+    "dropped": "its pack was rewritten without it, and not by this pipeline",
+    "absorbed": "its pack was rewritten, and what took its place has its words",
     "vanished": "it vanished from the store, and not by this pipeline",
     "moved": "its memory or its path is no longer this tenant's",
     "forgotten": "a person asked for it to be forgotten",
@@ -120,6 +129,14 @@ class Entry(Struct, kw_only=True, frozen=True):
     restored_in_bulk: bool = False  # with all of a run, a user or a date, and not by its own id
     moved: datetime | None = None  # when the application was last seen to have given it another namespace
     former_owner: str | None = None  # before that, if the new one proves none
+    lines: int = 0  # of a pack: how many records it was made from
+    pack: str | None = None  # the pack that it is in, or was in when it went
+    packed: datetime | None = None  # since when the store has it only there
+
+    @property
+    def stored_id(self) -> str:
+        """Of the record in the store that has its words."""
+        return str(self.pack) if self.packed else self.record_id
 
     @property
     def began(self) -> datetime:
@@ -142,6 +159,8 @@ class Planned(Record, kw_only=True, frozen=True):
     disposal: str
     sensitive: bool
     ttl_days: float | None = None  # the shortest that it is under
+    bundle: int = 0  # if it is to be packed: a number that it shares with the records that it may be packed with
+    unpack: str | None = None  # why its pack is to be undone
 
 
 class Score(Struct):
@@ -242,6 +261,14 @@ class RunRow(Struct, kw_only=True):
     archived: int = 0
     deleted: int = 0
     shortfall: dict[str, int] = field(default_factory=dict)  # planned removals that were not made, by decision/why
+    packed: int = 0
+    unpacked: int = 0
+    packs: int = 0  # at the end of the night
+    in_packs: int = 0
+    to_pack: int = 0  # the records that wait for it, or that shadow mode spares
+    to_save: int = 0  # how many fewer the store would then have
+    lost_from_packs: int = 0  # through someone else's delete or rewrite
+    pack_check: dict[str, float] = field(default_factory=dict)
 
     def planned(self, decision: str) -> int:
         return sum(count for key, count in self.decisions.items() if key.split("/")[1] == decision)

@@ -87,6 +87,7 @@ class Remove:
     record: Entry
     partners: Sequence[Entry] = ()  # what stands for it, and what goes with it: each must still say what it said
     passes_on_delete: bool = False
+    is_needed: bool = False  # a pack with a line that has not come back
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,7 @@ class Create:
     action: Action
     record: Record
     partners: Sequence[Entry] = ()  # its sources, which must be there, unchanged and not held
+    source: Entry | None = None  # the packed record that it gives back
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.packs import IS_PACK, stock
 from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.changes.preconditions import GONE
 from memory_lifecycle.config import Tenant
@@ -21,20 +22,22 @@ from memory_lifecycle.decoding import convert
 from memory_lifecycle.errors import DamagedError, LifecycleError, describe
 from memory_lifecycle.governance import review
 from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.audit import REMOVED
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import (
     CORRECTED,
     ERASED,
     FORGOTTEN,
-    MOVED,
+    NOT_BY_US,
+    PACKED,
     PRUNED,
     REMOVALS,
     REVIEWED,
     UNCHECKED,
     UNMERGED,
+    UNPACKED,
     UNSCREENED,
-    VANISHED,
     Action,
     RunRow,
 )
@@ -50,7 +53,7 @@ ON_REQUEST = "on_request"
 ADDITIONS = ("create", "restore")
 STOPPING = {
     "expire": {"choose", "expire"},
-    "prune": {"choose", "expire", "consolidate", "archive", "delete"},
+    "prune": {"choose", "expire", "unpack", "consolidate", "archive", "delete"},
 }
 
 
@@ -154,19 +157,24 @@ def _count_changes(tables: Tables, run: Run, row: RunRow, counts: PlanCounts | N
         return
     actions = own.to_pandas()
     done = actions[actions.status == "done"]
-    removed = done[done.action.isin(REMOVALS[:2])].drop_duplicates("record_id")
+    taken_out = done[done.action.isin(REMOVALS[:2])].drop_duplicates("record_id")
+    added, of_packing = done[done.action.isin(ADDITIONS)], [PACKED, UNPACKED]
+    removed, new = taken_out[~taken_out.reason.isin(of_packing)], added[~added.reason.isin(of_packing)]
     row.pruned = int(removed.reason.isin(PRUNED).sum())
     row.consolidated = int(removed.reason.isin([*REASONS.values(), UNMERGED]).sum())
     row.expired = len(removed) - row.pruned - row.consolidated
     row.archived, row.deleted = (int((removed.action == action).sum()) for action in REMOVALS[:2])
-    row.created = int((done.action == "create").sum())
-    row.restored = int((done.action == "restore").sum())
+    row.created, row.restored = (int((new.action == action).sum()) for action in ADDITIONS)
+    row.packed, row.unpacked = int((taken_out.reason == PACKED).sum()), int((added.reason == UNPACKED).sum())
     row.failed_records = len(set(actions.record_id[actions.status == "failed"].dropna()) - set(done.record_id))
     row.refused |= actions.reason[actions.action == "consolidate"].value_counts().to_dict()
+    if (catalog := tables.catalog()).has_packs:  # the store had no record of its own for one that went from a pack
+        row.packs, row.in_packs = stock(catalog)
+        lines = catalog.columns("record_id", "packed", where=pc.field("packed").is_valid()).record_id
+        taken_out = taken_out[(taken_out.reason == PACKED) | ~taken_out.record_id.isin(lines)]
     # A run that was cleared has scored only what its first attempt left, but the row tells of both.
-    late = removed[removed["at"] > listed_at]
-    row.records_before += len(removed) - len(late) - int(done.action[done["at"] <= listed_at].isin(ADDITIONS).sum())
-    row.records_after = row.records_before - len(removed) + row.created + row.restored
+    row.records_before += int((taken_out["at"] <= listed_at).sum() - (added["at"] <= listed_at).sum())
+    row.records_after = row.records_before - len(taken_out) + len(added)
     if counts:
         tried = actions[actions.action.isin(REMOVALS[:2]) & (actions["at"] > listed_at)]
         left = tried[(tried.status == "done") | (tried.detail == GONE)].drop_duplicates("record_id")
@@ -181,7 +189,7 @@ def _removed_by_others(tables: Tables, run: Run, listed_at: datetime) -> int:
     if not (names := rows.filter(pc.field("status") == "done")["record_id"].drop_null().to_pylist()):
         return 0
     ours = set(tables.actions.of_run(run.id, run.date).filter(pc.field("status") == "done")["record_id"].to_pylist())
-    entries = tables.catalog().by_id(set(names) - ours).values()
+    entries = [entry for entry in tables.catalog().by_id(set(names) - ours).values() if not entry.packed]
     were_there = sum(e.first_seen <= listed_at and not (e.gone and e.gone <= listed_at) for e in entries)
     return were_there - sum(not entry.gone for entry in entries)
 
@@ -196,20 +204,21 @@ def _reconcile(tables: Tables, row: RunRow) -> None:
         row.problems.append(str(error))
     since = previous.finished_at if previous else clock.EPOCH + clock.DAY
     catalog = tables.catalog()
-    ours = catalog.columns("first_seen", "gone", "gone_reason", "handed_over", where=~pc.field("handed_over"))
+    in_books = ~pc.field("handed_over") & ~IS_PACK
+    ours = catalog.columns("first_seen", "gone", "gone_reason", "handed_over", "lines", where=in_books)
     since_then = tables.actions.during(since.date(), where=pc.field("at") > since)
-    done = since_then.filter(pc.field("action").isin(REMOVALS) & (pc.field("status") == "done"))
-    removed = set(done["record_id"].to_pylist())
+    removed = set(since_then.filter(REMOVED)["record_id"].to_pylist())
     if removed:  # a second delete of a record that earlier books have seen go removes nothing
-        again = among("record_id", removed) & (pc.field("gone") <= since)
+        again = among("record_id", removed) & ((pc.field("gone") <= since) | IS_PACK)
         removed -= {entry.record_id for entry in catalog.entries(again)}
     # The next books begin here, so nothing that these count may bear a later time from a faster clock.
     counted = [ours.first_seen.max(), ours.gone.max()] if len(ours) else []
     row.finished_at = max([clock.now(), *(moment.to_pydatetime() for moment in counted if pd.notna(moment))])
     row.opening = previous.closing if previous else 0
-    row.added = int((ours.first_seen > since).sum())
+    went = ours.gone_reason[ours.gone > since]
+    row.added = int((ours.first_seen > since).sum() - (went == UNPACKED).sum())  # a new id is no new record
     row.removed = len(removed)
-    row.vanished = int(((ours.gone > since) & ours.gone_reason.isin([VANISHED, MOVED])).sum())
+    row.vanished = int(went.isin(NOT_BY_US).sum())
     row.closing = int(ours.gone.isna().sum())
     if repairs := parquet.to_rows(Action, since_then.filter(pc.field("action") == "repair")):
         row.opening = row.closing - row.added + row.removed + row.vanished
@@ -235,15 +244,16 @@ def shortfall(tables: Tables, run: Run, row: RunRow, actions: pd.DataFrame) -> d
 
     put_off = {step for step, summary in folder.summaries().items() if summary.figures.get("waiting")}
 
-    requested = among("gone_reason", [FORGOTTEN, CORRECTED])
-    forgotten = set(tables.catalog().columns("record_id", "gone_reason", where=requested).record_id)
+    otherwise = among("gone_reason", [FORGOTTEN, CORRECTED, UNPACKED])
+    fates = dict(tables.catalog().columns("record_id", "gone_reason", where=otherwise).to_numpy())
 
     def why(record_id: str, decision: str, labels: str) -> str | None:
         is_pruned = decision == "prune"
         reasons = {
             "consolidated": record_id in went,
             str(why_not.get(record_id)): record_id in why_not,
-            ON_REQUEST: record_id in forgotten,
+            UNPACKED: fates.get(record_id) == UNPACKED,
+            ON_REQUEST: record_id in fates,
             "stopped": STOPPING[decision].intersection(row.failed_steps),
             UNSCREENED: is_pruned and UNSCREENED in labels,
             "no_time": put_off & ({"archive", "delete"} if is_pruned else {"expire"}),

@@ -28,9 +28,11 @@ def choose(tables: Tables, memory: Memory, run: Run) -> str:
             _authorise(plan)
             work = {
                 "expire": counts.expire or counts.early_copies,
+                "unpack": counts.unpack,
                 "consolidate": counts.compare,
                 "archive": counts.archive,
                 "delete": counts.delete,
+                "pack": counts.pack,
             }
         else:
             work = {"consolidate": run.preview_merges and counts.compare}

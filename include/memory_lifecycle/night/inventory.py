@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from memory_lifecycle import clock
 from memory_lifecycle.aws.bedrock import Bedrock
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog import packs
 from memory_lifecycle.catalog.describe import describe_record
 from memory_lifecycle.catalog.diff import CatalogDiff
 from memory_lifecycle.catalog.listing import listing
@@ -26,6 +27,7 @@ from memory_lifecycle.lake.table import ParquetFile, spooling
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Record
 from memory_lifecycle.model.run import Run
+from memory_lifecycle.night import pack_check
 from memory_lifecycle.night.run_folder import RECORDS, RunFolder, Snapshot, Summary, drop_old_folders, shared_listing
 from memory_lifecycle.parallel import batched_by
 
@@ -97,12 +99,16 @@ def _take(
         with catalog.replacing(header) as append:
             for records in map(screen.label, diff.listed()):
                 append(table := parquet.conform(Record, records))
-                keep(table)
+                keep(table.filter(~packs.IS_PACK))
             for entries in diff.unlisted():
                 append(entries)
-                vanished = entries[(entries.gone == as_of) & entries.heir.isna()]
+                vanished = entries[(entries.gone == as_of) & entries.heir.isna() & (entries.lines == 0)]
                 lost += vanished.record_id[holds.cover(vanished)].tolist()
             _prove_secret(tables, diff)
+        dropped = packs.follow(tables, listed, as_of)
+    if dropped:
+        lost += sorted(holds.held_ids(dropped))
+        _tell_of_packs(tables, len(dropped), as_of, summary)
     if lost:
         summary.problems.append(f"{len(lost)} {LOST}: {', '.join(lost[:10])}")
     if native_ttl := memory.native_ttl:
@@ -116,6 +122,16 @@ def _take(
     if screen.declined:
         summary.notes.append(f"the guardrail declines {screen.declined} records, which stay `unscreened`")
     summary.line = f"{diff.present} records, {diff.new} new, {diff.vanished} vanished"
+
+
+def _tell_of_packs(tables: Tables, dropped: int, as_of: datetime, summary: Summary) -> None:
+    summary.figures["lost_from_packs"] = dropped
+    summary.notes.append(
+        f"{dropped:,} records have left the store as someone else deleted or rewrote their packs; "
+        "`restore` brings them back"
+    )
+    if tables.settings.packing and not pack_check.in_force(tables) and (why := pack_check.rewrites(tables, as_of)):
+        summary.problems.append(str(pack_check.stop(tables, why)))
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from memory_lifecycle.config import Tenant
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.table import ParquetFile
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import UNMERGED, UNSCREENED, Planned
+from memory_lifecycle.model.rows import UNMERGED, UNPACKED, UNSCREENED, Planned
 from memory_lifecycle.model.run import Authority, Run
 from memory_lifecycle.night.run_folder import PLAN, PlanCounts, RunFolder, Snapshot
 from memory_lifecycle.policy import limits
@@ -48,7 +48,7 @@ def removal_step(plan: pd.DataFrame, tenant: Tenant) -> pd.Series:
 def removed_by(tables: Tables, run: Run) -> int:
     """How much of its limit a run has used."""
     done = (pc.field("status") == "done") & pc.field("action").isin(["archive", "delete"])
-    return len(tables.actions.of_run(run.id, run.date).filter(done & (pc.field("reason") != UNMERGED)))
+    return len(tables.actions.of_run(run.id, run.date).filter(done & ~pc.field("reason").isin([UNMERGED, UNPACKED])))
 
 
 @dataclass(frozen=True)
@@ -110,12 +110,13 @@ class Plan:
         return f"the plan {' and '.join(parts)}" if parts else None
 
     def dealt_with(self) -> set[str]:
-        """Records gone or restored since the inventory, and those that an earlier attempt of this run has spared."""
+        """Records gone, restored or packed since the inventory, and those that an earlier attempt has spared."""
         since = self.snapshot.as_of
         spared = (pc.field("status") == "skipped") & (pc.field("at") > since) & (pc.field("action") != "lapse")
         skipped = self.tables.actions.of_run(self.run.id, self.run.date).filter(spared)
         is_settled = (pc.field("gone") > since - clock.SKEW) | (pc.field("restored") > since - clock.SKEW)
-        settled = self.tables.catalog().columns("record_id", "gone", "restored", where=is_settled)
+        is_settled |= pc.field("packed") > since
+        settled = self.tables.catalog().columns("record_id", "gone", "restored", "packed", where=is_settled)
         return {*skipped["record_id"].drop_null().to_pylist(), *settled.record_id}
 
     def require_fresh(self) -> None:

@@ -12,6 +12,7 @@ from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.governance.restore import Selection, restore, tally
 from memory_lifecycle.governance.restore.selection import CONSOLIDATED
+from memory_lifecycle.lake.audit import OF_PACKING
 from memory_lifecycle.lake.damage import dispensable
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
@@ -66,11 +67,11 @@ def probe(tables: Tables, memory: Memory, run: Run) -> Summary | None:
 
 
 def _check(tables: Tables, memory: Memory, run: Run, baseline: Baseline, summary: Summary) -> None:
-    ours = tables.actions.of_run(run.id, run.date).filter(among("reason", OURS) & (pc.field("status") == "done"))
-    if changed := pc.max(ours["at"]).as_py():
+    done = tables.actions.of_run(run.id, run.date).filter(pc.field("status") == "done")
+    if changed := pc.max(done.filter(among("reason", OURS) | OF_PACKING)["at"]).as_py():
         clock.sleep_until(changed + tables.settings.list_lag)
     answers, numbers = ask_all(tables, memory), dict[str, list[int]]()
-    needs_baseline = bool(changed) and baseline.checked != run.id
+    needs_baseline = len(done.filter(among("reason", OURS))) > 0 and baseline.checked != run.id
     for answer in answers:
         numbers.setdefault(_judge(tables, answer, baseline, needs_baseline), []).append(answer.number)
     counts = {result: len(own) for result, own in numbers.items()}
@@ -98,7 +99,8 @@ def _judge(tables: Tables, answer: ProbeResult, baseline: Baseline, needs_baseli
     if not baseline.passed.get(name):
         return "untried" if needs_baseline and name not in baseline.passed else "failing"
     catalog = tables.catalog()
-    answered = set(map(Lineage(catalog).latest, baseline.passed[name]))
+    lines = catalog.columns("record_id", "pack", where=among("pack", baseline.passed[name])).record_id
+    answered = set(map(Lineage(catalog).latest, [*baseline.passed[name], *lines]))
     reasons = {
         record_id: ERASED if entry.erased else entry.gone_reason for record_id, entry in catalog.by_id(answered).items()
     }

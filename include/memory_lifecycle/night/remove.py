@@ -6,16 +6,17 @@ import pyarrow.compute as pc
 
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.overrides import Answers
-from memory_lifecycle.changes.commit import commit
+from memory_lifecycle.changes.commit import Outcomes, commit
 from memory_lifecycle.changes.journal import writing
 from memory_lifecycle.consolidation.marks import ComparisonCache
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.governance.copies import lapse
 from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.audit import REMOVED
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import JUNK, Planned
-from memory_lifecycle.model.run import Remove, Run
+from memory_lifecycle.model.run import Authority, DestroyCopy, Remove, Run
 from memory_lifecycle.night.plan import Plan, removal_step
 from memory_lifecycle.night.probe import take_baseline
 from memory_lifecycle.night.proposals import said_by
@@ -47,6 +48,7 @@ def _remove(plan: Plan, memory: Memory, step: str) -> Summary | None:
             _require_consolidation(plan)
         probed = take_baseline(plan, memory) if step != "expire" else set()
         outcomes = commit(plan.tables, memory, _changes(plan, memory, step, approver, probed), plan.authority())
+        outcomes += _destroy_packing_copies(plan, memory)
         summary.line = str(outcomes)
         summary.put_off(outcomes.statuses["waiting"])
         if step == "expire" and plan.counts.early_copies:
@@ -54,6 +56,21 @@ def _remove(plan: Plan, memory: Memory, step: str) -> Summary | None:
             summary.line += f"; {lapsed.statuses['done']} archive copies lapsed early"
         outcomes.raise_failures()
     return summary
+
+
+def _destroy_packing_copies(plan: Plan, memory: Memory) -> Outcomes:
+    """`delete` leaves no copy, so neither must the packing that a record has once been through."""
+    tables, run = plan.tables, plan.run
+    if tables.settings.mode != "live" or not tables.catalog().has_packs:
+        return Outcomes()
+    deleted = tables.actions.of_run(run.id, run.date).filter(REMOVED & (pc.field("action") == "delete"))
+    copied = pc.field("packed").is_valid() & pc.field("gone").is_valid() & pc.field("archive").is_valid()
+    entries = tables.catalog().entries(copied & among("content_hash", deleted["content_hash"].to_pylist()))
+    changes = (
+        DestroyCopy(tables.actions.row(run, "lapse", "disposal", e.record_id, content_hash=e.content_hash), e)
+        for e in sorted(entries, key=lambda entry: str(entry.archive))
+    )
+    return commit(tables, memory, changes, Authority("night", run, plan.snapshot.as_of))
 
 
 def _require_consolidation(plan: Plan) -> None:

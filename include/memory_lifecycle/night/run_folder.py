@@ -48,6 +48,8 @@ class PlanCounts(Struct, frozen=True):
     removed_before: int = 0  # by this run, before it was cleared
     prune: dict[str, int] = field(default_factory=dict)  # `archive` and `delete` together, by reason
     distrusts_models: bool = False
+    pack: int = 0  # records
+    unpack: int = 0
 
     @property
     def removals(self) -> int:

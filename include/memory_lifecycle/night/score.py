@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,8 @@ import pyarrow as pa
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.packs import IS_PACKED, stock, unsound
+from memory_lifecycle.config.tenant import Packing
 from memory_lifecycle.consolidation.marks import ComparisonCache, is_eligible
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.governance import review
@@ -20,13 +23,14 @@ from memory_lifecycle.lake.table import to_frame
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Question
 from memory_lifecycle.model.run import ACTING_WINDOW, Run
-from memory_lifecycle.night import consolidate
+from memory_lifecycle.night import consolidate, pack_check
 from memory_lifecycle.night.plan import how_to_restart, removal_step, removed_by
 from memory_lifecycle.night.run_folder import PLAN, RECORDS, PlanCounts, RunFolder, Snapshot, Summary
 from memory_lifecycle.parallel import ahead
 from memory_lifecycle.policy import text_signals, worth
 from memory_lifecycle.policy.decisions import MIN_COVERAGE
 from memory_lifecycle.policy.holdout import Holdout
+from memory_lifecycle.policy.packing import Packer, away_since, writers
 from memory_lifecycle.policy.scoring import Scoring, Texts, present_at
 from memory_lifecycle.usage.accesses import Accesses
 from memory_lifecycle.usage.coverage import NO_TRAIL, Coverage
@@ -54,7 +58,7 @@ def score(tables: Tables, memory: Memory, run: Run, accesses: Callable[[], Acces
             if tables.catalog().header.last_inventory != snapshot.as_of:
                 raise RefusedError("this inventory is stale: a later run has listed the store since, and has its own")
             texts = Texts(
-                text_signals.measured(tables, memory, _listed(folder), snapshot.as_of),
+                _signals(tables, memory, folder, snapshot),
                 worth.measure(tables, _listed(folder)) if worth.is_wanted(tables.settings) else worth.UNMEASURED,
             )
             counts = _plan(tables, memory, run, _Scoresheet(tables, shared, run, snapshot, texts), summary)
@@ -64,6 +68,21 @@ def score(tables: Tables, memory: Memory, run: Run, accesses: Callable[[], Acces
 
 def _listed(folder: RunFolder) -> Iterator[pa.Table]:
     yield from folder.listing.open(RECORDS).batches()
+
+
+def _packed(tables: Tables) -> Iterator[pa.Table]:
+    """No rule reads their texts again: what was measured of them is kept."""
+    catalog = tables.catalog()
+    for batch in parquet.joined(batch.filter(IS_PACKED) for batch in catalog.batches()) if catalog.has_packs else ():
+        blank = pa.repeat("", len(batch))
+        yield batch.append_column("text", blank).append_column("metadata", blank)
+
+
+def _signals(tables: Tables, memory: Memory, folder: RunFolder, snapshot: Snapshot) -> pd.DataFrame:
+    measured = text_signals.measured(tables, memory, _listed(folder), snapshot.as_of)
+    if text_signals.are_wanted(tables.settings) and tables.catalog().has_packs:
+        return measured.combine_first(text_signals.last(tables))
+    return measured
 
 
 def _stored(tables: Tables, run: Run) -> Texts:
@@ -90,10 +109,13 @@ def _plan(tables: Tables, memory: Memory, run: Run, sheet: "_Scoresheet", summar
     cache = ComparisonCache(tables)
     steps, expiring, pruning, questions = Counter[str](), Counter[str](), Counter[str](), list[Question]()
     holdout = Holdout(tables, sheet.snapshot.as_of) if tenant.holdout else None
+    packing_stop = pack_check.in_force(tables)
+    packer = Packer(memory, None if packing_stop else tenant.packing, sheet.present(tables))
 
     def records() -> Iterator[pd.DataFrame]:
         """In the listing's own small batches: with their texts, larger ones would fill a worker's memory."""
-        return (holdout.join(frame) if holdout else frame for frame in _frames(_listed(folder)))
+        frames = _frames(chain(_listed(folder), _packed(tables)))
+        return (holdout.join(frame) if holdout else frame for frame in frames)
 
     sheet.scoring.weigh(records())
     with (
@@ -101,7 +123,7 @@ def _plan(tables: Tables, memory: Memory, run: Run, sheet: "_Scoresheet", summar
         sheet.writing(f"{sheet.snapshot.as_of:%Y%m%dT%H%M%S%f}") as decide,
     ):
         for decided in map(decide, records()):
-            add_to_plan(decided)
+            add_to_plan(packer.decide(decided))
             steps.update((step := removal_step(decided, tenant)).value_counts().to_dict())
             pruning.update(decided.reason[step.isin(["archive", "delete"])].value_counts().to_dict())
             expiring.update(decided.reason[decided.decision == "expire"].value_counts().to_dict())
@@ -113,6 +135,9 @@ def _plan(tables: Tables, memory: Memory, run: Run, sheet: "_Scoresheet", summar
                 holdout.count(decided)
 
     sheet.summarise(summary)
+    forecast = packer.forecast
+    summary.figures |= {"to_pack": forecast.records, "to_save": forecast.saved}
+    summary.notes += [str(packing_stop)] if packing_stop else []
     if holdout:
         holdout.save()
         summary.figures["holdout"] = dict(holdout.regret)
@@ -132,6 +157,8 @@ def _plan(tables: Tables, memory: Memory, run: Run, sheet: "_Scoresheet", summar
         removed_before=removed_by(tables, run),
         prune=dict(pruning),
         distrusts_models=bool(stopped),
+        pack=forecast.records,
+        unpack=packer.unpacking + len(unsound(tables.catalog())),
     )
 
 
@@ -148,11 +175,20 @@ class _Scoresheet:
         self._reconstructed = (
             snapshot.source == "replay" and run.date < (catalog.header.first_inventory or as_of).date()
         )
+        self._stock = stock(catalog, as_of if snapshot.source == "replay" else None)
         self._decisions, self._histogram = Counter[str](), np.zeros(HISTOGRAM_BINS, int)
 
     @property
     def records(self) -> int:
         return self._decisions.total()
+
+    def present(self, tables: Tables) -> set[str]:
+        """The users who are not away. It is worked out only where that matters."""
+        catalog, as_of = tables.catalog(), self.snapshot.as_of
+        if not (tables.settings.packing or self._stock.packs):
+            return set()
+        since = away_since(tables.settings.packing or Packing(), as_of)
+        return writers(catalog, since, as_of) | self._usage.counter.visitors(since, as_of)
 
     @contextmanager
     def writing(self, name: str) -> Iterator[Callable[[pd.DataFrame], pd.DataFrame]]:
@@ -174,7 +210,9 @@ class _Scoresheet:
     def summarise(self, summary: Summary) -> None:
         coverage, as_of = self.scoring.coverage, self.snapshot.as_of
         summary.figures = {
-            "records_before": self.records,
+            "records_before": self.records - self._stock.saved,
+            "packs": self._stock.packs,
+            "in_packs": self._stock.lines,
             "decisions": dict(self._decisions),
             "histogram": self._histogram.tolist(),
             "reconstructed": self._reconstructed,

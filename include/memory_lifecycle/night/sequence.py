@@ -36,11 +36,14 @@ SWEEP = Step("sweep", "sweep", is_always_taken=True)
 INVENTORY = Step("inventory", "inventory", timedelta(hours=11), is_always_taken=True)
 SCORE = Step("score", "score")
 CHOOSE = Step("choose", "choose", timedelta(minutes=30))
+PACK = Step("pack", "pack")
 CHANGES = (
     Step("expire", "remove"),
+    Step("unpack", "pack"),
     Step("consolidate", "consolidate"),
     Step("archive", "remove"),
     Step("delete", "remove"),
+    PACK,
 )
 PROBE = Step("probe", "probe", is_always_taken=True)
 STEPS = {step.name: step for step in (SWEEP, INVENTORY, SCORE, CHOOSE, *CHANGES, PROBE)}

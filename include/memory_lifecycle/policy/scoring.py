@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memory_lifecycle.catalog.overrides import Answers, Holds
+from memory_lifecycle.catalog.packs import IS_PACK
 from memory_lifecycle.catalog.screening import PERSONAL
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.lake.catalog import Catalog
@@ -27,10 +28,10 @@ from memory_lifecycle.usage.totals import Usage
 
 
 def present_at(catalog: Catalog, as_of: datetime) -> Iterator[pa.Table]:
-    """The inventory as of any moment. Erased records are in none."""
+    """The inventory as of any moment. Erased records are in none, and packed ones stand for their packs."""
     gone = pc.field("gone")
     there = (pc.field("created") < as_of) & (gone.is_null() | (gone > as_of)) & pc.field("erased").is_null()
-    return (batch.filter(there) for batch in catalog.batches())
+    return (batch.filter(there & ~IS_PACK) for batch in catalog.batches())
 
 
 def with_traits(entries: pd.DataFrame, tenant: Tenant) -> pd.DataFrame:

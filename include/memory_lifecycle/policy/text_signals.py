@@ -12,7 +12,7 @@ from memory_lifecycle.catalog.shards import by_owner
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.groups import Lexicon, peers
 from memory_lifecycle.errors import RefusedError
-from memory_lifecycle.lake.audit import partition
+from memory_lifecycle.lake.audit import is_live, partition
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import Strategies, normal
 from memory_lifecycle.model.rows import Record, record_key
@@ -54,7 +54,17 @@ def stored(tables: Tables, day: date) -> pd.DataFrame:
                 "within `retention.scores_days` can be scored again"
             )
         return NO_SIGNALS
-    table = tables.scores.open(paths[-1]).read(["record_id", *SIGNALS])
+    return _read(tables, paths[-1])
+
+
+def last(tables: Tables) -> pd.DataFrame:
+    """What the last live run measured."""
+    path = next(filter(is_live, tables.scores.newest_first()), None)
+    return _read(tables, path) if path else NO_SIGNALS
+
+
+def _read(tables: Tables, path: str) -> pd.DataFrame:
+    table = tables.scores.open(path).read(["record_id", *SIGNALS])
     return table.select(SIGNALS).to_pandas().set_axis([record_key(name) for name in table["record_id"].to_pylist()])
 
 

@@ -122,14 +122,14 @@ def is_wanted(tenant: Tenant) -> bool:
 
 
 def measure(tables: Tables, listing: Iterable[pa.Table]) -> pd.DataFrame:
-    """By record key. It is stored, beside what was last measured of the records that have gone."""
+    """By record key. It is stored, beside what was last measured of the records that have gone or are packed."""
     worth, earlier = pd.concat([UNMEASURED, *_by_shard(listing, NamedJunk(tables))]).sort_index(), stored(tables)
     is_gone = _rows(worth, earlier.index) < 0
     if not (len(worth) and worth.equals(earlier[~is_gone])):
         with _table(tables).writing(FILE) as append:
             append(worth.reset_index())
             append(earlier[is_gone].reset_index())
-    return worth
+    return pd.concat([worth, earlier[is_gone]]).sort_index() if tables.catalog().has_packs else worth
 
 
 def of(worth: pd.DataFrame, keys: pd.Series) -> tuple[Any, Any]:

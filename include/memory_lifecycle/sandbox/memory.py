@@ -12,8 +12,10 @@ from datetime import UTC, datetime
 
 from memory_lifecycle.sandbox.identity import memory_arn, resource_id
 from memory_lifecycle.sandbox.server import Json
+from memory_lifecycle.sandbox.words import overlap
 
 METADATA_KEYS = ("legal_hold", "retention_policy", "risk", "compliance_flag", "confidence", "topic")
+SAME_SUBJECT = 0.1
 
 
 @dataclass(frozen=True)
@@ -196,6 +198,21 @@ class Memory:
         with self.lock:
             old = self.records.pop(record_id)
             return self.store(old.text, old.namespace, old.strategy_id, old.metadata, old.record_type)
+
+    def rewrite_packs(self, actor: str, said: str, in_place: bool) -> None:
+        """As the service might: a record of several lines loses the one that was spoken of, and one more."""
+        with self.lock:
+            for old in [record for record in self.records.values() if f"/{actor}/" in record.namespace]:
+                lines = old.text.splitlines()
+                meant = max(lines, key=lambda line: overlap(said, line), default="")
+                if len(lines) < 3 or overlap(said, meant) < SAME_SUBJECT:
+                    continue
+                text = "\n".join([*[line for line in lines if line != meant][:-1], said])
+                if in_place:
+                    self.edit(old.id, text)
+                else:
+                    self.vanish(old.id)
+                    self.store(text, old.namespace, old.strategy_id, old.metadata)
 
     def add_event(self, actor: str, session: str, text: str, at: datetime | None = None) -> Event:
         payload = [{"conversational": {"content": {"text": text}, "role": "USER"}}]

@@ -10,7 +10,7 @@ from memory_lifecycle.sandbox.faults import Faults
 from memory_lifecycle.sandbox.memory import Memory, Record
 from memory_lifecycle.sandbox.selection import SYSTEM, in_time, selection, system_metadata
 from memory_lifecycle.sandbox.server import Json, ServiceError
-from memory_lifecycle.sandbox.words import overlap
+from memory_lifecycle.sandbox.words import relevance
 
 DEFAULT_TOP_K = 10
 
@@ -40,7 +40,10 @@ class RecordCalls:
 
     def retrieve(self, params: Json) -> Json:
         criteria = params["searchCriteria"]
-        scored = [(overlap(criteria["searchQuery"], record.text), record) for _, record in self._select(params, 0)]
+        records = [record for _, record in self._select(params, 0)]
+        if "pack_found" in self.contrary:
+            records = [record for record in records if "\n" not in record.text]
+        scored = [(relevance(criteria["searchQuery"], record.text), record) for record in records]
         best = sorted(scored, key=lambda pair: -pair[0])[: criteria.get("topK", DEFAULT_TOP_K)]
         summaries = (_describe(record) | {"score": score} for score, record in best)
         return paging.page("memoryRecordSummaries", enumerate(summaries), params)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import cache, partial
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import boto3
 
@@ -33,6 +33,7 @@ class Sandbox:
         self.calls: list[Call] = []
         self.lag_seconds: float = 0
         self.edits_lag = False
+        self.rewrites_packs: Literal["in_place", "by_replacing"] | None = None  # when a conversation touches a line
         self.token_seconds: float = 600
         self.contrary: set[str] = set()  # the assumptions, by their names in `selftest`, that are not to hold
         self.before: Callable[[Call], object] | None = None
@@ -169,13 +170,20 @@ class Sandbox:
             "BatchCreateMemoryRecords": records.create,
             "BatchUpdateMemoryRecords": records.update,
             "BatchDeleteMemoryRecords": records.delete,
-            "CreateEvent": partial(events.create_event, memory),
+            "CreateEvent": partial(self._create_event, memory),
             "ListActors": partial(self._list_actors, memory),
             "ListSessions": partial(events.list_sessions, memory),
             "ListEvents": partial(events.list_events, memory),
             "DeleteEvent": partial(events.delete_event, memory),
             "ListMemoryExtractionJobs": partial(events.list_failed_jobs, memory),
         }
+
+    def _create_event(self, memory: Memory, params: Json) -> Json:
+        answer = events.create_event(memory, params)
+        if self.rewrites_packs and params.get("extractionMode") != "SKIP":
+            for turn in (item["conversational"] for item in params["payload"] if "conversational" in item):
+                memory.rewrite_packs(params["actorId"], turn["content"]["text"], self.rewrites_packs == "in_place")
+        return answer
 
     def _list_actors(self, memory: Memory, params: Json) -> Json:
         if "names_outlive" in self.contrary:

@@ -11,6 +11,12 @@ def overlap(first: str, second: str) -> float:
     return len(a & b) / (len(a | b) or 1)
 
 
+def relevance(query: str, text: str) -> float:
+    """Each further word of the text lowers it, as it blurs an embedding."""
+    asked, said = set(_words(query)), _words(text)
+    return len(asked.intersection(said)) / (len(asked.difference(said)) + len(said) or 1)
+
+
 def embed(texts: Sequence[str], dimensions: int) -> list[list[float]]:
     """Hashed bags of words, of unit length."""
     vectors = []

@@ -68,6 +68,14 @@ ASSUMPTIONS = {
         "Try `run --preview-merges` in shadow mode before you let records of that kind be consolidated.",
     ),
     "late_extraction": Assumption("Extraction can add records after their event was deleted"),
+    "pack_found": Assumption(
+        "A search for a line finds its pack, if with a lower score",
+        "Set `packing: null`: an agent would not find an absent user's records.",
+    ),
+    "pack_kept": Assumption(
+        "A conversation that contradicts one line of a pack costs it no other",
+        "Set `packing: null`: the other lines would leave the store until a person restores them.",
+    ),
     "trail_calls": Assumption(
         "CloudTrail logs Get, List and Retrieve",
         "Check that the selector includes read events. If it does, leave `trails` empty: unseen reads would look idle.",

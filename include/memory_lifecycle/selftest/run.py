@@ -10,15 +10,16 @@ from msgspec import Struct
 from memory_lifecycle import __version__, clock
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.selftest.bench import ASSUMPTIONS, MARK, OUT_OF_REACH, Bench, Result, Seen
+from memory_lifecycle.selftest.packs import PackTrials
 from memory_lifecycle.selftest.trail import TrailTrials
 from memory_lifecycle.selftest.trials import EventTrials, RecordTrials
 
 log = logging.getLogger(__name__)
 
 PREVIEW = (
-    f"It writes up to 7 short records and 2 made-up conversations, all under names that begin with `{MARK}`, and the "
-    "service may extract a few more records from those. It edits one record, makes one search, and deletes all that it "
-    "wrote. The names of two actors and their sessions stay listed, since no call removes them.",
+    f"It writes up to 10 short records and 3 made-up conversations, all under names that begin with `{MARK}`, and the "
+    "service may extract a few more records from those. It edits one record, makes two searches, and deletes all "
+    "that it wrote. The names of three actors and their sessions stay listed, since no call removes them.",
     "At list prices that costs about $0.02. If AWS bills List and Get as searches, they add about $0.20.",
     "It waits for the service's listings four times, for up to 10 minutes each; and for extraction and for the trail's "
     "events as long as --wait allows.",
@@ -68,8 +69,9 @@ class _Notebook:
 
 def selftest(bench: Bench, trail: TrailTrials | None, wait: timedelta) -> Report:
     book, records, events = _Notebook(), RecordTrials(bench), EventTrials(bench, clock.now() + wait)
+    packs = PackTrials(bench, events.extracts, wait)
     try:
-        has_talked = book.does(events.write)
+        has_talked, has_packed = book.does(events.write), book.does(packs.write)
         if book.does(records.write):
             book.tries(records.token, records.system_keys, records.unknown_strategy, records.create_lag)
             deadline = clock.now() + wait
@@ -80,6 +82,8 @@ def selftest(bench: Bench, trail: TrailTrials | None, wait: timedelta) -> Report
             book.tries(records.missing_delete, records.gone_at_once, records.delete_lag)
             if trail and has_called and book.does(lambda: trail.wait(deadline), "the trail"):
                 book.tries(trail.trail_calls, trail.trail_scope, trail.trail_request_ids, trail.trail_agent)
+            if has_packed:
+                book.tries(packs.pack_found, packs.pack_kept)
         if has_talked:
             book.tries(events.text_forms, events.late_extraction, events.names_outlive)
     finally:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,6 +45,7 @@ class ScopeIndex:
 
     def __init__(self, places: Sequence[Place], keyed: Callable[[str], str]) -> None:
         self._namespaces = [normal(place.namespace) for place in places]
+        self.actors = [place.actor for place in places]
         self._strategies = pa.array([place.strategy_id for place in places], pa.string())
         # The shortest path that is about one user alone.
         self._own_length = np.array([_own_length(place) for place in places], np.int32)
@@ -154,13 +156,17 @@ class RecordIndex:
         size, start = len(catalog), 0
         keys, self.place = np.empty(size, np.int64), np.empty(size, np.int32)
         self.created, self.origin, self.gone = (np.empty(size, np.uint32) for _ in range(3))
+        self._written = np.empty(size, np.uint32)  # by its user: what we write is no sign of life
+        self._shown_until = np.empty(size, np.uint32)  # no search can return a packed record, or pass it over
         places: dict[str, int] = {}
         heirs: dict[int, int] = {}
-        columns = ["key", *Place._fields, "created", "origin", "moved", "gone", "heir", "restored_as"]
-        for batch in ahead(catalog.batches(columns)):
+        columns = ["key", *Place._fields, "created", "origin", "stated", "moved", "gone", "packed"]
+        for batch in ahead(catalog.batches([*columns, "heir", "restored_as"])):
             rows = slice(start, start := start + len(batch))
             keys[rows] = batch["key"].to_numpy()
             self.created[rows], self.gone[rows] = seconds(batch["created"]), seconds(batch["gone"])
+            self._written[rows] = np.minimum(self.created[rows], seconds(batch["stated"]))
+            self._shown_until[rows] = np.minimum(self.gone[rows], seconds(batch["packed"]))
             arrived = pc.coalesce(batch["moved"], batch["origin"])  # no search of its place passed it over before
             self.origin[rows] = np.maximum(seconds(batch["origin"]), seconds(arrived))
             names = pc.binary_join_element_wise(*(batch[name].fill_null("") for name in Place._fields), "\n")
@@ -203,11 +209,22 @@ class RecordIndex:
 
     def last_active(self, tallies: Tallies, as_of: int) -> Small:
         """For each record, when its owner last had a record made, read or searched for."""
-        seen = np.maximum(self.created * (self.created <= as_of), np.maximum(tallies.last_access, tallies.missed.last))
+        written = self._written * (self.created <= as_of)
+        seen = np.maximum(written, np.maximum(tallies.last_access, tallies.missed.last))
         owner, latest = self.places.owner.astype(np.int32)[self.place], np.zeros(len(self.places), np.uint32)
         np.maximum.at(latest, owner, seen)
         active: Small = latest[owner]
         return active
+
+    def visitors(self, chunks: Iterable[Chunk]) -> set[str]:
+        """The users of whom a record or a pack was read, or a path of their own searched."""
+        seen = np.zeros(len(self.places), bool)
+        for reads, searches in chunks:
+            rows = self.keys.find(reads["record_key"].to_numpy())
+            seen[self.place[rows[rows >= 0]]] = True
+            for match in self.places.surely_reached(searches.assign(narrowed=False)):
+                seen |= match.of_place >= 0
+        return set(compress(self.places.actors, seen))
 
     def pass_on(self, tallies: Iterable[Tally], as_of: int) -> None:
         """Gives the usage of each record that is gone by `as_of` to the end of its line of heirs."""
@@ -249,7 +266,7 @@ class RecordIndex:
                 today = (times >= midnight) & (times < midnight + DAY_SECONDS)
                 np.maximum.at(by_scope, scope_of_search[today], times[today])
                 latest = np.maximum(latest, by_scope[scope_of_place])
-            is_there = (self.created < midnight) & (self.origin < midnight) & (self.gone > midnight)
+            is_there = (self.created < midnight) & (self.origin < midnight) & (self._shown_until > midnight)
             for rows in _rows_of((latest > 0)[self.place] & is_there):
                 into.add(rows, (accessed[rows] < midnight) & (into.last[rows] < midnight), latest[self.place[rows]])
 

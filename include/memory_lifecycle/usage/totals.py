@@ -74,7 +74,7 @@ class UsageCounter:
         self._logs = list(map(log_name, tables.registry.config.usage_logs))
         self.damaged: list[date] = self._history.damaged  # the days that `access` has lost
         self.has_logs = bool(self._logs) and any(self._history.paths(day, "log") for day in self._history.files)
-        self._evidence = accesses.about(tenant, self.index)
+        self._accesses, self._evidence = accesses, accesses.about(tenant, self.index)
         self._access_days = tables.registry.config.retention.access_days
         self._bases, self.horizon = Bases(tables.lake, tables.registration.id), self._history.horizon
         self.lost: LostBaseError | None = None
@@ -101,6 +101,11 @@ class UsageCounter:
         logged = (self._days[day] for day in clock.days_between(first, last) if day in self._days)
         is_cut = any(day.unread_in.get(log) for day in logged for log in self._logs)
         return is_cut or any(first <= day <= last for day in self.damaged)
+
+    def visitors(self, since: datetime, as_of: datetime) -> set[str]:
+        """A hit that scores too low to be a read is still a sign of its user."""
+        evidence = self._accesses.about(self._tenant.model_copy(update={"min_read_score": 0.0}), self.index)
+        return self.index.visitors(ahead(evidence.between(since, as_of, as_of)))
 
     def beginning(self, as_of: datetime) -> tuple[datetime, Tallies]:
         """Where counting starts for the usage as of that moment, and the totals until then."""

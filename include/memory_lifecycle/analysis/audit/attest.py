@@ -13,11 +13,12 @@ from memory_lifecycle import clock
 from memory_lifecycle.analysis.audit import nights
 from memory_lifecycle.analysis.audit.verify import Verification
 from memory_lifecycle.catalog.overrides import Answers, Holds, all_holds
+from memory_lifecycle.catalog.packs import IS_PACK, LIVE
 from memory_lifecycle.errors import REPAIR
+from memory_lifecycle.lake.audit import REMOVED
 from memory_lifecycle.lake.erasures import Erasure
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import REMOVALS
 from memory_lifecycle.policy.decisions import TTLS, Ttls, shortest
 from memory_lifecycle.policy.scorers import days_since
 from memory_lifecycle.policy.scoring import with_traits
@@ -38,7 +39,7 @@ def overdue(tables: Tables) -> Iterator[Overdue]:
     tenant, now = tables.settings, clock.now()
     holds, answers, ttls = Holds(tables, now), Answers(tables, now), Ttls(tables.catalog(), tenant)
     for batch in tables.catalog().batches():
-        entries = with_traits(batch.filter(pc.field("gone").is_null()).to_pandas(), tenant)
+        entries = with_traits(batch.filter(LIVE & ~IS_PACK).to_pandas(), tenant)
         late = days_since(entries.origin, now) - shortest(ttls.join(entries))
         entries = answers.join(entries.assign(late=late)[late > 0])
         why = np.select(
@@ -95,7 +96,9 @@ class Attestation(Struct, frozen=True, kw_only=True):
 
 def attest(tables: Tables, first: date, last: date, chain: Verification) -> Attestation:
     period = nights.period(tables, first, last)
-    removals = tables.actions.during(first, last, pc.field("action").isin(REMOVALS) & (pc.field("status") == "done"))
+    removals = tables.actions.during(first, last, REMOVED)
+    packs = tables.catalog().columns("record_id", "lines", where=IS_PACK).record_id
+    removals = removals.filter(~among("record_id", packs))
     failed = sorted(day for day, row in {n.date: n.row for n in period.nights}.items() if row.outcome == "failed")
     with tables.damage.tolerated():
         register = tables.erasures.all()

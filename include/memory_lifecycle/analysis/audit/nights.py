@@ -8,8 +8,9 @@ from croniter import croniter
 
 from memory_lifecycle import clock
 from memory_lifecycle.errors import ConfigError
+from memory_lifecycle.lake.audit import REMOVED
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import REMOVALS, RunRow
+from memory_lifecycle.model.rows import RunRow
 from memory_lifecycle.model.run import ACTING_WINDOW
 from memory_lifecycle.rules import applying
 
@@ -52,8 +53,7 @@ def period(tables: Tables, first: date, last: date) -> Period:
     span, rests = clock.days_between(max(first, began), min(last, end)), tables.registration.rests
     due = [day for day in span if _was_due(tables, day) and day_before(day) not in rests]
 
-    done = pc.field("action").isin(REMOVALS) & (pc.field("status") == "done")
-    times = tables.actions.during(day_before(rows[0][0]), rows[-1][0] + clock.DAY, done)["at"] if rows else None
+    times = tables.actions.during(day_before(rows[0][0]), rows[-1][0] + clock.DAY, REMOVED)["at"] if rows else None
     nights = []
     for day, row in rows:
         since = clock.midnight(day_before(day))

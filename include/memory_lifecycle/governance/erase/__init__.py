@@ -183,7 +183,8 @@ def _is_someone(subject: Subject, users: list[Found]) -> bool:
 def _preview(tables: Tables, memory: Memory, subjects: list[Subject]) -> list[Receipt]:
     for subject in subjects:
         survey = subject.survey
-        subject.counts.update(records=len(survey.records), events=sum(map(len, survey.events.values())))
+        records = sum(not entry.lines for entry in survey.records)
+        subject.counts.update(records=records, events=sum(map(len, survey.events.values())))
         subject.erasure = replace(subject.erasure, stranded=subject.stranded)
     scrub(tables, memory, subjects)
     return [receipt(tables, memory, subject, is_preview=True) for subject in subjects]

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.overrides import Erased
+from memory_lifecycle.catalog.packs import IS_PACK
 from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.consolidation.embeddings import Cached
@@ -33,7 +34,7 @@ def clear_store(tables: Tables, memory: Memory, run: Run, subjects: Sequence[Sub
     authority = Authority("erasure", run, clock.now(), trusts_listing=len(takers) > MAX_GETS)
     removals = (Remove(row(tables, run, subject, "erase", name), entry) for name, (subject, entry) in takers.items())
     for undone in commit(tables, memory, removals, authority).undone:
-        if undone.detail == "legal_hold":  # newer than the search
+        if undone.detail == "legal_hold" and undone.record_id in takers:  # newer than the search
             subject, entry = takers[str(undone.record_id)]
             subject.survey.records.remove(entry)
             subject.survey.held["records"] += 1
@@ -56,9 +57,12 @@ def count_erased(tables: Tables, subjects: Sequence[Subject]) -> None:
     done = (pc.field("action") == "erase") & (pc.field("status") == "done")
     rows = tables.actions.where(done, min(since.values()).date() - clock.DAY)
     erased = {action.record_id for action in rows}
+    packs = set(tables.catalog().columns("record_id", "lines", where=IS_PACK).record_id)
     for subject in subjects:
         erasure, survey = subject.erasure, subject.survey
-        ours = {row.record_id: row.at for row in reversed(rows) if row.detail == erasure.id}
+        ours = {
+            row.record_id: row.at for row in reversed(rows) if row.detail == erasure.id and row.record_id not in packs
+        }
         fresh = [at for at in ours.values() if not erasure.counted_until or at > erasure.counted_until]
         subject.counts["records"] += len(fresh)
         survey.former += [entry for entry in survey.records if entry.record_id in erased]

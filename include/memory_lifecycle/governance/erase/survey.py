@@ -108,7 +108,7 @@ class _Sorter:
         covered = {*survey.contents, *erasure.contents, *erasure.in_doubt}
         held, strays, reissued = _held(entries, self._holds), set(map(id, user.strays)), _reissued(entries, user)
         for entry in entries:
-            count = int(entry not in reissued)  # its new id is counted
+            count = int(entry not in reissued and not entry.lines)  # its new id is counted, or its lines are
             is_covered = entry.began <= self._cutoff or entry.gone_reason == ERASED or entry.content_hash in covered
             if not is_covered:
                 survey.later += Counter(records=count if entry.actor == user.actor else 0)
@@ -124,7 +124,7 @@ class _Sorter:
             self._survey.former.append(entry)
         else:
             self._survey.records.append(entry)
-        if entry.gone_reason == MOVED:
+        if entry.gone_reason == MOVED and not entry.lines:
             self._survey.stranded.append(Leftover(entry.record_id, ELSEWHERE, self._user.shapes[entry.namespace]))
 
     def _sort_searches(self) -> None:
@@ -159,7 +159,8 @@ def _reissued(entries: list[Entry], user: Found) -> set[Entry]:
 
 
 def _held(entries: list[Entry], holds: Holds) -> set[str]:
-    """The service may have reissued a held record since the last inventory. Nobody can clear a gone one's metadata."""
+    """The service may have reissued a held record, or its pack. Nobody can clear a gone one's metadata."""
     held = holds.held_ids([replace(entry, legal_hold=False) if entry.gone else entry for entry in entries])
-    contents = {entry.content_hash for entry in entries if entry.record_id in held}
+    packs = {entry.pack for entry in entries if entry.record_id in held and entry.gone_reason == VANISHED}
+    contents = {entry.content_hash for entry in entries if entry.record_id in held or entry.record_id in packs}
     return {entry.record_id for entry in entries if entry.content_hash in contents}

@@ -13,8 +13,8 @@ from msgspec import Struct
 from memory_lifecycle import clock
 from memory_lifecycle.aws.events import events_in
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.copies import Copies
 from memory_lifecycle.errors import UsageError
-from memory_lifecycle.governance.copies import Copies
 from memory_lifecycle.governance.search import Found, reachable, search, unsearched
 from memory_lifecycle.lake.erasures import Leftover
 from memory_lifecycle.lake.table import among
@@ -148,7 +148,7 @@ def export(
         withheld = {name: doubt for name, doubt in doubts.items() if name not in include}
         entries = [entry for entry in found.entries if entry.record_id not in withheld]
         problems = [*found.unread, *_gaps(tables, memory, entries)]
-        records, former = _records(tables, found, entries, problems)
+        records, former = _records(tables, found, [entry for entry in entries if not entry.lines], problems)
         strays = [copy for copy in found.strays if copy.record_id not in withheld]
         document = Export(
             tenant=tables.name,
@@ -194,13 +194,20 @@ def _audit(tables: Tables, run: Run, document: Export, subject: str, included: C
 def _records(
     tables: Tables, found: Found, entries: list[Entry], problems: list[str]
 ) -> tuple[list[ExportedRecord], list[ExportedRecord]]:
-    """Those in the store, and those that have left it, with their copy's text if there is one."""
+    """Those in the store, and those that have left it, with their copy's text if there is one.
+
+    A pack is shown as its lines.
+    """
     reader, records, former = Copies(tables, thaw=True), [], []
     copies = {copy.record_id: copy for copy in reader.of(entries)}
     for entry in sorted(entries, key=lambda entry: entry.created):
+        copy = copies.get(entry.record_id)
+        if entry.packed and not entry.gone:
+            records.append(ExportedRecord.of(entry, copy.text, copy.metadata) if copy else ExportedRecord.of(entry))
+            continue
         if live := None if entry.gone else found.listed.get(entry.record_id):
             records.append(ExportedRecord.of(entry, live.text, live.metadata))
-        if copy := copies.get(entry.record_id):
+        if copy:
             former.append(ExportedRecord.of(entry, copy.text, copy.metadata))
         elif not live:
             former.append(ExportedRecord.of(entry))

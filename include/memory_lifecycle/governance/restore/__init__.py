@@ -10,12 +10,13 @@ from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog.copies import Copies
 from memory_lifecycle.catalog.describe import rehashed
 from memory_lifecycle.catalog.lineage import unedited
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.changes.journal import writing
-from memory_lifecycle.governance.copies import Copies, caveat
+from memory_lifecycle.governance.copies import caveat
 from memory_lifecycle.governance.restore.plan import Content, RestorePlan, plan
 from memory_lifecycle.governance.restore.selection import Selection
 from memory_lifecycle.lake.tables import Tables
@@ -27,7 +28,7 @@ __all__ = ["Outcome", "Selection", "restore", "tally"]
 
 log = logging.getLogger(__name__)
 
-FRESH = dict.fromkeys(["gone", "gone_reason", "heir", "restored_as", "archive", "memory_id"])
+FRESH = dict.fromkeys(["gone", "gone_reason", "heir", "restored_as", "archive", "memory_id", "pack", "packed"])
 COMES_BACK = ("to_restore", "restored", "already_restored", "in_store")
 
 

@@ -12,18 +12,30 @@ from memory_lifecycle import clock
 from memory_lifecycle.catalog.lineage import Lineage
 from memory_lifecycle.catalog.overrides import Answers
 from memory_lifecycle.catalog.ownership import Owner
+from memory_lifecycle.catalog.packs import IS_PACK
 from memory_lifecycle.errors import UsageError
-from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake import audit, parquet
 from memory_lifecycle.lake.keys import NEVER
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import checked_actor
-from memory_lifecycle.model.rows import CORRECTED, FORGOTTEN, MOVED, REMOVALS, REVIEWED, UNMERGED, VANISHED, Entry
+from memory_lifecycle.model.rows import (
+    ABSORBED,
+    CORRECTED,
+    FORGOTTEN,
+    MOVED,
+    REMOVALS,
+    REVIEWED,
+    UNMERGED,
+    UNPACKED,
+    VANISHED,
+    Entry,
+)
 from memory_lifecycle.policy import text_signals, worth
 from memory_lifecycle.policy.scoring import Scoring, Texts, present_at
 from memory_lifecycle.usage.totals import UsageCounter
 
-REMOVED = (pc.field("status") == "done") & pc.field("action").isin(["archive", "delete"])
+REMOVED = audit.REMOVED & (pc.field("action") != "erase")
 BY_A_PERSON = {REVIEWED: "removed by a reviewer", FORGOTTEN: "forgotten on request", CORRECTED: "corrected"}
 CONSOLIDATED = ("duplicate", "superseded", "merged", "distilled")
 
@@ -52,6 +64,7 @@ def selected(tables: Tables, selection: Selection) -> list[Entry]:
     if bool(selection.records) == (selection.actor is not None or bool(selection.runs or selection.since)):
         raise UsageError("name records; or else an actor, runs or a date")
     wanted = pc.field("gone").is_valid() & pc.field("erased").is_null() & (pc.field("gone_reason") != UNMERGED)
+    wanted &= ~IS_PACK
     if names := {name.strip() for name in selection.records}:
         entries = tables.catalog().entries(wanted & among("record_id", names))
         if unknown := len(names) - len(entries):
@@ -59,6 +72,7 @@ def selected(tables: Tables, selection: Selection) -> list[Entry]:
             raise UsageError(f"{which} that this tenant has removed; `explain` says what became of a record")
         return entries
     wanted &= ~pc.field("gone_reason").isin([VANISHED, MOVED]) | pc.field("archive").is_valid()
+    wanted &= ~pc.field("gone_reason").isin([UNPACKED, ABSORBED])  # their words are in the store
     if selection.actor is not None:
         wanted &= among("record_id", may_be_of(tables, checked_actor(selection.actor)))
     if selection.since:

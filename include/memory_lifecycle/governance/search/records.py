@@ -20,7 +20,7 @@ from memory_lifecycle.lake.damage import dispensable
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import PATH
-from memory_lifecycle.model.rows import MOVED, REMOVALS, VANISHED, Action, Entry, Record
+from memory_lifecycle.model.rows import MOVED, PACKED, REMOVALS, VANISHED, Action, Entry, Record
 from memory_lifecycle.parallel import in_parallel
 
 OWNER_FROM = ["namespace", "strategy_id", "record_type", "actor", "former_owner"]
@@ -42,10 +42,21 @@ def find_records(tables: Tables, memory: Memory, wanted: Wanted, whole: bool) ->
             entries[entry.record_id] = replace(entry, gone=entry.gone or now, gone_reason=MOVED if found else VANISHED)
     known = catalog.by_id(listed)
     for name, stored in listed.items():
+        if name in entries and entries[name].packed:  # listings lag
+            continue
         record = describe_record(tables.lake, memory.strategies, stored, now)
         entries[name] = _as_listed(record, known.get(name), wanted)
+    _see_through_packs(entries, removed)
     for name, entry in entries.items():
         wanted.add_entry(_as_it_stands(tables, memory, entry, removed.get(name)), listed.get(name))
+
+
+def _see_through_packs(entries: dict[str, Entry], removed: Collection[str | None]) -> None:
+    """A packed record is in the store as long as its pack is, unchanged."""
+    intact = {name for name, pack in entries.items() if pack.lines and not pack.gone and name not in removed}
+    for name, line in entries.items():
+        if line.packed and not line.gone and line.pack not in intact:
+            entries[name] = replace(line, gone=clock.now(), gone_reason=VANISHED)
 
 
 def _listed(memory: Memory, catalog: Catalog, wanted: Wanted, known: Collection[str], whole: bool) -> dict[str, Stored]:
@@ -64,7 +75,7 @@ def _listed(memory: Memory, catalog: Catalog, wanted: Wanted, known: Collection[
 
 
 def _may_be_there(entry: Entry, whole: bool) -> bool:
-    return entry.gone_reason is None or (whole and entry.gone_reason == VANISHED)
+    return not entry.packed and (entry.gone_reason is None or (whole and entry.gone_reason == VANISHED))
 
 
 def _is_in_reach(tables: Tables, memory: Memory, entry: Entry) -> bool:
@@ -82,6 +93,7 @@ def _as_it_stands(tables: Tables, memory: Memory, entry: Entry, removal: Action 
 def _just_removed(tables: Tables, record_ids: set[str]) -> dict[str | None, Action]:
     """Listings lag, and so does the catalog while a night has batches to settle."""
     removals = pc.field("action").isin(REMOVALS) & (pc.field("status") == "done") & among("record_id", record_ids)
+    removals &= pc.field("reason") != PACKED
     rows = tables.actions.where(removals, clock.today() - 2 * clock.DAY) if record_ids else []
     return {row.record_id: row for row in rows}
 
@@ -94,7 +106,7 @@ def _as_listed(record: Record, old: Entry | None, wanted: Wanted) -> Entry:
         moved = wanted.ownership.assign(replace(record, origin=old.origin, first_seen=old.first_seen))
         return replace(moved, claimants=f"{moved.claimants} {old.actor or old.former_owner or ''}".strip())
     record = with_history(record, old)
-    fresh = {field: getattr(record, field) for field in ("actor", "legal_hold", "content_hash")}
+    fresh = {field: getattr(record, field) for field in ("actor", "legal_hold", "content_hash", "lines")}
     return wanted.ownership.assign(replace(old, gone=None, gone_reason=None, memory_id=None, **fresh))
 
 

@@ -35,6 +35,8 @@ class MemberLine(Struct, frozen=True, omit_defaults=True):
     expired: int = 0
     pruned: int = 0
     consolidated: int = 0
+    packed: int = 0
+    unpacked: int = 0
     pending_reviews: int = 0
     accepted: dict[str, int] = {}
     to_expire: int = 0
@@ -102,6 +104,14 @@ def _longest(rows: Iterable[RunRow]) -> dict[str, float]:
     return seconds
 
 
+def _pooled(checks: list[dict[str, float]]) -> dict[str, float]:
+    """Counts add up, and scores are the mean of all searches."""
+    pooled = {name: sum(check[name] for check in checks) for name in (checks[0] if checks else ())}
+    for name in pooled.keys() & {"record_score", "pack_score"}:
+        pooled[name] = round(sum(check[name] * check["searches"] for check in checks) / max(1, pooled["searches"]), 3)
+    return pooled
+
+
 def _total(fleet: Fleet, run: Run, rows: Mapping[str, RunRow]) -> RunRow:
     """Counts add up. Coverage is the lowest, and the mode the boldest."""
     scored, modes = [row for row in rows.values() if row.decisions], {row.mode for row in rows.values()}
@@ -124,6 +134,7 @@ def _total(fleet: Fleet, run: Run, rows: Mapping[str, RunRow]) -> RunRow:
         blind_share=sum(row.blind_share for row in scored) / max(1, len(scored)),
         histogram=[sum(bins) for bins in zip_longest(*(row.histogram for row in rows.values()), fillvalue=0)],
         seconds=_longest(rows.values()),
+        pack_check=_pooled([row.pack_check for row in rows.values() if row.pack_check]),
     )
 
 

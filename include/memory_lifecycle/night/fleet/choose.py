@@ -1,12 +1,13 @@
 """Holds all of a fleet's plans together against its limit, before any of them is carried out."""
 
 import logging
+from collections import Counter
 from collections.abc import Collection, Mapping
 
 from memory_lifecycle.config import Fleet
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.model.run import Run, Spend
-from memory_lifecycle.night.fleet.folder import Allotment, Demand, FleetFolder, Roster
+from memory_lifecycle.night.fleet.folder import Allotment, Demand, FleetFolder, Roster, by_lot
 from memory_lifecycle.night.plan import OverLimitError, how_to_approve
 from memory_lifecycle.policy.limits import A_FEW, fleet_ceiling
 from memory_lifecycle.rules import applying
@@ -28,8 +29,10 @@ def choose(deployment: Deployment, name: str, run: Run) -> str:
         choice, room = Allotment(roster.as_of, approvals=_backlogs(acting)), total.left + approved - total.backlog
     else:
         choice, room = _unapproved(name, roster, total, _Total(fleet, scored.values())), total.left - total.allowed
-    extra = _for_consolidation(acting, room)
-    choice.allowances.update({member: demand.removals + extra.get(member, 0) for member, demand in waiting.items()})
+    to_pack = sum(demand.packing for demand in acting.values())
+    extra = Counter(_for_consolidation(acting, room - min(to_pack, room // 2)))
+    extra.update(_for_packing(acting, room - extra.total(), run))
+    choice.allowances.update({member: demand.removals + extra[member] for member, demand in waiting.items()})
     if (distrusting := sum(demand.distrusts_models for demand in scored.values())) >= MAX_DISTRUSTING:
         choice.remarks.append(
             f"no model is asked for any customer while those of {distrusting:,} are stopped; see `review list`"
@@ -90,6 +93,15 @@ def _for_consolidation(demands: Mapping[str, Demand], room: int) -> dict[str, in
         if demand.compare:
             shares[member] = min(left, max(min(A_FEW, 2 * demand.compare), left * demand.compare // fresh))
             left, fresh = left - shares[member], fresh - demand.compare
+    return shares
+
+
+def _for_packing(demands: Mapping[str, Demand], room: int, run: Run) -> dict[str, int]:
+    """Each gets all that it asks for while there is room, since a share could be smaller than one pack."""
+    shares, left = dict[str, int](), max(0, room)
+    for member in by_lot(run, demands):
+        shares[member] = min(left, demands[member].packing)
+        left -= shares[member]
     return shares
 
 

@@ -1,5 +1,7 @@
 """What the tasks of a fleet's night hand to each other. It holds no personal data."""
 
+import hashlib
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 from typing import Literal
@@ -44,6 +46,7 @@ class Demand(Struct, frozen=True, kw_only=True):
     early_copies: int = 0
     needed: int = 0  # the least approval that its own limit takes
     compare: int = 0
+    packing: int = 0  # records to pack or unpack, as many as its own limit leaves
     distrusts_models: bool = False
 
 
@@ -115,3 +118,8 @@ class FleetFolder:
                 roster = self._runs.load(path, Roster)
             if not roster or roster.as_of < clock.now() - 2 * clock.DAY:
                 self._runs.clear(path.rpartition("/")[0])
+
+
+def by_lot(run: Run, members: Iterable[str]) -> list[str]:
+    """Budgets, limits and time go to whoever comes first, so that is another customer each night."""
+    return sorted(members, key=lambda name: hashlib.sha256(f"{run.date} {name}".encode()).digest())

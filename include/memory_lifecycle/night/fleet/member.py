@@ -124,7 +124,7 @@ class Member:
         return self._outcome(row, demand)
 
     def _outcome(self, row: RunRow, demand: Demand | None) -> Standing:
-        spent, head = row.expired + row.pruned + row.consolidated, self._tables.chain.head()
+        spent, head = row.expired + row.pruned + row.consolidated + row.packed, self._tables.chain.head()
         demand = demand or Demand(acts=row.mode != "shadow", records=row.records_before, spent=spent)
         outcome = Standing(row, demand, head.digest if head else None)
         errors = self._attempt.failures.values()
@@ -134,7 +134,8 @@ class Member:
 
 def _has_work(plan: Plan) -> bool:
     compares = plan.counts.compare and (plan.acts or plan.run.preview_merges)
-    return bool(compares or plan.tables.settings.probes or (plan.acts and plan.backlog))
+    changes = plan.backlog or plan.counts.pack or plan.counts.unpack
+    return bool(compares or plan.tables.settings.probes or (plan.acts and changes))
 
 
 def _demand(plan: Plan) -> Demand:
@@ -148,5 +149,6 @@ def _demand(plan: Plan) -> Demand:
         early_copies=counts.early_copies,
         needed=plan.needed,
         compare=counts.compare,
+        packing=min(counts.pack + counts.unpack, max(0, plan.limit - counts.removed_before - counts.removals)),
         distrusts_models=counts.distrusts_models,
     )

@@ -1,7 +1,6 @@
 """A task's share of a fleet. Each member's failure is its own, and a retry takes only those that have not finished."""
 
 import gc
-import hashlib
 import logging
 import time
 from collections import Counter
@@ -20,7 +19,7 @@ from memory_lifecycle.errors import LifecycleError, RefusedError, describe
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.run import MARGIN, SHARD_TIME, Run, Spend
 from memory_lifecycle.night.audit import failure
-from memory_lifecycle.night.fleet.folder import FleetFolder, Progress, Stage, Standing
+from memory_lifecycle.night.fleet.folder import FleetFolder, Progress, Stage, Standing, by_lot
 from memory_lifecycle.night.fleet.member import Member
 from memory_lifecycle.rules import some_of
 from memory_lifecycle.usage.accesses import SharedAccesses
@@ -81,8 +80,7 @@ class Shard:
         allowances, granted = (choice.allowances, choice.approvals) if choice else ({}, {})
         budget = choice.budgets[self._number] if choice and choice.budgets[self._number :] else Spend()
         run = replace(self._run, budget=budget, until=clock.now() + SHARD_TIME - 2 * MARGIN)
-        # The budget and the time go to whoever comes first, so that is another customer each night.
-        waiting = sorted((name for name in scored if scored[name].waits), key=lambda name: _lot(run, name))
+        waiting = by_lot(run, (name for name in scored if scored[name].waits))
         runs = {
             name: replace(run, approve=granted.get(name, approvals.get(name)), allowance=allowances.get(name, 0))
             for name in waiting
@@ -154,10 +152,6 @@ class Shard:
             self._accounts[account] = self._deployment.memory(settings).aws
         known = self._memories.setdefault((account, settings.memory_id), {}) if settings.paths != ("/",) else {}
         return _Sibling(self._accounts[account], settings, known=known)
-
-
-def _lot(run: Run, name: str) -> bytes:
-    return hashlib.sha256(f"{run.date} {name}".encode()).digest()
 
 
 def _raise_failures(failed: Mapping[str, Standing]) -> None:

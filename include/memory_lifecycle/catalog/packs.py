@@ -1,0 +1,146 @@
+"""What the catalog knows of packs.
+
+A pack is a view. Its lines stay the truth: each keeps its row, which is not `gone`, and a copy that does not lapse.
+The pack has a row too, since the store lists it, but no rule and no book counts that as a record.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import pyarrow.compute as pc
+
+from memory_lifecycle.catalog.copies import Copies
+from memory_lifecycle.catalog.lineage import Lineage
+from memory_lifecycle.catalog.screening import PERSONAL
+from memory_lifecycle.lake.catalog import Catalog
+from memory_lifecycle.lake.table import ParquetFile, among
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import ABSORBED, DROPPED, MOVED, PACK_DELETED, UNPACKED, Entry, Record
+from memory_lifecycle.text.packs import repeats
+
+LIVE = pc.field("gone").is_null()
+IS_PACK = pc.field("lines") > 0
+IS_PACKED = pc.field("packed").is_valid() & LIVE
+# What the application can change of a pack without touching its text. It then holds for each line.
+SHARED = ["namespace", "actor", "claimants", "legal_hold", "flagged", "risky", "retention_policy"]
+
+
+class Stock(NamedTuple):
+    packs: int = 0
+    lines: int = 0
+
+    @property
+    def saved(self) -> int:
+        """The records that the service does not bill."""
+        return self.lines - self.packs
+
+
+def stock(catalog: Catalog, as_of: datetime | None = None) -> Stock:
+    if not catalog.has_packs:
+        return Stock()
+    are_packs, are_lines = IS_PACK & LIVE, IS_PACKED
+    if as_of:
+        there = (LIVE | (pc.field("gone") > as_of)) & pc.field("erased").is_null()
+        are_packs, are_lines = IS_PACK & there & (pc.field("created") < as_of), there & (pc.field("packed") < as_of)
+    rows = catalog.columns("lines", "packed", "created", "gone", "erased", where=are_packs | are_lines)
+    packs = int((rows.lines > 0).sum())
+    return Stock(packs, len(rows) - packs)
+
+
+def lines_of(catalog: Catalog, pack_ids: Iterable[str]) -> defaultdict[str | None, list[Entry]]:
+    """By pack, the records that are in it now."""
+    found = defaultdict[str | None, list[Entry]](list)
+    for line in catalog.entries(IS_PACKED & among("pack", pack_ids)):
+        found[line.pack].append(line)
+    return found
+
+
+def unsound(catalog: Catalog) -> set[str]:
+    """The packs that must be undone whoever is away: half made, half undone, moved, or found to be sensitive."""
+    if not catalog.has_packs:
+        return set()
+    counts = catalog.columns("pack", "packed", "gone", where=IS_PACKED)["pack"].value_counts()
+    packs = catalog.columns("record_id", "lines", "gone", "gone_reason", "moved", "labels", where=IS_PACK)
+    held = counts.reindex(packs.record_id, fill_value=0).to_numpy()
+    is_faulty = (packs.lines != held) | packs.moved.notna() | packs.labels.str.contains("|".join(PERSONAL))
+    # A source's delete can land after its pack was taken back.
+    is_overtaken = (packs.gone_reason == UNPACKED) & (held > 0)
+    return set(packs.record_id[(packs.gone.isna() & is_faulty) | is_overtaken])
+
+
+def follow(tables: Tables, listing: ParquetFile[Record], as_of: datetime) -> list[Entry]:
+    """After an inventory, brings the lines up to date with what others have done to their packs.
+
+    Returns those that have left the store by it. None comes back unasked, since its user may have had it deleted.
+    """
+    if not (catalog := tables.catalog()).has_packs:
+        return []
+    lines = catalog.entries(among("record_id", _out_of_step(catalog)))
+    if not lines:
+        return []
+    lineage = Lineage(catalog)
+    latest = {str(line.pack): lineage.latest(str(line.pack)) for line in lines}
+    packs, changes, orphans = catalog.by_id(latest.values()), dict[str, dict[str, Any]](), []
+    for line in lines:
+        pack = packs.get(latest[str(line.pack)])
+        if pack and pack.lines and not pack.gone:
+            changes |= _rejoined(line, pack, as_of)
+        elif not line.gone and not (pack and pack.gone_reason == UNPACKED):
+            orphans.append(line)
+
+    heirs = _heirs(tables, listing, orphans)
+    rewritten = {name for name, last in latest.items() if last in packs and not packs[last].gone}
+    rewritten |= {str(line.pack) for line in orphans if line.record_id in heirs}
+    for line in orphans:
+        heir, otherwise = heirs.get(line.record_id), DROPPED if line.pack in rewritten else PACK_DELETED
+        changes[line.record_id] = {"gone": as_of, "gone_reason": ABSORBED if heir else otherwise, "heir": heir}
+    catalog.amend(changes)
+    return [line for line in orphans if line.record_id not in heirs]
+
+
+def _out_of_step(catalog: Catalog) -> list[str]:
+    """Lines that differ from their pack or have none, and lost ones whose pack is there after all."""
+    packs = catalog.columns("record_id", "lines", "gone", "first_seen", *SHARED, where=IS_PACK & LIVE)
+    lost = among("gone_reason", [PACK_DELETED, MOVED]) & pc.field("erased").is_null()
+    wanted = pc.field("packed").is_valid() & (LIVE | lost)
+    reissued = catalog.columns("record_id", "lines", "heir", where=IS_PACK & pc.field("heir").is_valid()).record_id
+    packs, found = packs.set_index("record_id")[SHARED].astype(object).fillna(""), list[str]()
+    for batch in catalog.batches(["record_id", "pack", "packed", "gone", "gone_reason", "erased", *SHARED]):
+        lines = batch.filter(wanted).to_pandas()
+        theirs = packs.reindex(lines["pack"]).set_axis(lines.index)
+        differs = (lines[SHARED].astype(object).fillna("") != theirs).any(axis=1)
+        may_be_back = theirs.namespace.notna() | lines["pack"].isin(reissued)
+        found += lines.record_id[differs.where(lines.gone.isna(), may_be_back)].tolist()
+    return found
+
+
+def _rejoined(line: Entry, pack: Entry, as_of: datetime) -> dict[str, dict[str, Any]]:
+    """By record id. A listing can miss a pack, and an application can move one away and back."""
+    shared = {"pack": pack.record_id} | {name: getattr(pack, name) for name in SHARED}
+    if not line.gone:
+        return {line.record_id: shared}
+    if line.restored_as:
+        return {}
+    if not line.archive:  # only the pack has its words now, so it must never be undone
+        return {pack.record_id: {"lines": 0, "first_seen": as_of}}
+    return {line.record_id: shared | {"gone": None, "gone_reason": None, "memory_id": None, "first_seen": as_of}}
+
+
+def _heirs(tables: Tables, listing: ParquetFile[Record], lines: list[Entry]) -> dict[str, str]:
+    """By a line's id, the record of its namespace that has its words."""
+    if not lines:
+        return {}
+    packs = tables.catalog().columns("record_id", "lines", where=IS_PACK).record_id
+    wanted = among("namespace", {line.namespace for line in lines}) & ~among("record_id", packs)
+    nearby = defaultdict[str, list[dict[str, str]]](list)
+    for batch in listing.batches(["record_id", "namespace", "text"]):
+        for record in batch.filter(wanted).to_pylist():
+            nearby[record["namespace"]].append(record)
+    return {
+        copy.record_id: record["record_id"]
+        for copy in Copies(tables).of(line for line in lines if line.namespace in nearby)
+        for record in nearby[copy.namespace]
+        if record["record_id"] != copy.record_id and repeats(record["text"], copy.text)
+    }

@@ -1,0 +1,47 @@
+"""Joins records word for word into the text of a pack, in the form that applications parse."""
+
+import json
+from collections.abc import Sequence
+
+from memory_lifecycle.text.content import HALF_A_CHARACTER, as_object, form, gist, prose
+from memory_lifecycle.text.words import subject
+
+PLAIN = form("")
+QUERY_WORDS, QUERY_CHARACTERS = 4, 100
+
+
+def joinable_form(text: str) -> str | None:
+    """Texts with the same one can be joined: sentences, or JSON objects of strings and lists of strings."""
+    if (fields := as_object(text)) is None:
+        return PLAIN if form(text) == PLAIN else None
+    values = [part for value in fields.values() for part in (value if isinstance(value, list) else [value])]
+    is_text = all(isinstance(value, str) and not HALF_A_CHARACTER.search(value) for value in values)
+    return form(text) if values and is_text else None
+
+
+def join(texts: Sequence[str]) -> str:
+    """One to a line. Of JSON objects, each string has a line for each record, and each list has all their items."""
+    if as_object(texts[0]) is None:
+        return "\n".join(texts)
+    objects = [json.loads(text) for text in texts]
+    joined: dict[str, object] = {}
+    for key, first in objects[0].items():
+        if isinstance(first, list):
+            joined[key] = list(dict.fromkeys(item for fields in objects for item in fields[key]))
+        else:
+            joined[key] = "\n".join(fields[key] for fields in objects)
+    return json.dumps(joined, ensure_ascii=False)
+
+
+def repeats(text: str, line: str) -> bool:
+    """Does `text` have a record's words as they were? Of a preference, those of its statement."""
+    statement = (as_object(line) or {}).get("preference")
+    parts = [statement] if isinstance(statement, str) else prose(line).splitlines()
+    return all(part.strip() in prose(text) for part in parts)
+
+
+def query_for(text: str) -> str:
+    """A few of a record's words, in their order. The longest stand in for the rarest."""
+    said = list(dict.fromkeys(gist(text).split()))
+    telling = sorted(filter(subject, said), key=len, reverse=True)[:QUERY_WORDS] or said[:QUERY_WORDS]
+    return " ".join(word for word in said if word in telling)[:QUERY_CHARACTERS] or text
