@@ -11,7 +11,7 @@ WITH actions AS (
 )
 SELECT tenant, substr("date", 1, 7) AS month, action, reason, count(DISTINCT record_id) AS records
 FROM actions
-WHERE status = 'done' AND action IN ('archive', 'delete', 'erase')
+WHERE status = 'done' AND action IN ('archive', 'delete', 'erase') AND reason NOT IN ('packed', 'unpacked')
 GROUP BY 1, 2, 3, 4
 ORDER BY 1, 2, 3, 4;
 
@@ -57,7 +57,7 @@ SELECT DISTINCT s.tenant, s.record_id, s.kind, s.origin, s.reason
 FROM scores s
 JOIN last_night n ON n.tenant = s.tenant AND n.run_id = s.run_id
 LEFT JOIN actions a ON a.tenant = s.tenant AND a.record_id = s.record_id
-  AND a.status = 'done' AND a.action IN ('archive', 'delete', 'erase')
+  AND a.status = 'done' AND a.action IN ('archive', 'delete', 'erase') AND a.reason <> 'packed'
 WHERE s.source = 'live' AND s.decision = 'expire' AND a.record_id IS NULL
 ORDER BY 1, 4;
 
@@ -72,7 +72,7 @@ scores AS (
 SELECT s.tenant, s.record_id, min(s."date") AS first_held, max(s."date") AS last_held, min(a."at") AS removed
 FROM scores s
 LEFT JOIN actions a ON a.tenant = s.tenant AND a.record_id = s.record_id
-  AND a.status = 'done' AND a.action IN ('archive', 'delete', 'erase')
+  AND a.status = 'done' AND a.action IN ('archive', 'delete', 'erase') AND a.reason <> 'packed'
 WHERE s.source = 'live' AND s.reason = 'legal_hold'
 GROUP BY 1, 2
 ORDER BY 1, 2;
@@ -81,7 +81,8 @@ ORDER BY 1, 2;
 WITH actions AS (SELECT *, regexp_extract("$path", '/tenant=([^/]+)', 1) AS tenant FROM all_actions)
 SELECT tenant, "at", operator, action, reason, record_id, detail
 FROM actions
-WHERE action IN ('approve', 'hold', 'release', 'review', 'restore') OR (action = 'erasure' AND reason = 'requested')
+WHERE action IN ('approve', 'hold', 'release', 'review') OR (action = 'restore' AND reason <> 'unpacked')
+  OR (action = 'erasure' AND reason = 'requested')
 ORDER BY "at";
 
 -- merges: Which records did a model write, and from which sources?
@@ -89,7 +90,7 @@ WITH actions AS (SELECT *, regexp_extract("$path", '/tenant=([^/]+)', 1) AS tena
 SELECT a.tenant, a."at", a.record_id, t.source_id, a.detail
 FROM actions a
 CROSS JOIN UNNEST(a.consolidated_from) AS t (source_id)
-WHERE a.action = 'create' AND a.status = 'done'
+WHERE a.action = 'create' AND a.status = 'done' AND a.reason <> 'packed'
 ORDER BY 2, 3, 4;
 
 -- policies: Which settings were in force when?

@@ -702,6 +702,7 @@ Resources:
             - {Name: activation, Type: double}
             - {Name: missed_days, Type: bigint}
             - {Name: would_prune, Type: string}
+            - {Name: packable, Type: boolean}
 
   ActionsTable:
     Type: AWS::Glue::Table
@@ -816,6 +817,14 @@ Resources:
             - {Name: archived, Type: bigint}
             - {Name: deleted, Type: bigint}
             - {Name: shortfall, Type: "map<string,bigint>"}
+            - {Name: packed, Type: bigint}
+            - {Name: unpacked, Type: bigint}
+            - {Name: packs, Type: bigint}
+            - {Name: in_packs, Type: bigint}
+            - {Name: to_pack, Type: bigint}
+            - {Name: to_save, Type: bigint}
+            - {Name: lost_from_packs, Type: bigint}
+            - {Name: pack_check, Type: "map<string,double>"}
 
   # The same files without partitions: an injected one must be named, and these queries are about every tenant.
 
@@ -863,6 +872,7 @@ Resources:
             - {Name: activation, Type: double}
             - {Name: missed_days, Type: bigint}
             - {Name: would_prune, Type: string}
+            - {Name: packable, Type: boolean}
 
   AllActionsTable:
     Type: AWS::Glue::Table
@@ -957,6 +967,14 @@ Resources:
             - {Name: archived, Type: bigint}
             - {Name: deleted, Type: bigint}
             - {Name: shortfall, Type: "map<string,bigint>"}
+            - {Name: packed, Type: bigint}
+            - {Name: unpacked, Type: bigint}
+            - {Name: packs, Type: bigint}
+            - {Name: in_packs, Type: bigint}
+            - {Name: to_pack, Type: bigint}
+            - {Name: to_save, Type: bigint}
+            - {Name: lost_from_packs, Type: bigint}
+            - {Name: pack_check, Type: "map<string,double>"}
 
 Outputs:
   Lake:

@@ -25,6 +25,10 @@ alerts:
 defaults:
   # shadow changes nothing; soft archives every removal; live also honours `disposal: delete`.
   mode: shadow
+  # Joins an absent user's facts and preferences word for word into fewer records, until they return. null is off.
+  packing: {after_days: 30, lines: 6}
+  # Outside shadow mode, packing needs the score under which your agent hides a hit, or 0 if it hides none.
+  # min_read_score: 0.2
   # Each is off until it is named: a cap on a user's records, a share of users who are exempt so that regret can be
   # measured, and a file of searches that must go on working.
   # max_records_per_user: 200

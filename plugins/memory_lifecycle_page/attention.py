@@ -62,6 +62,8 @@ BY_STEP = {
         "A probe is a search that must go on finding its answer. Read the stories of its records, and mend the policy.",
         ("What was done", "audit"),
     ),
+    "pack": Concern("failed", "Packing failed", "No record is lost. Fix the cause, then clear the task.", DOCTOR),
+    "unpack": Concern("failed", "Unpacking failed", "The packs stay. Fix the cause, then clear the task.", DOCTOR),
     **dict.fromkeys(("expire", "archive", "delete"), REMOVAL),
 }
 OVERDUE = Concern("check", "Records are past their TTL", "The next night tries again.", ("See why", "audit"))

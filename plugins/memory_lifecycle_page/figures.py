@@ -22,10 +22,12 @@ SHORTFALLS = {
     "erased": "fell to their user's erasure",
     "already_gone": "had gone already",
     "on_request": "were forgotten or corrected first",
+    "unpacked": "were unpacked first, and are scored again next night",
     "no_time": "wait for another night, since the quota allowed no more",
     "not_reached": "had gone already, or their task was not run",
 }
 TOKENS = ("input_tokens", "output_tokens", "embedding_tokens")
+PACKING = ("packed", "unpacked", "packs", "in_packs", "to_pack", "to_save")
 
 
 def tenants(report: Report) -> list[Row]:
@@ -43,6 +45,7 @@ def _extended(name: str, row: Row, prices: dict[str, float]) -> Row:
         sum(n for key, n in row["decisions"].items() if f"/{d}/" in key) for d in ("expire", "prune")
     )
     planned, per_record = to_expire + to_prune, prices["records"] / 1000
+    row = dict.fromkeys(PACKING, 0) | row  # an older report lacks them
     return row | {
         "name": name,
         "status": "failed" if row["outcome"] == "failed" else "check" if any(concerns_of(row)) else "ok",
@@ -54,7 +57,9 @@ def _extended(name: str, row: Row, prices: dict[str, float]) -> Row:
         "deleted": row.get("deleted", 0),
         "cost": cost(row, prices),
         "saving": (row["records_before"] - row["records_after"]) * per_record,
-        "possible_saving": planned * per_record if row["mode"] == "shadow" else 0,
+        "packing_saving": (row["in_packs"] - row["packs"]) * per_record,
+        "saving_to_come": row["to_save"] * per_record,
+        "possible_saving": (planned + row["to_save"]) * per_record if row["mode"] == "shadow" else 0,
     }
 
 

@@ -9,13 +9,14 @@ from msgspec import Struct
 
 from memory_lifecycle import clock
 from memory_lifecycle.catalog.overrides import Answers, Holds, all_holds
+from memory_lifecycle.catalog.packs import lines_of
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.audit import is_live, partition
 from memory_lifecycle.lake.registers import Hold
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import OVER_BUDGET, PRUNED, REASONS, Action, Entry, Score
+from memory_lifecycle.model.rows import OVER_BUDGET, PRUNED, REASONS, UNPACKED, Action, Entry, Score
 from memory_lifecycle.policy import scorers
 from memory_lifecycle.policy.decisions import Removal, Ttls, forecast
 from memory_lifecycle.policy.scoring import with_holdout, with_traits
@@ -32,6 +33,7 @@ class Life(Struct, frozen=True, kw_only=True):
     actions: list[Action]
     holds: list[Hold]
     replaces: list[Entry]
+    lines: list[str]  # of a pack: the records that are in it
     archive: str | None
     recoverable_until: date | None
     forecast: list[Removal]
@@ -62,14 +64,21 @@ def explain(tables: Tables, record_id: str) -> Life:
         actions=tables.actions.where(pc.field("record_id") == record_id),
         holds=holds,
         replaces=replaces,
+        lines=[line.record_id for line in lines_of(catalog, [record_id])[record_id]] if entry.lines else [],
         archive=entry.archive and tables.archive.folder.url(entry.archive),
         recoverable_until=(copy + timedelta(days=tables.copy_days)).date() if copy else None,
-        forecast=[] if entry.gone else _forecast(tables, frame, signals, holds),
+        forecast=[] if entry.gone or entry.lines else _forecast(tables, frame, signals, holds),
     )
 
 
 def outlook(life: Life) -> Iterator[str]:
     """What will become of a record that is in the store."""
+    record = life.record
+    if record.lines:
+        yield f"It is a pack, which stands word for word for these records: {', '.join(life.lines) or 'none yet'}."
+        return
+    if record.packed:
+        yield f"Its user is away, so since {record.packed:%Y-%m-%d} it is a line of the pack {record.pack}."
     yield "It is in the store." + (" Shadow mode removes nothing; in another mode:" if life.mode == "shadow" else "")
     for removal in life.forecast:
         when = "Unless it is read" if removal.reason in PRUNED else "However it is used"
@@ -79,6 +88,15 @@ def outlook(life: Life) -> Iterator[str]:
         yield "If nothing changes, it is not removed." if life.score else "No TTL applies to it."
     if life.scorer == "value":
         yield "Time alone does not lower its score; its user's searches can, by passing it over."
+
+
+def departure(entry: Entry) -> str:
+    return "It got a new id" if entry.gone_reason == UNPACKED and not entry.lines else "It left the store"
+
+
+def way_back(entry: Entry) -> str:
+    """Of a record that has `restored_as`."""
+    return UNPACKED if entry.gone_reason == UNPACKED else "restored"
 
 
 def last_scores(tables: Tables, record_ids: Collection[str]) -> dict[str, Score]:

@@ -42,7 +42,7 @@ def demo(
         print_json({"lake": str(folder / "lake"), "tenants": rows})
     elif not ui:
         for name, row in rows.items():
-            print_night(name, row)
+            print_night(name, row, config.prices)
         say(f"\n{CAVEAT}\nParquet tables: {folder / 'lake'}/{{access,scores,actions,runs}}")
         period = f"--from {clock.today() - 45 * clock.DAY} --to {clock.today() - 15 * clock.DAY}"
         say(f"To compare scorers: {sys.argv[0]} whatif --config {folder / 'config.yaml'} --tenant initech {period}")
@@ -62,7 +62,9 @@ def _play(folder: Path, is_week: bool) -> None:
         airflow = LocalAirflow(folder / "airflow", environment(stand_in, folder))
     print("Setting up Airflow's database...", file=sys.stderr)
     airflow.command("db", "migrate")
-    print(f"Running {'a week of nights, a hold and an erasure' if is_week else 'a night'}...", file=sys.stderr)
+    print(
+        f"Running {'a week of nights, a hold, an erasure and a return' if is_week else 'a night'}...", file=sys.stderr
+    )
     airflow.command(str(folder), "week" if is_week else "tonight", module="memory_lifecycle.sandbox.story")
     if is_week:
         airflow.command("dags", "unpause", "--treat-dag-id-as-regex", "--yes", "^memory_")

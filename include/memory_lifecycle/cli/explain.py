@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from memory_lifecycle.analysis import explain as explaining
-from memory_lifecycle.analysis.explain import Life
+from memory_lifecycle.analysis.explain import Life, departure, way_back
 from memory_lifecycle.cli.options import AsJson, ConfigFile, TenantName
 from memory_lifecycle.cli.output import print_json, say
 from memory_lifecycle.deployment import Deployment
@@ -38,7 +38,7 @@ def _origin(life: Life) -> Iterator[str]:
         yield f"Its namespace is {record.namespace}."
     for source in life.replaces:
         if source.restored_as == record.record_id:
-            yield f"It was restored from {source.record_id}."
+            yield f"It was {way_back(source)} from {source.record_id}."
         else:
             yield f"It replaces {source.record_id} ({source.gone_reason or 'merged'})."
 
@@ -90,11 +90,11 @@ def _present(life: Life) -> Iterator[str]:
     if not record.gone:
         yield from explaining.outlook(life)
         return
-    yield f"It left the store on {_at(record.gone)}, because {REASONS[str(record.gone_reason)]}."
+    yield f"{departure(record)} on {_at(record.gone)}, because {REASONS[str(record.gone_reason)]}."
     if record.heir:
         yield f"{record.heir} took its place."
     if record.restored_as:
-        yield f"It was restored as {record.restored_as}."
+        yield f"It was {way_back(record)} as {record.restored_as}."
     if record.erased:
         yield f"This tenant's copies of it were all erased on {_at(record.erased)}."
     elif life.archive:

@@ -11,6 +11,7 @@ from memory_lifecycle import clock
 from memory_lifecycle.cli import options
 from memory_lifecycle.cli.options import AnyTenant, AsJson, ConfigFile, Operator, day_option
 from memory_lifecycle.cli.output import print_json, print_table, say
+from memory_lifecycle.config.settings import Prices
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.model.rows import Proposal, RunRow
 from memory_lifecycle.night.consolidate import previewed
@@ -47,7 +48,7 @@ def run(
     if as_json:
         print_json(done.report | {"previews": previews} if preview_merges else done.report)
     else:
-        _print_nights(done, previews)
+        _print_nights(done, previews, deployment.config.prices)
     raise typer.Exit(int(done.report["outcome"] == "failed"))
 
 
@@ -60,9 +61,9 @@ def _previews(deployment: Deployment, done: Nights) -> dict[str, list[Proposal]]
     }
 
 
-def _print_nights(done: Nights, previews: dict[str, list[Proposal]]) -> None:
+def _print_nights(done: Nights, previews: dict[str, list[Proposal]], prices: Prices) -> None:
     for name, row in done.rows.items():
-        print_night(name, row)
+        print_night(name, row, prices)
         if head := done.report["audit_heads"].get(name):
             say(f" audit head: {head}")
         if name in done.fleets:
@@ -74,7 +75,7 @@ def _print_nights(done: Nights, previews: dict[str, list[Proposal]]) -> None:
         say(f"FAILED: {problem}", "red")
 
 
-def print_night(tenant: str, row: RunRow) -> None:
+def print_night(tenant: str, row: RunRow, prices: Prices) -> None:
     by_reason: dict[tuple[str, str], Counter[str]] = {}
     for key, count in row.decisions.items():
         kind, decision, reason = key.split("/")
@@ -96,12 +97,30 @@ def print_night(tenant: str, row: RunRow) -> None:
     if row.expired + row.pruned + row.consolidated + row.created:
         removed = {"expired": row.expired, "pruned": row.pruned, "consolidated": row.consolidated}
         say(f" removed: {_counts(removed)}; created: {row.created:,}")
-    else:
+    elif not (row.packed or row.unpacked):
         say(" the store was not changed")
+    _print_packing(row, prices)
     if row.accepted or row.refused:
         say(f" consolidations: {_counts(row.accepted)}; refused: {_counts(row.refused)}")
     _print_usage(row)
     _print_what_is_left(row)
+
+
+def _print_packing(row: RunRow, prices: Prices) -> None:
+    def saving(records: int) -> str:
+        return f"{records:,} records and ${records * prices.records / 1000:,.2f} a month"
+
+    if row.packed or row.unpacked or row.packs:
+        say(f" packed: {row.packed:,}; unpacked: {row.unpacked:,}")
+        say(f"   {row.packs:,} packs hold {row.in_packs:,} records, which saves {saving(row.in_packs - row.packs)}")
+    if row.to_pack:
+        fate = "would be packed" if row.mode == "shadow" else "wait to be packed"
+        say(f" {row.to_pack:,} records of absent users {fate}, to save {saving(row.to_save)}")
+    if check := row.pack_check:
+        say(
+            f"   {check['searches']:g} searches found {check['records_found']:g} records, at a mean score of "
+            f"{check['record_score']:g}, and {check['packs_found']:g} of their packs, at {check['pack_score']:g}"
+        )
 
 
 def _print_usage(row: RunRow) -> None:

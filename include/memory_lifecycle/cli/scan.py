@@ -106,6 +106,7 @@ def _print(found: Scan) -> None:
         if found.users_over_budget:
             say(f" users with over {BUDGET} records: {found.users_over_budget:,}; `max_records_per_user` can cap them")
         _print_troubles(found)
+        _print_packing(found)
         _print_removals(found)
     for note in found.notes:
         say(f" note: {note}", "yellow")
@@ -120,6 +121,20 @@ def _print_troubles(found: Scan) -> None:
     for name, own in found.troubles.items():
         if own.examples:
             print_table(f"\nExamples: {name}", ["record", "namespace", "text"], map(astuple, own.examples))
+
+
+def _print_packing(found: Scan) -> None:
+    away = found.packing
+    say(
+        f"\nPacking would save {away.records_saved:,} records ({found.share(away.records_saved)}), "
+        f"and ${away.monthly_saving_usd:,.2f} a month",
+        "bold",
+    )
+    say(
+        f" {away.users:,} users have had no new record for {away.days} days, and hold {away.records:,} "
+        f"({found.share(away.records)}). {away.would_pack:,} of those would be joined word for word."
+    )
+    say(" A night also looks at sessions and logged searches, so it may find fewer users away.")
 
 
 def _print_removals(found: Scan) -> None:

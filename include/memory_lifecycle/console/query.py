@@ -22,10 +22,12 @@ class Query(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     kind: str = ""
     label: str = ""
     age: str = ""
-    state: Literal["", "live", "archived", "gone", "any"] = ""
+    state: Literal["", "live", "packed", "archived", "gone", "any"] = ""
     run: str = ""
     day: date | None = None  # of the run
-    done: Literal["", "expired", "pruned", "consolidated", "created", "restored", "archived", "deleted"] = ""
+    done: Literal[
+        "", "expired", "pruned", "consolidated", "created", "restored", "archived", "deleted", "packed", "unpacked"
+    ] = ""
     decision: str = ""
     reason: str = ""
     band: Annotated[int, Meta(ge=0, lt=20)] | None = None  # of the scores' histogram

@@ -78,12 +78,13 @@ def _references(value: Any) -> Iterator[str]:
 
 
 def _records(tables: Tables, memory: Memory, names: set[str]) -> Found:
-    """From the store while a record is there, and then from its copy."""
+    """From the store while a record is there by itself, and else from its copy."""
     known, copies = tables.catalog().by_id(names), Copies(tables)
-    found = {copy.record_id: Shown(readable(copy.text)) for copy in copies.of(e for e in known.values() if e.gone)}
+    copied = {name: entry for name, entry in known.items() if entry.gone or entry.packed}
+    found = {copy.record_id: Shown(readable(copy.text)) for copy in copies.of(copied.values())}
     found |= dict.fromkeys(copies.frozen, Shown("its copy is in Glacier", True))
     found |= {name: Shown(why, True) for name, why in copies.unreadable.items()}
-    live = [name for name in names if tables.scope and not (name in known and known[name].gone)]
+    live = [name for name in names if tables.scope and name not in copied]
 
     def stored(name: str) -> str:
         if not (record := memory.get(name)):

@@ -193,6 +193,7 @@ class Score(Struct):
     activation: float = 0.0
     missed_days: int = 0
     would_prune: str | None = None  # the reason, had its user not been in the holdout
+    packable: bool = False  # its user is away, and it is packed if they have another like it
 
 
 class Action(Struct, kw_only=True, frozen=True):

@@ -30,7 +30,7 @@ from memory_lifecycle.parallel import ahead
 from memory_lifecycle.policy import text_signals, worth
 from memory_lifecycle.policy.decisions import MIN_COVERAGE
 from memory_lifecycle.policy.holdout import Holdout
-from memory_lifecycle.policy.packing import Packer, away_since, writers
+from memory_lifecycle.policy.packing import Packer, present_users
 from memory_lifecycle.policy.scoring import Scoring, Texts, present_at
 from memory_lifecycle.usage.accesses import Accesses
 from memory_lifecycle.usage.coverage import NO_TRAIL, Coverage
@@ -120,10 +120,10 @@ def _plan(tables: Tables, memory: Memory, run: Run, sheet: "_Scoresheet", summar
     sheet.scoring.weigh(records())
     with (
         folder.plan.writing(PLAN) as add_to_plan,
-        sheet.writing(f"{sheet.snapshot.as_of:%Y%m%dT%H%M%S%f}") as decide,
+        sheet.writing(f"{sheet.snapshot.as_of:%Y%m%dT%H%M%S%f}", packer) as decide,
     ):
         for decided in map(decide, records()):
-            add_to_plan(packer.decide(decided))
+            add_to_plan(decided)
             steps.update((step := removal_step(decided, tenant)).value_counts().to_dict())
             pruning.update(decided.reason[step.isin(["archive", "delete"])].value_counts().to_dict())
             expiring.update(decided.reason[decided.decision == "expire"].value_counts().to_dict())
@@ -184,14 +184,13 @@ class _Scoresheet:
 
     def present(self, tables: Tables) -> set[str]:
         """The users who are not away. It is worked out only where that matters."""
-        catalog, as_of = tables.catalog(), self.snapshot.as_of
         if not (tables.settings.packing or self._stock.packs):
             return set()
-        since = away_since(tables.settings.packing or Packing(), as_of)
-        return writers(catalog, since, as_of) | self._usage.counter.visitors(since, as_of)
+        packing = tables.settings.packing or Packing()
+        return present_users(tables.catalog(), self._usage.counter, packing, self.snapshot.as_of)
 
     @contextmanager
-    def writing(self, name: str) -> Iterator[Callable[[pd.DataFrame], pd.DataFrame]]:
+    def writing(self, name: str, packer: Packer | None = None) -> Iterator[Callable[[pd.DataFrame], pd.DataFrame]]:
         """Yields the function that decides a batch of records, and writes it down."""
         snapshot = self.snapshot
         stamp = {"as_of": snapshot.as_of, "run_id": snapshot.run_id, "policy_version": snapshot.policy_version}
@@ -199,7 +198,8 @@ class _Scoresheet:
 
             def decide(entries: pd.DataFrame) -> pd.DataFrame:
                 decided = self.scoring.decide(entries)
-                append(decided.assign(reconstructed=self._reconstructed, **stamp))
+                decided = packer.decide(decided) if packer else decided.assign(bundle=0)
+                append(decided.assign(packable=decided.bundle != 0, reconstructed=self._reconstructed, **stamp))
                 outcomes = decided.kind + "/" + decided.decision + "/" + decided.reason
                 self._decisions.update(outcomes.value_counts().to_dict())
                 self._histogram += np.histogram(decided.score.to_numpy().clip(0, 1), HISTOGRAM_BINS, (0, 1))[0]

@@ -21,12 +21,19 @@ from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.model.rows import Planned, record_key
 from memory_lifecycle.text.packs import joinable_form
 from memory_lifecycle.text.words import subject
+from memory_lifecycle.usage.totals import UsageCounter
 
 KINDS = ("fact", "preference")
 MAX_CHARACTERS = 4000  # of a pack; a search matches a long text less well
 SOON = 30  # days: a record that expires by then would only have its pack undone
 BLOCK = 600  # records of one user that are compared with each other, so that the cost is linear
 RETURNED, UNFIT, SWITCHED_OFF = "its user is back", "a record may not stay in it", "packing is off"
+
+
+def present_users(catalog: Catalog, usage: UsageCounter, packing: Packing, as_of: datetime) -> set[str]:
+    """As far as the lake shows. Only the service knows of sessions."""
+    since = away_since(packing, as_of)
+    return writers(catalog, since, as_of) | usage.visitors(since, as_of)
 
 
 def writers(catalog: Catalog, since: datetime, until: datetime) -> set[str]:

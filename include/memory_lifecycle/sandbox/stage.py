@@ -23,6 +23,8 @@ DEFAULTS = {
     "list_lag_seconds": LAG_SECONDS + 1,
     "extraction_lag_seconds": 0,  # the sandbox extracts nothing
     "namespace_templates": ["/notes/{actorId}/"],
+    "packing": {"after_days": 30, "lines": 6},
+    "min_read_score": 0,
 }
 POLICIES: dict[str, dict[str, object]] = {
     "acme": {"mode": "live", "prune_days": 14, "kinds": {"episode": {"disposal": "delete"}}},

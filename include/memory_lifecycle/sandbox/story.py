@@ -68,8 +68,17 @@ def week(sandbox: Sandbox, folder: Path) -> None:
                 )
             if days_ago == 2:
                 _request("memory_erase", actors=businesses.DEPARTED[1])
+            if days_ago == 1:
+                _come_back(sandbox, businesses.DEPARTED[2])
         sandbox.deliver()
     future.arrive(clock.now() + clock.DAY)
+
+
+def _come_back(sandbox: Sandbox, user: str) -> None:
+    """The next night gives them their own records back."""
+    memory = sandbox.memories[Deployment.load().config.tenant("acme").memory_id]
+    memory.add_event(user, f"return-of-{user}", "Hello again. I have been abroad for a few months.")
+    memory.add("The user has been abroad for a few months.", actor=user)
 
 
 class _Future:

@@ -45,6 +45,17 @@ class Month(Struct):
     total: int
 
 
+class Absence(Struct):
+    """Of the users who have had no record written for `days`."""
+
+    days: int
+    users: int
+    records: int
+    would_pack: int
+    records_saved: int
+    monthly_saving_usd: float
+
+
 class Scan(Struct):
     memory_id: str
     region: str
@@ -63,6 +74,7 @@ class Scan(Struct):
     would_remove: dict[str, int]  # by reason
     would_review: int
     monthly_saving_usd: float
+    packing: Absence
     strategies_without_kind: list[str]
     notes: list[str]
 

@@ -33,6 +33,11 @@ tenants:
     # shadow only reports. soft removes records, and keeps a copy of each that can be restored.
     mode: shadow
 
+    # Joins absent users' facts word for word, to save {scan.packing.records_saved:,} records. See docs/packing.md.
+    packing: {{after_days: 30, lines: 6}}
+    # Outside shadow mode, packing needs the score under which your agent hides a hit, or 0 if it hides none.
+    # min_read_score: 0.2
+
     # It archives junk, of which the scan found {found["junk"]:,}; summaries after 60 days; and episodes after 90.
 {_of_models(scan)}
     # Each rule below is off until you take out its `#`.

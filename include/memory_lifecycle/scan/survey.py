@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain
 from operator import itemgetter
@@ -16,6 +16,7 @@ from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.catalog.shards import shards
 from memory_lifecycle.config import Config
 from memory_lifecycle.config.settings import Prices
+from memory_lifecycle.config.tenant import Packing
 from memory_lifecycle.consolidation.groups import exact_duplicates, peers
 from memory_lifecycle.consolidation.marks import COLUMNS, is_eligible
 from memory_lifecycle.errors import RefusedError
@@ -31,7 +32,8 @@ from memory_lifecycle.night.inventory import inventory
 from memory_lifecycle.night.plan import Plan
 from memory_lifecycle.night.score import score
 from memory_lifecycle.policy import worth
-from memory_lifecycle.scan.findings import AGES, BUDGET, TROUBLES, Example, Month, Scan, Trouble, User
+from memory_lifecycle.policy.packing import Forecast, away_since, writers
+from memory_lifecycle.scan.findings import AGES, BUDGET, TROUBLES, Absence, Example, Month, Scan, Trouble, User
 from memory_lifecycle.text.screen import SENSITIVE, VOLATILE
 
 CUSTOM_PRICE = 0.25  # US dollars a month for 1,000 records of an override or a self-managed strategy
@@ -40,6 +42,7 @@ Progress = Callable[[str, int], None]  # what is being done, and the records lis
 
 
 def scan(memory: Memory, reveal: bool, progress: Progress) -> Scan:
+    memory = replace(memory, settings=memory.settings.model_copy(update={"packing": Packing()}))
     plan, notes = rehearse(memory, progress)
     progress("Summing up", plan.counts.records)
     records, as_of = _records(plan, memory), plan.snapshot.as_of
@@ -74,6 +77,7 @@ def scan(memory: Memory, reveal: bool, progress: Progress) -> Scan:
         would_remove=removed.leaves_as.value_counts().to_dict(),
         would_review=int((records.decision == "review").sum()),
         monthly_saving_usd=round(float(removed.price.sum()), 2),
+        packing=_absence(plan, records),
         strategies_without_kind=[strategy.id for strategy in memory.strategies if strategy.kind == "other"],
         notes=notes,
     )
@@ -81,7 +85,7 @@ def scan(memory: Memory, reveal: bool, progress: Progress) -> Scan:
 
 def _records(plan: Plan, memory: Memory) -> pd.DataFrame:
     """A row for each, without its text, and a column for each of `TROUBLES`."""
-    names = [*COLUMNS, "kind", "actor", "namespace", "strategy_id", "created", "origin", "content_hash"]
+    names = [*COLUMNS, "kind", "actor", "namespace", "strategy_id", "created", "origin", "content_hash", "bundle"]
     records = plan.file.read([name for name in names if name != "fingerprint"]).to_pandas()
     content, measured = pd.Series(digests(records.pop("content_hash"))), worth.stored(plan.tables)
     copies = _copies(plan, memory, Keys(records.key[content.duplicated(keep=False) & is_eligible(records)].to_numpy()))
@@ -94,6 +98,22 @@ def _records(plan: Plan, memory: Memory) -> pd.DataFrame:
         junk=records.key.isin(measured.index[measured.junk]),
         volatile=records.labels.str.contains(VOLATILE),
         **{"no owner": records.actor.isna()},
+    )
+
+
+def _absence(plan: Plan, records: pd.DataFrame) -> Absence:
+    packing, as_of = Packing(), plan.snapshot.as_of
+    present = writers(plan.tables.catalog(), away_since(packing, as_of), as_of)
+    absent = records.actor[~records.actor.isin(present)].dropna()
+    due = records[(records.bundle != 0) & records.leaves_as.isna()]
+    by_price = {price: Forecast.of(own.value_counts(), packing) for price, own in due.groupby("price").bundle}
+    return Absence(
+        days=packing.after_days,
+        users=absent.nunique(),
+        records=len(absent),
+        would_pack=sum(own.records for own in by_price.values()),
+        records_saved=sum(own.saved for own in by_price.values()),
+        monthly_saving_usd=round(sum(price * own.saved for price, own in by_price.items()), 2),
     )
 
 

@@ -16,6 +16,7 @@ BETTER = "better than random"
 COLUMNS = {
     "removed": "records that the policy expired or pruned",
     "$/month": "what their storage costs",
+    "packed": "absent users' records that would be in packs on the last night, and what that saves a month",
     "regret": "removed records that were read afterwards",
     "at random": "the regret of removing as many, on the same nights, by chance",
     "blind": "not known to be read, but a search without a usage log could have returned them",
@@ -70,12 +71,18 @@ class PolicyOutcome(Struct, frozen=True, kw_only=True):
     at_random: Chance
     characters_saved: int
     monthly_saving_usd: float
+    packed: int  # of those that are left on the last night
+    packing_saving_usd: float
     nights_over_limit: int
     records: list[int]  # left after each night
     notes: list[str]
     settings: dict[str, Any]
     at_equal_size: RegretCounts | None = None
     rank: int | None = None
+
+    @property
+    def packing(self) -> str:
+        return f"{self.packed:,} (${self.packing_saving_usd:,.2f})" if self.packed else "0"
 
     @property
     def described(self) -> str:

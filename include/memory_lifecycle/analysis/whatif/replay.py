@@ -67,6 +67,8 @@ class _Trials:
             signals = text_signals.stored(tables, night) if self._needs_signals else text_signals.NO_SIGNALS
             for trial in trials.values():
                 trial.take_night(night, usage, texts := Texts(signals, self._worth))
+                if night == self._last:
+                    trial.pack(night, usage, texts)
                 if night == self._last_watched:
                     trial.line_up(night, usage, texts)
             if number % 10 == 0:

@@ -16,13 +16,15 @@ from memory_lifecycle.analysis.whatif import candidates
 from memory_lifecycle.analysis.whatif.outcome import Chance, Cut, PolicyOutcome, RegretCounts, verdict
 from memory_lifecycle.catalog.lineage import walk
 from memory_lifecycle.config import Config, Tenant
+from memory_lifecycle.config.tenant import Packing
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.keys import FOREVER, NEVER, Ints
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import PRUNED, VANISHED
+from memory_lifecycle.model.rows import PRUNED, UNPACKED, VANISHED
 from memory_lifecycle.policy import limits
 from memory_lifecycle.policy.decisions import MIN_COVERAGE
+from memory_lifecycle.policy.packing import Forecast, are_due, present_users
 from memory_lifecycle.policy.scoring import Scoring, Texts
 from memory_lifecycle.usage.history import describe_loss
 from memory_lifecycle.usage.tally import Tally
@@ -42,7 +44,7 @@ class Past:
     """From the day `first` on. `policy` says only what counts as usage."""
 
     def __init__(self, tables: Tables, catalog: Catalog, policy: Tenant, first: date) -> None:
-        self._first = first
+        self._first, self._catalog = first, catalog
         self._counter = UsageCounter(tables, policy, catalog)
         if damaged := self._counter.damaged:  # their reads would look like no regret
             raise RefusedError(describe_loss(damaged, "no policy can be judged"))
@@ -53,12 +55,13 @@ class Past:
         self.entries = pa.concat_tables(catalog.batches()).to_pandas()
         reason, heir = self.entries.gone_reason, index.heir
         self._successor = np.where(reason == "superseded", -1, heir)
-        self._reissued = np.flatnonzero((reason == VANISHED) & (heir >= 0))
+        self._reissued = np.flatnonzero(reason.isin([VANISHED, UNPACKED]) & (heir >= 0))
 
         # What real nights removed in this period is the candidate's to decide again, but nobody could read it since.
         self.out_of_reach = (reason.isin(BY_POLICY) & (heir < 0) & (index.gone > second(first))).to_numpy()
         gone = index.gone.astype(np.int64)
-        self._gone = np.select([self.entries.erased.notna(), self.out_of_reach], [NEVER, FOREVER], gone)
+        is_no_record = self.entries.erased.notna() | (self.entries.lines > 0)
+        self._gone = np.select([is_no_record, self.out_of_reach], [NEVER, FOREVER], gone)
         self._gone[self._reissued] = np.minimum(self._gone[self._reissued], index.created[heir[self._reissued]])
 
         self._counted_until, self._tallies = self._counter.beginning(clock.midnight(first))
@@ -71,6 +74,9 @@ class Past:
         """Those of them whose later reads would show."""
         there: Mask = self.present(day) & ~self.out_of_reach
         return there
+
+    def present_users(self, packing: Packing, day: date) -> set[str]:
+        return present_users(self._catalog, self._counter, packing, clock.midnight(day))
 
     def pass_on(self, values: Any, day: date) -> None:
         """A record that the service gave a new id on the day before is still the same record."""
@@ -117,7 +123,7 @@ class Trial:
         self._removals: dict[date, Any] = {}  # rows of the catalog
         self._reasons, self._records = Counter[str](), list[int]()
         self._over_limit = self._unknown_nights = self.given_up = 0
-        self._line = np.empty(0, int)
+        self._line, self._packing = np.empty(0, int), Forecast()
 
     def take_night(self, day: date, usage: Usage, texts: Texts) -> None:
         self._past.pass_on(self._out, day)
@@ -130,6 +136,13 @@ class Trial:
         self._reasons.update(reasons.value_counts().to_dict())
         self._records.append(len(decided) - len(reasons))
         self._over_limit += len(reasons) > limits.ceiling(self._policy, len(decided))
+
+    def pack(self, day: date, usage: Usage, texts: Texts) -> None:
+        """After that night. The catalog has no text or metadata, so this takes all of a namespace to fit together."""
+        if packing := self._policy.packing:
+            decided, _ = self._decide(self._past.present(day) & ~self._out, day, usage, texts)
+            due = decided[are_due(decided.assign(packed=None), self._policy, self._past.present_users(packing, day))]
+            self._packing = Forecast.of(due.groupby(["actor", "namespace", "strategy_id"]).size(), packing)
 
     def line_up(self, day: date, usage: Usage, texts: Texts) -> None:
         """After that night: puts the untouched store in the order in which this policy would give it up."""
@@ -162,6 +175,8 @@ class Trial:
             at_random=chance,
             characters_saved=int(past.entries["size"][saved].sum()),
             monthly_saving_usd=round(int(saved.sum()) * self._config.prices.records / 1000, 2),
+            packed=self._packing.records,
+            packing_saving_usd=round(self._packing.saved * self._config.prices.records / 1000, 2),
             nights_over_limit=self._over_limit,
             records=self._records,
             notes=self._notes(afterwards, int(past.out_of_reach[rows].sum())),

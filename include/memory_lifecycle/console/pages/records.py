@@ -10,16 +10,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memory_lifecycle import clock
+from memory_lifecycle.analysis.explain import way_back
+from memory_lifecycle.catalog.packs import IS_PACK, IS_PACKED, LIVE, Stock
 from memory_lifecycle.console import blocks
 from memory_lifecycle.console.blocks import ROWS, Cell, Listing, Offer, Page, Value, words
 from memory_lifecycle.console.query import Query
 from memory_lifecycle.console.reveal import actors_by_key
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.audit import partition
+from memory_lifecycle.lake.audit import OF_PACKING, partition
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import PRUNED, REASONS, UNMERGED, Entry
+from memory_lifecycle.model.rows import PACKED, PRUNED, REASONS, UNMERGED, UNPACKED, Entry
 from memory_lifecycle.night import proposals
 from memory_lifecycle.night.score import HISTOGRAM_BINS
 
@@ -30,23 +32,27 @@ AGES = {
     "3 to 12 months": (90, 365),
     "over a year": (365, None),
 }
-LIVE = pc.field("gone").is_null()
+# Neither a pack nor the id that a record had in one is a record of its own.
+RECORDS = ~IS_PACK & (LIVE | (pc.field("gone_reason") != UNPACKED))
 STATES = {
     "live": LIVE,
+    "packed": IS_PACKED,
     "archived": ~LIVE & pc.field("archive").is_valid(),
     "gone": ~LIVE & pc.field("archive").is_null(),
     "any": pc.scalar(True),
 }
 ORDER = {"has_left": "ascending", "origin": "descending", "score": "ascending", "reason": "ascending"}
-_REMOVED, _CONSOLIDATED = among("action", ["archive", "delete"]), [*proposals.REASONS.values(), UNMERGED]
+_REMOVED, _CONSOLIDATED = among("action", ["archive", "delete"]) & ~OF_PACKING, [*proposals.REASONS.values(), UNMERGED]
 DONE = {
     "expired": _REMOVED & ~among("reason", [*PRUNED, *_CONSOLIDATED]),
     "pruned": _REMOVED & among("reason", PRUNED),
     "consolidated": _REMOVED & among("reason", _CONSOLIDATED),
-    "created": among("action", ["create"]),
-    "restored": among("action", ["restore"]),
-    "archived": among("action", ["archive"]),
-    "deleted": among("action", ["delete"]),
+    "created": among("action", ["create"]) & ~OF_PACKING,
+    "restored": among("action", ["restore"]) & ~OF_PACKING,
+    "archived": _REMOVED & among("action", ["archive"]),
+    "deleted": _REMOVED & among("action", ["delete"]),
+    "packed": among("action", ["archive"]) & among("reason", [PACKED]),
+    "unpacked": among("action", ["restore"]) & among("reason", [UNPACKED]),
 }
 
 
@@ -56,7 +62,7 @@ def page(tables: Tables, query: Query) -> Page:
         raise UsageError("give the run's day too")
     if query.run and query.day and query.done:
         rows, title = _done(tables, query.run, query.day, DONE[query.done]), query.done
-        if len(rows) and query.done not in ("created", "restored", "deleted"):
+        if len(rows) and query.done in ("expired", "pruned", "consolidated", "archived"):
             offers = [Offer("Restore what this run removed", "restore", {"tenant": tables.name, "runs": [query.run]})]
     elif query.run and query.day:
         rows = _scored(tables, query, query.day)
@@ -64,7 +70,8 @@ def page(tables: Tables, query: Query) -> Page:
         if query.spared:
             title += " that did not go so"
     else:
-        rows, title = catalogued(tables, query), {"archived": "in the archive", "gone": "gone"}.get(query.state, "")
+        titles = {"packed": "in packs", "archived": "in the archive", "gone": "gone"}
+        rows, title = catalogued(tables, query), titles.get(query.state, "")
     scores = (
         query.band is not None and f"score {query.band / HISTOGRAM_BINS:g} to {(query.band + 1) / HISTOGRAM_BINS:g}"
     )
@@ -89,8 +96,7 @@ def aged(age: str, now: datetime) -> pc.Expression:
 
 def catalogued(tables: Tables, query: Query) -> pa.Table:
     where = STATES[query.state or "live"]
-    if query.record:
-        where &= pc.starts_with(pc.field("record_id"), query.record)
+    where &= pc.starts_with(pc.field("record_id"), query.record) if query.record else RECORDS
     if query.kind:
         where &= pc.field("kind") == query.kind
     if query.age:
@@ -99,9 +105,10 @@ def catalogued(tables: Tables, query: Query) -> pa.Table:
         where &= pc.match_substring(pc.field("labels"), query.label)
     if query.user:
         where &= among("actor", actors_by_key(tables, [query.user]).values())
-    columns = ["record_id", "origin", "gone", "archive", "kind", "labels", "actor"]
-    parts = [batch.filter(where).select(columns[:4]) for batch in tables.catalog().batches(columns)]
-    rows = pa.concat_tables([parquet.schema(Entry).empty_table().select(columns[:4]), *parts])
+    columns = ["record_id", "origin", "gone", "archive", "packed"]
+    batches = tables.catalog().batches([*columns, "kind", "labels", "actor", "lines", "gone_reason"])
+    parts = [batch.filter(where).select(columns) for batch in batches]
+    rows = pa.concat_tables([parquet.schema(Entry).empty_table().select(columns), *parts])
     return rows.append_column("has_left", rows["gone"].is_valid())
 
 
@@ -137,10 +144,17 @@ def state(entry: Entry | None) -> Cell:
     if not entry:
         return Cell("not in the catalog", tone="check")
     if entry.erased or entry.restored_as:
-        return Cell("erased", tone="failed") if entry.erased else Cell("restored", tone="ok")
+        return Cell("erased", tone="failed") if entry.erased else Cell(way_back(entry), tone="ok")
+    if entry.lines:
+        return Cell("a pack that has gone" if entry.gone else "a pack", tone="ok")
     if not entry.gone:
-        return Cell("in the store", tone="ok")
+        return Cell("in a pack" if entry.packed else "in the store", tone="ok")
     return Cell("archived", tone="check") if entry.archive else Cell("gone, no copy", tone="failed")
+
+
+def saving(tables: Tables, packed: Stock) -> str:
+    dollars = packed.saved * tables.registry.config.prices.records / 1000
+    return f"in {blocks.plural(packed.packs, 'pack')}, which saves ${dollars:,.{2 if dollars >= 0.1 else 3}f} a month"
 
 
 def _done(tables: Tables, run_id: str, day: date, where: pc.Expression) -> pa.Table:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memory_lifecycle.analysis.explain import Life, explain, outlook
+from memory_lifecycle.analysis.explain import Life, departure, explain, outlook, way_back
 from memory_lifecycle.console import blocks
 from memory_lifecycle.console.blocks import Bars, Block, Notes, Offer, Page, Value, when, words
 from memory_lifecycle.console.pages.audit import action_list
@@ -48,6 +48,8 @@ def usage(score: Score | None) -> str:
 
 def _offers(tenant: str, entry: Entry) -> Iterator[Offer]:
     one, several = {"tenant": tenant, "record": entry.record_id}, {"tenant": tenant, "records": [entry.record_id]}
+    if entry.lines:  # a request names the lines that it means
+        return
     if not entry.gone:
         yield Offer("Correct", "correct", several)
     elif entry.archive and not entry.restored_as:
@@ -80,7 +82,7 @@ def _now(life: Life) -> Iterator[Value]:
     if not entry.gone:
         yield from outlook(life)
         return
-    yield f"It left the store on {when(entry.gone)}, because {REASONS[str(entry.gone_reason)]}."
+    yield f"{departure(entry)} on {when(entry.gone)}, because {REASONS[str(entry.gone_reason)]}."
     if entry.erased:
         yield f"This tenant's copies of it were all erased on {when(entry.erased)}."
     else:
@@ -112,12 +114,17 @@ def _score(life: Life) -> Iterator[Block]:
 def _lineage(tenant: str, life: Life) -> Iterator[list[Value]]:
     entry = life.record
     related = {
-        source.record_id: "It was restored from this"
+        source.record_id: f"It was {way_back(source)} from this"
         if source.restored_as == entry.record_id
         else f"It replaces this ({source.gone_reason or 'merged'})"
         for source in life.replaces
     }
-    for name, what in ((entry.heir, "This took its place"), (entry.restored_as, "It was restored as this")):
-        related |= {name: what} if name else {}
+    related |= dict.fromkeys(life.lines, "One of its lines")
+    later = {
+        "This took its place": entry.heir,
+        f"It was {way_back(entry)} as this": entry.restored_as,
+        "It is a line of this": None if entry.gone else entry.pack,
+    }
+    related |= {name: what for what, name in later.items() if name}
     for name, what in related.items():
         yield [blocks.record(tenant, name), blocks.private("record", tenant, name), what]

@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 
 from memory_lifecycle import clock
 from memory_lifecycle.catalog.overrides import all_holds
+from memory_lifecycle.catalog.packs import LIVE, stock
 from memory_lifecycle.config import Consolidation, Tenant
 from memory_lifecycle.console import blocks
 from memory_lifecycle.console.blocks import Bars, Block, Cell, Notes, Offer, Page, Tiles, Value, link, words
-from memory_lifecycle.console.pages.records import AGES, LIVE, STATES, aged
+from memory_lifecycle.console.pages.records import AGES, RECORDS, STATES, aged, saving
 from memory_lifecycle.console.query import Query
 from memory_lifecycle.governance import review
 from memory_lifecycle.lake.tables import Tables
@@ -43,13 +44,24 @@ def page(tables: Tables, query: Query) -> Page:
             else "not counted",
             *(
                 getattr(row, done) and link(getattr(row, done), "records", name, run=row.run_id, day=day, done=done)
-                for done in ("expired", "pruned", "consolidated", "created")
+                for done in ("expired", "pruned", "consolidated", "created", "packed", "unpacked")
             ),
             row.records_after if row.decisions or row.outcome == "success" else "",
         ]
         for day, row in last
     ]
-    columns = ["Night", "Outcome", "Scored", "Expired", "Pruned", "Consolidated", "Created", "Left"]
+    columns = [
+        "Night",
+        "Outcome",
+        "Scored",
+        "Expired",
+        "Pruned",
+        "Consolidated",
+        "Created",
+        "Packed",
+        "Unpacked",
+        "Left",
+    ]
     return Page(
         title=name,
         tenant=name,
@@ -79,9 +91,9 @@ def _contents(tables: Tables) -> Iterator[Block]:
     name, now = tables.name, clock.now()
     by = {column: Counter[str]() for column in ("kind", "labels", "actor")}
     ages, archived, size = Counter[str](), 0, 0
-    for batch in tables.catalog().batches([*by, "origin", "size", "gone", "archive"]):
-        live = batch.filter(LIVE)
-        archived += len(batch.filter(STATES["archived"]))
+    for batch in tables.catalog().batches([*by, "origin", "size", "gone", "gone_reason", "archive", "lines"]):
+        live = batch.filter(RECORDS & LIVE)
+        archived += len(batch.filter(RECORDS & STATES["archived"]))
         size += pc.sum(live["size"]).as_py() or 0
         ages.update({age: len(live.select(["origin"]).filter(aged(age, now))) for age in AGES})
         for column, counts in by.items():
@@ -89,12 +101,14 @@ def _contents(tables: Tables) -> Iterator[Block]:
     labels = Counter[str]()
     for together, count in by["labels"].items():
         labels.update(dict.fromkeys(filter(None, together.split(",")), count))
+    packed = stock(tables.catalog())
     holds = sum(hold.is_active(now) for hold in all_holds(tables))
     yield Tiles(
         "In all",
         [
             ("Records", link(by["kind"].total(), "records", name), f"{size:,} characters"),
             ("Users", len(by["actor"]), f"{by['kind'].total() - by['actor'].total():,} records are shared"),
+            ("Packed", link(packed.lines, "records", name, state="packed"), saving(tables, packed)),
             ("In the archive", link(archived, "records", name, state="archived"), f"for {tables.copy_days} days"),
             ("To review", link(len(review.pending(tables)), "review", name), "questions for a person"),
             ("Holds", link(holds, "holds", name), "in force"),
@@ -129,6 +143,9 @@ def _policy(settings: Tenant) -> Block:
             "Sensitive TTL": settings.sensitive_ttl_days and days(settings.sensitive_ttl_days),
             "Volatile TTL": settings.volatile_ttl_days and days(settings.volatile_ttl_days),
             "A night's limit": f"{limits.max_share:.0%} of the records, and at most {limits.max_records:,}",
+            "Packing": f"{packing.lines} to a pack, once a user is away for {days(packing.after_days)}"
+            if (packing := settings.packing)
+            else "off",
             "Consolidation": _models(settings.consolidation),
             "Version": settings.policy_version,
         },

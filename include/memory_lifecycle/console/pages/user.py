@@ -1,11 +1,15 @@
 """One user: what the catalog has of theirs, and what people have asked about them."""
 
+from collections import Counter
+
 import pyarrow.compute as pc
 from msgspec.structs import replace
 
+from memory_lifecycle.analysis.explain import last_scores
 from memory_lifecycle.catalog.overrides import all_holds
+from memory_lifecycle.catalog.packs import Stock
 from memory_lifecycle.console import blocks
-from memory_lifecycle.console.blocks import MAX_ROWS, Block, Notes, Offer, Page, Tiles, link
+from memory_lifecycle.console.blocks import MAX_ROWS, Block, Notes, Offer, Page, Tiles, Value, link
 from memory_lifecycle.console.pages import records, registers
 from memory_lifecycle.console.pages.audit import action_list
 from memory_lifecycle.console.query import Query
@@ -13,6 +17,8 @@ from memory_lifecycle.console.reveal import actors_by_key
 from memory_lifecycle.governance.restore.selection import may_be_of
 from memory_lifecycle.lake import sealing
 from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import UNPACKED
+from memory_lifecycle.policy.packing import Forecast
 
 EXPORT = "Conversations and logged searches are not in the catalog. An export gathers them too, from the service."
 
@@ -29,7 +35,10 @@ def page(tables: Tables, query: Query) -> Page:
         doubtful = sorted(set(may_be_of(tables, actor)).difference(theirs["record_id"].to_pylist()))
         names = {"live": "In the store", "archived": "In the archive", "gone": "Gone, with no copy"}
         tiles = [(names[s], link(n, "records", name, user=key, state=s), "records") for s, n in counts.items()]
-        parts += [Tiles("In all", [*tiles]), records.listed(tables, "Records", theirs, query.offset)]
+        parts += [
+            Tiles("In all", [*tiles, *_packing(tables, actor, key)]),
+            records.listed(tables, "Records", theirs, query.offset),
+        ]
         if doubtful:
             rows = [[blocks.record(name, record_id)] for record_id in doubtful]
             parts.append(blocks.listing("Possibly theirs: no template proves whose these are", ["Record"], rows))
@@ -54,3 +63,26 @@ def page(tables: Tables, query: Query) -> Page:
         ],
         blocks=parts,
     )
+
+
+def _packing(tables: Tables, actor: str, key: str) -> list[tuple[str, Value, str]]:
+    """As of the last night."""
+    catalog, packing = tables.catalog(), tables.settings.packing
+    entries = catalog.entries(pc.field("actor") == actor)
+    lines = [entry for entry in entries if entry.packed and not entry.gone]
+    unpacked = [entry.gone for entry in entries if entry.gone and entry.gone_reason == UNPACKED and not entry.lines]
+    if not (packing or lines or unpacked):
+        return []
+    saving = records.saving(tables, Stock(len({line.pack for line in lines}), len(lines)))
+    tiles: list[tuple[str, Value, str]] = [
+        ("Packed", link(len(lines), "records", tables.name, user=key, state="packed"), saving)
+    ]
+    if packing:
+        loose = {entry.record_id: entry for entry in entries if not (entry.gone or entry.packed)}
+        bundles = Counter(loose[name].namespace for name, score in last_scores(tables, loose).items() if score.packable)
+        waiting = Forecast.of(bundles.values(), packing).records
+        tiles.append(("Waiting to be packed", waiting, f"of a user who is away for {packing.after_days} days"))
+    if unpacked:
+        last = max(unpacked).date()
+        tiles.append(("Unpacked", sum(at.date() == last for at in unpacked), f"on {last}"))
+    return tiles

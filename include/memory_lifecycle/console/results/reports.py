@@ -73,6 +73,7 @@ def trial(replay: Replay) -> Page:
             Cell(name, note=outcome.described),
             outcome.removed,
             f"${outcome.monthly_saving_usd:,.2f}",
+            outcome.packing,
             outcome.afterwards.read,
             f"{outcome.at_random.read:,g}",
             outcome.afterwards.blind,
