@@ -5,12 +5,16 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks import packing
 from benchmarks.forgetting import junk, locomo, trace
 from benchmarks.forgetting.data import MissingDataError
 from benchmarks.performance import age, calls, console, fleet, footprint, ingest, scan, scoring
 from memory_lifecycle.project import LIBRARY
 
 BENCHMARKS = {
+    "first-search": packing.first_search,
+    "visits": packing.visits,
+    "packing": packing.large_tenant,
     "absent": locomo.absent,
     "locomo": locomo.budget,
     "trace": trace.lost_reads,

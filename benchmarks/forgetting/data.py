@@ -1,10 +1,12 @@
 """The public data sets. None is in this repository: an environment variable names each file."""
 
+import csv
 import gzip
 import json
 import lzma
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -65,6 +67,15 @@ def trace() -> Any:
     keys = np.frombuffer(lzma.decompress(path_of("TRACE").read_bytes()), ">i4")
     _, first, items = np.unique(keys, return_index=True, return_inverse=True)
     return first.argsort().argsort()[items]
+
+
+def visits() -> defaultdict[int, list[str]]:
+    """By day, who came. From a CSV file with the columns `day` and `user`."""
+    by_day = defaultdict(list)
+    with path_of("VISITS").open(newline="") as file:
+        for visit in csv.DictReader(file):
+            by_day[int(visit["day"])].append(f"user-{visit['user']}")
+    return by_day
 
 
 def _observed(sample: dict[str, Any]) -> Iterator[Observation]:

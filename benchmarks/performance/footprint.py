@@ -32,10 +32,10 @@ def one_namespace(folder: Path) -> Iterator[str]:
         with scene(folder / str(records), mode="soft", consolidation=unlimited) as stage:
             stage.sandbox.model = lambda _: NO_CHANGE
             stage.fill(records, users=1, days=13)
-            first = _total(dict(_night(stage, "first")))
+            first = total(dict(night_in_tasks(stage, "first")))
             calls = stage.sandbox.count("Converse")
             stage.sandbox.calls.clear()
-            quiet[records] = _total(dict(_night(stage, "quiet")))
+            quiet[records] = total(dict(night_in_tasks(stage, "quiet")))
             require(calls and not stage.sandbox.count("Converse"), "only the first night calls the model")
             yield f"{records:,} records, first night, {calls:,} model calls: {first}; a quiet night: {quiet[records]}"
     yield at_most("MB of the first night (all pairs would take 40,000)", first.megabytes, 400)
@@ -47,10 +47,10 @@ def long_records(folder: Path) -> Iterator[str]:
     with scene(folder, mode="soft", scorer="value", limits={"max_share": 1}, consolidation={"enabled": True}) as stage:
         stage.sandbox.model = lambda _: NO_CHANGE
         stage.fill(5000, users=50, characters=16_000, days=500)
-        costs = dict(_night(stage, "night"))
+        costs = dict(night_in_tasks(stage, "night"))
         require(next(stage.tables.runs.backwards()).expired > 1000, "a quarter of the records expire")
     yield from (f"{step}: {cost}" for step, cost in costs.items())
-    yield at_most("MB of the largest task", _total(costs).megabytes, 400)
+    yield at_most("MB of the largest task", total(costs).megabytes, 400)
 
 
 def millions_by_value(folder: Path) -> Iterator[str]:
@@ -101,7 +101,7 @@ def _tenant(folder: Path, records: int) -> Generator[str, None, Cost]:
         stage.catalogue()
         stage.history(days=50, events_a_day=records // 20)
         costs = {}
-        for step, costs[step] in _night(stage, "night"):
+        for step, costs[step] in night_in_tasks(stage, "night"):
             yield f"{records:,} records, {step}: {costs[step]}"
         row = next(stage.tables.runs.backwards())
         require(row.records_before == records and row.records_after == len(stage.memory.records), "the counts agree")
@@ -110,13 +110,13 @@ def _tenant(folder: Path, records: int) -> Generator[str, None, Cost]:
         require(row.created and pruned["archive"] and pruned["delete"], "it merges, archives and deletes")
         yield f"{row.expired:,} expired, {row.created:,} merges, pruned: {dict(pruned)}"
         yield f"{row.model_calls:,} model calls, {row.waiting:,} records wait"
-        return _total(costs)
+        return total(costs)
 
 
-def _night(stage: Scene, run_id: str) -> Iterator[tuple[str, Cost]]:
+def night_in_tasks(stage: Scene, run_id: str) -> Iterator[tuple[str, Cost]]:
     return ((step, stage.task(step, run_id, airflow=True)) for step in [*STEPS, "audit"])
 
 
-def _total(costs: dict[str, Cost]) -> Cost:
+def total(costs: dict[str, Cost]) -> Cost:
     seconds, cpu, megabytes = zip(*costs.values(), strict=True)
     return Cost(sum(seconds), sum(cpu), max(megabytes))
