@@ -6,8 +6,8 @@ import pytest
 import time_machine
 
 from memory_lifecycle.sandbox import Sandbox
+from tests.promises.model.packing import draw
 from tests.promises.model.s3 import MemoryS3
-from tests.promises.model.schedule import draw
 from tests.promises.model.world import World
 from tests.site import START
 

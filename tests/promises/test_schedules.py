@@ -3,7 +3,7 @@
 import pytest
 
 from memory_lifecycle.lake.s3 import default_s3 as default_s3
-from tests.promises.model.schedule import draw
+from tests.promises.model.packing import draw
 
 SCHEDULES, PER_TEST = 2000, 50
 ON_MOTO = 1619

@@ -7,7 +7,7 @@ from datetime import timedelta
 from memory_lifecycle.sandbox import trail
 from tests.promises.model.facts import Hold
 from tests.promises.model.scheduler import now
-from tests.promises.model.statements import markers, mergeable, namespace, owner, plain
+from tests.promises.model.statements import ABSENT, is_pack, markers, mergeable, namespace, owner, plain
 from tests.stories import EXPIRED, UNUSED
 
 
@@ -30,12 +30,36 @@ class Application:
                 self._add("keeper", path, 1, text=self._memory.records[self._add("duplicate", path, 2)].text)
             case "sources":
                 self._add("source", path, 2, mergeable), self._add("other source", path, 1, mergeable)
+            case "dormant":
+                for age in (10, 11, 12, 13):
+                    self._add("line", path, age)
+                self._add("oldest line", path, 50)
             case "event":
-                self._memory.add_event(user, "s1", self._facts.new_marker(path, now()))
+                self._facts.in_events.add(marker := self._facts.new_marker(path, now()))
+                self._memory.add_event(user, "s1", marker)
 
     def record(self, role):
+        if role == "pack":
+            return next(filter(is_pack, self._memory.records.values()), None)
         made = list(self._facts.created)
         return self._memory.records.get(made[-1] if role == "made" else self._roles.get(role))
+
+    def record_or_line(self, role):
+        """A person can also name a record that is packed."""
+        removal = self._facts.removed.get(self._roles.get(role))
+        return self.record(role) or (removal.record if removal and "packed" in removal.grounds else None)
+
+    def come_back(self, side):
+        self.say("new", side, ABSENT)
+
+    def rewrite(self, role):
+        """The service drops a pack's first line, and makes a new record of the rest."""
+        if (record := self.record(role)) and is_pack(record):
+            self._memory.vanish(record.id)
+            rest = " ".join(record.text.splitlines()[1:])
+            self._memory.store(rest, record.namespace, record.strategy_id, record.metadata)
+            self._facts.rewritten |= markers(rest)
+            self._take_back(record)
 
     def delete(self, role):
         if record := self.record(role):
@@ -84,9 +108,12 @@ class Application:
     def _take_back(self, record):
         """What a merge repeats is not said a second time."""
         facts = self._facts
-        merged = {name for name, change in facts.created.items() if change.job == "night"}
-        still_said = markers(*(other.text for name, other in self._memory.records.items() if name not in merged))
-        facts.withdrawn |= dict.fromkeys(markers(record.text) - still_said, now())
+        made = {name: change.record for name, change in facts.created.items() if change.job == "night"}
+        merged = {name for name, own in made.items() if len(markers(own.text)) > 1}
+        others = [other for name, other in self._memory.records.items() if name not in merged and not is_pack(other)]
+        withdrawn = dict.fromkeys(markers(record.text) - markers(*(other.text for other in others)), now())
+        facts.withdrawn |= withdrawn
+        facts.unpacked_by_others |= withdrawn if is_pack(record) else {}
         facts.departures.append((now(), record))
 
     def _events(self, at, record_ids):

@@ -5,7 +5,7 @@ from collections import Counter
 from datetime import datetime, timedelta
 
 from tests.promises.model.scheduler import now
-from tests.promises.model.statements import markers, owner
+from tests.promises.model.statements import ABSENT, markers, owner
 
 DOUBT = timedelta(days=2)
 REMOVALS, CREATIONS = ("archive", "delete", "erase"), ("create", "restore")
@@ -35,9 +35,18 @@ def judge_restore(oracle, writer, outcomes):
         ]
         back = [*oracle.memory.records.values(), *(c.record for c in facts.created.values() if c.job == "restore")]
         back += [record for at, record in facts.departures if at > writer.began]
-        missing = _markers(theirs) - _markers(back) - facts.erased() - facts.withdrawn.keys()
+        missing = _markers(theirs) - _markers(back) - facts.erased() - facts.withdrawn.keys() - facts.forgetting
         missing -= markers(*_late_edits(facts, theirs))
         oracle.require(7, not missing, f"{writer} is green, but {sorted(missing)} stayed in the archive")
+
+
+def judge_forgetting(oracle, writer, record, result):
+    """The service may have put its words into a record of its own."""
+    facts, found = oracle.facts, markers(record.text)
+    if result.status == "forgotten" and not result.note:
+        facts.forgotten |= found - facts.rewritten
+        left = found & facts.forgotten & _markers(oracle.memory.records.values())
+        oracle.require(7, not left or facts.is_raced(found), f"{writer} says forgotten, but {left} is in the store")
 
 
 def judge_erasure(oracle, writer, receipt):
@@ -79,15 +88,33 @@ def judge_end(oracle):
     oracle.require(3, not old, f"intents {old} are still open")
     _judge_audit(oracle)
     _judge_creations(oracle)
+    _judge_texts(oracle)
     erased = {marker for marker in facts.erased() if not facts.may_be_held(facts.said[marker][0], moment)}
     left = _places(oracle, erased)
     oracle.require(6, not left, f"erased words are in {left}")
+
+
+def _judge_texts(oracle):
+    """Every text that no rule or person removed is in exactly one live record, unless it was said twice."""
+    facts = oracle.facts
+    counts = Counter(marker for record in oracle.memory.records.values() for marker in markers(record.text))
+    removed = {*facts.withdrawn, *facts.ruled_out, *facts.in_events}
+    lost = facts.said.keys() - removed - counts.keys()
+    oracle.require(2, not lost, f"{sorted(lost)} is in no record")
+    frozen = [hold for hold in facts.holds if not hold.id]  # a hold in its metadata keeps even an unfinished pack
+    for marker, count in counts.items():
+        if owner(facts.said[marker][0]) == ABSENT and not (frozen or facts.is_raced({marker})):
+            oracle.require(3, count == 1 or marker in facts.rewritten, f"{marker} is in {count} records")
+            oracle.require(7, marker not in facts.forgotten, f"{marker} was forgotten, and is in the store")
 
 
 def _judge_audit(oracle):
     facts = oracle.facts
     done = [row for row in facts.rows("actions/") if row["status"] == "done"]
     removals = [row for row in done if row["action"] in REMOVALS]
+    # What befalls a record in a pack takes no call of its own.
+    packed = {row["record_id"] for row in removals if row["reason"] == "packed"}
+    removals = [row for row in removals if row["record_id"] not in packed or row["reason"] == "packed"]
     counts = Counter(row["record_id"] for row in removals)
     for name, change in facts.removed.items():
         what = f"the removal of {sorted(markers(change.record.text))} ({name})"

@@ -49,7 +49,13 @@ class Erasure(NamedTuple):
 class Facts:
     files: dict = field(default_factory=dict)  # the lake
     said: dict = field(default_factory=dict)  # by marker: in which namespace, and when
+    in_events: set = field(default_factory=set)  # the markers that no record ever had
     withdrawn: dict = field(default_factory=dict)  # by marker: when the application took it back
+    unpacked_by_others: dict = field(default_factory=dict)  # by marker: when it went as its pack was deleted or edited
+    rewritten: set = field(default_factory=set)  # markers that were in a pack which the application took over
+    forgetting: set = field(default_factory=set)  # markers that a person has asked to have forgotten
+    forgotten: set = field(default_factory=set)  # and was told are
+    ruled_out: set = field(default_factory=set)  # markers whose last record a writer has removed
     read: dict = field(default_factory=dict)  # by record id: when an agent last did
     edits: list = field(default_factory=list)  # when, and the record as it was before
     departures: list = field(default_factory=list)  # when, and the record: whoever deleted or rewrote it
@@ -73,6 +79,10 @@ class Facts:
         """Anything of this user's, at any time since: a hold on a record also covers what is made from it."""
         holds = [hold for hold in self.holds if not hold.until or hold.until > since]
         return any(owner(hold.namespace) == owner(namespace) for hold in holds)
+
+    def is_raced(self, found):
+        """A known limit: a create of these was in flight from a paused writer, and landed after another's."""
+        return any(change.is_overtaken and found & markers(change.record.text) for change in self.created.values())
 
     def erased(self, erasures=None):
         """The markers that these erasures cover."""

@@ -5,12 +5,13 @@ from dataclasses import replace
 from memory_lifecycle import clock
 from memory_lifecycle.errors import LifecycleError, UsageError
 from memory_lifecycle.governance import erase, holds, restore, tenants
+from memory_lifecycle.governance.forget import forget
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.night.in_process import night
 from memory_lifecycle.usage.ingest import catch_up
 from tests.promises.model import claims
 from tests.promises.model.facts import Hold
-from tests.promises.model.statements import SIDES, namespace
+from tests.promises.model.statements import SIDES, markers, namespace
 from tests.site import OnS3
 
 
@@ -57,6 +58,14 @@ class Job:
         [receipt] = erase.erase(*self._opened(), self._run, [self._writer.user], confirm=True)
         claims.judge_erasure(self._oracle, self._writer, receipt)
         return receipt.status
+
+    def forget(self):
+        if not (record := self._record):
+            return "nothing to forget"
+        self._facts.forgetting |= markers(record.text)
+        [result] = forget(*self._opened(), self._run, [record.id], confirm=True)
+        claims.judge_forgetting(self._oracle, self._writer, record, result)
+        return result.status
 
     def sweep(self):
         return [receipt.status for receipt in erase.sweep(*self._opened(), self._run)]

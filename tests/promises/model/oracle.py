@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tests.promises.model.facts import Change, Erasure, readable
 from tests.promises.model.scheduler import now
-from tests.promises.model.statements import PERSONAL, markers
+from tests.promises.model.statements import PERSONAL, is_pack, markers
 
 LIST_LAG, EXTRACTION_LAG = timedelta(seconds=150), timedelta(minutes=30)
 MIN_IDLE, WINDOW, GRACE = timedelta(days=3), timedelta(days=7), timedelta(days=30)
@@ -131,13 +131,21 @@ class Oracle:
         what = f"{writer} created {sorted(found)}"
         self.require(5, self._namespaces(record.text) == {record.namespace}, f"{what} in {record.namespace}")
         erased = facts.erased([erasure for erasure in facts.erasures if erasure.at < look.at_lake])
-        self.require(6, not found & erased, f"{what}, which was erased")
-        if writer.job == "night":
+        held = [hold for hold in facts.holds if self._holds_text(hold, record.text)]
+        self.require(6, not found & erased or held, f"{what}, which was erased")
+        for hold in (hold for hold in held if hold.record_ids):
+            hold.record_ids.add(record.id)
+        if writer.job != "restore" and not is_pack(record):  # a pack's sources are looked at only before they go
+            lost = {marker for marker, at in facts.unpacked_by_others.items() if at < look.at_store}
+            self.require(2, not found & lost, f"{what} unasked, though its pack had been deleted or edited")
             self.require(2, not found & facts.taken_back(look.at_store), f"{what}, which had been taken back")
         facts.created[record.id] = Change(record, now(), writer.job, is_overtaken=writer in self._deposed)
 
     def _judge_removal(self, writer, record, look):
         facts, what = self.facts, f"{writer} removed {sorted(markers(record.text))} ({record.id})"
+        facts.ruled_out |= markers(record.text) - self._elsewhere(record, look)
+        if is_pack(record):
+            return self._judge_pack_removal(writer, record, look)
         unseen = [was for at, was in facts.edits if was.id == record.id and at > look.at_store - LIST_LAG]
         grounds = frozenset().union(*(self._grounds(writer, version, look) for version in [record, *unseen]))
         facts.removed[record.id] = Change(record, now(), writer.job, grounds)
@@ -151,12 +159,32 @@ class Oracle:
             self._removals[writer] += 1
             is_bound = self._first_night.get(_ttl(writer).days) is writer and not writer.approves
             self.require(2, not is_bound or self._removals[writer] <= A_FEW, f"{what}, over the limit for a new TTL")
+        return None
+
+    def _judge_pack_removal(self, writer, pack, look):
+        """Each line that goes with it is judged as the record that it was."""
+        facts, what = self.facts, f"{writer} removed the pack {sorted(markers(pack.text))} ({pack.id})"
+        facts.removed[pack.id] = Change(pack, now(), writer.job, frozenset({"unpacked", "erased"}))
+        self.require(2, not self._is_held(pack, look, by_metadata=True), f"{what}, which is held")
+        sources = {change.record.text: change.record for change in facts.removed.values() if "packed" in change.grounds}
+        stay = self._elsewhere(pack, look) | facts.withdrawn.keys()
+        for line in (sources[text] for text in pack.text.splitlines() if text in sources and markers(text) - stay):
+            grounds = self._grounds(writer, line, look)
+            self.require(2, grounds, f"{what}, and with it {line.text} for no reason")
+            self.require(2, not self._is_held(line, look), f"{what}, and with it {line.text}, which is held")
+            self.require(2, "erased" in grounds or line.id in facts.copies(), f"{what}, and {line.text} has no copy")
+
+    def _holds_text(self, hold, text):
+        """It covers a record that had this text."""
+        return any(change.record.text == text and hold.covers(change.record) for change in self.facts.removed.values())
+
+    def _elsewhere(self, record, look):
+        lately = [other for at, other in self.facts.departures if look.at_store <= at < now()]
+        return markers(*(other.text for other in [*self.memory.records.values(), *lately] if other.id != record.id))
 
     def _grounds(self, writer, record, look):
         facts, found, made = self.facts, markers(record.text), self.facts.created.get(record.id)
-        lately = [other for at, other in facts.departures if look.at_store <= at < now()]
-        others = [other for other in [*self.memory.records.values(), *lately] if other.id != record.id]
-        elsewhere = markers(*(other.text for other in others))
+        elsewhere = self._elsewhere(record, look)
         by_policy = writer.job == "night" and not (made and made.job == "restore" and now() < made.at + GRACE)
         last_used = max(record.created, facts.read.get(record.id, record.created))
         is_usage_known = not facts.usage_lost or facts.usage_lost < now() - WINDOW
@@ -166,6 +194,8 @@ class Oracle:
             "ttl": by_policy and facts.age(record) > _ttl(writer),
             "low_score": by_policy and is_usage_known and last_used < now() - MIN_IDLE,
             "duplicate": by_policy and found <= elsewhere,
+            "packed": by_policy and found <= elsewhere and writer.settings.get("packing"),
+            "forgotten": writer.job == "forget" and found <= facts.forgetting,
             "merged": by_policy and found <= elsewhere,
             # The service may have reissued a merged record, under an id that we did not make.
             "unmerged": found <= (elsewhere | facts.withdrawn.keys() | facts.erased() if made else elsewhere)
@@ -173,8 +203,9 @@ class Oracle:
         }
         return {reason for reason, is_true in grounds.items() if is_true}
 
-    def _is_held(self, record, look):
+    def _is_held(self, record, look, by_metadata=False):
         holds = [hold for hold in self.facts.holds if hold.covers(record) and not hold.until]
+        holds = [hold for hold in holds if not (by_metadata and hold.id)]
         return any(hold.since < (look.at_lake if hold.id else look.at_store - LIST_LAG) for hold in holds)
 
     def _judge_lost_copy(self, writer, removal):

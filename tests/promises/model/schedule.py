@@ -1,6 +1,5 @@
 """Draws a schedule from a seed: work for a night, a job that meets a fault, and what happens meanwhile and after."""
 
-import random
 from typing import NamedTuple
 
 from tests.promises.model.scheduler import Fault
@@ -19,6 +18,7 @@ JOURNAL = {"lake intents": 2, "lake archive": 1, "lake actions": 2, "lake catalo
 POINTS = {  # where each job can be stopped, and about how often it gets there
     "night": JOURNAL | {DELETE: 1, LIST: 2, "lake work": 6, "lake scores": 1, "lake runs": 1, "": 35},
     "restore": JOURNAL | {CREATE: 1, DELETE: 1, "GetMemoryRecord": 2, "": 14},
+    "forget": JOURNAL | {CREATE: 1, DELETE: 1, "GetMemoryRecord": 6, "": 20},
     "erase": JOURNAL | {DELETE: 1, "DeleteEvent": 1, "lake erasures": 2, "": 25},
     "sweep": {"lake erasures": 1, "": 6},
     "backfill": {"": 8},
@@ -42,11 +42,7 @@ class Move(NamedTuple):
         return f"{self.name} {', '.join(str(argument) for argument in self.arguments if argument is not None)}".strip()
 
 
-def draw(seed):
-    return _Draw(random.Random(seed)).moves
-
-
-class _Draw:
+class Draw:
     """Most moves concern one user and the few records that are in play, so that they collide."""
 
     def __init__(self, chance):
@@ -90,8 +86,7 @@ class _Draw:
     def _anything(self, kinds, may_fail):
         match self._pick(kinds):
             case "outside":
-                what = self._pick({"delete": 4, "edit": 2, "reissue": 2, "hold_by_metadata": 1, "say": 1})
-                self._add(what, *(["new", self._side, self._user] if what == "say" else [self._role()]))
+                self._outside()
             case "hold":
                 self._hold()
             case "job":
@@ -106,6 +101,10 @@ class _Draw:
             case "tenants":
                 self._add(self._chance.choice(["split", "rename"]))
                 self._add("start", self._pick({"settle": 4, "night": 1}), self._user)
+
+    def _outside(self):
+        what = self._pick({"delete": 4, "edit": 2, "reissue": 2, "hold_by_metadata": 1, "say": 1})
+        self._add(what, *(["new", self._side, self._user] if what == "say" else [self._role()]))
 
     def _hold(self):
         self._add("hold", self._user, self._role() if self._odds(0.4) else None)

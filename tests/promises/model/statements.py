@@ -4,6 +4,7 @@ import json
 import re
 
 USERS = ("user-1", "user-10", "user-1/child")
+ABSENT = "user-11"
 SIDES = ("east", "west")  # one tenant has both, until it is split
 MARKER = re.compile(r"\b7\d{3}x\b")
 PERSONAL = re.compile(rf"{MARKER.pattern}|harbour|user-1")
@@ -23,6 +24,10 @@ def owner(path):
 
 def plain(marker):
     return f"Locker {marker}."
+
+
+def is_pack(record):
+    return "\n" in record.text
 
 
 def mergeable(*found):

@@ -118,7 +118,7 @@ class World:
         self.start(other, user)
 
     def hold(self, user, role):
-        self._spawn("hold", user, record=role and self._application.record(role))
+        self._spawn("hold", user, record=role and self._application.record_or_line(role))
         self.scheduler.settle()
 
     def resume(self):
@@ -176,6 +176,7 @@ class World:
 
     def _spawn(self, job, user=None, fault=None, tenant=None, record=None, approves=False):
         names = list(self._tenants)
+        record = self._application.record_or_line("line") if job == "forget" else record
         tenant = tenant or (names[0] if job == "settle" else names[len(self._story) % len(names)])
         writer = Writer(job, tenant, self._tenants[tenant], user, fault, approves)
         self.oracle.sees_start(writer)
