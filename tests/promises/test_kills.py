@@ -27,6 +27,7 @@ from tests.stories import ALIKE, CREATE, DELETE, EXPIRED, UNUSED, Killed
 JOBS = {
     "night": lambda site: night(*site.opened(), site.run()),
     "probed night": lambda site: night(*site.opened(), site.run()),
+    "packing night": lambda site: night(*site.opened(), site.run()),
     "restore": lambda site: restore(*site.opened(), site.run(), Selection(actor="ana"), confirm=True),
     "erase": lambda site: erase(*site.opened(), site.run(), ["ana"], confirm=True),
 }
@@ -86,6 +87,8 @@ class Trial:
         if job == "probed night":
             (site.folder / "probes.yaml").write_text("[{query: boats, namespace: /facts/bo/, expect: canoe}]")
             site.configure(probes="probes.yaml")
+        elif job == "packing night":
+            _leave_and_return(site)
         elif job != "night":
             JOBS["night"](site)
         self._moment, self._store, self._lake = clock.now(), SavedStore(site.sandbox, site.memory), SavedLake(site.lake)
@@ -125,6 +128,20 @@ class Trial:
         return state | {"intents": intents.paths()}
 
 
+def _leave_and_return(site):
+    """The next night unpacks one user, takes a line out of another's pack, and packs a third."""
+    site.configure(packing={}, min_read_score=0, consolidation={"enabled": False}, scorer="value")
+    for user, age in {"di": 50, "ed": 50, "flo": 29.5}.items():
+        site.add(f"{user} rows.", age, actor=user), site.add(f"{user} sings.", age, actor=user)
+    site.add("ed lived in Oslo.", 300, actor="ed")
+    JOBS["night"](site)
+    site.configure(kinds={"fact": {"ttl_days": 200}})
+    site.wait(days=1)
+    site.watch(2)
+    site.add("di is back.", actor="di")
+    catch_up(site.deployment, site.run())
+
+
 def check(site, monkeypatch, job, is_rough, sample=None):
     trial = Trial(site, monkeypatch, job, is_rough)
     before = trial.state()
@@ -137,7 +154,7 @@ def check(site, monkeypatch, job, is_rough, sample=None):
         assert trial.is_killed_after(writes)
         result = trial.run_again()
         assert trial.state() == undisturbed, f"killed after {writes} writes"
-        assert job != "night" or result.problems == [], f"killed after {writes} writes"
+        assert job not in ("night", "packing night") or result.problems == [], f"killed after {writes} writes"
         assert job != "probed night" or any(row.probes == {"broken": 1} for row in site.runs())
 
 

@@ -94,6 +94,8 @@ def test_its_config_runs_as_it_is_and_out_of_shadow_mode_removes_what_the_scan_s
 
     site.sandbox.model = lambda _: '{"changes": []}'
     site.config_file.write_text(site.config_file.read_text().replace("mode: shadow", "mode: soft"))
+    assert "min_read_score" in site.cli("run").err
+    site.config_file.write_text(site.config_file.read_text().replace("# min_read_score: 0.2", "min_read_score: 0"))
     assert site.cli("run").status == 0
     assert Counter(row.reason for row in site.actions(action="archive", status="done")) == found["would_remove"]
 

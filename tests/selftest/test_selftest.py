@@ -137,7 +137,7 @@ def test_without_yes_it_says_what_it_would_write_and_cost(site):
     assert (result.status, "up to 10 short records" in result.out, "$0.02" in result.out) == (0, True, True)
     assert site.sandbox.changing_calls() == []
     selftest(site, "--yes", "--wait", 0)
-    assert (site.sandbox.count(CREATE), site.sandbox.count("CreateEvent")) == (7, 2)
+    assert (site.sandbox.count(CREATE), site.sandbox.count("CreateEvent")) == (10, 3)
 
 
 @pytest.mark.parametrize("contrary", [set(), {"root_path"}])

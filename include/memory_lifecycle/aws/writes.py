@@ -21,8 +21,8 @@ class ItemResult(NamedTuple):
 
 
 def delete_records(memory: Memory, records: Sequence[Record]) -> list[ItemResult]:
-    """The records of one pack go by one delete."""
-    names = [record.stored_id for record in records]
+    """One that is given twice is deleted once."""
+    names = [record.record_id for record in records]
     items = [{"memoryRecordId": name} for name in dict.fromkeys(names)]
     return _results(memory.call("batch_delete_memory_records", "records", records=items), "memoryRecordId", names)
 

@@ -65,8 +65,12 @@ def commit(tables: Tables, memory: Memory, changes: Iterable[Change] | DeleteEve
         writer.write(_setting_aside(changes, in_packs))
         for unpacking in unpackings(tables, memory, authority.run, in_packs):
             if not writer.is_urgent:  # the catalog must hear of a line's return before its pack can go
+                done = writer.outcomes.statuses["done"]
                 writer.write(unpacking.creations())
                 writer.note(unpacking.failures)
+                if authority.may_pause and writer.outcomes.statuses["done"] > done:
+                    writer.outcomes.statuses["paused"] += 1
+                    continue
             writer.write(unpacking.removals())
     return writer.outcomes
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Literal
 
+from msgspec.structs import replace
+
 from memory_lifecycle import clock
 from memory_lifecycle.aws import writes
 from memory_lifecycle.aws.memory import Memory
@@ -26,7 +28,7 @@ def to_store(tables: Tables, memory: Memory, steps: Sequence[Operation]) -> Iter
     for attempt in range(1, ITEM_ATTEMPTS + 1):
         sent_at, retries, must_wait = clock.now(), {}, False
         tables.lake.root.check_leases()
-        results = call(memory, [step.record for step in pending.values()])
+        results = call(memory, [replace(step.record, record_id=step.record.stored_id) for step in pending.values()])
         for (position, step), result in zip(pending.items(), results, strict=True):
             fate = _fate(step, result.error, is_young=sent_at < min(step.record.created + clock.SKEW, began) + lag)
             if fate == "done":

@@ -40,18 +40,18 @@ def whatif(
 def _print(result: Replay) -> None:
     print_table(
         f"{result.tenant}, {result.first} to {result.last}: {result.records[-1]:,} records with no policy",
-        ["policy", "removed", "$/month", "packed", "regret", "at random", "blind", "unwatched", "verdict"],
+        ["policy", "removed", "$/month", "regret", "at random", "blind", "unwatched", "verdict", "packed"],
         [
             (
                 name,
                 outcome.removed,
                 outcome.monthly_saving_usd,
-                outcome.packing,
                 outcome.afterwards.read,
                 outcome.at_random.read,
                 outcome.afterwards.blind,
                 outcome.afterwards.unwatched,
                 outcome.verdict,
+                outcome.packing,
             )
             for name, outcome in result.policies.items()
         ],

@@ -131,4 +131,5 @@ class Authority:
     read_at: datetime  # when the records were read from the store
     removals: int | None = None
     until: datetime | None = None  # no batch begins later; the rest wait for another night
+    may_pause: bool = False  # rather than wait for new records to show, it ends, and is asked again
     trusts_listing: bool = False  # an erasure has just listed more records than it has time to ask about

@@ -48,10 +48,9 @@ def unpack(tables: Tables, memory: Memory, run: Run) -> Summary | None:
             reasons |= zip(due["pack"], due["unpack"], strict=True)
         reasons |= dict.fromkeys(unsound(tables.catalog()), UNSOUND)
         packs = _within_limit(plan, tables.catalog().by_id(reasons).values(), reasons)
-        outcomes = commit(
-            tables, memory, [removal_of(tables, run, pack, reasons[pack.record_id]) for pack in packs], plan.authority()
-        )
-        summary.line = f"{len(packs)} packs to undo: {outcomes}"
+        removals = [removal_of(tables, run, pack, reasons[pack.record_id]) for pack in packs]
+        outcomes = commit(tables, memory, removals, plan.authority("unpack"))
+        summary.line, summary.is_paused = f"{len(packs)} packs to undo: {outcomes}", "paused" in outcomes.statuses
         if waiting := len(reasons) - len(packs):
             summary.notes.append(f"{waiting:,} packs wait to be undone: the night's limit allows no more")
         summary.put_off(outcomes.statuses["waiting"])
@@ -82,7 +81,7 @@ def pack(tables: Tables, memory: Memory, run: Run) -> Summary | None:
         packer = _Packer(plan, memory, packing, summary)
         if not pack_check.in_force(tables):
             packer.pack()
-        outcomes = packer.outcomes + _take_back(plan, memory)
+        outcomes = packer.outcomes if summary.is_paused else packer.outcomes + _take_back(plan, memory)
         stopped = pack_check.in_force(tables)
         waiting = Forecast() if stopped else Forecast.of(packer.waiting.values(), packing)
         summary.figures |= {"to_pack": waiting.records, "to_save": waiting.saved}
@@ -115,7 +114,8 @@ class _Packer:
             if clock.now() > self._plan.deadline:
                 return
             made = self._create(groups)
-            if made and not self._are_found(made):
+            self._summary.is_paused = bool(made) and not self.outcomes.errors and self._plan.may_pause("pack")
+            if self._summary.is_paused or (made and not self._are_found(made)):
                 return
             removals = (self._removal(source, pack, group) for pack, group in made for source in group)
             outcomes = commit(self._tables, self._memory, removals, self._plan.authority())

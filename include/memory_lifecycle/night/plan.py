@@ -148,10 +148,20 @@ class Plan:
                 return max(ceiling, counts.removals), approval.operator
         raise OverLimitError(f"{self.excess()}. Nothing was changed. {how_to_approve(tables.name, self.backlog)}")
 
-    def authority(self) -> Authority:
-        """With what is left of tonight's ceiling. It needs the lease, so that no later run makes the plan stale."""
+    def may_pause(self, step: str) -> bool:
+        """Once, in a fleet: the next customers have their turn while listings catch up with this one."""
+        is_member = self.run.allowance is not None
+        return is_member and bool(self.tables.settings.list_lag) and not self.folder.is_paused(step)
+
+    def authority(self, step: str = "") -> Authority:
+        """With what is left of tonight's ceiling. It needs the lease, so that no later run makes the plan stale.
+
+        A step that can be paused gives its name.
+        """
         left = self.authorise()[0] + self.counts.removed_before - removed_by(self.tables, self.run)
-        return Authority("night", self.run, self.snapshot.as_of, left, self.deadline)
+        return Authority(
+            "night", self.run, self.snapshot.as_of, left, self.deadline, bool(step) and self.may_pause(step)
+        )
 
     @cached_property
     def file(self) -> ParquetFile[Planned]:

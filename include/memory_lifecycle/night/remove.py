@@ -47,9 +47,9 @@ def _remove(plan: Plan, memory: Memory, step: str) -> Summary | None:
         if step != "expire":
             _require_consolidation(plan)
         probed = take_baseline(plan, memory) if step != "expire" else set()
-        outcomes = commit(plan.tables, memory, _changes(plan, memory, step, approver, probed), plan.authority())
+        outcomes = commit(plan.tables, memory, _changes(plan, memory, step, approver, probed), plan.authority(step))
         outcomes += _destroy_packing_copies(plan, memory)
-        summary.line = str(outcomes)
+        summary.line, summary.is_paused = str(outcomes), "paused" in outcomes.statuses
         summary.put_off(outcomes.statuses["waiting"])
         if step == "expire" and plan.counts.early_copies:
             outcomes += (lapsed := lapse(plan.tables, memory, plan.run))

@@ -67,6 +67,7 @@ class Summary(Struct):
     notes: list[str] = field(default_factory=list)
     error: str | None = None
     line: str = "nothing to do"
+    is_paused: bool = False  # it is to be taken again, once listings can show what it has created
 
     def put_off(self, changes: int) -> None:
         """Those that the step had no time for."""
@@ -116,6 +117,9 @@ class RunFolder:
 
     def summary(self, step: str) -> Summary | None:
         return self._summaries.load(step, Summary)
+
+    def is_paused(self, step: str) -> bool:
+        return bool((summary := self.summary(step)) and summary.is_paused)
 
     def summaries(self) -> dict[str, Summary]:
         """By step, in the order that they began."""

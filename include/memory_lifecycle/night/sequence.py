@@ -55,6 +55,7 @@ class Attempt:
     def __init__(self, tables: "Tables", memory: "Memory", run: Run) -> None:
         self._opened = tables, memory, run
         self.failures: dict[str, Exception] = {}
+        self.is_paused = False
 
     @property
     def is_stopped(self) -> bool:
@@ -69,7 +70,9 @@ class Attempt:
         for step in steps:
             if step.is_always_taken or not self.is_stopped:
                 with self.counting_as(step):
-                    step.take(*self._opened, **more)
+                    self.is_paused = getattr(step.take(*self._opened, **more), "is_paused", False)
+            if self.is_paused:
+                return
 
     @contextmanager
     def counting_as(self, step: Step) -> Iterator[None]:

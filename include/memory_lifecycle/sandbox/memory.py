@@ -15,7 +15,7 @@ from memory_lifecycle.sandbox.server import Json
 from memory_lifecycle.sandbox.words import overlap
 
 METADATA_KEYS = ("legal_hold", "retention_policy", "risk", "compliance_flag", "confidence", "topic")
-SAME_SUBJECT = 0.1
+SAME_SUBJECT = 0.15
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ LINES = [
     "The user works night shifts at a bakery.",
     "The user is learning Estonian.",
 ]
-CONTRADICTION = [("USER", "I have moved from Lisbon, and now live in Ghent."), ("ASSISTANT", "Noted: Ghent.")]
+CONTRADICTION = [("USER", "I live in Ghent now, not Lisbon."), ("ASSISTANT", "Noted: Ghent.")]
 
 
 class PackTrials:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from itertools import dropwhile
 
 import pyarrow.compute as pc
 from msgspec.structs import replace
@@ -78,7 +79,8 @@ class Member:
         attempt.take(CHOOSE)
         return self._audit(_demand(plan) if plan else None)
 
-    def act(self, refusal: str | None) -> Standing:
+    def act(self, refusal: str | None, is_resuming: bool) -> Standing:
+        """It still `waits` if a step has paused, and then goes on from that one."""
         tables, attempt = self._tables, self._attempt
         swept = RunFolder(tables, self._run).summary("sweep")
         self._recover(CHOOSE)
@@ -87,7 +89,11 @@ class Member:
         if refusal and tables.settings.mode != "shadow" and Plan.of(tables, self._run):
             with attempt.counting_as(CHOOSE):
                 raise OverLimitError(refusal)
-        attempt.take(CHOOSE, *CHANGES, PROBE)
+        folder = RunFolder(tables, self._run)
+        rest = list(dropwhile(lambda step: not folder.is_paused(step.name), CHANGES)) if is_resuming else []
+        attempt.take(*(rest or [CHOOSE, *CHANGES]), PROBE)
+        if attempt.is_paused and (plan := Plan.of(tables, self._run)):
+            return Standing(demand=_demand(plan))
         return self._audit(None)
 
     def _first_new(self, moments: Sequence[datetime]) -> datetime:

@@ -3,7 +3,7 @@
 import gc
 import logging
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -85,9 +85,12 @@ class Shard:
             name: replace(run, approve=granted.get(name, approvals.get(name)), allowance=allowances.get(name, 0))
             for name in waiting
         }
+        begun = set[str]()
 
         def work(name: str, member: Member) -> Standing:
-            return member.act(choice.refusal if choice and name in allowances else UNCHECKED)
+            is_resuming = name in begun
+            begun.add(name)
+            return member.act(choice.refusal if choice and name in allowances else UNCHECKED, is_resuming)
 
         return self._each("act", runs, work)
 
@@ -97,13 +100,19 @@ class Shard:
             return None
         progress = self._folder.progress(self._roster, stage, self._number)
         outcomes, saved_at = progress.outcomes, -float("inf")
-        due = [name for name in runs if name not in outcomes or outcomes[name].stopped]
+
+        def is_paused(name: str) -> bool:
+            return stage == "act" and outcomes[name].waits
+
+        due = [name for name in runs if name not in outcomes or outcomes[name].stopped or is_paused(name)]
         progress.attempts += 1
         if progress.attempts % 2 == 0:  # a member that kills its worker must not keep the rest waiting every time
             due.reverse()
         gc.freeze()  # else each member pays for the collector's walks through Airflow and pandas
         try:
-            for name in due:
+            queue = deque(due)
+            while queue:
+                name = queue.popleft()
                 if time.monotonic() > saved_at + SAVE_SECONDS:
                     self._save(stage, progress)
                     saved_at = time.monotonic()
@@ -113,6 +122,8 @@ class Shard:
                     outcomes[name] = self._alone(name, replace(run, budget=left), work)
                 finally:
                     progress.spent = dict(Counter(progress.spent) + (self._counts() - counts))
+                if is_paused(name):
+                    queue.append(name)
         finally:
             self._save(stage, progress)
         _raise_failures({name: outcomes[name] for name in runs if name in outcomes and outcomes[name].stopped})
