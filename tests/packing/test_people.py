@@ -56,7 +56,7 @@ def test_a_users_page_shows_what_is_packed_waiting_and_unpacked(site):
     def tiles():
         tables = site.tables()
         [tiles, *_] = pages.user.page(tables, Query(tenant="acme", user=tables.lake.keyed("ana"))).blocks
-        return {name: getattr(count, "value", count) for name, count, _ in tiles.tiles}
+        return {name: int(getattr(count, "text", count)) for name, count, _ in tiles.tiles}
 
     away(site)
     site.configure(limits={"max_records": 6})
@@ -74,7 +74,7 @@ def test_a_users_page_shows_what_is_packed_waiting_and_unpacked(site):
 def test_a_lines_page_shows_its_own_text_and_leads_to_its_pack(site, ids):
     page = pages.story.page(site.tables(), Query(tenant="acme", record=ids[0]))
 
-    assert (page.status.value, pack_of(site, ids[0]) in repr(page)) == ("in a pack", True)
+    assert (page.status.text, pack_of(site, ids[0]) in repr(page)) == ("in a pack", True)
     assert reveal._records(*site.opened(), {ids[0]})[ids[0]].text == FACTS[0]
 
 
