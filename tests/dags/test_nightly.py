@@ -55,6 +55,20 @@ def test_each_tenant_enters_the_chain_at_its_first_step_with_work(site, airflow)
     assert not limited.records
 
 
+@pytest.mark.slow
+def test_one_night_packs_and_the_next_unpacks_for_a_user_who_is_back(site, airflow):
+    site.configure(packing={}, min_read_score=0, scorer="value", consolidation={"enabled": False})
+    site.add("The user owns a canoe.", 61), site.add("The user speaks Basque.", 60)
+
+    assert airflow.test("memory_lifecycle") == "success"
+    assert site.texts() == ["The user owns a canoe.\nThe user speaks Basque."]
+    assert [airflow.states()[f"acme.{step}"] for step in ("unpack", "pack")] == ["skipped", "success"]
+
+    site.add("The user has a new job.")
+    assert airflow.test("memory_lifecycle") == "success"
+    assert (len(site.texts()), site.runs()[-1].unpacked, airflow.mentions("canoe")) == (3, 2, [])
+
+
 def test_probes_are_tried_after_the_changes_and_a_broken_one_is_red(site, airflow):
     (site.folder / "probes.yaml").write_text("[{query: boats, namespace: /facts/ana/, expect: canoe}]")
     site.configure(probes="probes.yaml", consolidation={"enabled": False})

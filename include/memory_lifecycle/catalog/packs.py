@@ -17,7 +17,7 @@ from memory_lifecycle.catalog.screening import PERSONAL
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.table import ParquetFile, among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import ABSORBED, DROPPED, MOVED, PACK_DELETED, UNPACKED, Entry, Record
+from memory_lifecycle.model.rows import ABSORBED, DROPPED, NOT_BY_US, PACK_DELETED, UNPACKED, Entry, Record
 from memory_lifecycle.text.packs import repeats
 
 LIVE = pc.field("gone").is_null()
@@ -77,10 +77,9 @@ def follow(tables: Tables, listing: ParquetFile[Record], as_of: datetime) -> lis
     """
     if not (catalog := tables.catalog()).has_packs:
         return []
-    lines = catalog.entries(among("record_id", _out_of_step(catalog)))
-    if not lines:
+    if not (names := _out_of_step(catalog)):
         return []
-    lineage = Lineage(catalog)
+    lines, lineage = catalog.entries(among("record_id", names)), Lineage(catalog)
     latest = {str(line.pack): lineage.latest(str(line.pack)) for line in lines}
     packs, changes, orphans = catalog.by_id(latest.values()), dict[str, dict[str, Any]](), []
     for line in lines:
@@ -102,8 +101,8 @@ def follow(tables: Tables, listing: ParquetFile[Record], as_of: datetime) -> lis
 
 def _out_of_step(catalog: Catalog) -> list[str]:
     """Lines that differ from their pack or have none, and lost ones whose pack is there after all."""
-    packs = catalog.columns("record_id", "lines", "gone", "first_seen", *SHARED, where=IS_PACK & LIVE)
-    lost = among("gone_reason", [PACK_DELETED, MOVED]) & pc.field("erased").is_null()
+    packs = catalog.columns("record_id", "lines", "gone", *SHARED, where=IS_PACK & LIVE)
+    lost = among("gone_reason", NOT_BY_US) & pc.field("erased").is_null()
     wanted = pc.field("packed").is_valid() & (LIVE | lost)
     reissued = catalog.columns("record_id", "lines", "heir", where=IS_PACK & pc.field("heir").is_valid()).record_id
     packs, found = packs.set_index("record_id")[SHARED].astype(object).fillna(""), list[str]()
@@ -125,7 +124,9 @@ def _rejoined(line: Entry, pack: Entry, as_of: datetime) -> dict[str, dict[str, 
         return {}
     if not line.archive:  # only the pack has its words now, so it must never be undone
         return {pack.record_id: {"lines": 0, "first_seen": as_of}}
-    return {line.record_id: shared | {"gone": None, "gone_reason": None, "memory_id": None, "first_seen": as_of}}
+    return {
+        line.record_id: shared | dict.fromkeys(["gone", "gone_reason", "heir", "memory_id"]) | {"first_seen": as_of}
+    }
 
 
 def _heirs(tables: Tables, listing: ParquetFile[Record], lines: list[Entry]) -> dict[str, str]:

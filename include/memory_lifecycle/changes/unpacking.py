@@ -13,7 +13,7 @@ from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.catalog.copies import Copies
 from memory_lifecycle.catalog.describe import HISTORY, confirmed, describe_record
 from memory_lifecycle.catalog.packs import LIVE, lines_of
-from memory_lifecycle.changes.journal import not_done
+from memory_lifecycle.changes.journal import Journal, not_done
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import UNPACKED, Action, Entry, Record
@@ -68,11 +68,20 @@ class Unpacking:
         for successor in successors:
             back[pack_of[successor.record_id]].append(successor)
         needed = {line.pack for line in lines if not line.gone and line.record_id not in self._going}
+        needed |= self._entered_late()
         for name, pack in self._packs.items():
             if not pack.gone:
                 own = self._going.get(name) or removal_of(tables, self._run, pack)
                 yield Remove(own.action, pack, back[name], is_needed=name in needed)
             yield from (removal for removal in self._asked[name] if removal.record.packed)
+
+    def _entered_late(self) -> set[str | None]:
+        """The packs of sources whose delete was never answered, and has landed though listings do not show that yet."""
+        steps = Journal(self._tables, self._memory).in_doubt()
+        sources = [step.record for step in steps if step.needs_copy and step.record.pack in self._packs]
+        sources = [source for source in sources if source.record_id not in self._going]
+        there = {record.record_id for record in confirmed(self._tables, self._memory, sources)}
+        return {source.pack for source in sources if source.record_id not in there}
 
     def _needs_copy(self, line: Entry) -> bool:
         removal = self._going.get(line.record_id)

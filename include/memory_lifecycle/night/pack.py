@@ -44,14 +44,16 @@ def unpack(tables: Tables, memory: Memory, run: Run) -> Summary | None:
     with plan.folder.step("unpack", memory.aws) as summary, writing(tables, memory):
         reasons: dict[str, str] = {}
         for batch in plan.batches(["pack", "unpack"]):
-            due = batch.filter(pc.field("unpack").is_valid()).sort_by([("unpack", "descending")]).to_pydict()
-            reasons |= zip(due["pack"], due["unpack"], strict=True)
+            for name, why in zip(*batch.filter(pc.field("unpack").is_valid()).to_pydict().values(), strict=True):
+                if reasons.get(name, SWITCHED_OFF) == SWITCHED_OFF:
+                    reasons[name] = why
         reasons |= dict.fromkeys(unsound(tables.catalog()), UNSOUND)
-        packs = _within_limit(plan, tables.catalog().by_id(reasons).values(), reasons)
+        due = [pack for pack in tables.catalog().by_id(reasons).values() if not pack.legal_hold]
+        packs = _within_limit(plan, due, reasons)
         removals = [removal_of(tables, run, pack, reasons[pack.record_id]) for pack in packs]
         outcomes = commit(tables, memory, removals, plan.authority("unpack"))
         summary.line, summary.is_paused = f"{len(packs)} packs to undo: {outcomes}", "paused" in outcomes.statuses
-        if waiting := len(reasons) - len(packs):
+        if waiting := len(due) - len(packs):
             summary.notes.append(f"{waiting:,} packs wait to be undone: the night's limit allows no more")
         summary.put_off(outcomes.statuses["waiting"])
         outcomes.raise_failures()
