@@ -7,6 +7,7 @@ import pytest
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.changes import journal, preconditions
 from memory_lifecycle.lake.folder import Folder
+from memory_lifecycle.night import pack
 
 
 def no_doubt(monkeypatch):
@@ -27,7 +28,12 @@ def no_fence(monkeypatch):
     monkeypatch.setattr(Folder, "check_leases", lambda _: None)
 
 
+def unfinished_packs_stay(monkeypatch):
+    monkeypatch.setattr(pack, "unsound", lambda _: set())
+
+
 BUGS = [
+    (unfinished_packs_stay, 10, "is in 2 records"),
     (no_doubt, 39, "without a copy"),
     (keepers_are_not_fetched, 1328, "for no reason"),
     (holds_are_not_read_again, 1997, "which is held"),

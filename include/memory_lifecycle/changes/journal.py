@@ -136,7 +136,8 @@ class Amendments:
         born = {"record_id": record_id, "key": record_key(record_id), "created": outcome.at, "first_seen": outcome.at}
         self.entries.append(replace(step.record, **born))
         for source in outcome.consolidated_from:
-            self.fields[source] |= succession(outcome)
+            removal = {name: value for name, value in self.fields[source].items() if name.startswith("gone")}
+            self.fields[source] |= succession(outcome) | (removal if removal.get("gone") else {})
 
 
 @contextmanager
@@ -262,7 +263,7 @@ class _Aftermath:
     def settle(self, intent: Intent) -> tuple[list[Action], list[Operation]]:
         """The intent's audit rows, and its steps that may still take effect."""
         outcomes, doubtful = [], []
-        for step in intent.steps:
+        for step in filter(self._may_have_been_sent, intent.steps):
             if done := self._success(step):
                 outcomes.append(done)
                 continue
@@ -271,6 +272,11 @@ class _Aftermath:
             if self._is_open(step) and clock.now() < intent.at + DOUBT:
                 doubtful.append(step)
         return outcomes, doubtful
+
+    def _may_have_been_sent(self, step: Operation) -> bool:
+        """Its copy is written first. To take the application's delete for ours would keep the record, in its pack."""
+        is_packing = step.needs_copy and step.action.reason == PACKED
+        return not is_packing or self._tables.archive.folder.exists(str(step.archive))
 
     def _success(self, step: Operation) -> Action | None:
         """Each record is put down to one step."""
@@ -291,7 +297,13 @@ class _Aftermath:
 
     def _look(self, memory: Memory, steps: list[Operation]) -> None:
         removals = {step.record.stored_id for step in steps if step.removes}
-        drafts, matches = {step.record.content_hash for step in steps if step.creates}, dict[str, str]()
+        packs = {
+            step.record.record_id: step.record.content_hash for step in steps if step.removes and step.record.lines
+        }
+        drafts, matches = (
+            {*packs.values(), *(step.record.content_hash for step in steps if step.creates)},
+            dict[str, str](),
+        )
         for stored in memory.records_in({step.record.namespace for step in steps}):
             if stored.record_id in removals:
                 self._present.add(stored.record_id)
@@ -299,6 +311,9 @@ class _Aftermath:
                 matches[stored.record_id] = content
         for name in matches.keys() - self._accounted - self._tables.catalog().by_id(matches).keys():
             self._twins[matches[name]].append(name)
+        for name, content in packs.items():  # one that the service has reissued still has its lines
+            if self._twins[content] or (name in self._known and self._known[name].heir):
+                self._present.add(name)
 
     def _is_destroyed(self, step: Operation) -> bool:
         try:

@@ -68,8 +68,9 @@ class Actions:
             return self.table.rows(f"date={day}/{name}.parquet")
         return []
 
-    def of_run(self, run_id: str, day: date) -> pa.Table:
-        return self._read(self.table.period(day, day), pc.field("run_id") == run_id)
+    def of_run(self, run_id: str, day: date, where: pc.Expression = True, columns: Sequence[str] = ()) -> pa.Table:
+        """A night can have a row for each record, so ask for no more than is needed."""
+        return self._read(self.table.period(day, day), (pc.field("run_id") == run_id) & where, columns)
 
     def during(self, first: date = date.min, last: date = date.max, where: pc.Expression = True) -> pa.Table:
         """By the time of the action, oldest first. It reads the audit files themselves."""
@@ -130,13 +131,15 @@ class Actions:
             until = _end_of(rows)
         return parts, max(first, until) if parts else first
 
-    def _read(self, paths: list[str], where: pc.Expression) -> pa.Table:
+    def _read(self, paths: list[str], where: pc.Expression, columns: Sequence[str] = ()) -> pa.Table:
+        empty = parquet.concat(Action, []).select(columns or Action.__struct_fields__)
+
         def read(path: str) -> pa.Table:
             with self._damage.passable():
-                return self.table.read(path).filter(where)
-            return parquet.concat(Action, [])
+                return self.table.read(path).filter(where).select(empty.column_names)
+            return empty
 
-        return parquet.concat(Action, in_parallel(read, paths))
+        return pa.concat_tables([empty, *filter(len, in_parallel(read, paths))])
 
     def _note_late(self, partition: date, days: Iterable[date]) -> None:
         for day in set(days) - {partition}:

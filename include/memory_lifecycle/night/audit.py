@@ -22,7 +22,7 @@ from memory_lifecycle.decoding import convert
 from memory_lifecycle.errors import DamagedError, LifecycleError, describe
 from memory_lifecycle.governance import review
 from memory_lifecycle.lake import parquet
-from memory_lifecycle.lake.audit import REMOVED
+from memory_lifecycle.lake.audit import OF_PACKING, REMOVED
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import (
@@ -153,7 +153,8 @@ def _noting(row: RunRow, what: str) -> Iterator[None]:
 
 
 def _count_changes(tables: Tables, run: Run, row: RunRow, counts: PlanCounts | None, listed_at: datetime) -> None:
-    if not (len(own := tables.actions.of_run(run.id, run.date)) or row.planned("expire") or row.planned("prune")):
+    own = tables.actions.of_run(run.id, run.date, columns=["record_id", "action", "status", "reason", "at", "detail"])
+    if not (len(own) or row.planned("expire") or row.planned("prune")):
         return
     actions = own.to_pandas()
     done = actions[actions.status == "done"]
@@ -188,7 +189,7 @@ def _removed_by_others(tables: Tables, run: Run, listed_at: datetime) -> int:
     rows = tables.actions.during(listed_at.date(), where=(pc.field("at") > listed_at) & (pc.field("run_id") != run.id))
     if not (names := rows.filter(pc.field("status") == "done")["record_id"].drop_null().to_pylist()):
         return 0
-    ours = set(tables.actions.of_run(run.id, run.date).filter(pc.field("status") == "done")["record_id"].to_pylist())
+    ours = {*tables.actions.of_run(run.id, run.date, pc.field("status") == "done", ["record_id"])[0].to_pylist()}
     entries = [entry for entry in tables.catalog().by_id(set(names) - ours).values() if not entry.packed]
     were_there = sum(e.first_seen <= listed_at and not (e.gone and e.gone <= listed_at) for e in entries)
     return were_there - sum(not entry.gone for entry in entries)
@@ -206,7 +207,7 @@ def _reconcile(tables: Tables, row: RunRow) -> None:
     catalog = tables.catalog()
     in_books = ~pc.field("handed_over") & ~IS_PACK
     ours = catalog.columns("first_seen", "gone", "gone_reason", "handed_over", "lines", where=in_books)
-    since_then = tables.actions.during(since.date(), where=pc.field("at") > since)
+    since_then = tables.actions.during(since.date(), where=(pc.field("at") > since) & ~OF_PACKING)
     removed = set(since_then.filter(REMOVED)["record_id"].to_pylist())
     if removed:  # a second delete of a record that earlier books have seen go removes nothing
         again = among("record_id", removed) & ((pc.field("gone") <= since) | IS_PACK)

@@ -3,6 +3,7 @@
 import dataclasses
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import chain
 
 import pandas as pd
@@ -23,7 +24,7 @@ from memory_lifecycle.consolidation.marks import COLUMNS, ComparisonCache
 from memory_lifecycle.governance import review
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import PACKED, UNPACKED, Action, Entry, Planned, Record
+from memory_lifecycle.model.rows import PACKED, UNPACKED, Entry, Planned, Record
 from memory_lifecycle.model.run import Authority, Create, Remove, Run
 from memory_lifecycle.night import pack_check
 from memory_lifecycle.night.plan import Plan
@@ -33,7 +34,7 @@ from memory_lifecycle.parallel import batched, batched_by, in_parallel
 from memory_lifecycle.policy.packing import SWITCHED_OFF, Forecast, arrange, away_since
 from memory_lifecycle.text.packs import join
 
-ROUND = 10_000  # records that are packed at a time; each round waits once for the listings
+ROUND = 5000  # records that are packed at a time; each round waits once for the listings
 UNSOUND = "it is unfinished, or has been moved or found sensitive"
 
 
@@ -62,9 +63,9 @@ def unpack(tables: Tables, memory: Memory, run: Run) -> Summary | None:
 
 def _within_limit(plan: Plan, packs: Iterable[Entry], reasons: Mapping[str, str]) -> list[Entry]:
     """The limit binds only the unpacking of everyone. It lets one pack through, however large."""
-    ours = plan.tables.actions.of_run(plan.run.id, plan.run.date)
     back = (pc.field("action") == "restore") & (pc.field("reason") == UNPACKED) & (pc.field("status") == "done")
-    allowed, spent, chosen = plan.authority().removals or 0, len(ours.filter(back)), []
+    spent = len(plan.tables.actions.of_run(plan.run.id, plan.run.date, back, ["at"]))
+    allowed, chosen = plan.authority().removals or 0, []
     for pack in sorted(packs, key=lambda pack: (str(pack.actor), pack.record_id)):
         if reasons[pack.record_id] != SWITCHED_OFF:
             chosen.append(pack)
@@ -109,7 +110,8 @@ class _Packer:
         self._packing, self._summary = packing, summary
         self.outcomes, self.packed = Outcomes(), 0
         self.waiting = Counter[int]()  # records, by bundle
-        self._left = plan.authority().removals or 0
+        self._authority, self._row = plan.authority(), partial(plan.tables.actions.row, plan.run)
+        self._left = self._authority.removals or 0
 
     def pack(self) -> None:
         for groups in batched_by(self._groups(self._chosen(self._candidates())), len, ROUND):
@@ -119,8 +121,9 @@ class _Packer:
             self._summary.is_paused = bool(made) and not self.outcomes.errors and self._plan.may_pause("pack")
             if self._summary.is_paused or (made and not self._are_found(made)):
                 return
+            authority = dataclasses.replace(self._authority, removals=(self._authority.removals or 0) - self.packed)
             removals = (self._removal(source, pack, group) for pack, group in made for source in group)
-            outcomes = commit(self._tables, self._memory, removals, self._plan.authority())
+            outcomes = commit(self._tables, self._memory, removals, authority)
             self.outcomes += outcomes
             self.packed += outcomes.statuses["done"]
             if not outcomes.statuses["waiting"]:
@@ -176,12 +179,12 @@ class _Packer:
         drafts = [self._draft(group) for group in groups]
         ready = self._unused(drafts)
         creations = (
-            Create(self._row("create", draft, group), draft)
+            self._creation(draft, group)
             for draft, group in zip(drafts, groups, strict=True)
             if not ready[draft.fingerprint]
         )
         halfway = clock.now() + (self._plan.deadline - clock.now()) / 2  # the rest of the time is for their sources
-        authority = dataclasses.replace(self._plan.authority(), until=halfway)
+        authority = dataclasses.replace(self._authority, until=halfway)
         self.outcomes += commit(self._tables, self._memory, creations, authority)
         ready = self._unused(drafts)
         pairs = zip((ready[draft.fingerprint] for draft in drafts), groups, strict=True)
@@ -221,17 +224,13 @@ class _Packer:
             lines=len(group),
         )
 
-    def _removal(self, source: Planned, pack: Entry, group: list[Planned]) -> Remove:
-        row = self._row("archive", source, group, consolidated_into=pack.record_id)
-        return Remove(row, replace(source, pack=pack.record_id), [pack, *group])
+    def _creation(self, draft: Record, group: list[Planned]) -> Create:
+        sources = [source.record_id for source in group]
+        row = self._row("create", PACKED, content_hash=draft.content_hash, consolidated_from=sources)
+        return Create(row, draft)
 
-    def _row(self, action: str, record: Entry, group: list[Planned], consolidated_into: str | None = None) -> Action:
-        return self._tables.actions.row(
-            self._plan.run,
-            action,
-            PACKED,
-            record.record_id or None,
-            content_hash=record.content_hash,
-            consolidated_from=[source.record_id for source in group],
-            consolidated_into=consolidated_into,
+    def _removal(self, source: Planned, pack: Entry, group: list[Planned]) -> Remove:
+        row = self._row(
+            "archive", PACKED, source.record_id, content_hash=source.content_hash, consolidated_into=pack.record_id
         )
+        return Remove(row, replace(source, pack=pack.record_id), [pack, *group])

@@ -115,7 +115,10 @@ def search(memory: Memory, pairs: Sequence[tuple[Record, Entry]]) -> Check:
     def ask(pair: tuple[Record, Entry]) -> tuple[Sighting | None, Sighting | None]:
         record, pack = pair
         hits = memory.search(normal(record.namespace), query_for(record.text), DEPTH)
-        return _sighting(hits, record.record_id, packs, least), _sighting(hits, pack.record_id, sources, least)
+        packed = _sighting(hits, pack.record_id, sources, least)
+        if packed and packed.score is None and not memory.get(pack.record_id):
+            return None, None  # someone has deleted it, which says nothing of the search
+        return _sighting(hits, record.record_id, packs, least), packed
 
     sample = random.Random(pairs[0][0].key).sample(pairs, min(SEARCHES, len(pairs)))
     answers = [(record, pack) for record, pack in in_parallel(ask, sample, 4) if record and pack]

@@ -48,7 +48,8 @@ def removal_step(plan: pd.DataFrame, tenant: Tenant) -> pd.Series:
 def removed_by(tables: Tables, run: Run) -> int:
     """How much of its limit a run has used."""
     done = (pc.field("status") == "done") & pc.field("action").isin(["archive", "delete"])
-    return len(tables.actions.of_run(run.id, run.date).filter(done & ~pc.field("reason").isin([UNMERGED, UNPACKED])))
+    counted = done & ~pc.field("reason").isin([UNMERGED, UNPACKED])
+    return len(tables.actions.of_run(run.id, run.date, counted, ["at"]))
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ class Plan:
         """Records gone, restored or packed since the inventory, and those that an earlier attempt has spared."""
         since = self.snapshot.as_of
         spared = (pc.field("status") == "skipped") & (pc.field("at") > since) & (pc.field("action") != "lapse")
-        skipped = self.tables.actions.of_run(self.run.id, self.run.date).filter(spared)
+        skipped = self.tables.actions.of_run(self.run.id, self.run.date, spared)
         is_settled = (pc.field("gone") > since - clock.SKEW) | (pc.field("restored") > since - clock.SKEW)
         is_settled |= pc.field("packed") > since
         settled = self.tables.catalog().columns("record_id", "gone", "restored", "packed", where=is_settled)

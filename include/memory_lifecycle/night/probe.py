@@ -67,7 +67,7 @@ def probe(tables: Tables, memory: Memory, run: Run) -> Summary | None:
 
 
 def _check(tables: Tables, memory: Memory, run: Run, baseline: Baseline, summary: Summary) -> None:
-    done = tables.actions.of_run(run.id, run.date).filter(pc.field("status") == "done")
+    done = tables.actions.of_run(run.id, run.date, pc.field("status") == "done", ["reason", "at"])
     if changed := pc.max(done.filter(among("reason", OURS) | OF_PACKING)["at"]).as_py():
         clock.sleep_until(changed + tables.settings.list_lag)
     answers, numbers = ask_all(tables, memory), dict[str, list[int]]()

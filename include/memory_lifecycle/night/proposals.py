@@ -98,7 +98,7 @@ def _ready(plan: Plan, proposals: list[Proposal]) -> list[_Ready]:
 def _take_back(plan: Plan, memory: Memory, merges: list[_Ready]) -> Outcomes:
     """A merged record must not go on saying what the application has deleted, or changed, since it was made."""
     tables, run = plan.tables, plan.run
-    skipped = tables.actions.of_run(run.id, run.date).filter(among("detail", [PARTNER_GONE, PARTNER_CHANGED]))
+    skipped = tables.actions.of_run(run.id, run.date, among("detail", [PARTNER_GONE, PARTNER_CHANGED]))
     objected = set(skipped["consolidated_into"].to_pylist())
     dropped = [m.heir.record_id for m in merges if m.is_broken or (m.can_be_dropped and m.heir.record_id in objected)]
     retirements = (

@@ -63,7 +63,7 @@ def _destroy_packing_copies(plan: Plan, memory: Memory) -> Outcomes:
     tables, run = plan.tables, plan.run
     if tables.settings.mode != "live" or not tables.catalog().has_packs:
         return Outcomes()
-    deleted = tables.actions.of_run(run.id, run.date).filter(REMOVED & (pc.field("action") == "delete"))
+    deleted = tables.actions.of_run(run.id, run.date, REMOVED & (pc.field("action") == "delete"), ["content_hash"])
     copied = pc.field("packed").is_valid() & pc.field("gone").is_valid() & pc.field("archive").is_valid()
     entries = tables.catalog().entries(copied & among("content_hash", deleted["content_hash"].to_pylist()))
     changes = (

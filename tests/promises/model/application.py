@@ -113,6 +113,8 @@ class Application:
         others = [other for name, other in self._memory.records.items() if name not in merged and not is_pack(other)]
         withdrawn = dict.fromkeys(markers(record.text) - markers(*(other.text for other in others)), now())
         facts.withdrawn |= withdrawn
+        if any(copy["record_id"] == record.id and copy["pack"] for copy in facts.rows("private/archive/")):
+            facts.mistaken |= withdrawn.keys()  # a known limit: nothing tells the two deletes apart
         facts.unpacked_by_others |= withdrawn if is_pack(record) else {}
         facts.departures.append((now(), record))
 

@@ -52,6 +52,7 @@ class Facts:
     in_events: set = field(default_factory=set)  # the markers that no record ever had
     withdrawn: dict = field(default_factory=dict)  # by marker: when the application took it back
     unpacked_by_others: dict = field(default_factory=dict)  # by marker: when it went as its pack was deleted or edited
+    mistaken: set = field(default_factory=set)  # markers that the application deleted while our own delete was in doubt
     rewritten: set = field(default_factory=set)  # markers that were in a pack which the application took over
     forgetting: set = field(default_factory=set)  # markers that a person has asked to have forgotten
     forgotten: set = field(default_factory=set)  # and was told are
@@ -98,7 +99,7 @@ class Facts:
         sent = [(at, record) for at, record in self.departures if record.id in {*self.removed, *self.deleted_again}]
         merges = [(change.at, markers(change.record.text)) for change in self.created.values() if change.job == "night"]
         finished = [found for made, found in merges if any(at > made and markers(r.text) < found for at, r in sent)]
-        return {marker for marker, at in self.withdrawn.items() if at < before}.difference(*finished)
+        return {marker for marker, at in self.withdrawn.items() if at < before}.difference(*finished, self.mistaken)
 
     def rows(self, folder):
         found = (data for path, data in self.files.items() if path.startswith(folder) and path.endswith(".parquet"))

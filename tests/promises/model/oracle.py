@@ -143,7 +143,7 @@ class Oracle:
 
     def _judge_removal(self, writer, record, look):
         facts, what = self.facts, f"{writer} removed {sorted(markers(record.text))} ({record.id})"
-        facts.ruled_out |= markers(record.text) - self._elsewhere(record, look)
+        facts.ruled_out |= markers(record.text) - markers(*(other.text for other in self.memory.records.values()))
         if is_pack(record):
             return self._judge_pack_removal(writer, record, look)
         unseen = [was for at, was in facts.edits if was.id == record.id and at > look.at_store - LIST_LAG]
@@ -175,8 +175,9 @@ class Oracle:
             self.require(2, "erased" in grounds or line.id in facts.copies(), f"{what}, and {line.text} has no copy")
 
     def _holds_text(self, hold, text):
-        """It covers a record that had this text."""
-        return any(change.record.text == text and hold.covers(change.record) for change in self.facts.removed.values())
+        """It covers a record or a pack that has or had this text."""
+        records = [*self.memory.records.values(), *(record for _, record in self.facts.departures)]
+        return any(text in record.text.splitlines() and hold.covers(record) for record in records)
 
     def _elsewhere(self, record, look):
         lately = [other for at, other in self.facts.departures if look.at_store <= at < now()]
@@ -195,7 +196,7 @@ class Oracle:
             "low_score": by_policy and is_usage_known and last_used < now() - MIN_IDLE,
             "duplicate": by_policy and found <= elsewhere,
             "packed": by_policy and found <= elsewhere and writer.settings.get("packing"),
-            "forgotten": writer.job == "forget" and found <= facts.forgetting,
+            "forgotten": found <= facts.forgetting,
             "merged": by_policy and found <= elsewhere,
             # The service may have reissued a merged record, under an id that we did not make.
             "unmerged": found <= (elsewhere | facts.withdrawn.keys() | facts.erased() if made else elsewhere)

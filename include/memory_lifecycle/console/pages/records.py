@@ -158,7 +158,7 @@ def saving(tables: Tables, packed: Stock) -> str:
 
 
 def _done(tables: Tables, run_id: str, day: date, where: pc.Expression) -> pa.Table:
-    rows = tables.actions.of_run(run_id, day).filter((pc.field("status") == "done") & where)
+    rows = tables.actions.of_run(run_id, day, (pc.field("status") == "done") & where, ["record_id", "reason"])
     once = rows.group_by("record_id", use_threads=False).aggregate([("reason", "first")])
     return once.rename_columns(["record_id", "reason"])
 
