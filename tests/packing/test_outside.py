@@ -133,14 +133,15 @@ def test_a_reissued_pack_is_the_same_pack(site, ids):
 @pytest.mark.parametrize("seems_replaced", [False, True])
 def test_a_pack_that_one_listing_misses_gets_its_records_again(site, ids, seems_replaced):
     repeated = FACTS[:1] * seems_replaced
-    away(site, texts=repeated, metadata={"topic": "pets"})
+    away(site, texts=repeated, age=0)
     missed = site.memory.records.pop(pack_of(site, ids[0]))
     night(site)
     site.memory.records[missed.id] = missed
 
-    assert (night(site).in_packs, lines(site)) == (12, sorted(FACTS + repeated))
+    assert (night(site).closing, lines(site)) == (12 + seems_replaced, sorted(FACTS + repeated))
     site.add("Hello again.", 0)
-    assert night(site).unpacked == 12
+    night(site)
+    assert site.texts() == sorted([*FACTS, *repeated, "Hello again."])
 
 
 def test_records_come_back_where_their_pack_was_moved_to_and_with_its_metadata(site, ids):

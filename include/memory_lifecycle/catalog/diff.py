@@ -58,14 +58,16 @@ class CatalogDiff:
         self._catalog, self._listing, self._as_of, self._same_screen = catalog, listing, as_of, same_screen
         # While listings lag, our own deletes and creates outrank them.
         lagging, last_inventory = as_of - tenant.list_lag, catalog.header.last_inventory or as_of
-        gone, by_itself = pc.field("gone"), pc.field("gone_reason") == VANISHED
+        gone = pc.field("gone")
+        # Our delete of a pack counts as done if the service has just given it a new id.
+        may_be_reissued = (pc.field("gone_reason") == VANISHED) | (pc.field("lines") > 0)
         removed = (gone > lagging - SKEW) & ~pc.field("gone_reason").isin(NOT_BY_US)
         flags = {
             "alive": gone.is_null(),
             "just_removed": removed | (pc.field("packed") > as_of - PACKED_LATELY),
             "should_show": gone.is_null() & pc.field("packed").is_null() & (pc.field("created") <= lagging),
             # An inventory that is tried again at once is not the next one.
-            "just_vanished": by_itself & (gone >= last_inventory - tenant.list_lag),
+            "just_vanished": may_be_reissued & (gone >= last_inventory - tenant.list_lag),
             "inherits_metadata": pc.field("inherits_metadata"),
             "just_moved": (pc.field("gone_reason") == MOVED) & (gone > last_inventory),
             "heirless": pc.field("heir").is_null(),
@@ -237,7 +239,7 @@ def _arrays(catalog: Catalog, flags: dict[str, pc.Expression]) -> dict[str, NDAr
     arrays |= {name: np.empty(size, "M8[us]") for name in TIMES}
     arrays |= {name: np.empty(size, np.int64) for name in ("key", "content")}
     start = 0
-    columns = ["key", "content_hash", "gone", "gone_reason", "heir", "inherits_metadata", "packed", *TIMES]
+    columns = ["key", "content_hash", "gone", "gone_reason", "heir", "inherits_metadata", "packed", "lines", *TIMES]
     for batch in catalog.batches(columns):
         rows, start = np.arange(start, start + len(batch)), start + len(batch)
         for name in ("key", *TIMES):

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from memory_lifecycle.catalog.copies import Copies
 from memory_lifecycle.catalog.lineage import Lineage
 from memory_lifecycle.catalog.screening import PERSONAL
+from memory_lifecycle.clock import SKEW
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.table import ParquetFile, among
 from memory_lifecycle.lake.tables import Tables
@@ -96,17 +97,18 @@ def follow(tables: Tables, listing: ParquetFile[Record], as_of: datetime) -> lis
         heir, otherwise = heirs.get(line.record_id), DROPPED if line.pack in rewritten else PACK_DELETED
         changes[line.record_id] = {"gone": as_of, "gone_reason": ABSORBED if heir else otherwise, "heir": heir}
     catalog.amend(changes)
-    return [line for line in orphans if line.record_id not in heirs]
+    lost = [line for line in orphans if line.record_id not in heirs]
+    has_new_records = any("lines" in fields for fields in changes.values())  # their other lines have no pack now
+    return lost + follow(tables, listing, as_of) if has_new_records else lost
 
 
 def _out_of_step(catalog: Catalog) -> list[str]:
     """Lines that differ from their pack or have none, and lost ones whose pack is there after all."""
     packs = catalog.columns("record_id", "lines", "gone", *SHARED, where=IS_PACK & LIVE)
-    lost = among("gone_reason", NOT_BY_US) & pc.field("erased").is_null()
-    wanted = pc.field("packed").is_valid() & (LIVE | lost)
+    wanted = pc.field("packed").is_valid() & (LIVE | among("gone_reason", NOT_BY_US))
     reissued = catalog.columns("record_id", "lines", "heir", where=IS_PACK & pc.field("heir").is_valid()).record_id
     packs, found = packs.set_index("record_id")[SHARED].astype(object).fillna(""), list[str]()
-    for batch in catalog.batches(["record_id", "pack", "packed", "gone", "gone_reason", "erased", *SHARED]):
+    for batch in catalog.batches(["record_id", "pack", "packed", "gone", "gone_reason", *SHARED]):
         lines = batch.filter(wanted).to_pandas()
         theirs = packs.reindex(lines["pack"]).set_axis(lines.index)
         differs = (lines[SHARED].astype(object).fillna("") != theirs).any(axis=1)
@@ -130,18 +132,20 @@ def _rejoined(line: Entry, pack: Entry, as_of: datetime) -> dict[str, dict[str, 
 
 
 def _heirs(tables: Tables, listing: ParquetFile[Record], lines: list[Entry]) -> dict[str, str]:
-    """By a line's id, the record of its namespace that has its words."""
+    """By a line's id, the record that has been written in its namespace since it was packed, and has its words."""
     if not lines:
         return {}
     packs = tables.catalog().columns("record_id", "lines", where=IS_PACK).record_id
-    wanted = among("namespace", {line.namespace for line in lines}) & ~among("record_id", packs)
-    nearby = defaultdict[str, list[dict[str, str]]](list)
-    for batch in listing.batches(["record_id", "namespace", "text"]):
+    others = ~among("record_id", [*packs, *(line.record_id for line in lines)])
+    wanted = among("namespace", {line.namespace for line in lines}) & others
+    nearby, by_id = defaultdict[str, list[dict[str, Any]]](list), {line.record_id: line for line in lines}
+    for batch in listing.batches(["record_id", "namespace", "text", "stated"]):
         for record in batch.filter(wanted).to_pylist():
             nearby[record["namespace"]].append(record)
-    return {
-        copy.record_id: record["record_id"]
-        for copy in Copies(tables).of(line for line in lines if line.namespace in nearby)
-        for record in nearby[copy.namespace]
-        if record["record_id"] != copy.record_id and repeats(record["text"], copy.text)
-    }
+    heirs = {}
+    for copy in Copies(tables).of(line for line in lines if line.namespace in nearby):
+        line = by_id[copy.record_id]
+        for record in nearby[line.namespace]:
+            if record["stated"] + SKEW > line.packed and repeats(record["text"], copy.text):
+                heirs[line.record_id] = record["record_id"]
+    return heirs

@@ -123,6 +123,8 @@ class Amendments:
             fields["content_hash"] = outcome.content_hash
         if step.archive:
             fields["archive"] = step.archive
+        if step.record.packed:  # it may have been reissued since the inventory
+            fields["pack"] = step.record.pack
         if outcome.consolidated_into:
             fields["heir"] = outcome.consolidated_into
             if step.passes_on_delete:

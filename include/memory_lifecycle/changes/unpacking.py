@@ -16,7 +16,7 @@ from memory_lifecycle.catalog.packs import LIVE, lines_of
 from memory_lifecycle.changes.journal import Journal, not_done
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import UNPACKED, Action, Entry, Record
+from memory_lifecycle.model.rows import NOT_BY_US, UNPACKED, Action, Entry, Record
 from memory_lifecycle.model.run import Create, Remove, Run
 from memory_lifecycle.parallel import batched
 
@@ -43,6 +43,7 @@ class Unpacking:
         self._tables, self._memory, self._run, self._asked = tables, memory, run, asked
         self._going = {removal.record.record_id: removal for own in asked.values() for removal in own}
         self._packs = tables.catalog().by_id(asked)
+        self._known = set(self._packs)
         self._packs |= {name: self._going[name].record for name in asked.keys() & self._going.keys()}
         self.failures: list[Action] = []  # of the packs that stay because a copy cannot be read
 
@@ -68,12 +69,20 @@ class Unpacking:
         for successor in successors:
             back[pack_of[successor.record_id]].append(successor)
         needed = {line.pack for line in lines if not line.gone and line.record_id not in self._going}
-        needed |= self._entered_late()
+        needed |= self._entered_late() | self._unaccounted(lines)
         for name, pack in self._packs.items():
             if not pack.gone:
                 own = self._going.get(name) or removal_of(tables, self._run, pack)
                 yield Remove(own.action, pack, back[name], is_needed=name in needed)
             yield from (removal for removal in self._asked[name] if removal.record.packed)
+
+    def _unaccounted(self, lines: list[Entry]) -> set[str | None]:
+        """The packs with a line that the catalog has lost sight of. The next inventory says what they are."""
+        lost = {line.pack for line in lines if line.gone_reason in NOT_BY_US and not line.restored_as}
+        erased = {name for name in lost if name in self._going and self._going[str(name)].action.action == "erase"}
+        unknown = self._packs.keys() - self._known
+        reissued = {name for name in unknown if len(self._asked[name]) <= self._packs[name].lines}
+        return (lost - erased) | reissued
 
     def _entered_late(self) -> set[str | None]:
         """The packs of sources whose delete was never answered, and has landed though listings do not show that yet."""

@@ -1,5 +1,6 @@
 """Removes records that a person names. They come back from the archive only when named again."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,11 +12,12 @@ from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory, Stored
+from memory_lifecycle.catalog.copies import Copies
 from memory_lifecycle.catalog.describe import confirmed, content_hash, describe_record, in_packs, twins, with_history
 from memory_lifecycle.catalog.lineage import Lineage
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.catalog.ownership import Ownership
-from memory_lifecycle.catalog.packs import lines_of, unsound
+from memory_lifecycle.catalog.packs import IS_PACK, lines_of, unsound
 from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.changes.journal import writing
 from memory_lifecycle.changes.preconditions import GONE
@@ -29,6 +31,7 @@ from memory_lifecycle.model.namespaces import checked_record_id
 from memory_lifecycle.model.rows import FORGOTTEN, NOT_BY_US, VANISHED, Entry, Record
 from memory_lifecycle.model.run import Authority, DestroyCopy, Remove, Run
 from memory_lifecycle.policy.decisions import disposal_of
+from memory_lifecycle.text.packs import repeats
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -209,11 +212,33 @@ def _staying(tables: Tables, memory: Memory, targets: list[Target]) -> dict[str,
     known = catalog.by_id({name for own in kin.values() for name in own} - leaving).values()
     live = {record.record_id for record in confirmed(tables, memory, (entry for entry in known if not entry.gone))}
 
+    quoting = _in_former_packs(tables, memory, targets)
+
     def of(target: Target) -> list[str]:
         same = {record.record_id for record in alike if record.content_hash == target.entry.content_hash}
+        same |= quoting[target.entry.record_id]
         return sorted((same | (kin[target.name] & live)) - leaving - {target.entry.record_id})
 
     return {target.name: of(target) for target in targets}
+
+
+def _in_former_packs(tables: Tables, memory: Memory, targets: list[Target]) -> defaultdict[str, set[str]]:
+    """By id, the records that have its words among others: packs that were edited, reissued or missed by a listing."""
+    catalog, found = tables.catalog(), defaultdict[str, set[str]](set)
+    packs = (
+        catalog.entries(IS_PACK & among("namespace", [t.entry.namespace for t in targets])) if catalog.has_packs else []
+    )
+    if not packs:
+        return found
+    ours = {(pack.record_id, pack.content_hash) for pack in packs if not pack.gone}  # these are undone
+    listed = memory.records_in({pack.namespace for pack in packs})
+    others = [own for own in listed if (own.record_id, content_hash(tables.lake, own)) not in ours]
+    copies = Copies(tables).of(target.entry for target in targets if not target.record)
+    for record in [*filter(None, (target.record for target in targets)), *copies]:
+        for other in others:
+            if other.namespace == record.namespace and repeats(other.text, record.text) and memory.get(other.record_id):
+                found[record.record_id].add(other.record_id)
+    return found
 
 
 def _refusal(target: Target, staying: list[str]) -> Result | None:

@@ -49,7 +49,7 @@ def leave(tables: Tables, after: Scope | None, now: datetime | None = None) -> s
     if not len(catalog):
         return set()
     same_memory = bool(after and after.memory_id == before.memory_id)
-    rows = catalog.columns("record_id", "namespace", "gone", "memory_id")
+    rows = catalog.columns("record_id", "namespace", "gone", "memory_id", "lines")
     staying = rows.namespace.map(lambda path: bool(after and same_memory and after.has_path(path)))
     leaving = set(rows.record_id[rows.gone.isna() & ~staying & rows.memory_id.isin([None, before.memory_id])])
     if now:
@@ -58,7 +58,7 @@ def leave(tables: Tables, after: Scope | None, now: datetime | None = None) -> s
             {} if same_memory else dict.fromkeys(rows.record_id[rows.memory_id.isna()], stamp)
         )
         catalog.amend(changes | dict.fromkeys(leaving, stamp | {"gone": now, "gone_reason": MOVED}))
-    return leaving
+    return leaving.difference(rows.record_id[rows.lines > 0])  # a pack is no record of its own
 
 
 class Handover:
@@ -75,7 +75,7 @@ class Handover:
             if not erasure.swept and erasure.first_requested <= until and erasure.reaches_into(self.scope)
         ]
         copies = sum(bool(entry.archive) for entry in self._entries)
-        live = sum(entry.gone_reason in (None, MOVED) for entry in self._entries)
+        live = sum(entry.gone_reason in (None, MOVED) and not entry.lines for entry in self._entries)
         self.share = Share(giver.name, live, copies, len(self._holds), len(self._erasures))
 
     def _in_scope(self) -> list[Entry]:

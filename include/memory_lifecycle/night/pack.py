@@ -22,6 +22,7 @@ from memory_lifecycle.changes.unpacking import removal_of
 from memory_lifecycle.config.tenant import Packing
 from memory_lifecycle.consolidation.marks import COLUMNS, ComparisonCache
 from memory_lifecycle.governance import review
+from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import PACKED, UNPACKED, Entry, Planned, Record
@@ -49,7 +50,7 @@ def unpack(tables: Tables, memory: Memory, run: Run) -> Summary | None:
                 if reasons.get(name, SWITCHED_OFF) == SWITCHED_OFF:
                     reasons[name] = why
         reasons |= dict.fromkeys(unsound(tables.catalog()), UNSOUND)
-        due = [pack for pack in tables.catalog().by_id(reasons).values() if not pack.legal_hold]
+        due = [pack for pack in tables.catalog().by_id(reasons).values() if pack.lines and not pack.legal_hold]
         packs = _within_limit(plan, due, reasons)
         removals = [removal_of(tables, run, pack, reasons[pack.record_id]) for pack in packs]
         outcomes = commit(tables, memory, removals, plan.authority("unpack"))
@@ -136,7 +137,9 @@ class _Packer:
         taken = tables.catalog().columns("record_id", "heir", "gone", where=pc.field("heir").is_valid() & LIVE)
         spared = {*plan.dealt_with(), *asked, *taken.record_id, *take_baseline(plan, self._memory)}
         wanted, cache, parts = (pc.field("bundle") != 0) & ~among("record_id", spared), ComparisonCache(tables), []
-        for batch in plan.batches([*COLUMNS, "record_id", "actor", "stated", "bundle"]):
+        columns = [*COLUMNS, "record_id", "actor", "stated", "bundle"]
+        nothing = parquet.concat(Planned, []).select(columns)  # an erasure can empty the plan
+        for batch in chain([nothing], plan.batches(columns)):
             rows = batch.filter(wanted).to_pandas()
             is_seen = ~cache.is_fresh(rows) | (not tables.settings.consolidation.enabled)
             parts.append(rows[["key", "actor", "stated", "bundle"]].assign(is_seen=is_seen))

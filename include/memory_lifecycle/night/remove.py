@@ -63,9 +63,12 @@ def _destroy_packing_copies(plan: Plan, memory: Memory) -> Outcomes:
     tables, run = plan.tables, plan.run
     if tables.settings.mode != "live" or not tables.catalog().has_packs:
         return Outcomes()
-    deleted = tables.actions.of_run(run.id, run.date, REMOVED & (pc.field("action") == "delete"), ["content_hash"])
+    deleted = tables.actions.of_run(
+        run.id, run.date, REMOVED & (pc.field("action") == "delete"), ["record_id", "content_hash"]
+    )
     copied = pc.field("packed").is_valid() & pc.field("gone").is_valid() & pc.field("archive").is_valid()
-    entries = tables.catalog().entries(copied & among("content_hash", deleted["content_hash"].to_pylist()))
+    record_ids, contents = deleted.to_pydict().values()
+    entries = tables.catalog().entries(copied & (among("content_hash", contents) | among("heir", record_ids)))
     changes = (
         DestroyCopy(tables.actions.row(run, "lapse", "disposal", e.record_id, content_hash=e.content_hash), e)
         for e in sorted(entries, key=lambda entry: str(entry.archive))

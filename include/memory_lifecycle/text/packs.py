@@ -1,12 +1,14 @@
 """Joins records word for word into the text of a pack, in the form that applications parse."""
 
 import json
+import re
 from collections.abc import Sequence
 
 from memory_lifecycle.text.content import HALF_A_CHARACTER, as_object, form, gist, prose
 from memory_lifecycle.text.words import subject
 
 PLAIN = form("")
+SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[\n\u3002]")
 QUERY_WORDS, QUERY_CHARACTERS = 4, 100
 
 
@@ -16,7 +18,8 @@ def joinable_form(text: str) -> str | None:
         return PLAIN if form(text) == PLAIN else None
     values = [part for value in fields.values() for part in (value if isinstance(value, list) else [value])]
     is_text = all(isinstance(value, str) and not HALF_A_CHARACTER.search(value) for value in values)
-    return form(text) if values and is_text else None
+    shape = sorted((key, isinstance(value, list)) for key, value in fields.items())
+    return repr(shape) if values and is_text else None
 
 
 def join(texts: Sequence[str]) -> str:
@@ -34,10 +37,14 @@ def join(texts: Sequence[str]) -> str:
 
 
 def repeats(text: str, line: str) -> bool:
-    """Does `text` have a record's words as they were? Of a preference, those of its statement."""
+    """Does `text` have each of a record's sentences, whole? Of a preference, those of its statement."""
     statement = (as_object(line) or {}).get("preference")
-    parts = [statement] if isinstance(statement, str) else prose(line).splitlines()
-    return all(part.strip() in prose(text) for part in parts)
+    wanted = _sentences(statement if isinstance(statement, str) else prose(line))
+    return bool(wanted) and wanted <= _sentences(prose(text))
+
+
+def _sentences(said: str) -> set[str]:
+    return set(filter(None, map(str.strip, SENTENCE_END.split(said))))
 
 
 def query_for(text: str) -> str:

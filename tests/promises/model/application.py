@@ -83,6 +83,7 @@ class Application:
         if record := self.record(role):
             self._roles[role] = twin = self._memory.reissue(record.id)
             self._facts.departures.append((now(), record))
+            self._note_doubt(record)
             is_known = record.id in {row["record_id"] for row in self._facts.rows("private/catalog/")}
             for hold in self._facts.holds:
                 if hold.record_ids and hold.covers(record) and (is_known or not hold.id):
@@ -113,10 +114,14 @@ class Application:
         others = [other for name, other in self._memory.records.items() if name not in merged and not is_pack(other)]
         withdrawn = dict.fromkeys(markers(record.text) - markers(*(other.text for other in others)), now())
         facts.withdrawn |= withdrawn
-        if any(copy["record_id"] == record.id and copy["pack"] for copy in facts.rows("private/archive/")):
-            facts.mistaken |= withdrawn.keys()  # a known limit: nothing tells the two deletes apart
+        self._note_doubt(record)
         facts.unpacked_by_others |= withdrawn if is_pack(record) else {}
         facts.departures.append((now(), record))
+
+    def _note_doubt(self, record):
+        """A known limit: if a night is about to delete a record that it has packed, that is taken for the cause."""
+        if any(copy["record_id"] == record.id and copy["pack"] for copy in self._facts.rows("private/archive/")):
+            self._facts.mistaken |= markers(record.text)
 
     def _events(self, at, record_ids):
         self._facts.read |= dict.fromkeys(self._facts.read.keys() & record_ids, at)

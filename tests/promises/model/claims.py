@@ -104,7 +104,9 @@ def _judge_texts(oracle):
     frozen = [hold for hold in facts.holds if not hold.id]  # a hold in its metadata keeps even an unfinished pack
     for marker, count in counts.items():
         if owner(facts.said[marker][0]) == ABSENT and not (frozen or facts.is_raced({marker})):
-            oracle.require(3, count == 1 or marker in facts.rewritten, f"{marker} is in {count} records")
+            oracle.require(
+                3, count == 1 or marker in facts.rewritten | facts.mistaken, f"{marker} is in {count} records"
+            )
             oracle.require(7, marker not in facts.forgotten, f"{marker} was forgotten, and is in the store")
 
 
@@ -121,6 +123,8 @@ def _judge_audit(oracle):
         # Two writers' deletes can cross, and each then records its own.
         oracle.require(2, 1 <= counts[name] <= 1 + facts.deleted_again[name], f"{what} has {counts[name]} audit rows")
         reasons = {row["reason"] for row in removals if row["record_id"] == name}
+        if "packed" in change.grounds and markers(change.record.text) <= facts.erased():
+            reasons -= {"erased"}  # both deletes were in doubt
         is_true = len(reasons - change.grounds) <= facts.deleted_again[name] or not change.grounds
         oracle.require(1 if "low_score" in reasons else 7, is_true, f"{what} says {reasons}, not {set(change.grounds)}")
     still_there = counts.keys() & oracle.memory.records.keys()

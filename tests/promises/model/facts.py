@@ -52,7 +52,7 @@ class Facts:
     in_events: set = field(default_factory=set)  # the markers that no record ever had
     withdrawn: dict = field(default_factory=dict)  # by marker: when the application took it back
     unpacked_by_others: dict = field(default_factory=dict)  # by marker: when it went as its pack was deleted or edited
-    mistaken: set = field(default_factory=set)  # markers that the application deleted while our own delete was in doubt
+    mistaken: set = field(default_factory=set)  # markers whose record went by itself while our delete was in doubt
     rewritten: set = field(default_factory=set)  # markers that were in a pack which the application took over
     forgetting: set = field(default_factory=set)  # markers that a person has asked to have forgotten
     forgotten: set = field(default_factory=set)  # and was told are

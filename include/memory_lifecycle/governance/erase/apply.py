@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.catalog.overrides import Erased
-from memory_lifecycle.catalog.packs import IS_PACK
 from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.consolidation.embeddings import Cached
@@ -57,7 +56,8 @@ def count_erased(tables: Tables, subjects: Sequence[Subject]) -> None:
     done = (pc.field("action") == "erase") & (pc.field("status") == "done")
     rows = tables.actions.where(done, min(since.values()).date() - clock.DAY)
     erased = {action.record_id for action in rows}
-    packs = set(tables.catalog().columns("record_id", "lines", where=IS_PACK).record_id)
+    # A pack's lines are counted in its place.
+    packs = set(tables.catalog().columns("record_id", "pack", where=among("record_id", erased))["pack"].dropna())
     for subject in subjects:
         erasure, survey = subject.erasure, subject.survey
         ours = {

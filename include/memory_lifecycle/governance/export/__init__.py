@@ -1,6 +1,7 @@
 """The right of access: all that is held on one user, and what was done to it, as data, as JSON and as a page."""
 
 import json
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from typing import Any
@@ -148,7 +149,7 @@ def export(
         withheld = {name: doubt for name, doubt in doubts.items() if name not in include}
         entries = [entry for entry in found.entries if entry.record_id not in withheld]
         problems = [*found.unread, *_gaps(tables, memory, entries)]
-        records, former = _records(tables, found, [entry for entry in entries if not entry.lines], problems)
+        records, former = _records(tables, found, _without_packs(entries), problems)
         strays = [copy for copy in found.strays if copy.record_id not in withheld]
         document = Export(
             tenant=tables.name,
@@ -191,13 +192,16 @@ def _audit(tables: Tables, run: Run, document: Export, subject: str, included: C
     tables.actions.append(run.date, f"export-{run.slug}-{row.at:%H%M%S%f}", [row])
 
 
+def _without_packs(entries: list[Entry]) -> list[Entry]:
+    """Their lines are shown in their place, unless some are not known to be in them."""
+    lines = Counter(entry.pack for entry in entries if entry.packed and not entry.gone)
+    return [entry for entry in entries if not entry.lines or (not entry.gone and lines[entry.record_id] < entry.lines)]
+
+
 def _records(
     tables: Tables, found: Found, entries: list[Entry], problems: list[str]
 ) -> tuple[list[ExportedRecord], list[ExportedRecord]]:
-    """Those in the store, and those that have left it, with their copy's text if there is one.
-
-    A pack is shown as its lines.
-    """
+    """Those in the store, and those that have left it, with their copy's text if there is one."""
     reader, records, former = Copies(tables, thaw=True), [], []
     copies = {copy.record_id: copy for copy in reader.of(entries)}
     for entry in sorted(entries, key=lambda entry: entry.created):

@@ -1,6 +1,6 @@
 """A user's long-term records: in the catalog, in the store and in the archive."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory, Stored
-from memory_lifecycle.catalog.describe import describe_record, with_history
+from memory_lifecycle.catalog.describe import content_at, describe_record, with_history
 from memory_lifecycle.catalog.listing import listing
 from memory_lifecycle.catalog.ownership import Owner
+from memory_lifecycle.catalog.packs import IS_PACK, LIVE, SHARED, lines_of
 from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.governance.search.found import Wanted
@@ -20,7 +21,7 @@ from memory_lifecycle.lake.damage import dispensable
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import PATH
-from memory_lifecycle.model.rows import MOVED, PACKED, REMOVALS, VANISHED, Action, Entry, Record
+from memory_lifecycle.model.rows import MOVED, NOT_BY_US, PACKED, REMOVALS, VANISHED, Action, Entry, Record
 from memory_lifecycle.parallel import in_parallel
 
 OWNER_FROM = ["namespace", "strategy_id", "record_type", "actor", "former_owner"]
@@ -46,17 +47,39 @@ def find_records(tables: Tables, memory: Memory, wanted: Wanted, whole: bool) ->
             continue
         record = describe_record(tables.lake, memory.strategies, stored, now)
         entries[name] = _as_listed(record, known.get(name), wanted)
-    _see_through_packs(entries, removed)
+    if catalog.has_packs:
+        there = {name: own for name, own in listed.items() if name not in removed and not entries[name].packed}
+        _see_through_packs(tables, entries, there)
     for name, entry in entries.items():
         wanted.add_entry(_as_it_stands(tables, memory, entry, removed.get(name)), listed.get(name))
 
 
-def _see_through_packs(entries: dict[str, Entry], removed: Collection[str | None]) -> None:
-    """A packed record is in the store as long as its pack is, unchanged."""
-    intact = {name for name, pack in entries.items() if pack.lines and not pack.gone and name not in removed}
-    for name, line in entries.items():
-        if line.packed and not line.gone and line.pack not in intact:
-            entries[name] = replace(line, gone=clock.now(), gone_reason=VANISHED)
+def _see_through_packs(tables: Tables, entries: dict[str, Entry], there: Mapping[str, Stored]) -> None:
+    """A packed record is in the store, and is whose its pack is, as long as that has its text.
+
+    The pack may have been moved or reissued since the inventory. One with no line in it counts as any other record.
+    """
+    catalog = tables.catalog()
+    alike = among("record_id", there) | among("content_hash", [entries[name].content_hash for name in there])
+    packs = catalog.entries(IS_PACK & alike & (LIVE | among("gone_reason", NOT_BY_US)))
+    new_ids = there.keys() - catalog.by_id(there).keys()
+    twins = {entries[name].content_hash: name for name in new_ids}
+    found = {}
+    for pack in packs:
+        stored = there.get(pack.record_id) or there.get(twins.pop(pack.content_hash, ""))
+        if stored and content_at(tables.lake, pack.namespace, stored.text) == pack.content_hash:
+            found[pack.record_id] = replace(entries[stored.record_id], lines=pack.lines)
+
+    for name, entry in entries.items():
+        if entry.packed and not entry.gone:
+            entries[name] = replace(entry, gone=clock.now(), gone_reason=VANISHED)
+        elif entry.lines and name in there:
+            entries[name] = replace(entry, lines=0)
+    for former_id, lines in lines_of(catalog, found).items():
+        pack = found[str(former_id)]
+        entries[pack.record_id] = pack
+        for line in lines:
+            entries[line.record_id] = replace(line, pack=pack.record_id, **{key: getattr(pack, key) for key in SHARED})
 
 
 def _listed(memory: Memory, catalog: Catalog, wanted: Wanted, known: Collection[str], whole: bool) -> dict[str, Stored]:
