@@ -4,7 +4,7 @@ import pytest
 
 from memory_lifecycle import clock
 from tests.packing.shop import FACTS, away, calls, lines, night, pack_of, packs
-from tests.stories import catalog, hold
+from tests.stories import DELETE, catalog, hold
 
 
 def talk(site, text, actor="ana"):
@@ -119,6 +119,34 @@ def test_many_rewritten_packs_stop_packing_and_the_rest_are_undone(site):
 
     assert "3 packs were rewritten by someone else, and lost 6 records" in row.problems[0]
     assert (row.packs, night(site, days=40).packed) == (0, 0)
+
+
+def test_only_a_newer_record_with_a_lines_whole_sentence_stands_for_it(site, ids):
+    site.memory.edit(pack_of(site, ids[0]), f"{FACTS[0][:-1]} no longer. {FACTS[1]}")
+
+    assert night(site).lost_from_packs == 5
+
+
+def test_a_pack_that_is_reissued_while_its_delete_is_in_doubt_still_goes(site, ids):
+    site.add("Hello again.", 0)
+    site.sandbox.fail(DELETE)
+    site.night()
+    site.sandbox.heal()
+    site.memory.reissue(packs(site)[0])
+
+    night(site)
+
+    assert site.texts() == sorted([*FACTS, "Hello again."])
+
+
+def test_delete_takes_the_copies_of_the_lines_that_a_rewritten_pack_had(site, ids):
+    site.memory.edit(pack_of(site, ids[0]), " ".join(FACTS[:6]))
+    night(site)
+    site.configure(mode="live", kinds={"fact": {"ttl_days": 40, "disposal": "delete"}})
+
+    night(site, days=41)
+
+    assert site.files_holding("Pilot") == []
 
 
 def test_a_reissued_pack_is_the_same_pack(site, ids):

@@ -58,11 +58,12 @@ def test_users_namespaces_metadata_and_forms_never_mix(site):
     places = [{"actor": "ana"}, {"actor": "ana/kid"}, {"metadata": {"topic": "pets"}}, {"kind": "preference"}]
     for number, details in enumerate(places):
         site.add(f"First of {number}.", 60, **details), site.add(f"Second of {number}.", 50, **details)
-    site.add('{"a": "JSON"}', 60)
+    odd = ['{"a (string), b": "1"}', '{"a": "2", "b": "3"}', '{"a": 4}', '{"a": 5}']
+    away(site, texts=odd)
 
     night(site)
 
-    assert site.texts() == [*(f"First of {n}.\nSecond of {n}." for n in range(4)), '{"a": "JSON"}']
+    assert site.texts() == [*(f"First of {n}.\nSecond of {n}." for n in range(4)), *odd]
     assert [bool(r.metadata) for r in sorted(site.memory.records.values(), key=lambda r: r.text)].index(True) == 2
 
 

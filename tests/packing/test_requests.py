@@ -4,7 +4,7 @@ import pytest
 
 from memory_lifecycle.night.pack import pack
 from tests.packing.shop import FACTS, away, lines, night, pack_of, packs
-from tests.stories import ALIKE, CREATE, Killed, catalog, hold, kill_after, scored
+from tests.stories import ALIKE, CREATE, DELETE, Killed, catalog, hold, kill_after, scored
 
 
 def ask(site, command, *arguments, status=0):
@@ -95,13 +95,84 @@ def test_an_erasure_takes_packs_and_counts_their_records(site, ids):
 def test_an_erasure_leaves_only_the_held_line_of_a_pack(site, ids):
     held = hold(site, "--record", ids[0])
 
-    [receipt] = site.cli("erase", "--tenant", "acme", "--actor", "ana", "--yes", "--json").json()["receipts"]
+    receipt = erase(site)
 
     assert (receipt["status"], site.texts(), site.files_holding("lamb")) == ("held", FACTS[:1], [])
     night(site)
     assert site.cli("hold", "release", "--tenant", "acme", held).status == 0
     night(site)
     assert (site.texts(), site.files_holding("Pilot")) == ([], [])
+
+
+def erase(site, actor="ana"):
+    return site.cli("erase", "--tenant", "acme", "--actor", actor, "--yes", "--json").json()["receipts"][0]
+
+
+def test_a_pack_that_was_just_moved_is_erased_with_its_new_owner(site, ids):
+    site.memory.edit(pack_of(site, ids[0]), namespace="/facts/bo/")
+
+    assert erase(site, "bo")["counts"]["records"] == 6
+    assert (night(site).in_packs, lines(site), site.files_holding("Pilot")) == (6, sorted(FACTS[6:]), [])
+
+
+def test_and_is_left_to_a_person_if_its_former_owner_is_erased(site, ids):
+    site.memory.edit(pack_of(site, ids[0]), namespace="/facts/bo/")
+
+    assert erase(site)["status"] == "incomplete"
+    night(site)
+    assert lines(site) == sorted(FACTS[:6])
+
+
+@pytest.mark.parametrize("is_held", [False, True])
+def test_an_erasure_sees_through_a_pack_that_was_just_reissued(site, ids, is_held):
+    if is_held:
+        hold(site, "--record", ids[0])
+    site.memory.reissue(pack_of(site, ids[0]))
+
+    assert erase(site)["counts"]["records"] == 12 - is_held
+    night(site)
+    assert (site.texts(), site.files_holding("lamb")) == (FACTS[:is_held], [])
+
+
+def test_a_held_line_keeps_a_pack_that_was_just_rewritten(site, ids):
+    hold(site, "--record", ids[0])
+    site.memory.edit(pack_of(site, ids[0]), f"{FACTS[0]} Pilot eats fish.")
+
+    assert (erase(site)["status"], site.texts()) == ("held", [f"{FACTS[0]} Pilot eats fish."])
+
+
+def test_an_erasure_goes_on_as_soon_as_a_packs_own_hold_is_cleared(site, ids):
+    site.memory.edit(held := pack_of(site, ids[0]), metadata={"legal_hold": True})
+    erase(site), night(site)
+    site.memory.edit(held, metadata={})
+
+    assert night(site).records_after == 0
+
+
+def test_an_erasure_that_empties_the_plan_does_not_fail_the_night(site):
+    away(site)
+    run = scored(site)
+    erase(site)
+
+    assert pack(*site.opened(), run).line == "0 records packed, 0 wait"
+
+
+def test_an_export_has_every_word_while_a_night_is_packing(site):
+    away(site)
+    with pytest.raises(Killed):
+        pack(*kill_after(site, DELETE), scored(site))
+
+    records = ask(site, "export", "--actor", "ana", "--json").json()["records"]
+
+    assert sorted(line for record in records for line in record["text"].splitlines()) == sorted(FACTS)
+
+
+def test_a_line_is_not_called_gone_while_a_pack_that_a_listing_missed_has_it(site, ids):
+    missed = site.memory.records.pop(pack_of(site, ids[0]))
+    night(site)
+    site.memory.records[missed.id] = missed
+
+    assert missed.id in ask(site, "forget", "--record", ids[0], "--yes", status=1).out
 
 
 def test_a_restore_makes_no_second_record_of_what_is_packed(site):

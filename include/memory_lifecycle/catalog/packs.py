@@ -5,7 +5,7 @@ The pack has a row too, since the store lists it, but no rule and no book counts
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ from memory_lifecycle.clock import SKEW
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.table import ParquetFile, among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import ABSORBED, DROPPED, NOT_BY_US, PACK_DELETED, UNPACKED, Entry, Record
+from memory_lifecycle.model.rows import ABSORBED, DROPPED, NOT_BY_US, PACK_DELETED, UNPACKED, VANISHED, Entry, Record
 from memory_lifecycle.text.packs import repeats
 
 LIVE = pc.field("gone").is_null()
@@ -100,6 +100,24 @@ def follow(tables: Tables, listing: ParquetFile[Record], as_of: datetime) -> lis
     lost = [line for line in orphans if line.record_id not in heirs]
     has_new_records = any("lines" in fields for fields in changes.values())  # their other lines have no pack now
     return lost + follow(tables, listing, as_of) if has_new_records else lost
+
+
+def take_in(catalog: Catalog, seen: Sequence[Entry], now: datetime) -> None:
+    """Needs the lease. Notes the packs that a search has found reissued or moved, as an inventory would."""
+    packs = {entry.record_id: entry for entry in seen if entry.lines and not entry.gone}
+    lines = [entry for entry in seen if entry.packed and not entry.gone and entry.pack in packs]
+    known, changes = catalog.by_id(line.record_id for line in lines) if lines else {}, dict[str, dict[str, Any]]()
+    for line in lines:
+        was, pack = known[line.record_id], packs[str(line.pack)]
+        if was.pack != line.pack:
+            changes[str(was.pack)] = {"gone": now, "gone_reason": VANISHED, "heir": line.pack}
+        elif was.namespace != line.namespace:
+            place = {name: getattr(pack, name) for name in (*SHARED, "content_hash", "fingerprint")}
+            changes[pack.record_id] = place | {"moved": now}
+        else:
+            continue
+        changes |= _rejoined(line, pack, now)
+    catalog.amend(changes, list(packs.values()) if changes else [])
 
 
 def _out_of_step(catalog: Catalog) -> list[str]:

@@ -42,9 +42,8 @@ class Unpacking:
     def __init__(self, tables: Tables, memory: Memory, run: Run, asked: dict[str, list[Remove]]) -> None:
         self._tables, self._memory, self._run, self._asked = tables, memory, run, asked
         self._going = {removal.record.record_id: removal for own in asked.values() for removal in own}
-        self._packs = tables.catalog().by_id(asked)
-        self._known = set(self._packs)
-        self._packs |= {name: self._going[name].record for name in asked.keys() & self._going.keys()}
+        self._known = tables.catalog().by_id(asked)
+        self._packs = self._known | {name: self._going[name].record for name in asked.keys() & self._going.keys()}
         self.failures: list[Action] = []  # of the packs that stay because a copy cannot be read
 
     def creations(self) -> Iterator[Create]:
@@ -77,12 +76,11 @@ class Unpacking:
             yield from (removal for removal in self._asked[name] if removal.record.packed)
 
     def _unaccounted(self, lines: list[Entry]) -> set[str | None]:
-        """The packs with a line that the catalog has lost sight of. The next inventory says what they are."""
+        """The packs that the catalog has yet to catch up with: reissued, moved, or with a line that it has lost."""
         lost = {line.pack for line in lines if line.gone_reason in NOT_BY_US and not line.restored_as}
         erased = {name for name in lost if name in self._going and self._going[str(name)].action.action == "erase"}
-        unknown = self._packs.keys() - self._known
-        reissued = {name for name in unknown if len(self._asked[name]) <= self._packs[name].lines}
-        return (lost - erased) | reissued
+        places = {name: pack.namespace for name, pack in self._known.items()}
+        return (lost - erased) | {name for name, pack in self._packs.items() if pack.namespace != places.get(name)}
 
     def _entered_late(self) -> set[str | None]:
         """The packs of sources whose delete was never answered, and has landed though listings do not show that yet."""

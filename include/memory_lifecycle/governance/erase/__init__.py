@@ -8,7 +8,7 @@ that nothing brings the user's data back.
 
 import logging
 from collections.abc import Collection, Sequence
-from itertools import compress
+from itertools import chain, compress
 from typing import Any
 
 from msgspec.structs import replace
@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from memory_lifecycle import clock
 from memory_lifecycle.aws.events import failed_extractions
 from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.catalog import packs
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.changes.journal import DOUBT, writing
 from memory_lifecycle.errors import AwsError, UsageError
@@ -196,7 +197,9 @@ def _finish(tables: Tables, memory: Memory, run: Run, subjects: list[Subject]) -
         for subject in subjects:
             register.refresh(tables, subject)
             subject.covered_at, subject.listed_up_to = subject.erasure.at, clock.now() - tables.settings.list_lag
-        _survey(tables, memory, subjects, whole=not all(subject.erasure.finished for subject in subjects), thaw=True)
+        whole = not all(subject.erasure.finished for subject in subjects)
+        found = chain.from_iterable(_survey(tables, memory, subjects, whole, thaw=True))
+        packs.take_in(tables.catalog(), [entry for user in found for entry in user.entries], clock.now())
         clear_store(tables, memory, run, subjects)
         count_erased(tables, subjects)
         scrub(tables, memory, subjects, run)

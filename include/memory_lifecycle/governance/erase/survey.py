@@ -161,5 +161,7 @@ def _reissued(entries: list[Entry], user: Found) -> set[Entry]:
 def _held(entries: list[Entry], holds: Holds) -> set[str]:
     """The service may have reissued a held record since the last inventory. Nobody can clear a gone one's metadata."""
     held = holds.held_ids([replace(entry, legal_hold=False) if entry.gone else entry for entry in entries])
+    # A pack that has been rewritten may still have a held line's words.
+    held |= {str(entry.pack) for entry in entries if entry.record_id in held and entry.gone_reason == VANISHED}
     contents = {entry.content_hash for entry in entries if entry.record_id in held}
     return {entry.record_id for entry in entries if entry.content_hash in contents}
