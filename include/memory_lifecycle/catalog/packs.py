@@ -4,7 +4,7 @@ A pack is a view. Its lines stay the truth: each keeps its row, which is not `go
 The pack has a row too, since the store lists it, but no rule and no book counts that as a record.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -62,9 +62,11 @@ def unsound(catalog: Catalog) -> set[str]:
     """The packs that must be undone whoever is away: half made, half undone, moved, or found to be sensitive."""
     if not catalog.has_packs:
         return set()
-    counts = catalog.columns("pack", "packed", "gone", where=IS_PACKED)["pack"].value_counts()
+    counts = Counter[str]()
+    for batch in catalog.batches(["pack", "packed", "gone"]):
+        counts.update(batch.filter(IS_PACKED)["pack"].to_pylist())
     packs = catalog.columns("record_id", "lines", "gone", "gone_reason", "moved", "labels", where=IS_PACK)
-    held = counts.reindex(packs.record_id, fill_value=0).to_numpy()
+    held = packs.record_id.map(counts)
     is_faulty = (packs.lines != held) | packs.moved.notna() | packs.labels.str.contains("|".join(PERSONAL))
     # A source's delete can land after its pack was taken back.
     is_overtaken = (packs.gone_reason == UNPACKED) & (held > 0)

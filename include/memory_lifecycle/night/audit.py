@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec.structs import replace
 
@@ -30,7 +31,6 @@ from memory_lifecycle.model.rows import (
     ERASED,
     FORGOTTEN,
     NOT_BY_US,
-    PACKED,
     PRUNED,
     REMOVALS,
     REVIEWED,
@@ -153,35 +153,54 @@ def _noting(row: RunRow, what: str) -> Iterator[None]:
 
 
 def _count_changes(tables: Tables, run: Run, row: RunRow, counts: PlanCounts | None, listed_at: datetime) -> None:
-    own = tables.actions.of_run(run.id, run.date, columns=["record_id", "action", "status", "reason", "at", "detail"])
+    of_packing = OF_PACKING & (pc.field("status") == "done")  # a night can have one for each record
+    own = tables.actions.of_run(
+        run.id, run.date, ~of_packing, ["record_id", "action", "status", "reason", "at", "detail"]
+    )
+    if tables.catalog().has_packs:
+        _count_packing(tables, row, tables.actions.of_run(run.id, run.date, of_packing, ["action", "at"]), listed_at)
     if not (len(own) or row.planned("expire") or row.planned("prune")):
         return
     actions = own.to_pandas()
     done = actions[actions.status == "done"]
-    taken_out = done[done.action.isin(REMOVALS[:2])].drop_duplicates("record_id")
-    added, of_packing = done[done.action.isin(ADDITIONS)], [PACKED, UNPACKED]
-    removed, new = taken_out[~taken_out.reason.isin(of_packing)], added[~added.reason.isin(of_packing)]
+    removed = done[done.action.isin(REMOVALS[:2])].drop_duplicates("record_id")
     row.pruned = int(removed.reason.isin(PRUNED).sum())
     row.consolidated = int(removed.reason.isin([*REASONS.values(), UNMERGED]).sum())
     row.expired = len(removed) - row.pruned - row.consolidated
     row.archived, row.deleted = (int((removed.action == action).sum()) for action in REMOVALS[:2])
-    row.created, row.restored = (int((new.action == action).sum()) for action in ADDITIONS)
-    row.packed, row.unpacked = int((taken_out.reason == PACKED).sum()), int((added.reason == UNPACKED).sum())
-    row.failed_records = len(set(actions.record_id[actions.status == "failed"].dropna()) - set(done.record_id))
+    row.created, row.restored = (int((done.action == action).sum()) for action in ADDITIONS)
+    if failed := set(actions.record_id[actions.status == "failed"].dropna()):
+        retried = (pc.field("status") == "done") & among("record_id", failed)
+        row.failed_records = len(
+            failed.difference(tables.actions.of_run(run.id, run.date, retried)["record_id"].to_pylist())
+        )
     row.refused |= actions.reason[actions.action == "consolidate"].value_counts().to_dict()
-    if (catalog := tables.catalog()).has_packs:  # the store had no record of its own for one that went from a pack
-        row.packs, row.in_packs = stock(catalog)
-        lines = catalog.columns("record_id", "packed", where=pc.field("packed").is_valid()).record_id
-        taken_out = taken_out[(taken_out.reason == PACKED) | ~taken_out.record_id.isin(lines)]
-    # A run that was cleared has scored only what its first attempt left, but the row tells of both.
-    row.records_before += int((taken_out["at"] <= listed_at).sum() - (added["at"] <= listed_at).sum())
-    row.records_after = row.records_before - len(taken_out) + len(added)
+    if tables.catalog().has_packs:  # the store had no record of its own for one that went from a pack
+        were_packed = pc.field("packed").is_valid() & among("record_id", removed.record_id)
+        removed = removed[
+            ~removed.record_id.isin(tables.catalog().columns("record_id", "packed", where=were_packed).record_id)
+        ]
+    _count_store(row, done["at"][done.action.isin(ADDITIONS)], removed["at"], listed_at)
     if counts:
         tried = actions[actions.action.isin(REMOVALS[:2]) & (actions["at"] > listed_at)]
         left = tried[(tried.status == "done") | (tried.detail == GONE)].drop_duplicates("record_id")
         row.shortfall = shortfall(tables, run, row, tried)
         went_otherwise = sum(row.shortfall.get(f"expire/{why}", 0) for why in (ERASED, ON_REQUEST))
         row.overdue = sum(counts.expire.values()) - int(left.reason.isin(counts.expire).sum()) - went_otherwise
+
+
+def _count_packing(tables: Tables, row: RunRow, done: pa.Table, listed_at: datetime) -> None:
+    actions = done.to_pandas()
+    row.packed, row.unpacked = (int((actions.action == action).sum()) for action in ("archive", "restore"))
+    row.packs, row.in_packs = stock(tables.catalog())
+    is_addition = actions.action.isin(ADDITIONS)
+    _count_store(row, actions["at"][is_addition], actions["at"][~is_addition], listed_at)
+
+
+def _count_store(row: RunRow, added: pd.Series, removed: pd.Series, listed_at: datetime) -> None:
+    """Given when each record came or went. A cleared run has scored what its first attempt left, but tells of both."""
+    row.records_before += int((removed <= listed_at).sum() - (added <= listed_at).sum())
+    row.records_after += int((added > listed_at).sum() - (removed > listed_at).sum())
 
 
 def _removed_by_others(tables: Tables, run: Run, listed_at: datetime) -> int:

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec.structs import replace
 
@@ -118,6 +119,7 @@ class _Packer:
         for groups in batched_by(self._groups(self._chosen(self._candidates())), len, ROUND):
             if clock.now() > self._plan.deadline:
                 return
+            pa.default_memory_pool().release_unused()  # or the gaps that each round leaves add up
             made = self._create(groups)
             self._summary.is_paused = bool(made) and not self.outcomes.errors and self._plan.may_pause("pack")
             if self._summary.is_paused or (made and not self._are_found(made)):

@@ -72,8 +72,9 @@ def _listed(folder: RunFolder) -> Iterator[pa.Table]:
 
 def _packed(tables: Tables) -> Iterator[pa.Table]:
     """No rule reads their texts again: what was measured of them is kept."""
-    catalog = tables.catalog()
-    for batch in parquet.joined(batch.filter(IS_PACKED) for batch in catalog.batches()) if catalog.has_packs else ():
+    if not (catalog := tables.catalog()).has_packs:
+        return
+    for batch in filter(len, (batch.filter(IS_PACKED) for batch in catalog.batches())):
         blank = pa.repeat("", len(batch))
         yield batch.append_column("text", blank).append_column("metadata", blank)
 
