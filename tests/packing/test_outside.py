@@ -4,7 +4,7 @@ import pytest
 
 from memory_lifecycle import clock
 from tests.packing.shop import FACTS, away, calls, lines, night, pack_of, packs
-from tests.stories import DELETE, catalog, hold
+from tests.stories import CREATE, DELETE, catalog, hold
 
 
 def talk(site, text, actor="ana"):
@@ -51,6 +51,18 @@ def test_packs_that_are_not_found_are_taken_back_and_packing_stops(site, flaw):
     site.sandbox.contrary.clear()
     site.configure(min_read_score=0.01)
     assert night(site).packed == 12
+
+
+def test_packing_stops_if_the_service_does_not_keep_packs_as_they_are_written(site):
+    def drop_metadata(call):
+        for item in call.params["records"] if call.operation == CREATE else ():
+            del item["metadata"]
+
+    ids = [name for user in ("ana", "bo") for name in away(site, user, metadata={"topic": "pets"})]
+    site.sandbox.before = drop_metadata
+
+    assert "no new pack was in the store as it had been written" in site.night().problems[0]
+    assert sorted(site.memory.records) == sorted(ids)
 
 
 def test_the_records_of_a_deleted_pack_come_back_only_when_asked_for(site, ids):

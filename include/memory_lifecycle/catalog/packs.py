@@ -93,15 +93,20 @@ def follow(tables: Tables, listing: ParquetFile[Record], as_of: datetime) -> lis
             orphans.append(line)
 
     heirs = _heirs(tables, listing, orphans)
-    rewritten = {name for name, last in latest.items() if last in packs and not packs[last].gone}
-    rewritten |= {str(line.pack) for line in orphans if line.record_id in heirs}
-    for line in orphans:
-        heir, otherwise = heirs.get(line.record_id), DROPPED if line.pack in rewritten else PACK_DELETED
-        changes[line.record_id] = {"gone": as_of, "gone_reason": ABSORBED if heir else otherwise, "heir": heir}
-    catalog.amend(changes)
+    edited = {name for name, last in latest.items() if last in packs and not packs[last].gone}
+    catalog.amend(changes | _fates(orphans, heirs, edited, as_of))
     lost = [line for line in orphans if line.record_id not in heirs]
     has_new_records = any("lines" in fields for fields in changes.values())  # their other lines have no pack now
     return lost + follow(tables, listing, as_of) if has_new_records else lost
+
+
+def _fates(orphans: list[Entry], heirs: dict[str, str], edited: set[str], as_of: datetime) -> dict[str, dict[str, Any]]:
+    """A pack that has gone was replaced, and not deleted, if another record has one of its lines."""
+    rewritten, fates = edited | {line.pack for line in orphans if line.record_id in heirs}, {}
+    for line in orphans:
+        heir, otherwise = heirs.get(line.record_id), DROPPED if line.pack in rewritten else PACK_DELETED
+        fates[line.record_id] = {"gone": as_of, "gone_reason": ABSORBED if heir else otherwise, "heir": heir}
+    return fates
 
 
 def take_in(catalog: Catalog, seen: Sequence[Entry], now: datetime) -> None:
@@ -146,9 +151,8 @@ def _rejoined(line: Entry, pack: Entry, as_of: datetime) -> dict[str, dict[str, 
         return {}
     if not line.archive:  # only the pack has its words now, so it must never be undone
         return {pack.record_id: {"lines": 0, "first_seen": as_of}}
-    return {
-        line.record_id: shared | dict.fromkeys(["gone", "gone_reason", "heir", "memory_id"]) | {"first_seen": as_of}
-    }
+    alive = dict.fromkeys(["gone", "gone_reason", "heir", "memory_id"])
+    return {line.record_id: shared | alive | {"first_seen": as_of}}
 
 
 def _heirs(tables: Tables, listing: ParquetFile[Record], lines: list[Entry]) -> dict[str, str]:

@@ -14,6 +14,7 @@ from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 from typing import Any
 
+import pyarrow.compute as pc
 from msgspec import Struct, field
 from msgspec.structs import asdict, replace
 
@@ -25,6 +26,7 @@ from memory_lifecycle.changes import copies
 from memory_lifecycle.decoding import convert
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.catalog import Catalog, tombstone
+from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import PACKED, REMOVALS, UNPACKED, VANISHED, Action, Entry, Record, record_key
 from memory_lifecycle.model.run import Change, DestroyCopy, Remove, Run
@@ -104,9 +106,9 @@ class Amendments:
 
     def apply(self, catalog: Catalog) -> None:
         """Two deletes of one record can cross. It has been gone since the first."""
-        unpacked = [name for name, fields in self.fields.items() if fields.get("gone_reason") == UNPACKED]
-        for line in catalog.by_id(unpacked).values() if unpacked else ():
-            if line.gone:  # its return has landed late
+        if unpacked := [name for name, fields in self.fields.items() if fields.get("gone_reason") == UNPACKED]:
+            for line in catalog.entries(among("record_id", unpacked) & pc.field("gone").is_valid()):
+                # It had gone otherwise before its return landed.
                 del self.fields[line.record_id]["gone_reason"]
         catalog.amend(self.fields, self.entries, once=["gone"])
 

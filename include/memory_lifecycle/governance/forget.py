@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import chain
 
 import pyarrow.compute as pc
 from msgspec import Struct
@@ -85,13 +84,17 @@ def look_up(tables: Tables, memory: Memory, record_ids: Sequence[str], patient: 
         record = record and ownership.assign(with_history(record, was))
         if not (entry := record or was):
             raise UsageError(f"tenant {tables.name} has no record {name}; a new one can take some minutes to show")
-        if entry.lines:
-            lines = ", ".join(line.record_id for line in lines_of(catalog, [last])[last]) or "now none"
-            raise UsageError(f"{name} is a pack of several records; name those that you mean ({lines})")
+        _require_no_pack(catalog, entry)
         [disposal] = disposal_of(parquet.to_table(Entry, [entry]).to_pandas(), tables.settings)
         disposal = disposal if tables.settings.mode == "live" else "archive"
         targets.append(Target(name, entry, record, disposal, _is_held(catalog, holds, entry, was)))
     return targets
+
+
+def _require_no_pack(catalog: Catalog, entry: Entry) -> None:
+    if entry.lines:
+        lines = ", ".join(line.record_id for line in lines_of(catalog, [entry.record_id])[entry.record_id])
+        raise UsageError(f"{entry.record_id} is a pack; name the records that you mean ({lines or 'it has none now'})")
 
 
 def _is_held(catalog: Catalog, holds: Holds, entry: Entry, was: Entry | None) -> bool:
@@ -128,18 +131,29 @@ def remove(
         )
         for name, (record, disposal) in records.items()
     )
-    # A pack that a killed night has left unfinished can repeat a record that is not in it.
-    places, catalog = {target.entry.namespace for target in targets}, tables.catalog()
-    repeating = [pack for pack in catalog.by_id(unsound(catalog)).values() if pack.namespace in places]
-    changes = chain(removals, (removal_of(tables, run, pack) for pack in repeating))
-    left = {row.record_id: row.detail for row in commit(tables, memory, changes, authority).undone}
-    for pack in (pack for pack in repeating if left.get(pack.record_id, GONE) != GONE):
-        nearby = (target.entry.record_id for target in targets if target.entry.namespace == pack.namespace)
-        left = dict.fromkeys(nearby, f"the pack {pack.record_id} may still have it: {left[pack.record_id]}") | left
+    left = {row.record_id: row.detail for row in commit(tables, memory, removals, authority).undone}
+    left = _undo_unfinished_packs(tables, memory, targets, authority) | left
     for target in (t for t in targets if t.disposal == "delete" and t.entry.record_id not in left):
         if why := _destroy_copies(tables, memory, target.entry, reason, authority):
             left[target.entry.record_id] = f"it has left the store, but a copy is still there: {why}"
     return left
+
+
+def _undo_unfinished_packs(
+    tables: Tables, memory: Memory, targets: Sequence[Target], authority: Authority
+) -> dict[str | None, str | None]:
+    """One that a killed night has left can repeat a record that is not in it. Returns what `remove` does."""
+    places, catalog = {target.entry.namespace for target in targets}, tables.catalog()
+    packs = {name: pack for name, pack in catalog.by_id(unsound(catalog)).items() if pack.namespace in places}
+    undone = commit(
+        tables, memory, [removal_of(tables, authority.run, pack) for pack in packs.values()], authority
+    ).undone
+    return {
+        target.entry.record_id: f"the pack {row.record_id} may still have it: {row.detail}"
+        for row in undone
+        for target in targets
+        if row.record_id in packs and row.detail != GONE and packs[row.record_id].namespace == target.entry.namespace
+    }
 
 
 def _destroy_copies(tables: Tables, memory: Memory, entry: Entry, reason: str, authority: Authority) -> str | None:

@@ -19,6 +19,7 @@ from memory_lifecycle.catalog.packs import IS_PACK, LIVE, unsound
 from memory_lifecycle.catalog.shards import by_owner
 from memory_lifecycle.changes.commit import Outcomes, commit
 from memory_lifecycle.changes.journal import writing
+from memory_lifecycle.changes.preconditions import PARTNER_CHANGED
 from memory_lifecycle.changes.unpacking import removal_of
 from memory_lifecycle.config.tenant import Packing
 from memory_lifecycle.consolidation.marks import COLUMNS, ComparisonCache
@@ -124,13 +125,25 @@ class _Packer:
             self._summary.is_paused = bool(made) and not self.outcomes.errors and self._plan.may_pause("pack")
             if self._summary.is_paused or (made and not self._are_found(made)):
                 return
-            authority = dataclasses.replace(self._authority, removals=(self._authority.removals or 0) - self.packed)
-            removals = (self._removal(source, pack, group) for pack, group in made for source in group)
-            outcomes = commit(self._tables, self._memory, removals, authority)
-            self.outcomes += outcomes
-            self.packed += outcomes.statuses["done"]
-            if not outcomes.statuses["waiting"]:
-                self.waiting.subtract(source.bundle for _, group in made for source in group)
+            self._archive(made)
+            if pack_check.in_force(self._tables):
+                return
+
+    def _archive(self, made: list[tuple[Entry, list[Planned]]]) -> None:
+        authority = dataclasses.replace(self._authority, removals=(self._authority.removals or 0) - self.packed)
+        removals = (self._removal(source, pack, group) for pack, group in made for source in group)
+        outcomes = commit(self._tables, self._memory, removals, authority)
+        self.outcomes += outcomes
+        self.packed += outcomes.statuses["done"]
+        left = {row.record_id for row in outcomes.undone}
+        sources = [source for _, group in made for source in group if source.record_id not in left]
+        self.waiting.subtract(source.bundle for source in sources[: outcomes.statuses["done"]])
+        if (
+            len(made) >= pack_check.MANY_LEAST
+            and not sources
+            and {r.detail for r in outcomes.undone} == {PARTNER_CHANGED}
+        ):
+            pack_check.stop(self._tables, "no new pack was in the store as it had been written")
 
     def _candidates(self) -> pd.DataFrame:
         """Of the plan's, those that are still there, and that no reviewer or probe needs as they are."""

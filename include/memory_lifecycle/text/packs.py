@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 from memory_lifecycle.text.content import HALF_A_CHARACTER, as_object, form, gist, prose
 from memory_lifecycle.text.words import subject
@@ -16,7 +17,8 @@ def joinable_form(text: str) -> str | None:
     """Texts with the same one can be joined: sentences, or JSON objects of strings and lists of strings."""
     if (fields := as_object(text)) is None:
         return PLAIN if form(text) == PLAIN else None
-    values = [part for value in fields.values() for part in (value if isinstance(value, list) else [value])]
+    lists = [value if isinstance(value, list) else [value] for value in fields.values()]
+    values = list(chain.from_iterable(lists))
     is_text = all(isinstance(value, str) and not HALF_A_CHARACTER.search(value) for value in values)
     shape = sorted((key, isinstance(value, list)) for key, value in fields.items())
     return repr(shape) if values and is_text else None

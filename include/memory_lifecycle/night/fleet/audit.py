@@ -106,7 +106,7 @@ def _longest(rows: Iterable[RunRow]) -> dict[str, float]:
 
 def _pooled(checks: list[dict[str, float]]) -> dict[str, float]:
     """Counts add up, and scores are the mean of all searches."""
-    pooled = {name: sum(check[name] for check in checks) for name in (checks[0] if checks else ())}
+    pooled = {name: sum(check[name] for check in checks) for name in set().union(*checks)}
     for name in pooled.keys() & {"record_score", "pack_score"}:
         pooled[name] = round(sum(check[name] * check["searches"] for check in checks) / max(1, pooled["searches"]), 3)
     return pooled
