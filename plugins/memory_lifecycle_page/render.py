@@ -24,7 +24,7 @@ _templates = Environment(
 _templates.filters |= {
     "number": "{:,}".format,
     "percent": "{:.0%}".format,
-    "dollars": lambda amount: "<$0.01" if 0 < amount < 0.005 else f"${amount:,.2f}".replace("$-", "-$"),
+    "dollars": lambda amount: "<$0.01" if 0 < amount < 0.005 else f"${amount:z,.2f}".replace("$-", "-$"),
     "time": "{:%Y-%m-%d %H:%M} UTC".format,
     "advised": advised,
     "decisions": figures.decisions,
