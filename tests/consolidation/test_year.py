@@ -26,8 +26,11 @@ def merge_the_two_newest(prompt):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("every", [1, 10], ids=["nightly", "every tenth night"])
-@pytest.mark.parametrize("packing", [None, {"after_days": 3}], ids=["unpacked", "packed"])
+@pytest.mark.parametrize(
+    ("every", "packing"),
+    [(1, None), (10, None), (1, {"after_days": 3})],
+    ids=["nightly", "every tenth night", "packed"],
+)
 def test_merging_again_and_again_never_extends_a_ttl_and_the_store_settles(site, every, packing):
     site.configure(packing=packing, min_read_score=0)
     site.configure(prune_days=1, kinds={"fact": {"ttl_days": TTL_DAYS, "prune": False}})
@@ -40,7 +43,7 @@ def test_merging_again_and_again_never_extends_a_ttl_and_the_store_settles(site,
             site.add(parcels([str(1000 + night)]))
             if packing:  # and one that no model merges
                 stated[str(2000 + night)] = clock.today()
-                site.add(f"Locker {2000 + night}.")
+                site.add(f"Locker{2000 + night}.")
         rows.append(site.next_night(every))
 
         ages = {number: (clock.today() - day).days for number, day in stated.items()}

@@ -59,6 +59,7 @@ def test_each_tenant_enters_the_chain_at_its_first_step_with_work(site, airflow)
 def test_one_night_packs_and_the_next_unpacks_for_a_user_who_is_back(site, airflow):
     site.configure(packing={}, min_read_score=0, scorer="value", consolidation={"enabled": False})
     site.add("The user owns a canoe.", 61), site.add("The user speaks Basque.", 60)
+    site.watch()
 
     assert airflow.test("memory_lifecycle") == "success"
     assert site.texts() == ["The user owns a canoe.\nThe user speaks Basque."]

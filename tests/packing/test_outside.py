@@ -28,10 +28,18 @@ def test_the_check_is_bounded_and_gives_both_scores(site):
     assert check["record_score"] > check["pack_score"] > 0
 
 
-def test_packs_are_ranked_as_if_their_sources_had_gone(site):
+def test_packs_are_ranked_as_if_all_that_is_to_be_packed_had_gone(site):
     away(site, texts=[f"Parcel number {number} was late." for number in range(54)])
+    site.configure(limits={"max_records": 18})
 
-    assert night(site).packs == 9
+    assert [night(site).packs for _ in range(3)] == [3, 6, 9]
+
+
+def test_packs_that_other_records_outrank_are_not_found(site):
+    away(site, texts=[f"Parcel number {number} was late." for number in range(6)])
+    away(site, texts=[f"Parcel number {number} was lost." for number in range(6, 18)], metadata={"risk": "high"})
+
+    assert "6 searches found 6 records but only 0 of their packs" in site.night().problems[0]
 
 
 @pytest.mark.parametrize("flaw", ["threshold", "hidden"])

@@ -25,6 +25,7 @@ from memory_lifecycle.config.tenant import Packing
 from memory_lifecycle.consolidation.marks import COLUMNS, ComparisonCache
 from memory_lifecycle.governance import review
 from memory_lifecycle.lake import parquet
+from memory_lifecycle.lake.keys import Ints, Keys
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import PACKED, UNPACKED, Entry, Planned, Record
@@ -117,13 +118,14 @@ class _Packer:
         self._left = self._authority.removals or 0
 
     def pack(self) -> None:
-        for groups in batched_by(self._groups(self._chosen(self._candidates())), len, ROUND):
+        keys = self._chosen(self._candidates()).key.to_numpy()
+        for groups in batched_by(self._groups(keys), len, ROUND):
             if clock.now() > self._plan.deadline:
                 return
             pa.default_memory_pool().release_unused()  # or the gaps that each round leaves add up
             made = self._create(groups)
             self._summary.is_paused = bool(made) and not self.outcomes.errors and self._plan.may_pause("pack")
-            if self._summary.is_paused or (made and not self._are_found(made)):
+            if self._summary.is_paused or (made and not self._are_found(made, keys)):
                 return
             self._archive(made)
             if pack_check.in_force(self._tables):
@@ -181,8 +183,8 @@ class _Packer:
             del self.waiting[bundle]
         return candidates[candidates.actor.isin(away)]
 
-    def _groups(self, chosen: pd.DataFrame) -> Iterator[list[Planned]]:
-        wanted = pc.field("key").isin(chosen.key.to_numpy())
+    def _groups(self, keys: Ints) -> Iterator[list[Planned]]:
+        wanted = pc.field("key").isin(keys)
         for _, records in by_owner(Planned, (batch.filter(wanted) for batch in self._plan.batches())):
             bundles = defaultdict[int, list[Planned]](list)
             for record in records:
@@ -218,12 +220,13 @@ class _Packer:
                 found[pack.fingerprint].append(pack)
         return found
 
-    def _are_found(self, made: list[tuple[Entry, list[Planned]]]) -> bool:
+    def _are_found(self, made: list[tuple[Entry, list[Planned]]], keys: Ints) -> bool:
         """Waits until searches can show them. The first round of a night is the sample for all."""
         clock.sleep_until(max(pack.created for pack, _ in made) + self._tables.settings.list_lag)
         if "pack_check" in self._summary.figures:
             return True
-        check = pack_check.search(self._memory, [(source, pack) for pack, group in made for source in group])
+        pairs = [(source, pack) for pack, group in made for source in group]
+        check = pack_check.search(self._memory, pairs, Keys(keys))
         self._summary.figures["pack_check"] = check.figures
         if why := check.failure(self._tables.settings.min_read_score):
             pack_check.stop(self._tables, why)

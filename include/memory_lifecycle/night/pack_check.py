@@ -1,7 +1,7 @@
 """Finds out whether packing is safe on this memory, and remembers when it is not."""
 
 import random
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from statistics import fmean
 from typing import NamedTuple
@@ -15,9 +15,10 @@ from memory_lifecycle.catalog.packs import stock
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.config.tenant import digest
 from memory_lifecycle.lake.damage import dispensable
+from memory_lifecycle.lake.keys import Keys
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import normal
-from memory_lifecycle.model.rows import DROPPED, Entry, Record
+from memory_lifecycle.model.rows import DROPPED, Entry, Record, record_key
 from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.text.packs import query_for
 
@@ -107,10 +108,12 @@ def _found(sightings: list[Sighting]) -> int:
     return sum(sighting.is_found for sighting in sightings)
 
 
-def search(memory: Memory, pairs: Sequence[tuple[Record, Entry]]) -> Check:
-    """`pairs` are records and their packs, while the store has both. Each is ranked as if the other kind were gone."""
-    sources, packs = ({entry.record_id for entry in side} for side in zip(*pairs, strict=True))
-    least = memory.settings.min_read_score
+def search(memory: Memory, pairs: Sequence[tuple[Record, Entry]], sources: Keys) -> Check:
+    """`pairs` are records and their packs, while the store has both.
+
+    A record is ranked as if the packs were gone, and a pack as if all `sources` were, which can take more nights.
+    """
+    packs, least = Keys.of(pack.key for _, pack in pairs), memory.settings.min_read_score
 
     def ask(pair: tuple[Record, Entry]) -> tuple[Sighting | None, Sighting | None]:
         record, pack = pair
@@ -125,9 +128,9 @@ def search(memory: Memory, pairs: Sequence[tuple[Record, Entry]]) -> Check:
     return Check([record for record, _ in answers], [pack for _, pack in answers])
 
 
-def _sighting(hits: list[Stored], wanted: str, ignored: Collection[str], least: float) -> Sighting | None:
+def _sighting(hits: list[Stored], wanted: str, ignored: Keys, least: float) -> Sighting | None:
     """None if those that are ignored fill so much of the answer that it cannot tell."""
-    others = [hit for hit in hits if hit.record_id not in ignored]
+    others = [hit for hit in hits if record_key(hit.record_id) not in ignored]
     for rank, hit in enumerate(others):
         if hit.record_id == wanted:
             return Sighting(hit.score, rank < TOP_K and hit.score >= least)

@@ -53,7 +53,7 @@ def page(tables: Tables, query: Query) -> Page:
     columns = [
         "Night",
         "Outcome",
-        "Scored",
+        "Before",
         "Expired",
         "Pruned",
         "Consolidated",
