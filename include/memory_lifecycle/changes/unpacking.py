@@ -20,7 +20,7 @@ from memory_lifecycle.model.rows import NOT_BY_US, UNPACKED, Action, Entry, Reco
 from memory_lifecycle.model.run import Create, Remove, Run
 from memory_lifecycle.parallel import batched
 
-AT_ONCE = 2000  # packs
+AT_ONCE = 1000  # packs
 
 
 def removal_of(tables: Tables, run: Run, pack: Entry, why: str | None = None) -> Remove:
