@@ -301,13 +301,10 @@ class _Aftermath:
 
     def _look(self, memory: Memory, steps: list[Operation]) -> None:
         removals = {step.record.stored_id for step in steps if step.removes}
-        packs = {
-            step.record.record_id: step.record.content_hash for step in steps if step.removes and step.record.lines
-        }
-        drafts, matches = (
-            {*packs.values(), *(step.record.content_hash for step in steps if step.creates)},
-            dict[str, str](),
-        )
+        leaving = [step.record for step in steps if step.removes]
+        packs = {record.record_id: record.content_hash for record in leaving if record.lines}
+        drafts = {*packs.values(), *(step.record.content_hash for step in steps if step.creates)}
+        matches: dict[str, str] = {}
         for stored in memory.records_in({step.record.namespace for step in steps}):
             if stored.record_id in removals:
                 self._present.add(stored.record_id)

@@ -71,10 +71,8 @@ def look_up(tables: Tables, memory: Memory, record_ids: Sequence[str], patient: 
     ownership = Ownership(memory, catalog.header)
     lineage, targets = Lineage(catalog), []
     latest = {name: lineage.latest(name) for name in map(checked_record_id, record_ids)}
-    known, listed_by = (
-        catalog.by_id(latest.values()),
-        clock.now() + tables.settings.list_lag if patient else clock.now(),
-    )
+    known = catalog.by_id(latest.values())
+    listed_by = clock.now() + tables.settings.list_lag if patient else clock.now()
     for name, last in latest.items():
         was = known.get(last)
         if was and (was.erased or not (tables.scope and tables.scope.holds(was))):
@@ -145,9 +143,8 @@ def _undo_unfinished_packs(
     """One that a killed night has left can repeat a record that is not in it. Returns what `remove` does."""
     places, catalog = {target.entry.namespace for target in targets}, tables.catalog()
     packs = {name: pack for name, pack in catalog.by_id(unsound(catalog)).items() if pack.namespace in places}
-    undone = commit(
-        tables, memory, [removal_of(tables, authority.run, pack) for pack in packs.values()], authority
-    ).undone
+    removals = [removal_of(tables, authority.run, pack) for pack in packs.values()]
+    undone = commit(tables, memory, removals, authority).undone
     return {
         target.entry.record_id: f"the pack {row.record_id} may still have it: {row.detail}"
         for row in undone
@@ -239,9 +236,8 @@ def _staying(tables: Tables, memory: Memory, targets: list[Target]) -> dict[str,
 def _in_former_packs(tables: Tables, memory: Memory, targets: list[Target]) -> defaultdict[str, set[str]]:
     """By id, the records that have its words among others: packs that were edited, reissued or missed by a listing."""
     catalog, found = tables.catalog(), defaultdict[str, set[str]](set)
-    packs = (
-        catalog.entries(IS_PACK & among("namespace", [t.entry.namespace for t in targets])) if catalog.has_packs else []
-    )
+    nearby = among("namespace", [target.entry.namespace for target in targets])
+    packs = catalog.entries(IS_PACK & nearby) if catalog.has_packs else []
     if not packs:
         return found
     ours = {(pack.record_id, pack.content_hash) for pack in packs if not pack.gone}  # these are undone

@@ -56,13 +56,11 @@ def count_erased(tables: Tables, subjects: Sequence[Subject]) -> None:
     done = (pc.field("action") == "erase") & (pc.field("status") == "done")
     rows = tables.actions.where(done, min(since.values()).date() - clock.DAY)
     erased = {action.record_id for action in rows}
-    # A pack's lines are counted in its place.
     packs = set(tables.catalog().columns("record_id", "pack", where=among("record_id", erased))["pack"].dropna())
+    counted = [row for row in rows if row.record_id not in packs]  # a pack's lines count in its place
     for subject in subjects:
         erasure, survey = subject.erasure, subject.survey
-        ours = {
-            row.record_id: row.at for row in reversed(rows) if row.detail == erasure.id and row.record_id not in packs
-        }
+        ours = {row.record_id: row.at for row in reversed(counted) if row.detail == erasure.id}
         fresh = [at for at in ours.values() if not erasure.counted_until or at > erasure.counted_until]
         subject.counts["records"] += len(fresh)
         survey.former += [entry for entry in survey.records if entry.record_id in erased]
