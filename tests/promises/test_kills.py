@@ -20,6 +20,7 @@ from memory_lifecycle.lake.lease import TERM_SECONDS, S3Lease
 from memory_lifecycle.lake.local import DiskFolder
 from memory_lifecycle.lake.s3 import S3Folder
 from memory_lifecycle.night.in_process import night
+from memory_lifecycle.night.pack import UNSOUND
 from memory_lifecycle.usage.ingest import catch_up
 from tests.promises.saved import SavedLake, SavedStore
 from tests.stories import ALIKE, CREATE, DELETE, EXPIRED, UNUSED, Killed
@@ -113,11 +114,14 @@ class Trial:
         site, tables = self._site, self._site.tables()
         intents = tables.private("intents")
         doubtful = [step for path in intents.paths() for step in intents.load(path, Intent).steps]
+        done = site.actions(status="done")
+        # A rerun takes back a pack that no record has gone into, and makes it anew.
+        taken_back = {r.record_id for r in done if r.detail == UNSOUND} - {r.consolidated_into for r in done}
         state = {
             "store": sorted((record.namespace, record.text) for record in site.memory.records.values()),
             "events": [event.id for event in site.memory.events],
             "archive": sorted((record.namespace, record.text) for record in site.archived()),
-            "audit": Counter((row.action, row.reason, row.content_hash) for row in site.actions(status="done")),
+            "audit": Counter((r.action, r.reason, r.content_hash) for r in done if r.record_id not in taken_back),
             "personal": self._lake.holds("/ana/", site.readable),
             "removals in doubt": [step for step in doubtful if not step.creates],
         }
@@ -129,11 +133,14 @@ class Trial:
 
 
 def _leave_and_return(site):
-    """The next night unpacks one user, takes a line out of another's pack, and packs a third."""
+    """The next night unpacks one user, takes a line out of another's pack, and packs a third.
+
+    That line leaves only one behind, or a rerun of a night that had all but ended would rightly pack them again.
+    """
     site.configure(packing={}, min_read_score=0, consolidation={"enabled": False}, scorer="value")
-    for user, age in {"di": 50, "ed": 50, "flo": 29.5}.items():
+    for user, age in {"di": 50, "flo": 29.5}.items():
         site.add(f"{user} rows.", age, actor=user), site.add(f"{user} sings.", age, actor=user)
-    site.add("ed lived in Oslo.", 300, actor="ed")
+    site.add("ed lived in Oslo.", 300, actor="ed"), site.add("ed rows.", 50, actor="ed")
     JOBS["night"](site)
     site.configure(kinds={"fact": {"ttl_days": 200}})
     site.wait(days=1)
