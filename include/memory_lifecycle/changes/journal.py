@@ -300,8 +300,8 @@ class _Aftermath:
         return step.creates or (step.removes and step.record.record_id not in self._accounted)
 
     def _look(self, memory: Memory, steps: list[Operation]) -> None:
-        removals = {step.record.stored_id for step in steps if step.removes}
         leaving = [step.record for step in steps if step.removes]
+        removals = {record.stored_id for record in leaving}
         packs = {record.record_id: record.content_hash for record in leaving if record.lines}
         drafts = {*packs.values(), *(step.record.content_hash for step in steps if step.creates)}
         matches: dict[str, str] = {}
