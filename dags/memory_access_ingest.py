@@ -16,28 +16,12 @@ If a night says that `access` has lost files, trigger a run with those days: it 
 """
 
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
-from airflow.sdk import DAG, CronTriggerTimetable, task
+from airflow.sdk import DAG, CronTriggerTimetable
+from airflow.sdk.definitions.param import ParamsDict
 
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import (
-    ACCESS_HISTORY,
-    TAGS,
-    default_args,
-    flag_param,
-    refusals_are_final,
-    text_param,
-)
-
-
-@task(execution_timeout=timedelta(hours=3), outlets=[ACCESS_HISTORY], multiple_outputs=False)
-@refusals_are_final
-def ingest_logs() -> dict[str, Any]:
-    from memory_lifecycle.orchestration import ingest
-
-    return ingest.hourly()
-
+from memory_lifecycle.orchestration.wiring import ACCESS_HISTORY, TAGS, default_args, job_task, params_of
 
 with DAG(
     "memory_access_ingest",
@@ -49,10 +33,6 @@ with DAG(
     max_active_runs=1,
     default_args=default_args(load_config()),
     tags=TAGS,
-    params={
-        "first": text_param("Read from this delivery day on, in place of the recent days.", format="date"),
-        "last": text_param("And up to this one. Default: today.", format="date"),
-        "retry_set_aside": flag_param("Also try the files that were set aside."),
-    },
+    params=ParamsDict(params_of("memory_access_ingest")),
 ) as dag:
-    ingest_logs()
+    job_task("ingest_logs", execution_timeout=timedelta(hours=3), outlets=[ACCESS_HISTORY])

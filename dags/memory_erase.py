@@ -19,35 +19,19 @@ stay in the run's parameters, for all who can read the run. Those from the conso
 |---|---|
 | `no_match` | Nothing bears that id. Check it, its letter case and the tenant. |
 | `incomplete` | Some leftovers may be the user's. Decide each in the tab, or give its id in `include` or `dismiss`. |
-| `held` | A legal hold keeps some data. The first sweep after the hold ends erases it. |
 | `failed` | The receipt names the call that failed. Fix it and clear the task, or trigger a new run. |
 
-All other users of the run are erased. Clearing a green run does nothing, and a red one is refused after 20 hours,
+All other users of the run are erased. What a legal hold keeps leaves the run green: the tab says so, and the first
+night after the hold ends erases it.
+
+Clearing a green run does nothing, and a red one is refused after 20 hours,
 since the user may be back.
 """
 
 from airflow.sdk import TriggerRule, chain, task
 
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import (
-    AUDIT_TABLES,
-    flag_param,
-    ids_param,
-    preview_params,
-    refusals_are_final,
-    request_dag,
-    tenant_param,
-)
-
-config = load_config()
-
-
-@task(outlets=[AUDIT_TABLES])
-@refusals_are_final
-def erase() -> None:
-    from memory_lifecycle.orchestration import requests
-
-    requests.erase()
+from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, job_task, refusals_are_final, request_dag
 
 
 @task.sensor(mode="reschedule", poke_interval=660, timeout=19 * 3600, trigger_rule=TriggerRule.ALL_DONE)
@@ -66,17 +50,5 @@ def verdict() -> None:
     nightly.verdict()
 
 
-with request_dag(
-    "memory_erase",
-    "Erase users from the store and the lake",
-    __doc__,
-    config,
-    tenant=tenant_param(config, departed_too=True),
-    actors=ids_param("The users' actor ids"),
-    offboard=flag_param("In place of `actors`: all that the tenant has."),
-    sweep=flag_param("In place of `actors`: follow up the erasures that are open."),
-    include=ids_param("Leftovers that are the users'"),
-    dismiss=ids_param("Leftovers that are to stay"),
-    **preview_params("On: it cannot be undone."),
-) as dag:
-    chain(erase(), sweep(), verdict())
+with request_dag("memory_erase", "Erase users from the store and the lake", __doc__, load_config()) as dag:
+    chain(job_task("erase", outlets=[AUDIT_TABLES]), sweep(), verdict())

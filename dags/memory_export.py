@@ -13,38 +13,8 @@ they stay for three days. The run's **Memory lifecycle** tab names them.
 | it is incomplete | The files are written, and say what they lack. Fix that, and clear the task. |
 """
 
-from airflow.sdk import Param, task
-
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import (
-    AUDIT_TABLES,
-    ids_param,
-    preview_params,
-    refusals_are_final,
-    request_dag,
-    tenant_param,
-)
+from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, job_task, request_dag
 
-config = load_config()
-
-
-@task(outlets=[AUDIT_TABLES])
-@refusals_are_final
-def export() -> None:
-    from memory_lifecycle.console.jobs import users
-    from memory_lifecycle.orchestration import requests
-
-    users.export(requests.job())
-
-
-with request_dag(
-    "memory_export",
-    "Gather all that is held on one user",
-    __doc__,
-    config,
-    tenant=tenant_param(config, departed_too=True),
-    actor=Param(type="string", description="The user's actor id."),
-    include=ids_param("What is only possibly theirs, to show too"),
-    **preview_params(),
-) as dag:
-    export()
+with request_dag("memory_export", "Gather all that is held on one user", __doc__, load_config()) as dag:
+    job_task("export", outlets=[AUDIT_TABLES])

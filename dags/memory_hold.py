@@ -10,42 +10,10 @@ its next batch.
 The run's **Memory lifecycle** tab says why. Nothing is held until a run is green. Clearing a run places no second hold.
 """
 
-from airflow.sdk import task
-
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import (
-    AUDIT_TABLES,
-    preview_params,
-    refusals_are_final,
-    request_dag,
-    tenant_param,
-    text_param,
-)
+from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, job_task, request_dag
 
-config = load_config()
-
-
-@task(outlets=[AUDIT_TABLES])
-@refusals_are_final
-def hold() -> None:
-    from memory_lifecycle.console.jobs import decisions
-    from memory_lifecycle.orchestration import requests
-
-    decisions.hold(requests.job())
-
-
-with request_dag(
-    "memory_hold",
-    "Place or release a legal hold",
-    __doc__,
-    config,
-    tenant=tenant_param(config, departed_too=True),
-    actor=text_param("Hold this user's records and events."),
-    record=text_param("Or hold this record. With neither, the whole tenant."),
-    reason=text_param("Such as the case's number."),
-    owner=text_param("Who answers for the hold."),
-    until=text_param("Its last day. Default: until released.", format="date"),
-    release=text_param("In place of all those: the id of a hold to end."),
-    **preview_params(),
-) as dag:
-    hold.override(pool="default_pool")()  # a hold must not wait behind the night that it is to stop
+with request_dag("memory_hold", "Place or release a legal hold", __doc__, load_config()) as dag:
+    job_task(
+        "hold", outlets=[AUDIT_TABLES], pool="default_pool"
+    )  # it must not wait behind the night that it is to stop

@@ -22,46 +22,20 @@ The result holds no text and no user id. With `write_text` those go to a file un
 A check of `doctor` failed, the attested period has exceptions, or the request was refused. The tab says which.
 """
 
-from airflow.sdk import Param, task
+from base64 import b64encode
 
-from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import (
-    BY_THE_CONSOLE,
-    flag_param,
-    refusals_are_final,
-    request_dag,
-    text_param,
-    write_text_param,
-)
+from airflow.sdk import Param
 
-config = load_config()
+from memory_lifecycle.config import config_path, load_config
+from memory_lifecycle.jobs import of_dag
+from memory_lifecycle.orchestration.wiring import job_task, request_dag
+from memory_lifecycle.pages.query import PAGES
 
-
-@task
-@refusals_are_final
-def inspect() -> None:
-    from memory_lifecycle.orchestration import requests
-
-    requests.inspect()
-
-
-PAGES = ["tenant", "records", "record", "user", "review", "merges", "audit", "holds", "erasures", "receipt", "registry"]
+names = [*(job.mark[1] for job in of_dag("memory_inspect") if job.mark), *PAGES]
+what = Param("doctor", type="string", enum=names, description="What to show.")
 
 with request_dag(
-    "memory_inspect",
-    "Read the lake, check the set-up, or try a policy",
-    __doc__,
-    config,
-    what=Param("doctor", type="string", enum=["doctor", "whatif", "attest", *PAGES], description="What to show."),
-    tenant=text_param("The tenant. In a fleet, FLEET.CUSTOMER."),
-    record=text_param("A record's id."),
-    actor=text_param("A user's actor id."),
-    first=text_param("A period's first day.", format="date"),
-    last=text_param("Its last day.", format="date"),
-    policies=text_param("YAML: settings by each candidate's name. Default: the other scorers.", format="multiline"),
-    head=text_param("An audit head from a night's page, which the chain must still hold."),
-    exam=flag_param("Also test the models on known cases. It is billed."),
-    write_text=write_text_param(),
-    where=Param({}, type=["object", "null"], description='Narrows a list: {"kind": "fact"}.', section=BY_THE_CONSOLE),
+    "memory_inspect", "Read the lake, check the set-up, or try a policy", __doc__, load_config(), what=what
 ) as dag:
-    inspect()
+    # MWAA's web server has no dags/, so it reads the config from this task as Airflow last parsed it.
+    job_task("inspect", doc_yaml=b64encode(config_path().read_bytes()).decode())

@@ -16,7 +16,7 @@ Lists each tenant's AgentCore Memory records, scores them, and acts on the decis
 | `archive`, `delete` | Remove junk, records over a user's budget and low-scoring ones, unless consolidation failed. |
 | `pack` | Where `packing` is on: joins absent users' records, and checks by searches that they are found. |
 | `probe` | Where a tenant has `probes`: tries them again, and restores what a broken one needs. |
-| `audit` | Writes the tenant's row in `runs`. |
+| `audit` | Writes the tenant's row in `runs`, and is red if any of its steps was. |
 | `_departed` | Sweeps for the tenants that have left the config, and tidies `access`. |
 | `request_review` | Starts `memory_review` if there are new questions. |
 | `report`, `verdict` | Sum up all tenants; `verdict` sends the alerts, and fails if any task did. |
@@ -37,14 +37,14 @@ later than that only write scores.
 #### When a run is red
 
 The run's **Memory lifecycle** tab names each cause, and links to its task or form.
-Any task can be cleared with its downstream tasks at any time: none repeats a change.
+Clear a task with its downstream tasks, or the run's failed tasks, at any time: none repeats a change.
 
 | Red task | Cause | Do |
 |---|---|---|
 | `catch_up` | A log file or trail is unreadable; the log names it. | Fix access or the file. Its day keeps records. |
 | Most of a tenant's | Its name, memory or path has changed. | Tell the lake with `memory_tenant`. |
 | Any | A file of the lake is damaged, or was put back. | Run `memory_repair`, then clear. |
-| `sweep`, `_departed` | An erasure or a lapse failed. The night goes on. | Fix the permission, then clear. |
+| `sweep`, `_departed` | An erasure, or ending old copies, failed. The night goes on. | Fix access, then clear. |
 | `inventory` | The memory cannot be described or listed. | Fix the permission, then clear. |
 | `choose` | The plan is over the tenant's or fleet's limit. | Read the counts, then trigger a run with `approve`. |
 | `score` or later | The plan is stale: a later run has its own. | Nothing. |
@@ -72,6 +72,7 @@ from memory_lifecycle.orchestration.wiring import (
     AUDIT_TABLES,
     REVIEW_QUEUE,
     TAGS,
+    params_of,
     pooled,
     refusals_are_final,
 )
@@ -82,9 +83,9 @@ config = load_config()
 @task(execution_timeout=timedelta(hours=3), inlets=[ACCESS_HISTORY], multiple_outputs=False)
 @refusals_are_final
 def catch_up() -> dict[str, Any]:
-    from memory_lifecycle.orchestration import ingest
+    from memory_lifecycle.orchestration import nightly
 
-    return ingest.catch_up()
+    return nightly.catch_up()
 
 
 @refusals_are_final
@@ -195,6 +196,4 @@ dag.params["approve"] = Param(
     },
     description='Lets a plan remove this many records beyond its limit, such as {"acme": 5000}.',
 )
-dag.params["preview_merges"] = Param(
-    False, type="boolean", description="Tenants in shadow mode ask the model, and record what it would merge."
-)
+dag.params.update(params_of("memory_lifecycle"))

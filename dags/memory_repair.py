@@ -11,34 +11,8 @@ Without `confirm` it is a preview.
 The run's **Memory lifecycle** tab lists what needs a person, and what to do. It is safe to clear.
 """
 
-from airflow.sdk import task
-
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import (
-    AUDIT_TABLES,
-    flag_param,
-    refusals_are_final,
-    request_dag,
-    text_param,
-)
+from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, job_task, request_dag
 
-config = load_config()
-
-
-@task(outlets=[AUDIT_TABLES])
-@refusals_are_final
-def repair() -> None:
-    from memory_lifecycle.orchestration import requests
-
-    requests.repair()
-
-
-with request_dag(
-    "memory_repair",
-    "Mend a damaged lake",
-    __doc__,
-    config,
-    tenant=text_param("A tenant or a fleet. Without this, all."),
-    confirm=flag_param("Off: only a preview."),
-) as dag:
-    repair()
+with request_dag("memory_repair", "Mend a damaged lake", __doc__, load_config()) as dag:
+    job_task("repair", outlets=[AUDIT_TABLES])

@@ -18,6 +18,7 @@ nothing. It is asked again after the next night, as are those of a run that fail
 |---|---|
 | too late to keep, or has acted on the approval | A night acted on an earlier answer. `memory_restore` undoes it. |
 | nothing waits for review | The record or the plan has changed since, so the answer has no effect. |
+| has answered keep meanwhile | An earlier answer stands. To change it, use **Change an answer** under Review. |
 | mode or disposal has changed | `remove` would not do what the question said. Answer it again. |
 | The lake could not be reached | Fix access and clear the task: no answer is lost or counted twice. |
 """
@@ -27,17 +28,10 @@ from typing import Any
 
 from airflow.providers.standard.operators.hitl import HITLOperator
 from airflow.sdk import DAG, task, task_group
+from airflow.sdk.definitions.param import ParamsDict
 
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import (
-    BY_THE_CONSOLE,
-    REVIEW_QUEUE,
-    TAGS,
-    default_args,
-    ids_param,
-    refusals_are_final,
-    text_param,
-)
+from memory_lifecycle.orchestration.wiring import REVIEW_QUEUE, TAGS, default_args, params_of, refusals_are_final
 
 
 class Ask(HITLOperator):
@@ -102,12 +96,7 @@ with DAG(
     max_active_runs=64,  # a run that asks stays open for days, and must not keep out those that answer
     default_args=default_args(load_config()),
     tags=TAGS,
-    params={
-        "tenant": text_param("With answers: their tenant. Without any, the run asks."),
-        **{choice: ids_param(f"The questions to answer with {choice}") for choice in ("keep", "remove")},
-        **{choice: ids_param(f"The plans to {choice}") for choice in ("approve", "reject")},
-        "terms": text_param("Refuses `remove` if it no longer does what the page said.", section=BY_THE_CONSOLE),
-    },
+    params=ParamsDict(params_of("memory_review")),
 ) as dag:
     answer()
     question.expand(form=collect())

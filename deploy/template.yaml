@@ -825,6 +825,7 @@ Resources:
             - {Name: to_save, Type: bigint}
             - {Name: lost_from_packs, Type: bigint}
             - {Name: pack_check, Type: "map<string,double>"}
+            - {Name: codes, Type: "map<string,string>"}
 
   # The same files without partitions: an injected one must be named, and these queries are about every tenant.
 
@@ -975,6 +976,7 @@ Resources:
             - {Name: to_save, Type: bigint}
             - {Name: lost_from_packs, Type: bigint}
             - {Name: pack_check, Type: "map<string,double>"}
+            - {Name: codes, Type: "map<string,string>"}
 
 Outputs:
   Lake:

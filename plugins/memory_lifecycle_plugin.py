@@ -1,12 +1,14 @@
 """Adds the console to Airflow: in its navigation, as a tab on each run, and as a link from our DAGs' tasks."""
 
+import sys
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
 from airflow.plugins_manager import AirflowPlugin
 from airflow.sdk import BaseOperatorLink, conf
 
-from memory_lifecycle_page import DAGS, PREFIX, addresses
+from memory_lifecycle_page import PREFIX, addresses
 
 addresses.root = urlsplit(conf.get("api", "base_url", fallback="")).path.rstrip("/")
 
@@ -29,6 +31,7 @@ def on_start(app: Any) -> Any:
     """Airflow has no other hook for the start of its web server than the making of a middleware."""
     from memory_lifecycle_page.access import declare_permission
 
+    sys.path.append(str(Path(addresses.__file__).with_name("library")))  # a bundle's, since MWAA gives it no dags/
     declare_permission()
     return app
 
@@ -39,7 +42,7 @@ class RunPageLink(BaseOperatorLink):
     name = NAME
 
     def get_link(self, operator: Any, *, ti_key: Any) -> str:
-        return addresses.run(ti_key.dag_id, ti_key.run_id) if ti_key.dag_id in DAGS else ""
+        return addresses.run(ti_key.dag_id, ti_key.run_id) if ti_key.dag_id.startswith("memory_") else ""
 
 
 class MemoryLifecyclePlugin(AirflowPlugin):

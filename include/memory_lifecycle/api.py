@@ -31,10 +31,11 @@ def erase(
     config: ConfigFile = None,
     include: Ids = (),
     dismiss: Ids = (),
+    reference: str | None = None,
 ) -> list[Receipt]:
     """Erases users, and returns a receipt for each distinct one, in order. `include` and `dismiss` name leftovers."""
     opened = _opened(config, tenant, "erase", operator)
-    return erasing.erase(*opened, _listed(actors), confirm, _listed(include), _listed(dismiss))
+    return erasing.erase(*opened, _listed(actors), confirm, _listed(include), _listed(dismiss), reference)
 
 
 def export(tenant: str, actor: str, *, operator: str, config: ConfigFile = None, include: Ids = ()) -> Export:
@@ -43,10 +44,10 @@ def export(tenant: str, actor: str, *, operator: str, config: ConfigFile = None,
 
 
 def forget(
-    tenant: str, records: Ids, *, operator: str, confirm: bool = False, config: ConfigFile = None
+    tenant: str, records: Ids, *, operator: str, confirm: bool = False, config: ConfigFile = None, destroy: bool = False
 ) -> list[Result]:
-    """Removes records, and returns a result for each distinct one, in order."""
-    return forgetting.forget(*_opened(config, tenant, "forget", operator), _listed(records), confirm)
+    """Removes records, and returns a result for each distinct one, in order. `destroy` leaves no archive copy."""
+    return forgetting.forget(*_opened(config, tenant, "forget", operator), _listed(records), confirm, destroy)
 
 
 def correct(

@@ -1,4 +1,4 @@
-"""What MWAA takes: `dags/` with the library and the config inside it, `plugins.zip` and `requirements.txt`."""
+"""What MWAA takes: `dags/` with the library and the config, `plugins.zip` with the library, and `requirements.txt`."""
 
 import hashlib
 import io
@@ -40,6 +40,8 @@ def build(config_file: Path, own_airflow: bool = False) -> Bundle:
 
     dags = {path.name: path.read_bytes() for path in (ROOT / "dags").glob("*.py")}
     imported = _under(LIBRARY.name, _read(LIBRARY, NOT_FOR_WORKERS))
+    # For the web server, which gets no dags/. Where it lies, no task finds it before the copy that is in dags/.
+    plugins = _read(ROOT / "plugins") | _under("memory_lifecycle_page/library", imported)
 
     modules = {t.scorer.partition(":")[0].partition(".")[0] for t in config.all_settings.values() if ":" in t.scorer}
     for module in sorted(modules - {LIBRARY.name}):
@@ -55,7 +57,7 @@ def build(config_file: Path, own_airflow: bool = False) -> Bundle:
         ".airflowignore": "".join(f"{name}\n" for name in ignored).encode(),
         "config.yaml": document,
     }
-    rest = {"plugins.zip": _zip(_read(ROOT / "plugins")), "requirements.txt": (ROOT / "requirements.txt").read_bytes()}
+    rest = {"plugins.zip": _zip(plugins), "requirements.txt": (ROOT / "requirements.txt").read_bytes()}
     return Bundle(_under("dags", dags) | rest, warnings)
 
 

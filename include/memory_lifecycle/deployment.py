@@ -11,7 +11,7 @@ from memory_lifecycle.aws.memory import Memory, list_memories, path_of
 from memory_lifecycle.config import Config, Tenant, load_config
 from memory_lifecycle.config.fleet import customer_name, fleet_name, member_name
 from memory_lifecycle.config.tenant import Settings
-from memory_lifecycle.errors import AwsError
+from memory_lifecycle.errors import AwsError, ConfigError
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.registry import Registry
@@ -61,6 +61,7 @@ class Deployment:
         elif fleet and fleet.memory_names:  # it may have a new memory of that name
             with suppress(AwsError):  # what needs the store will fail by itself
                 self.look_for(name)
+        self._require_new_memory(name)
         tables = self.tables(name)
         return tables, self.memory(tables.settings)
 
@@ -101,6 +102,17 @@ class Deployment:
         else:
             memory_id = None
         self.registry.take_note({name: memory_id} if memory_id else {})
+
+    def _require_new_memory(self, name: str) -> None:
+        """Else a mistyped `memory_id` would pass for a move."""
+        known, settings = self.registry.tenants.get(name), self.config.tenants.get(name)
+        if known and known.scope and settings and known.scope.memory_id != settings.memory_id:
+            with suppress(AwsError):
+                if not self.memory(settings).or_empty().exists:
+                    raise ConfigError(
+                        f"there is no memory {settings.memory_id} in this account and region. Correct {name}'s "
+                        f"`memory_id` in the config, which was {known.scope.memory_id}"
+                    )
 
     def _connect(self, settings: Settings | None = None) -> Connect:
         if not settings:

@@ -1,10 +1,13 @@
 """Errors whose messages are safe to log: they never hold memory text, a query or a raw namespace."""
 
 REPAIR = "run `memory-lifecycle repair`"
+TENANTS = "`memory-lifecycle tenant list`"
 
 
 class LifecycleError(Exception):
     """Some work failed. Trying again may help."""
+
+    code = "failed"  # its kind, for programs
 
 
 class RefusedError(LifecycleError):
@@ -18,9 +21,13 @@ class UsageError(RefusedError):
 class ConfigError(UsageError):
     """The config file is wrong; the message gives each key's path."""
 
+    code = "config"
+
 
 class DamagedError(RefusedError):
     """A file of the lake cannot be read as what it should be, or is missing."""
+
+    code = "damaged"
 
     def __init__(self, url: str, remedy: str = REPAIR, state: str = "damaged") -> None:
         super().__init__(f"{url} is {state}; {remedy}")
@@ -53,6 +60,10 @@ class AwsError(LifecycleError):
 
 class DeclinedError(AwsError):
     """A model that works otherwise filters, rejects or fails on this input."""
+
+
+def code_of(error: BaseException) -> str:
+    return error.code if isinstance(error, LifecycleError) else type(error).__name__
 
 
 def describe(error: BaseException) -> str:

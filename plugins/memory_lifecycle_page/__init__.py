@@ -1,22 +1,11 @@
-"""The console. MWAA's web server may reach neither the library nor S3, so only `lake` needs more than Airflow."""
+"""The console. MWAA's web server may have neither pandas nor a route to S3, so only `lake` needs those."""
 
 from typing import Any
 
 PREFIX = "/memory-lifecycle"
-NIGHTLY, INGEST, REVIEW, INSPECT = "memory_lifecycle", "memory_access_ingest", "memory_review", "memory_inspect"
-REQUESTS = (
-    "memory_erase",
-    "memory_export",
-    "memory_forget",
-    "memory_hold",
-    "memory_repair",
-    "memory_restore",
-    "memory_tenant",
-    INSPECT,
-)
-DAGS = (NIGHTLY, INGEST, REVIEW, *REQUESTS)
+NIGHTLY, REVIEW, INSPECT = "memory_lifecycle", "memory_review", "memory_inspect"
 
 Report = dict[str, Any]  # what the `report` task returns
 Row = dict[str, Any]  # a tenant's row of `runs`, within a report
-Page = dict[str, Any]  # as `memory_lifecycle.console.blocks` has it
+Page = dict[str, Any]  # as `memory_lifecycle.pages.blocks` has it
 Conf = dict[str, Any]  # a run's parameters

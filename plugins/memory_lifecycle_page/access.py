@@ -44,6 +44,10 @@ class Person:
         if not self.may_read(dag_id):
             raise HTTPException(403, f"This needs the permission to read the DAG {dag_id} and its XComs.")
 
+    def require_start(self, dag_id: str) -> None:
+        if not self.may_start(dag_id):
+            raise HTTPException(403, f"This needs the permission to start runs of {dag_id}.")
+
     def views(self, what: list[str]) -> None:
         """Call it before any text or user id is read. What cannot be logged is not shown."""
         if not self.sees_text:

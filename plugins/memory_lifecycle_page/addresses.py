@@ -15,8 +15,8 @@ def page(path: str, /, **query: object) -> str:
 
 def of(address: Mapping[str, str], **changes: object) -> str:
     """Of a cell's `to`."""
-    if address["page"] == "night":
-        return run(NIGHTLY, address["run"])
+    if dag_id := {"night": NIGHTLY, "request": "memory_erase"}.get(address["page"]):
+        return run(dag_id, address["run"])
     return page(quote(address["page"], safe=""), **{k: v for k, v in address.items() if k != "page"} | changes)
 
 

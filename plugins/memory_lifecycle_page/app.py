@@ -7,6 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from starlette.exceptions import HTTPException
 
+from memory_lifecycle.errors import UsageError
 from memory_lifecycle_page.lake import OutOfReachError
 from memory_lifecycle_page.render import render_notice
 from memory_lifecycle_page.routes import jobs, pages, runs, text
@@ -42,6 +43,11 @@ def refused(_: Request, error: HTTPException) -> HTMLResponse:
 def malformed(_: Request, error: RequestValidationError) -> HTMLResponse:
     lines = [f"`{problem['loc'][-1]}`: {problem['msg']}" for problem in error.errors()]
     return HTMLResponse(render_notice("That did not work", lines), 400)
+
+
+@app.exception_handler(UsageError)
+def mistaken(_: Request, error: UsageError) -> HTMLResponse:
+    return HTMLResponse(render_notice("That did not work", [str(error)]), 400)
 
 
 @app.exception_handler(OutOfReachError)

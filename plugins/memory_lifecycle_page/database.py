@@ -1,19 +1,22 @@
 """What the console reads from Airflow's database."""
 
+from base64 import b64decode
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
+from airflow.models.backfill import Backfill
 from airflow.models.dag import DagModel
 from airflow.models.dagrun import DagRun
 from airflow.models.hitl import HITLDetail
+from airflow.models.serialized_dag import SerializedDagModel
 from airflow.models.taskinstance import TaskInstance
 from airflow.models.xcom import XComModel
 from airflow.utils.session import create_session
 from sqlalchemy import Select, func, select
 
-from memory_lifecycle_page import NIGHTLY, REVIEW, Conf, Report
+from memory_lifecycle_page import INSPECT, NIGHTLY, REVIEW, Conf, Report
 from memory_lifecycle_page.figures import in_brief
 
 TREND_RUNS = 14
@@ -29,6 +32,7 @@ class Run:
     conf: Conf
     due: datetime
     operator: str | None
+    logical_date: datetime | None
 
     @property
     def is_going(self) -> bool:
@@ -38,7 +42,9 @@ class Run:
 def runs(dag_ids: Collection[str], *conditions: Any, limit: int = 1, offset: int = 0) -> list[Run]:
     """The newest first."""
     columns = DagRun.dag_id, DagRun.run_id, DagRun.state, DagRun.conf, DagRun.run_after, DagRun.triggering_user_name
-    found = select(*columns).where(DagRun.dag_id.in_(dag_ids), *conditions).order_by(DagRun.id.desc())
+    found = (
+        select(*columns, DagRun.logical_date).where(DagRun.dag_id.in_(dag_ids), *conditions).order_by(DagRun.id.desc())
+    )
     return [Run(d, r, state, conf or {}, *rest) for d, r, state, conf, *rest in _all(found.limit(limit).offset(offset))]
 
 
@@ -55,6 +61,23 @@ def requests(dag_ids: Collection[str], offset: int, limit: int) -> tuple[list[Ru
     by_hand = DagRun.run_type == "manual"
     [(total,)] = _all(select(func.count(DagRun.id)).where(DagRun.dag_id.in_(dag_ids), by_hand))
     return runs(dag_ids, by_hand, limit=limit, offset=offset), total
+
+
+def replays(offset: int, limit: int) -> tuple[list[Run], int]:
+    of_backfills = DagRun.run_type == "backfill"
+    [(total,)] = _all(select(func.count(DagRun.id)).where(DagRun.dag_id == NIGHTLY, of_backfills))
+    return runs([NIGHTLY], of_backfills, limit=limit, offset=offset), total
+
+
+def is_backfilling(first: date, last: date) -> bool:
+    going = select(Backfill.from_date, Backfill.to_date).filter_by(dag_id=NIGHTLY, completed_at=None)
+    return (first, last) in [(start.date(), end.date()) for start, end in _all(going)]
+
+
+def config() -> bytes | None:
+    """The file as Airflow last parsed the DAGs."""
+    dag = SerializedDagModel.get_dag(INSPECT)
+    return b64decode(dag.get_task("inspect").doc_yaml or "") if dag else None
 
 
 def is_paused(dag_id: str) -> bool:
@@ -85,13 +108,15 @@ def reports(until: Run | None = None) -> list[Report]:
     """
     found = _of_reports("return_value").where(IS_BACKFILL if until and until.id.startswith(BACKFILL) else ~IS_BACKFILL)
     if until:
-        own = select(XComModel.timestamp).filter_by(dag_id=NIGHTLY, run_id=until.id, task_id="report")
-        found = found.where(XComModel.timestamp <= own.filter_by(key="return_value").correlate(None).scalar_subquery())
+        own = found.with_only_columns(XComModel.timestamp).where(XComModel.run_id == until.id).limit(1)
+        found = found.where(XComModel.timestamp <= own.correlate(None).scalar_subquery())
 
     def read(run_id: str) -> Any:
         return next(map(XComModel.deserialize_value, _all(found.where(XComModel.run_id == run_id))), None)
 
-    names = [name for (name,) in reversed(_all(found.with_only_columns(XComModel.run_id).limit(TREND_RUNS)))]
+    names = [*dict.fromkeys(name for (name,) in _all(found.with_only_columns(XComModel.run_id).limit(TREND_RUNS)))][
+        ::-1
+    ]
     # One at a time, since a large fleet's are megabytes each. Another XCom backend stores a path.
     brief = sorted((in_brief(report) for report in map(read, names) if isinstance(report, dict)), key=_time)
     while brief and not (brief[-1]["run_id"] == until.id if until else brief[-1]["source"] == "live"):
@@ -101,7 +126,8 @@ def reports(until: Run | None = None) -> list[Report]:
 
 def totals() -> list[dict[str, Any]]:
     """Of every live night that the database still has."""
-    values = map(XComModel.deserialize_value, _all(_of_reports("totals").where(~IS_BACKFILL)))
+    rows = _all(_of_reports("totals").add_columns(XComModel.run_id).where(~IS_BACKFILL))
+    values = map(XComModel.deserialize_value, {row.run_id: row for row in reversed(rows)}.values())
     return sorted((night for night in values if isinstance(night, dict) and night["source"] == "live"), key=_time)
 
 
@@ -109,8 +135,8 @@ def sealing_key() -> str | None:
     return next((str(XComModel.deserialize_value(row)) for row in _all(_of_reports("key").limit(1))), None)
 
 
-def open_questions(tenant: str, terms: str | None) -> dict[str, tuple[str, int]]:
-    """Those under Required Actions on the same terms, by id: each one's run, and its place there."""
+def open_questions(tenant: str, terms: str | None = None) -> dict[str, tuple[str, int]]:
+    """Those under Required Actions by id, on these terms if any are given: each one's run, and its place there."""
     asking = select(TaskInstance.run_id, TaskInstance.map_index).join(HITLDetail, HITLDetail.ti_id == TaskInstance.id)
     waiting = _all(asking.where(TaskInstance.dag_id == REVIEW, TaskInstance.state.in_(["awaiting_input", "deferred"])))
     collected = select(XComModel.run_id, XComModel.value).filter_by(
@@ -122,12 +148,15 @@ def open_questions(tenant: str, terms: str | None) -> dict[str, tuple[str, int]]
     return {
         form["id"]: (run_id, index)
         for form, run_id, index in asked
-        if (form["tenant"], form.get("terms", terms)) == (tenant, terms)
+        if form["tenant"] == tenant and terms in (None, form.get("terms", terms))
     }
 
 
 def _of_reports(key: str) -> Select[Any]:
-    found = select(XComModel.value).filter_by(dag_id=NIGHTLY, task_id="report", key=key)
+    """The newest first. `verdict` sums up again after failed tasks were cleared."""
+    found = (
+        select(XComModel.value).filter_by(dag_id=NIGHTLY, key=key).where(XComModel.task_id.in_(["report", "verdict"]))
+    )
     return found.join(DagRun, DagRun.id == XComModel.dag_run_id).order_by(XComModel.timestamp.desc())
 
 

@@ -1,6 +1,6 @@
 """What the page works out from the reports."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from sys import intern
@@ -9,7 +9,6 @@ from memory_lifecycle_page import Report, Row
 from memory_lifecycle_page.attention import concerns_of
 
 STATUSES = ("failed", "check", "ok")
-DECISIONS = ("expire", "prune", "consolidate", "review", "keep")
 SHORTFALLS = {
     "consolidated": "went by consolidation instead",
     "consolidation": "stayed for consolidation: the model has yet to see them, or named them in a claim tonight",
@@ -93,15 +92,6 @@ def members(fleet: Row) -> list[Row]:
     """The failed ones first, then those that changed most. A figure that is left out is 0."""
     lines = [defaultdict(int, line, name=name) for name, line in fleet["members"].items()]
     return sorted(lines, key=lambda n: (n["outcome"] != "failed", n["records_after"] - n["records_before"], n["name"]))
-
-
-def decisions(row: Row) -> dict[tuple[str, str], Counter[str]]:
-    """Records by kind, for each decision and reason."""
-    found: dict[tuple[str, str], Counter[str]] = {}
-    for key, count in row["decisions"].items():
-        kind, decision, reason = key.split("/")
-        found.setdefault((decision, reason), Counter())[kind] = count
-    return dict(sorted(found.items(), key=lambda item: (DECISIONS.index(item[0][0]), -item[1].total())))
 
 
 @dataclass(frozen=True)

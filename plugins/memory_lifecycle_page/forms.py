@@ -1,16 +1,19 @@
-"""From what a person typed to a run's parameters, or to what is wrong with it, in words."""
+"""From what a person typed to a run's parameters, and back."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import date
 from typing import Any
 
-from memory_lifecycle_page import NIGHTLY, Conf
-from memory_lifecycle_page.jobs import Field, Job
-from memory_lifecycle_page.sealing import SEALED, seal
+from memory_lifecycle.jobs.job import Job, MistakesError, is_given
+from memory_lifecycle.sealing import SEALED, seal
+from memory_lifecycle_page import Conf
 
 MAX_IDS, MAX_CHARACTERS = 1000, 16_000
 CHOICE = "choice:"  # a radio button, named for an id, whose value is the parameter that takes it
+NO_KEY = (
+    "the console encrypts user ids with a key that each night publishes, and no night has yet. "
+    "Run one first; a backfill of one day will do, and changes nothing"
+)
 
 Typed = dict[str, list[str]]
 
@@ -19,67 +22,38 @@ def typed(items: Iterable[tuple[str, Any]]) -> Typed:
     given = defaultdict[str, list[str]](list)
     for name, value in items:
         if name.startswith(CHOICE):
+            given[CHOICE].append(name)
             name, value = str(value), name.removeprefix(CHOICE)
         if text := str(value).replace("\r\n", "\n").strip("\ufeff\u200b\n "):
             given[name].append(text)
     return dict(given)
 
 
-def read(job: Job, given: Typed) -> tuple[Conf, dict[str, str]]:
-    """The parameters, not yet sealed; and the mistakes by field, with those of the whole form under no name."""
-    conf, mistakes = dict(job.fixed), dict[str, str]()
-    for field in job.fields:
-        try:
-            if (value := _value(field, "\n".join(given.get(field.name, [])))) not in ("", [], False, None):
-                conf[field.name] = value
-            elif field.is_required:
-                raise ValueError("This is needed.")
-        except ValueError as mistake:
-            mistakes[field.name] = str(mistake)
-    if job.one_of and not (conf.keys() | mistakes.keys()) & set(job.one_of):
-        shown = [field.label.lower() for field in job.fields if field.name in job.one_of and not field.is_hidden]
-        mistakes[""] = f"Fill in at least one of: {', '.join(shown)}." if shown else "No answer was chosen."
-    if conf.get("first", "") > conf.get("last", "9"):
-        mistakes["last"] = "This is before the first day."
-    if job.dag_id == NIGHTLY and not mistakes:
-        tenant, count = conf.pop("tenant", None), conf.pop("approve", None)
-        if bool(tenant) != bool(count):
-            mistakes["approve"] = "An approval needs both a tenant and a number."
-        conf |= {"approve": {tenant: count}} if tenant else {}
-    return conf, mistakes
+def read(job: type[Job], given: Typed) -> Job:
+    asked, mistakes = job.of(given, "form"), {}
+    for field in job.fields("form"):
+        value = getattr(asked, field.name)
+        if isinstance(value, list) and len(value) > MAX_IDS:
+            mistakes[field.name] = f"a run takes up to {MAX_IDS:,}, and these are {len(value):,}"
+        elif isinstance(value, str) and len(value) > MAX_CHARACTERS:
+            mistakes[field.name] = f"this takes up to {MAX_CHARACTERS:,} characters"
+    if mistakes:
+        raise MistakesError("", mistakes)
+    return asked
 
 
-def needs_key(job: Job, conf: Conf) -> bool:
-    return any(field.is_private and field.name in conf for field in job.fields)
-
-
-def sealed(job: Job, conf: Conf, key: str) -> Conf:
+def sealed(job: type[Job], conf: Conf, key: str | None) -> Conf:
     def one(value: str) -> str:
+        if not key:
+            raise MistakesError(NO_KEY, {"": NO_KEY})
         return value if value.startswith(SEALED) else seal(key, value)
 
-    private = {field.name: conf[field.name] for field in job.fields if field.is_private and field.name in conf}
+    private = {own.name: conf[own.name] for own in job.fields("form") if own.ask.is_private and conf.get(own.name)}
     return conf | {name: [*map(one, v)] if isinstance(v, list) else one(v) for name, v in private.items()}
 
 
-def _value(field: Field, text: str) -> Any:
-    if field.kind in ("lines", "words"):
-        parts = text.replace(",", " ").split() if field.kind == "words" else map(str.strip, text.splitlines())
-        if len(ids := list(dict.fromkeys(filter(None, parts)))) > MAX_IDS:
-            raise ValueError(f"A run takes up to {MAX_IDS:,}, and these are {len(ids):,}.")
-        return ids
-    if len(text) > MAX_CHARACTERS:
-        raise ValueError(f"This takes up to {MAX_CHARACTERS:,} characters.")
-    if field.kind == "flag" or not text.strip():
-        return bool(text.strip())
-    try:
-        if field.kind == "number" and int(text) < 1:
-            raise ValueError
-        return (
-            int(text)
-            if field.kind == "number"
-            else str(date.fromisoformat(text))
-            if field.kind == "date"
-            else text.strip()
-        )
-    except ValueError:
-        raise ValueError("Give a date as YYYY-MM-DD." if field.kind == "date" else "Give a number above 0.") from None
+def filled_in(job: type[Job], conf: Conf, key: str | None) -> Typed:
+    """The form of a run. All that narrows its request stays, and what is personal is sealed."""
+    conf = sealed(job, conf, key)
+    given = {own.name: conf[own.name] for own in job.fields("form") if is_given(conf.get(own.name))}
+    return {name: [*map(str, value)] if isinstance(value, list) else [str(value)] for name, value in given.items()}

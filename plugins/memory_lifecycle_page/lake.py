@@ -1,15 +1,22 @@
-"""The library, where the web server can import it and reach the lake. Nothing that it gives is kept."""
+"""The lake, where the web server has pandas and a route to it. Nothing that it gives is kept."""
 
-import importlib
-import sys
 import threading
 import time
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
 
-from airflow.configuration import conf
 from fastapi import HTTPException
 
+from memory_lifecycle.config.file import config_path, load_config, parse_config
+from memory_lifecycle.errors import LifecycleError, describe
+from memory_lifecycle_page import database
+
+if TYPE_CHECKING:
+    from memory_lifecycle.orchestration.web import Web
+
+T = TypeVar("T")
 PATIENCE, TRUSTED = 10, 60  # seconds
+NO_LAKE = "it finds no lake where the config has it"
 
 
 class OutOfReachError(Exception):
@@ -22,18 +29,20 @@ class _Attempt(threading.Thread):
     def __init__(self) -> None:
         super().__init__(daemon=True)
         self.began, self.obstacle = time.monotonic(), f"it has had no answer in {PATIENCE} seconds"
+        self.is_empty = False
+
+    @property
+    def is_old(self) -> bool:
+        return not self.is_alive() and time.monotonic() > self.began + (1 if self.is_empty else TRUSTED)
 
     def run(self) -> None:
         try:
-            web = _library()
+            self.is_empty = not _web().has_lake()
+            self.obstacle = NO_LAKE if self.is_empty else ""
         except ImportError as error:
             self.obstacle = f"it lacks the package {error.name}"
-            return
-        try:
-            web.check()
-            self.obstacle = ""
         except Exception as error:
-            self.obstacle = web.describe(error)
+            self.obstacle = describe(error)
 
 
 _lock, _attempts = threading.Lock(), list[_Attempt]()
@@ -42,7 +51,7 @@ _lock, _attempts = threading.Lock(), list[_Attempt]()
 def look() -> _Attempt:
     """Without waiting, so that a page which needs no lake can prepare for the next."""
     with _lock:
-        if not _attempts or (not _attempts[0].is_alive() and time.monotonic() > _attempts[0].began + TRUSTED):
+        if not _attempts or _attempts[0].is_old:
             _attempts[:] = [_Attempt()]
             _attempts[0].start()
         return _attempts[0]
@@ -55,21 +64,21 @@ def obstacle() -> str:
     return attempt.obstacle
 
 
-def call(function: str, *arguments: Any) -> Any:
-    """One of `memory_lifecycle.orchestration.web`."""
+def call(read: "Callable[[Web], T]") -> T:
     if why := obstacle():
         raise OutOfReachError(why)
-    web = _library()
     try:
-        return getattr(web, function)(*arguments)
+        return read(_web())
     except OSError as error:
-        raise OutOfReachError(web.describe(error)) from None
-    except web.LifecycleError as error:
+        raise OutOfReachError(describe(error)) from None
+    except LifecycleError as error:
+        if error.code == "no_scorer":  # a bundle has its module among the DAGs
+            raise OutOfReachError(str(error)) from None
         raise HTTPException(400, str(error)) from None
 
 
-def _library() -> Any:
-    """A bundle has it among the DAGs, which the web server does not import from."""
-    if (dags := conf.get("core", "dags_folder")) not in sys.path:
-        sys.path.append(dags)
-    return importlib.import_module("memory_lifecycle.orchestration.web")
+def _web() -> "Web":
+    from memory_lifecycle.orchestration.web import Web
+
+    parsed = None if config_path().exists() else database.config()
+    return Web(parse_config(parsed) if parsed else load_config())

@@ -30,7 +30,7 @@ def to_date(nights: Sequence[dict[str, Any]], today: date) -> ToDate | None:
     months = [(today - date.fromisoformat(night["date"])).days / DAYS_A_MONTH for night in nights]
     saved = sum(saving * passed for saving, passed in zip(savings, months, strict=True))
     spent = sum(cost(night, night["prices"]) for night in nights)
-    return ToDate(nights[0]["date"], len(nights), spent, sum(removed), sum(savings), saved)
+    return ToDate(nights[0]["date"], len({night["date"] for night in nights}), spent, sum(removed), sum(savings), saved)
 
 
 def lines(night: Night) -> list[Row]:

@@ -5,52 +5,50 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
+from memory_lifecycle import jobs
+from memory_lifecycle.model.rows import by_reason
+from memory_lifecycle.pages.html import as_code, environment
+from memory_lifecycle.sealing import SEALED
 from memory_lifecycle_page import NIGHTLY, Report, addresses, attention, figures
-from memory_lifecycle_page.advice import advised
-from memory_lifecycle_page.jobs import JOBS
-from memory_lifecycle_page.sealing import SEALED
 
-ROWS = 25
 
-_templates = Environment(
-    loader=FileSystemLoader(Path(__file__).with_name("templates")),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+def _linked(code: str) -> Markup:
+    """The library's messages name commands. Here there is no shell, so each leads to the form or page that does it."""
+    if not (found := jobs.parse(code)):
+        return as_code(code)
+    job, given = found
+    if job.dag:
+        public = {field.name for field in job.fields("form") if not field.ask.is_private}
+        address = addresses.page(f"jobs/{job.name()}", **{name: given[name] for name in given.keys() & public})
+    else:
+        address = addresses.page(job.page, tenant=given.get("tenant"))
+    return Markup('<a href="{}">“{}”</a>').format(address, job.title)
+
+
+_templates = environment(Path(__file__).with_name("templates"), code=_linked)
 _templates.filters |= {
-    "number": "{:,}".format,
-    "percent": "{:.0%}".format,
-    "dollars": lambda amount: "<$0.01" if 0 < amount < 0.005 else f"${amount:z,.2f}".replace("$-", "-$"),
-    "time": "{:%Y-%m-%d %H:%M} UTC".format,
-    "advised": advised,
-    "decisions": figures.decisions,
+    "by_reason": by_reason,
     "members": figures.members,
     "shortfall": figures.shortfall,
     "sizes": figures.sizes,
 }
-_templates.globals |= {
-    "at": addresses,
-    "JOBS": JOBS,
-    "ROWS": ROWS,
-    "SEALED": SEALED,
-    "NIGHTLY": NIGHTLY,
-}
+_templates.tests["sealed"] = lambda value: value.startswith(SEALED)
+_templates.globals |= {"at": addresses, "JOBS": jobs.JOBS, "NIGHTLY": NIGHTLY}
 
 
 def render(template: str, **values: Any) -> str:
-    usual = {"section": None, "tenant": None, "follow": False, "sees_text": False, "nonce": secrets.token_hex()}
-    return _templates.get_template(template).render(usual | values)
+    usual = dict[str, Any](section=None, tenant=None, follow=False, sees_text=False, concerns={})
+    tokens = {"nonce": secrets.token_hex(), "once": secrets.token_hex()}
+    return _templates.get_template(template).render(usual | tokens | values)
 
 
-def render_report(reports: Sequence[Report], causes: Mapping[str, str] = {}, follow: bool = False) -> str:
+def render_report(reports: Sequence[Report], causes: Mapping[str, str] = {}, **values: Any) -> str:
     """The page of the last report. Those before it give the trend."""
     report, trend = reports[-1], figures.trend(reports)
-    concerns = attention.concerns(report, causes)
-    return render("report.html", report=report, night=trend[-1], trend=trend, concerns=concerns, follow=follow)
+    values = {"may_undo": False, "concerns": attention.concerns(report, causes)} | values
+    return render("report.html", report=report, night=trend[-1], trend=trend, **values)
 
 
 def render_notice(title: str, lines: Sequence[str]) -> str:

@@ -1,7 +1,5 @@
 """Calls Airflow's own REST API as the person who is logged in, so that it checks and audits them as usual."""
 
-import secrets
-from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote
 
@@ -9,24 +7,43 @@ import httpx
 from anyio import from_thread
 from fastapi import HTTPException, Request
 
+from memory_lifecycle.jobs.night import Backfill
 from memory_lifecycle_page import REVIEW, Conf
 
 
-def start(request: Request, dag_id: str, job: str, conf: Conf, run_id: str = "") -> str:
-    """Returns the run's id. A second run of a given id is not started."""
-    name = run_id or f"{job}__{datetime.now(UTC):%Y-%m-%dT%H%M%S}_{secrets.token_hex(3)}"
-    reply = _call(request, "POST", f"dags/{dag_id}/dagRuns", {"dag_run_id": name, "logical_date": None, "conf": conf})
+def start(request: Request, dag_id: str, run_id: str, conf: Conf) -> None:
+    """A second run of one id is not started."""
+    body = {"dag_run_id": run_id, "logical_date": None, "conf": conf}
+    if (reply := _call(request, "POST", f"dags/{dag_id}/dagRuns", body)).status_code != 409:
+        _require_success(reply, dag_id)
+
+
+def backfill(request: Request, asked: Backfill) -> None:
+    days = {"from_date": f"{asked.first}T00:00:00Z", "to_date": f"{asked.last}T23:59:59Z"}
+    how = {"reprocess_behavior": "completed" if asked.again else "none", "max_active_runs": 2}
+    _require_success(_call(request, "POST", "backfills", {"dag_id": asked.dag, **days, **how}), asked.dag)
+
+
+def answer_question(request: Request, run_id: str, index: int, choice: str) -> None:
+    """Takes it off Required Actions. If that is refused it stays there, and the answer stands all the same."""
+    _call(request, "PATCH", f"{_question(run_id, index)}/hitlDetails", {"chosen_options": [choice]})
+
+
+def withdraw_question(request: Request, run_id: str, index: int) -> None:
+    """If it is still open after the next night, it is asked again."""
+    _call(request, "PATCH", _question(run_id, index), {"new_state": "skipped"})
+
+
+def _question(run_id: str, index: int) -> str:
+    return f"dags/{REVIEW}/dagRuns/{quote(run_id, safe='')}/taskInstances/question.ask/{index}"
+
+
+def _require_success(reply: httpx.Response, dag_id: str) -> None:
     if reply.status_code == 403:
         raise HTTPException(403, f"This needs the permission to start runs of {dag_id}.")
-    if reply.is_error and not (run_id and reply.status_code == 409):
-        raise HTTPException(reply.status_code, f"Airflow did not start {dag_id}: {reply.json().get('detail')}")
-    return name
-
-
-def close_question(request: Request, run_id: str, index: int, choice: str) -> None:
-    """Takes it off Required Actions. If that is refused it stays there, and the answer stands all the same."""
-    path = f"dags/{REVIEW}/dagRuns/{quote(run_id, safe='')}/taskInstances/question.ask/{index}/hitlDetails"
-    _call(request, "PATCH", path, {"chosen_options": [choice]})
+    if reply.is_error:
+        why = str(reply.json().get("detail")).partition("\n")[0]
+        raise HTTPException(reply.status_code, f"Airflow did not start {dag_id}: {why}")
 
 
 def _call(request: Request, method: str, path: str, body: Any) -> httpx.Response:

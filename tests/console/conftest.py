@@ -1,18 +1,19 @@
 """Runs a job as its task does, and draws pages as the web server does, with no Airflow in between."""
 
-import json
 import re
 from html import unescape
 from types import SimpleNamespace
 
-import msgspec
 import pytest
 
-from memory_lifecycle.console import pages
-from memory_lifecycle.console.jobs.job import Job
-from memory_lifecycle.console.query import Query
-from memory_lifecycle.console.reveal import reveal
+from memory_lifecycle import jobs
 from memory_lifecycle.errors import LifecycleError
+from memory_lifecycle.jobs.job import Call
+from memory_lifecycle.jobs.runner import perform, read
+from memory_lifecycle.pages import lake
+from memory_lifecycle.pages.blocks import as_data
+from memory_lifecycle.pages.query import Query
+from memory_lifecycle.pages.reveal import reveal
 from memory_lifecycle_page.render import render
 
 ADMIN = SimpleNamespace(sees_text=True, may_start=lambda _: True)
@@ -20,7 +21,7 @@ ADMIN = SimpleNamespace(sees_text=True, may_start=lambda _: True)
 
 class Shown:
     def __init__(self, console, page, error=None):
-        self.data, self.error = json.loads(msgspec.json.encode(page)), error
+        self.data, self.error = page and as_data(page), error
         if page:
             values = {"page": self.data, "person": ADMIN, "sees_text": True, "tenant": page.tenant, "query": {}}
             self.html = render("lake.html", **values)
@@ -42,24 +43,28 @@ class Console:
         self._site = site
 
     def page(self, page, **query):
-        return Shown(self, pages.page(self._site.deployment, page, Query.of({"tenant": "acme"} | query)))
+        return Shown(self, lake.page(self._site.deployment, page, Query.of({"tenant": "acme"} | query)))
 
     def reveal(self, references):
         return reveal(self._site.deployment, references)
 
-    def run(self, job, run=None, **params):
-        shown, params = [None], {"tenant": "acme"} | params
+    def call(self, run=None):
+        return Call(run or self._site.run(), "dag", self._site.config_file)
+
+    def run(self, dag, run=None, **params):
+        """`dag` is its id without `memory_`."""
+        siblings, params, call = jobs.of_dag(f"memory_{dag}"), {"tenant": "acme"} | params, self.call(run)
         try:
-            job(Job(self._site.deployment, run or self._site.run(), params, shown.append))
+            result = perform(read(jobs.meant(siblings, params), siblings, params, call), call)
         except LifecycleError as error:
-            return Shown(self, shown[-1], error)
-        return Shown(self, shown[-1])
+            return Shown(self, None, error)
+        return Shown(self, result.pages[0], result.error)
 
-    def confirm(self, job, preview, **params):
-        return self.run(job, **params | preview.data["confirmation"]["params"], confirm=True)
+    def confirm(self, dag, preview, **params):
+        return self.run(dag, **params | preview.data["confirmation"]["params"], confirm=True)
 
-    def do(self, job, **params):
-        return self.confirm(job, self.run(job, **params), **params)
+    def do(self, dag, **params):
+        return self.confirm(dag, self.run(dag, **params), **params)
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from memory_lifecycle.console.jobs import decisions
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.governance import review
 from memory_lifecycle.night.report import report
@@ -70,7 +69,7 @@ def test_the_pages_of_a_list_have_each_record_once(console, night):
 def test_no_page_holds_text_or_a_user_id_and_each_can_reveal_them(site, console):
     canary = site.add("The user has Zanzibar fever.", 40, actor="canary-id", metadata={"risk": "high"})
     site.add("The user left Zanzibar.", EXPIRED, actor="canary-id"), site.watch(), site.night()
-    console.do(decisions.hold, actor="canary-id", reason="Zanzibar v. us", owner="legal")
+    console.do("hold", actor="canary-id", reason="Zanzibar v. us", owner="legal")
     key = site.tables().lake.keyed("canary-id")
 
     pages = {name: {} for name in ("tenant", "records", "review", "holds", "audit", "erasures", "merges", "registry")}
@@ -155,7 +154,7 @@ def test_a_shadow_nights_merges_can_be_read(site, console):
 
 def test_a_list_of_all_holds_names_a_tenant_that_it_cannot_read(site, console):
     site.add_tenant("beta"), hold(site)
-    console.do(decisions.hold, tenant="beta", reason="Case 8", owner="legal")
+    console.do("hold", tenant="beta", reason="Case 8", owner="legal")
     [path] = site.tables("beta").private("holds").paths()
     site.tables("beta").private("holds").write(path, b"{")
 

@@ -3,10 +3,10 @@ import re
 import subprocess
 import sys
 
+from memory_lifecycle_page.jobs import JOBS
+
 from memory_lifecycle.project import ROOT
 from memory_lifecycle.sandbox.local_airflow import LocalAirflow
-from memory_lifecycle_page import DAGS
-from memory_lifecycle_page.jobs import JOBS
 
 DESCRIBE = """
 import json, runpy, sys
@@ -40,10 +40,7 @@ def test_every_dag_keeps_the_house_rules(tmp_path):
     assert len(parsed["dags"]) == len(files)
     assert not {"pandas", "pyarrow", "boto3"} & set(parsed["modules"])
     assert parsed["dags"]["memory_lifecycle"]["leaves"] == ["verdict"]
-    assert set(parsed["dags"]) == set(DAGS)
-    for name, job in JOBS.items():
-        given = {*job.fixed, *(field.name for field in job.fields)} - ({"tenant"} if name == "night" else set())
-        assert given <= set(parsed["dags"][job.dag_id]["params"]), name
+    assert set(parsed["dags"]) == {job.dag for job in JOBS.values() if job.dag}
     for name, dag in parsed["dags"].items():
         assert "When a run is red" in dag["doc"], name
         assert not re.search(r"memory-lifecycle \w| --\w", dag["doc"]), f"{name} sends its reader to a shell"

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from memory_lifecycle import clock
-from memory_lifecycle.console import pages, reveal
-from memory_lifecycle.console.query import Query
+from memory_lifecycle.pages import reveal
+from memory_lifecycle.pages.query import Query
 from tests.fleet.shop import Shop
 from tests.packing.shop import FACTS, away, lines, night, pack_of, packs
 from tests.site import ago

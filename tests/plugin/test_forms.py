@@ -1,59 +1,68 @@
 from datetime import date
 
 import pytest
+from memory_lifecycle_page.jobs import JOBS
 
+from memory_lifecycle import jobs
+from memory_lifecycle.jobs import JOBS
+from memory_lifecycle.jobs.job import MistakesError
 from memory_lifecycle_page import forms, overview
-from memory_lifecycle_page.jobs import JOBS, job_of
+
+RECORDS = [f"mem-{letter * 36}" for letter in "abc"]
+CASE = {"reason": "Case 7", "owner": "legal"}
 
 
 def read(job, *items, **fields):
-    return forms.read(JOBS[job], forms.typed([*items, *fields.items()]))
+    return forms.read(JOBS[job], forms.typed([*items, *({"tenant": "acme"} | fields).items()])).conf()
 
 
 def test_a_pasted_list_loses_its_blank_lines_spaces_and_repeats():
-    assert read("erase", tenant=" acme\t", actors="\ufeff ana \r\n\r\n\u00a0bo\r\nana\r\n") == (
-        {"tenant": "acme", "actors": ["ana", "bo"]},
-        {},
-    )
-    assert read("forget", tenant="acme", records="a, b\nc")[0]["records"] == ["a", "b", "c"]
+    pasted = "\ufeff ana \r\n\r\n\u00a0bo\r\nana\r\n"
+
+    assert read("erase", tenant=" acme\t", actors=pasted) == {"tenant": "acme", "actors": ["ana", "bo"]}
+    assert read("erase", actors="Ticket\tUser ID\r\n7\tana\r\n8\tbo")["actors"] == ["ana", "bo"]
+    assert read("forget", records="{}, {}\n{}".format(*RECORDS))["records"] == RECORDS
 
 
 @pytest.mark.parametrize(
-    ("job", "fields", "mistakes"),
+    ("job", "fields", "field", "why"),
     [
-        ("erase", {"tenant": " ", "actors": "\n"}, {"tenant": "This is needed.", "actors": "This is needed."}),
-        (
-            "erase",
-            {"actors": "\n".join(map(str, range(1001)))},
-            {"actors": "A run takes up to 1,000, and these are 1,001."},
-        ),
-        ("restore", {}, {"": "Fill in at least one of: records, user, runs, removed since."}),
-        ("restore", {"since": "1/2/2027"}, {"since": "Give a date as YYYY-MM-DD."}),
-        ("attest", {"first": "2027-03-02", "last": "2027-03-01"}, {"last": "This is before the first day."}),
-        ("night", {}, {"approve": "An approval needs both a tenant and a number."}),
-        ("night", {"approve": "-5"}, {"approve": "Give a number above 0."}),
-        ("answer", {}, {"": "No answer was chosen."}),
+        ("erase", {"tenant": " "}, "tenant", "this is needed"),
+        ("erase", {"actors": "\n"}, "actors", "at least one id"),
+        ("erase", {"actors": "\n".join(map(str, range(1001)))}, "actors", "up to 1,000, and these are 1,001"),
+        ("restore", {}, "", "name records; or else"),
+        ("restore", {"since": "1/2/2027"}, "since", "YYYY-MM-DD"),
+        ("restore", {"since": "2027-02-01"}, "actor", "or tick “For every user”"),
+        ("restore", {"runs": "a", "actor": "ana", "everyone": "on"}, "actor", "one of the two"),
+        ("hold", CASE, "actor", "or tick “The whole tenant”"),
+        ("hold", CASE | {"actor": "ana", "everything": "on"}, "", "not both"),
+        ("attest", {"first": "2020-03-02", "last": "2020-03-01"}, "first", "after the last day"),
+        ("night", {}, "approve", "needs both a tenant and a number"),
+        ("night", {"approve": "-5"}, "approve", "a whole number"),
+        ("backfill", {"first": "2020-01-01", "last": "2999-01-01"}, "last", "before today"),
+        ("answer", {}, "", "no answer was chosen"),
     ],
 )
-def test_a_mistake_is_put_in_words(job, fields, mistakes):
-    assert read(job, **{"tenant": "acme"} | fields)[1] == mistakes
+def test_a_mistake_is_put_in_words(job, fields, field, why):
+    with pytest.raises(MistakesError) as raised:
+        read(job, **fields)
+
+    assert why in raised.value.by_field[field]
 
 
 def test_each_chosen_answer_goes_to_its_parameter():
-    conf, _ = read("answer", ("choice:a", "keep"), ("choice:b", "remove"), ("choice:c", "confirm"), tenant="acme")
+    conf = read("answer", ("choice:a", "keep"), ("choice:b", "remove"), ("choice:c", "confirm"))
 
     assert conf == {"tenant": "acme", "keep": ["a"], "remove": ["b"]}
 
 
 def test_a_form_cannot_skip_its_preview():
-    assert "confirm" not in read("erase", tenant="acme", actors="ana", confirm="on")[0]
+    assert "confirm" not in read("erase", actors="ana", confirm="on")
 
 
-@pytest.mark.parametrize("name", JOBS)
-def test_a_run_is_known_by_its_form(name):
-    job = JOBS[name]
-
-    assert job_of(job.dag_id, job.fixed | {field.name: "x" for field in job.fields if field.is_required}) == name
+@pytest.mark.parametrize("job", [job for job in JOBS.values() if job.dag and job.mark], ids=lambda job: job.name())
+def test_a_run_is_known_by_its_mark(job):
+    assert jobs.meant(jobs.of_dag(job.dag), dict([job.mark])) is job
 
 
 def test_the_saving_to_date_counts_each_night_from_its_own_day():

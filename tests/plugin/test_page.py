@@ -9,7 +9,6 @@ from memory_lifecycle.night.report import report
 from memory_lifecycle.project import LIBRARY, ROOT
 from memory_lifecycle.sandbox.local_airflow import LocalAirflow
 from memory_lifecycle_page import figures, overview
-from memory_lifecycle_page.advice import advised
 from memory_lifecycle_page.render import render_notice, render_report
 from tests.site import ago
 from tests.stories import ALIKE, hold, scored, take_steps
@@ -42,7 +41,7 @@ def test_a_quiet_night_shows_its_figures_and_its_estimates(site):
     assert "Nothing needs attention" in page
     assert "Records 1 from 3" in page
     assert "Removed 2 1 expired, 1 pruned, 0 consolidated" in page
-    assert "expire 1 it is older than its TTL 1 fact prune 1 its score is in the prune band 1 fact" in page
+    assert "expire 1 it is older than its TTL 1 fact prune 1 its score is low enough for removal 1 fact" in page
     assert "1 to prune, 1 pruned. In all, 2 archived, which can be restored, and 0 deleted" in page.replace(" ,", ",")
     assert "prune < 0.3" in page
     assert "Estimated model cost $1.20" in page
@@ -121,7 +120,7 @@ def test_no_message_of_the_library_sends_a_reader_to_a_shell():
 
     assert len(commands) > 8
     for command in commands:
-        assert "<a href" in advised(re.sub(r"\{[^}]*\}", "7", command)), command
+        assert "”</a>" in render_notice("", [re.sub(r"\{[^}]*\}", "7", command)]), command
 
 
 def test_the_overview_has_a_fleets_customers_and_no_size_for_one_that_was_not_counted(site):
@@ -185,14 +184,14 @@ def test_text_stays_text_and_nothing_is_loaded(site):
         assert not re.search(r"<(img|script src|link|iframe)|url\(|@import|https?://", html)
 
 
-def test_the_plugin_needs_no_library_and_costs_a_task_no_web_server(tmp_path):
+def test_the_plugin_needs_no_pandas_and_costs_a_task_no_web_server(tmp_path):
     script = """
 import sys
-sys.modules["memory_lifecycle"] = sys.modules["pandas"] = None
+sys.modules["pyarrow"] = sys.modules["pandas"] = None
 from airflow import plugins_manager
 assert not plugins_manager.get_import_errors(), plugins_manager.get_import_errors()
 assert [link.name for link in plugins_manager.get_global_operator_extra_links()] == ["Memory lifecycle"]
-assert "airflow.api_fastapi.core_api.security" not in sys.modules
+assert not {"airflow.api_fastapi.core_api.security", "memory_lifecycle"} & sys.modules.keys()
 
 from fastapi.testclient import TestClient
 from memory_lifecycle_page.app import app

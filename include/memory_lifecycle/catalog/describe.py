@@ -152,10 +152,9 @@ def in_packs(tables: Tables, memory: Memory, lines: Collection[Entry]) -> dict[s
     return {copy.record_id: stored(copy) for copy in Copies(tables).of(e for e in lines if e.record_id in pack_of)}
 
 
-def twins(tables: Tables, memory: Memory, entries: Sequence[Entry]) -> list[Record]:
+def twins(tables: Tables, memory: Memory, entries: Sequence[Entry], listed: Iterable[Stored]) -> list[Record]:
     """The records that say what one of these does. The catalog knows ours that listings do not show yet."""
     contents = {entry.content_hash for entry in entries}
-    listed = memory.records_in({entry.namespace for entry in entries})
     found = [_described(tables, memory, stored) for stored in listed if content_hash(tables.lake, stored) in contents]
     known = tables.catalog().entries(among("content_hash", contents) & pc.field("gone").is_null())
     there = confirmed(tables, memory, {entry.record_id: entry for entry in [*found, *known]}.values())

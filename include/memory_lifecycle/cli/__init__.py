@@ -3,6 +3,7 @@
 import gc
 import logging
 import sys
+from importlib import import_module
 
 from memory_lifecycle.errors import LifecycleError, UsageError
 from memory_lifecycle.parallel import share_the_worker
@@ -16,6 +17,7 @@ def main() -> None:
         from memory_lifecycle.cli.app import application
 
         app = application("".join(sys.argv[1:2]))
+        import_module("memory_lifecycle.deployment")  # most of what a job loads
     except ModuleNotFoundError as error:
         sys.exit(f"error: {error.name} is missing; the command needs memory-lifecycle[pipeline]")
     if is_first:

@@ -3,17 +3,17 @@
 import signal
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 
 from memory_lifecycle import clock
-from memory_lifecycle.cli.nightly import print_night
-from memory_lifecycle.cli.options import AsJson
-from memory_lifecycle.cli.output import print_json, say
+from memory_lifecycle.cli.output import print_json, print_pages
 from memory_lifecycle.config import load_config
 from memory_lifecycle.deployment import Deployment
+from memory_lifecycle.pages.night import night
 from memory_lifecycle.sandbox import Sandbox
 from memory_lifecycle.sandbox.local_airflow import LocalAirflow, free_port
 from memory_lifecycle.sandbox.stage import environment, resumed, save, staged
@@ -28,9 +28,9 @@ def demo(
     folder: Home = Path(".demo"),
     ui: Annotated[bool, typer.Option("--ui", help="Play a week, or go on with one, in the Airflow UI.")] = False,
     port: Annotated[int, typer.Option(help="The UI's port, on loopback.")] = 8080,
-    as_json: AsJson = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Run the DAGs under Airflow, for three generated tenants in the sandbox."""
+    """Runs the DAGs under Airflow, for three generated tenants in the sandbox."""
     free_port(port if ui else 0)
     if ui and (folder / WEEK).exists():
         print(f"Going on with the demo in {folder}. Delete that folder to start afresh.", file=sys.stderr)
@@ -41,20 +41,21 @@ def demo(
     if as_json:
         print_json({"lake": str(folder / "lake"), "tenants": rows})
     elif not ui:
-        for name, row in rows.items():
-            print_night(name, row, config.prices)
-        say(f"\n{CAVEAT}\nParquet tables: {folder / 'lake'}/{{access,scores,actions,runs}}")
+        print_pages([night(name, row, config.prices) for name, row in rows.items()])
+        typer.echo(f"\n{CAVEAT}\nParquet tables: {folder / 'lake'}/{{access,scores,actions,runs}}")
         period = f"--from {clock.today() - 45 * clock.DAY} --to {clock.today() - 15 * clock.DAY}"
-        say(f"To compare scorers: {sys.argv[0]} whatif --config {folder / 'config.yaml'} --tenant initech {period}")
-        say("The demo's searches take no notice of what a record says, so the winner here is no advice for you.")
+        typer.echo(
+            f"To compare scorers: {sys.argv[0]} whatif --config {folder / 'config.yaml'} --tenant initech {period}"
+        )
+        typer.echo("The demo's searches take no notice of what a record says, so the winner here is no advice for you.")
     if ui:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         with resumed(folder) as stand_in:
             airflow = LocalAirflow(folder / "airflow", environment(stand_in, folder), port)
-            with airflow.serving():
-                say(f"\n{CAVEAT}")
-                say(f"Airflow: {airflow.url}/plugin/memory  (user admin, password {airflow.password})", "bold")
-                _serve(stand_in, folder)
+            with airflow.serving() as require_running:
+                typer.echo(f"\n{CAVEAT}")
+                typer.echo(f"Airflow: {airflow.url}/plugin/memory  (user admin, password {airflow.password})")
+                _serve(stand_in, folder, require_running)
 
 
 def _play(folder: Path, is_week: bool) -> None:
@@ -76,17 +77,18 @@ def sandbox(
     host: Annotated[str, typer.Option(help="Change it only inside a container.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(help="Default: any free one.")] = 0,
 ) -> None:
-    """Serve the demo's three tenants until interrupted, to try the other commands on."""
+    """Serves the demo's three tenants until interrupted, to try the other commands on."""
     with staged(folder, host, port) as stand_in:
         stand_in.add_memory("scratch")  # for `selftest`
-        say(f"The sandbox is at {stand_in.url}", "bold")
+        typer.echo(f"The sandbox is at {stand_in.url}")
         _serve(stand_in, folder)
 
 
-def _serve(stand_in: Sandbox, folder: Path) -> NoReturn:
-    say(f"To point the CLI at it, in another shell: source {folder / 'env.sh'}\nCtrl-C stops it.")
+def _serve(stand_in: Sandbox, folder: Path, check: Callable[[], None] = lambda: None) -> NoReturn:
+    typer.echo(f"To point the CLI at it, in another shell: source {folder / 'env.sh'}\nCtrl-C stops it.")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     while True:
         time.sleep(2)
+        check()
         if stand_in.deliver():
             save(stand_in, folder)

@@ -1,52 +1,32 @@
-"""Printing, for a person or as JSON. What users wrote is never read as markup or as terminal codes."""
+"""Prints a result: as JSON, or as its pages."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
+import sys
+from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import msgspec
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+import typer
+
+from memory_lifecycle.jobs.job import Call
+from memory_lifecycle.pages.blocks import MAX_ROWS, Page, references
+from memory_lifecycle.pages.terminal import Terminal
+
+TEXT = ("record ", "question ")  # the references to what a record says
 
 
 def print_json(value: Any) -> None:
     print(msgspec.json.format(msgspec.json.encode(value)).decode())
 
 
-def say(line: object = "", style: str = "") -> None:
-    Console().print(Text(_shown(line), style), soft_wrap=True)
+def print_pages(pages: Sequence[Page], call: Call | None = None, prints_text: bool = False) -> None:
+    """A log or a pipe gets no record's text."""
+    shown, wanted = dict[str, str](), dict.fromkeys(references(list(pages)))
+    texts = islice(
+        (name for name in wanted if name.startswith(TEXT)), MAX_ROWS if prints_text or sys.stdout.isatty() else 0
+    )
+    if call and (names := [*texts, *(name for name in wanted if not name.startswith(TEXT))]):
+        from memory_lifecycle.pages.reveal import reveal
 
-
-def print_fields(fields: Mapping[str, object]) -> None:
-    """A line for each that has a value."""
-    width = max(map(len, fields))
-    for name, value in fields.items():
-        if value not in (None, ""):
-            zone = " UTC" if isinstance(value, datetime) else ""
-            say(f"  {name:<{width}}  {_shown(value)}{zone}")
-
-
-def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    rows = list(rows)
-    say(title, "bold")
-    if not rows:
-        return say("  none")
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
-    for heading, first in zip(headings, rows[0], strict=True):
-        table.add_column(heading, justify="right" if isinstance(first, int | float) else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(_shown(cell)) for cell in row))
-    console = Console()
-    (console if console.is_terminal else Console(width=200)).print(table)
-    return None
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, datetime):
-        return f"{value:%Y-%m-%d %H:%M}"
-    if type(value) is int:
-        return f"{value:,}"
-    return "" if value is None else re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", str(value))
+        shown = {name: found.text for name, found in reveal(call.deployment, names).items() if not found.is_missing}
+    typer.echo("\n\n".join("\n".join(Terminal(shown).lines(page)) for page in pages))

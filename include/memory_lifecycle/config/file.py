@@ -42,6 +42,12 @@ def load_config(path: str | Path | None = None) -> Config:
         return _validate(_read(path, "lake and tenants"), path.parent)
 
 
+def parse_config(data: bytes) -> Config:
+    """A bundle's, in which no path is relative."""
+    with _naming("config.yaml"):
+        return _validate(_parse(data, "lake and tenants"), Path("/"))
+
+
 def load_policies(path: Path, tenant: Tenant) -> dict[str, Tenant]:
     """A file of candidates by name, each laid over what the config says of the tenant."""
     with _naming(path):
@@ -138,7 +144,7 @@ def candidate(name: str, changes: Any, tenant: Tenant) -> Tenant:
     if not isinstance(changes, dict) or name == "current":
         raise ConfigError(f"{name}: must be a mapping of tenant settings, under a name other than `current`")
     if fixed := changes.keys() & CATALOGUED:
-        raise ConfigError(f"{name}.{min(fixed)}: the catalog was built with this setting, so a replay cannot vary it")
+        raise ConfigError(f"{name}.{min(fixed)}: the records were listed with this setting, so a replay cannot vary it")
     given = tenant.model_dump(exclude_unset=True, exclude=SCORERS_OWN if "scorer" in changes else None)
     try:
         return Tenant.model_validate(overlay(given, changes))

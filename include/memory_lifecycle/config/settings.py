@@ -9,7 +9,7 @@ from pydantic import Field, PositiveFloat, field_validator, model_validator
 from memory_lifecycle.config.fields import Count, Location, OptionalDays, OrNone, Section, Trail
 from memory_lifecycle.config.fleet import NAME, Fleet, can_overlap, customer_name, fleet_name
 from memory_lifecycle.config.tenant import Settings, Tenant
-from memory_lifecycle.errors import UsageError
+from memory_lifecycle.errors import TENANTS, UsageError
 
 SHARED_TASKS = ("catch_up", "report", "request_review", "verdict")
 MAX_SHARDS = 32
@@ -80,7 +80,7 @@ class Config(Section):
     def tenant(self, name: str) -> Tenant:
         """A named one. The lake's registry knows the members of fleets."""
         if self.fleet_of(name):
-            raise UsageError(f"there is no tenant {name!r}, or no night has found it yet; `tenant list` shows all")
+            raise UsageError(f"there is no tenant {name!r}, or no night has found it yet; see {TENANTS}")
         if name not in self.tenants:
             known = [*self.tenants, *(f"{fleet}.CUSTOMER" for fleet in self.fleets)]
             raise UsageError(f"there is no tenant {name!r}; the config has: {', '.join(known)}")

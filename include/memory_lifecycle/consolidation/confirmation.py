@@ -15,7 +15,7 @@ from memory_lifecycle.parallel import in_parallel
 
 MAX_FAILING_CONTROLS = 0.2
 MIN_QUESTIONS = 10  # to call disagreement a pattern
-ADVICE = "`doctor --exam` shows what the models get wrong"
+ADVICE = "`memory-lifecycle doctor --exam` shows what the models get wrong"
 MAX_CLAIMS = 20  # in one call
 REVIEW_EVERY = 100  # calls, so that a bad model does not spend the whole budget before it is found out
 DISPUTED = "disputed"
@@ -63,7 +63,7 @@ class Trust:
         if self.breach:
             yield (
                 f"consolidate: stopped, with no new claim acted on: the second opinion {self.breach}. {ADVICE}. "
-                "They stay stopped until one is changed, or a person approves them in `review list`"
+                "They stay stopped until one is changed, or a person approves them in `memory-lifecycle review list`"
             )
         for name, calls in ("first", self.first), ("second", self.second):
             if calls.mostly_fail:

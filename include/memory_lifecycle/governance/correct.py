@@ -61,7 +61,7 @@ def worded(original: str, text: str) -> str:
     except ValueError as error:
         raise UsageError("the text is not valid Unicode" if isinstance(error, UnicodeError) else str(error)) from None
     if not text.strip() or len(wording) > MAX_CHARACTERS:
-        raise UsageError(f"a correction has 1 to {MAX_CHARACTERS:,} characters; to remove a record, use `forget`")
+        raise UsageError(f"a correction has 1 to {MAX_CHARACTERS:,} characters; to remove a record, forget it")
     return wording
 
 

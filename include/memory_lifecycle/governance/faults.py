@@ -30,6 +30,7 @@ from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import ERASED, Action
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.parallel import in_parallel
+from memory_lifecycle.rules import plural
 
 
 class Fault(NamedTuple):
@@ -103,7 +104,7 @@ class Inspection:
         for name in sorted(lost | (rows.keys() - known.keys())):
             if erasure := known.get(name) or register.closed(name) or self._erasure_from(name, rows[name]):
                 note, mend = (
-                    "made again; if it was open, the next sweep follows it up",
+                    "made again; if it was open, the next night follows it up",
                     partial(register.put, erasure),
                 )
             else:
@@ -213,7 +214,8 @@ class Inspection:
         copied = tables.catalog().columns("record_id", "archive", where=pc.field("archive").is_valid())
         names, present = copied.groupby("archive").record_id.agg(list), set(archive.folder.paths())
         for path in sorted(set(names.index) - present):
-            note = f"missing, so {len(names[path])} records cannot be restored. If you put it back later, repair again"
+            lost = plural(len(names[path]), "record")
+            note = f"missing, so {lost} cannot be restored. If you put it back later, repair again"
             yield Fault(archive.folder.url(path), note, self._audited("copy", partial(self._without_copy, names[path])))
         paths = sorted(present.intersection(names.index))
         for path in compress(paths, in_parallel(lambda path: is_damaged(partial(archive.read, path)), paths, 16)):

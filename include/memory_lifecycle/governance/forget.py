@@ -1,9 +1,8 @@
 """Removes records that a person names. They come back from the archive only when named again."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 import pyarrow.compute as pc
 from msgspec import Struct
@@ -11,17 +10,17 @@ from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory, Stored
-from memory_lifecycle.catalog.copies import Copies
-from memory_lifecycle.catalog.describe import confirmed, content_hash, describe_record, in_packs, twins, with_history
+from memory_lifecycle.catalog.describe import content_hash, describe_record, in_packs, with_history
 from memory_lifecycle.catalog.lineage import Lineage
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.catalog.ownership import Ownership
-from memory_lifecycle.catalog.packs import IS_PACK, lines_of, unsound
+from memory_lifecycle.catalog.packs import lines_of, unsound
 from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.changes.journal import writing
 from memory_lifecycle.changes.preconditions import GONE
 from memory_lifecycle.changes.unpacking import removal_of
 from memory_lifecycle.errors import RefusedError, UsageError
+from memory_lifecycle.governance.traces import Neighbours, Traces
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.table import among
@@ -30,7 +29,6 @@ from memory_lifecycle.model.namespaces import checked_record_id
 from memory_lifecycle.model.rows import FORGOTTEN, NOT_BY_US, VANISHED, Entry, Record
 from memory_lifecycle.model.run import Authority, DestroyCopy, Remove, Run
 from memory_lifecycle.policy.decisions import disposal_of
-from memory_lifecycle.text.packs import repeats
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -42,6 +40,8 @@ class Result(Struct, frozen=True, kw_only=True):
     disposal: str  # archive: a copy of the original is kept; delete: none is
     new_id: str | None = None  # the correction, or the record in which it lives on
     note: str | None = None
+    copy_until: date | None = None  # the day on which its archive copy is destroyed, if it has one
+    quoted_in: list[str] = []  # its user's other records and copies that have its words among others
 
     @property
     def ok(self) -> bool:
@@ -55,16 +55,25 @@ class Target:
     record: Record | None  # None if it is not in the store
     disposal: str
     is_held: bool
+    copy_until: date | None
 
     def result(self, status: str, note: str | None = None, new_id: str | None = None) -> Result:
         renamed = f"its id was by then {self.entry.record_id}" if self.entry.record_id != self.name else None
         note = "; ".join(filter(None, [note, renamed])) or None
         return Result(
-            record_id=self.name, kind=self.entry.kind, status=status, disposal=self.disposal, new_id=new_id, note=note
+            record_id=self.name,
+            kind=self.entry.kind,
+            status=status,
+            disposal=self.disposal,
+            new_id=new_id,
+            note=note,
+            copy_until=self.copy_until,
         )
 
 
-def look_up(tables: Tables, memory: Memory, record_ids: Sequence[str], patient: bool = False) -> list[Target]:
+def look_up(
+    tables: Tables, memory: Memory, record_ids: Sequence[str], patient: bool = False, destroy: bool = False
+) -> list[Target]:
     """Refuses them all if one is unknown. If `patient`, it waits for listings before it takes a record for gone."""
     tables.registry.require_configured(tables.name)
     catalog, holds = tables.catalog(), Holds(tables, clock.now())
@@ -84,9 +93,18 @@ def look_up(tables: Tables, memory: Memory, record_ids: Sequence[str], patient: 
             raise UsageError(f"tenant {tables.name} has no record {name}; a new one can take some minutes to show")
         _require_no_pack(catalog, entry)
         [disposal] = disposal_of(parquet.to_table(Entry, [entry]).to_pandas(), tables.settings)
-        disposal = disposal if tables.settings.mode == "live" else "archive"
-        targets.append(Target(name, entry, record, disposal, _is_held(catalog, holds, entry, was)))
+        disposal = "delete" if destroy else disposal if tables.settings.mode == "live" else "archive"
+        until = _copy_until(tables, lineage, entry, record) if disposal == "archive" else None
+        targets.append(Target(name, entry, record, disposal, _is_held(catalog, holds, entry, was), until))
     return targets
+
+
+def _copy_until(tables: Tables, lineage: Lineage, entry: Entry, record: Record | None) -> date | None:
+    """One that has left already may have a copy under any of its ids."""
+    earlier = [] if record else tables.catalog().by_id(lineage.kin(entry.record_id)).values()
+    copied = [own.gone for own in earlier if own.archive and own.gone and own.content_hash == entry.content_hash]
+    left = clock.now() if record else max(copied, default=None)
+    return (left + tables.copy_days * clock.DAY).date() if left else None
 
 
 def _require_no_pack(catalog: Catalog, entry: Entry) -> None:
@@ -189,20 +207,20 @@ def _in_store(tables: Tables, memory: Memory, entry: Entry, listed_by: datetime)
     return next(filter(None, map(memory.get, sorted(twins.keys() - tables.catalog().by_id(twins).keys()))), None)
 
 
-def forget(tables: Tables, memory: Memory, run: Run, record_ids: Sequence[str], confirm: bool) -> list[Result]:
+def forget(
+    tables: Tables, memory: Memory, run: Run, record_ids: Sequence[str], confirm: bool, destroy: bool = False
+) -> list[Result]:
     """One result for each distinct id, in order. Without `confirm`, a preview."""
     if not record_ids:
         raise UsageError("name at least one record")
-    targets = look_up(tables, memory, record_ids)
     if not confirm:
-        staying = _staying(tables, memory, targets)
-        return [_refusal(t, staying[t.name]) or t.result("preview", _note(t, staying[t.name])) for t in targets]
+        return preview(tables, memory, look_up(tables, memory, record_ids, destroy=destroy))
     run.require_live()
     with writing(tables, memory):
-        authority, targets = Authority("request", run, clock.now()), look_up(tables, memory, record_ids, patient=True)
-        staying = _staying(tables, memory, targets)
-        refusals = {target.name: _refusal(target, staying[target.name]) for target in targets}
-        going = [target for target in targets if not refusals[target.name]]
+        authority = Authority("request", run, clock.now())
+        targets = look_up(tables, memory, record_ids, patient=True, destroy=destroy)
+        traces = _traces(tables, memory, targets)
+        going = [t for t in targets if not t.is_held and (destroy or t.record or not traces[t.name].staying)]
         take_in(tables, going)
         _mark(tables, run, [target for target in going if not target.record], [t for t in targets if t.is_held])
         left = remove(tables, memory, going, FORGOTTEN, authority)
@@ -210,53 +228,32 @@ def forget(tables: Tables, memory: Memory, run: Run, record_ids: Sequence[str], 
     def result(target: Target) -> Result:
         if (name := target.entry.record_id) in left:
             return target.result("held") if left[name] == "legal_hold" else target.result("failed", left[name])
-        return target.result("forgotten" if target.record else "already_gone", _note(target, staying[target.name]))
+        return _result(target, traces[target.name], "forgotten" if target.record else "already_gone")
 
-    return [refusals[target.name] or result(target) for target in targets]
-
-
-def _staying(tables: Tables, memory: Memory, targets: list[Target]) -> dict[str, list[str]]:
-    """For each, the other records in the store that have its text, or are of its line."""
-    catalog, leaving = tables.catalog(), {target.entry.record_id for target in targets if not target.is_held}
-    lineage, alike = Lineage(catalog), twins(tables, memory, [target.entry for target in targets])
-    kin = {target.name: lineage.kin(target.entry.record_id) for target in targets}
-    known = catalog.by_id({name for own in kin.values() for name in own} - leaving).values()
-    live = {record.record_id for record in confirmed(tables, memory, (entry for entry in known if not entry.gone))}
-
-    quoting = _in_former_packs(tables, memory, targets)
-
-    def of(target: Target) -> list[str]:
-        same = {record.record_id for record in alike if record.content_hash == target.entry.content_hash}
-        same |= quoting[target.entry.record_id]
-        return sorted((same | (kin[target.name] & live)) - leaving - {target.entry.record_id})
-
-    return {target.name: of(target) for target in targets}
+    return list(map(result, targets))
 
 
-def _in_former_packs(tables: Tables, memory: Memory, targets: list[Target]) -> defaultdict[str, set[str]]:
-    """By id, the records that have its words among others: packs that were edited, reissued or missed by a listing."""
-    catalog, found = tables.catalog(), defaultdict[str, set[str]](set)
-    nearby = among("namespace", [target.entry.namespace for target in targets])
-    packs = catalog.entries(IS_PACK & nearby) if catalog.has_packs else []
-    if not packs:
-        return found
-    ours = {(pack.record_id, pack.content_hash) for pack in packs if not pack.gone}  # these are undone
-    listed = memory.records_in({pack.namespace for pack in packs})
-    others = [own for own in listed if (own.record_id, content_hash(tables.lake, own)) not in ours]
-    copies = Copies(tables).of(target.entry for target in targets if not target.record)
-    for record in [*filter(None, (target.record for target in targets)), *copies]:
-        for other in others:
-            if other.namespace == record.namespace and repeats(other.text, record.text) and memory.get(other.record_id):
-                found[record.record_id].add(other.record_id)
-    return found
+def preview(tables: Tables, memory: Memory, targets: list[Target]) -> list[Result]:
+    traces = _traces(tables, memory, targets)
+    return [_result(target, traces[target.name], "preview") for target in targets]
 
 
-def _refusal(target: Target, staying: list[str]) -> Result | None:
+def _traces(tables: Tables, memory: Memory, targets: list[Target]) -> dict[str, Traces]:
+    leaving = {target.entry.record_id for target in targets if not target.is_held}
+    neighbours = Neighbours(tables, memory, [target.record or target.entry for target in targets], leaving)
+    return {target.name: neighbours.traces(target.entry, target.disposal) for target in targets}
+
+
+def _result(target: Target, traces: Traces, status: str) -> Result:
     if target.is_held:
         return target.result("held", "a legal hold keeps it")
-    if staying and not target.record:
-        return target.result("lives_on", "another record stands for it; forget or correct that", staying[0])
-    return None
+    if traces.staying and not target.record:
+        result = target.result("lives_on", "another record stands for it; forget or correct that", traces.staying[0])
+    elif traces.staying:
+        result = target.result(status, f"what it says stays, whole or in part, in {', '.join(traces.staying)}")
+    else:
+        result = target.result(status, None if target.record else "it had left the store already")
+    return replace(result, quoted_in=traces.quoting)
 
 
 def _mark(tables: Tables, run: Run, gone: list[Target], held: list[Target]) -> None:
@@ -272,9 +269,3 @@ def _mark(tables: Tables, run: Run, gone: list[Target], held: list[Target]) -> N
     # The reason of one that has an heir says what the heir is to it.
     plain = [entry for entry in entries if not entry.heir and entry.gone_reason not in (None, *NOT_BY_US)]
     tables.catalog().amend({entry.record_id: {"gone_reason": FORGOTTEN} for entry in plain})
-
-
-def _note(target: Target, staying: list[str]) -> str | None:
-    if staying:
-        return f"what it says stays, whole or in part, in {', '.join(staying)}"
-    return None if target.record else "it had left the store already"

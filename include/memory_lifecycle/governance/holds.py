@@ -72,7 +72,9 @@ def release(tables: Tables, run: Run, hold_id: str, confirm: bool = True) -> Hol
                 f"{hold_id} is tenant {ancestor.names[-1]}'s, which had this path before; release it there"
             )
     if not hold:
-        raise UsageError(f"tenant {tables.name} has no hold {hold_id!r}; `hold list` shows those that it has")
+        raise UsageError(
+            f"tenant {tables.name} has no hold {hold_id!r}; `memory-lifecycle hold list` shows those that it has"
+        )
     if not confirm:
         return hold
     if not hold.released:

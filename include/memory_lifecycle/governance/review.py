@@ -1,7 +1,7 @@
 """The review queue: what waits for a person, and what their answer does."""
 
 from collections.abc import Callable, Iterator, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 
 import pandas as pd
@@ -45,27 +45,48 @@ def pending(tables: Tables) -> list[Question]:
     return [question for question in asked if question.id not in answered]
 
 
+def answered(tables: Tables) -> dict[Question, Answer]:
+    """Each with its last answer, the newest first. The queue may no longer have them."""
+    last, approvals = {given.question: given for given in tables.answers.all()}, tables.approvals.all()
+    contents = among("content_hash", filter(None, (given.content_hash for given in last.values())))
+    entries = sorted(tables.catalog().entries(contents) if last else [], key=lambda e: (not e.gone, e.created))
+    records, plans = {entry.content_hash: entry.record_id for entry in entries}, {own.id: own for own in approvals}
+    queued, found = {question.id: question for question in tables.queue.rows(FILE)}, dict[Question, Answer]()
+    for name, given in sorted(last.items(), key=lambda item: item[1].at, reverse=True):
+        asked = partial(Question, id=name, queued_at=given.at, detail="it has been answered")
+        if name in queued:
+            found[queued[name]] = given
+        elif plan := plans.get(name):
+            terms = {field: getattr(plan, field) for field in ("ceiling", "policy_version", "early_copies")}
+            found[asked(topic="plan", **terms)] = given
+        elif record_id := records.get(given.content_hash or ""):
+            found[asked(topic=given.topic, record_id=record_id, content_hash=given.content_hash)] = given
+    return found
+
+
 def find(tables: Tables, name: str) -> Question:
-    """By its id or its record's: an open question, or an answered one, which the queue may no longer have."""
+    """By its id or its record's: an open question, or an answered one."""
     for question in [*pending(tables), *tables.queue.rows(FILE)]:
         if name in (question.id, question.record_id):
             return question
     named = tables.catalog().by_id([name]).get(name)
-    approvals = {approval.id: approval for approval in tables.approvals.all()}
-    for given in reversed(tables.answers.all()):
-        asked = partial(Question, id=given.question, queued_at=given.at, detail="it has been answered")
-        if given.question == name and (approval := approvals.get(name)):
-            terms = {field: getattr(approval, field) for field in ("ceiling", "policy_version", "early_copies")}
-            return asked(topic="plan", **terms)
-        if given.content_hash and (given.question == name or (named and named.content_hash == given.content_hash)):
-            entries = tables.catalog().entries(among("content_hash", [given.content_hash]))
-            if entry := named or max(entries, key=lambda entry: (not entry.gone, entry.created), default=None):
-                return asked(topic=given.topic, record_id=entry.record_id, content_hash=given.content_hash)
-    raise UsageError(f"nothing waits for review under {name!r}; `review list` shows what does")
+    for question in answered(tables):
+        if named and named.content_hash == question.content_hash:
+            return replace(question, record_id=name)
+        if question.id == name:
+            return question
+    raise UsageError(f"nothing waits for review under {name!r}; see `memory-lifecycle review list`")
 
 
 def answers_to(tables: Tables, question: Question) -> list[Answer]:
     return [answer for answer in tables.answers.all() if answer.question == question.id]
+
+
+def require_unanswered(tables: Tables, question: Question, choice: str, since: datetime) -> None:
+    """Whoever saw the question before `since` did not know of a later answer, and must not overturn it."""
+    last = answers_to(tables, question)[-1:]
+    if later := [given for given in last if given.at > since and given.choice != choice]:
+        raise UsageError(f"{later[0].operator} has answered {later[0].choice} meanwhile. Read that under Review first")
 
 
 def unasked(tables: Tables, run: Run, is_going: Callable[[str], bool]) -> list[Question]:
@@ -113,8 +134,9 @@ def answer(tables: Tables, memory: Memory, run: Run, question: Question, choice:
     if choice == "keep":
         _require_record(tables, memory, question)
     approval = tables.approvals.get(question.id)
-    if approval and approval.used_by not in (None, WITHDRAWN):
-        raise UsageError(f"run {approval.used_by} has acted on the approval; `restore --run` undoes its removals")
+    if approval and is_used(approval):
+        undo = f"`memory-lifecycle restore --tenant {tables.name} --run {approval.used_by}`"
+        raise UsageError(f"run {approval.used_by} has acted on the approval; {undo} undoes its removals")
     name = f"{question.id}~{len(earlier) + 1}" if earlier else question.id
     row = tables.actions.row(
         run, "review", choice, question.record_id, content_hash=question.content_hash, detail=question.topic
@@ -137,6 +159,10 @@ def answer(tables: Tables, memory: Memory, run: Run, question: Question, choice:
     )
 
 
+def is_used(approval: Approval) -> bool:
+    return approval.used_by not in (None, WITHDRAWN)
+
+
 def _require_record(tables: Tables, memory: Memory, question: Question) -> None:
     """Else "keep" would be received and have no effect. An intent shows a removal that the catalog lacks so far."""
     going = {step.record.record_id for step in Journal(tables, memory).in_doubt() if step.removes}
@@ -144,7 +170,8 @@ def _require_record(tables: Tables, memory: Memory, question: Question) -> None:
     if not set(tables.catalog().columns("record_id", "content_hash", "gone", where=live).record_id) - going:
         raise UsageError(
             f"it is too late to keep {question.record_id}: it has been removed or changed, or is being removed. "
-            "If it has a copy, `restore --record` brings it back"
+            f"If it has a copy, `memory-lifecycle restore --tenant {tables.name} --record {question.record_id}` "
+            "brings it back"
         )
 
 

@@ -12,7 +12,7 @@ from memory_lifecycle.changes.journal import DOUBT, Journal
 from memory_lifecycle.config import Fleet
 from memory_lifecycle.config.fleet import customer_name, fleet_name, member_name
 from memory_lifecycle.deployment import Deployment
-from memory_lifecycle.errors import RefusedError, UsageError
+from memory_lifecycle.errors import TENANTS, RefusedError, UsageError
 from memory_lifecycle.governance.handover import Handover, Share, leave
 from memory_lifecycle.lake.registry import Registration, Registry
 from memory_lifecycle.lake.tables import Tables
@@ -64,11 +64,12 @@ def rename_tenant(registry: Registry, run: Run, old: str, new: str, confirm: boo
     if old not in registry.tenants:
         if new in registry.tenants and old in registry.tenants[new].names:
             return False
-        raise UsageError(f"the lake has no tenant {old!r}; `tenant list` shows those that it has")
+        raise UsageError(f"the lake has no tenant {old!r}; see {TENANTS}")
 
     def renamed() -> dict[str, Registration | None]:
         if any(new in found.names for name, found in registry.tenants.items() if name != old):
-            raise UsageError(f"the lake has a history under {new} already; `tenant move {new}` takes over a path")
+            move = f"`memory-lifecycle tenant move {new}`"
+            raise UsageError(f"the lake has a history under {new} already; {move} takes over a path")
         return {old: None, new: replace(registry.tenants[old], names=[*registry.tenants[old].names, new])}
 
     renamed()
@@ -212,7 +213,7 @@ def rename(deployment: Deployment, run: Run, old: str, new: str, confirm: bool) 
         return rename_tenant(registry, run, old, new, confirm)
     members = [(name, found.scope) for name, found in registry.tenants.items() if fleet_name(name) == old]
     if not (members or any(fleet_name(name) == old for own in registry.tenants.values() for name in own.names)):
-        raise UsageError(f"the lake has no fleet {old!r}; `tenant list` shows the tenants that it has")
+        raise UsageError(f"the lake has no fleet {old!r}; see {TENANTS}")
     moving = {name: (member_name(new, customer_name(name)), scope.memory_id) for name, scope in members if scope}
     for name, (new_name, memory_id) in moving.items():
         registry.take_note({new_name: memory_id})

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from memory_lifecycle import clock
 from memory_lifecycle.decoding import decode
-from memory_lifecycle.errors import DamagedError
+from memory_lifecycle.errors import DamagedError, UsageError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.layout import Lake
@@ -84,6 +84,12 @@ class Catalog:
 
     def entries(self, where: pc.Expression) -> list[Entry]:
         return [entry for batch in self.batches() for entry in parquet.to_rows(Entry, batch.filter(where))]
+
+    def whole_id(self, start: str) -> str:
+        found = self.columns("record_id", where=pc.starts_with(pc.field("record_id"), start)).record_id
+        if len(found) != 1:
+            raise UsageError(f"{len(found)} known ids begin with {start}; give the whole id")
+        return str(found.iloc[0])
 
     def by_id(self, record_ids: Iterable[str]) -> dict[str, Entry]:
         return {entry.record_id: entry for entry in self.entries(among("record_id", record_ids))}

@@ -52,6 +52,7 @@ class Erasure(Item, frozen=True, kw_only=True):
     searched_until: datetime | None = None  # the last search saw what was written until then
     dag_runs: list[str] = field(default_factory=list)  # that were given the user's id
     users: list[str] = field(default_factory=list)  # of a whole tenant: the keyed ids of those whose events are to go
+    references: list[str] = field(default_factory=list)  # the requester's own, such as a ticket's number
 
     @property
     def is_of_everyone(self) -> bool:

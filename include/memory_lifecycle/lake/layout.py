@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NoReturn
 
-from memory_lifecycle import clock
+from memory_lifecycle import clock, sealing
 from memory_lifecycle.errors import REPAIR, DamagedError, RefusedError
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.s3 import folder_at
@@ -57,6 +57,9 @@ class Lake:
     def sealing_key(self) -> bytes:
         """Opens the ids that the console gives to DAG runs."""
         return hashlib.blake2b(key=self._secret(), person=b"parameters", digest_size=32).digest()
+
+    def sealed(self, text: str) -> str:
+        return sealing.seal(sealing.public(self.sealing_key), text)
 
     @property
     def is_sealed(self) -> bool:

@@ -111,6 +111,10 @@ class Registry:
     def renamed_to(self, name: str) -> str | None:
         return self._renamed.get(name)
 
+    def present_name(self, name: str) -> str:
+        """Earlier nights' pages go on giving the name that it had then."""
+        return name if name in self.configured else self._renamed.get(name, name)
+
     def has_nights(self, name: str) -> bool:
         return name in self.configured and not (name in self.tenants and self.tenants[name].is_resting)
 
@@ -174,7 +178,8 @@ class Registry:
             advice = "choose another name" if other in configured else f"to go back, run {rename(other, name)}"
             return f"{name} was renamed to {other}, whose history still bears that name; {advice}"
         if name in tenants and name in configured and tenants[name].scope != (wanted := configured[name]):
-            return f"{name} has {tenants[name].scope or 'no path'} in the lake, and now {wanted}. Run {move(name)}"
+            had = f"{name} has {tenants[name].scope or 'no path'} in the lake, and now {wanted}"
+            return f"{had}. If that is a slip, correct the config; if it is meant, run {move(name)}"
         for giver, taker in self.handovers(name):
             problem = f"{taker} has {configured[taker]}, where the lake has data of {giver}. "
             if fleet_name(taker):

@@ -5,6 +5,8 @@ Partition columns (`tenant`, `date`, `source`) live in the path alone, as Hive r
 """
 
 import hashlib
+from collections import Counter
+from collections.abc import Mapping
 from datetime import datetime
 
 from msgspec import Struct, field
@@ -42,7 +44,7 @@ REASONS = {
     "recent": "it was created or used recently",
     "usage_unknown": "its use is not known well enough to judge",
     "not_idle": "its score is low, but too few searches have passed it over",
-    "low_score": "its score is in the prune band",
+    "low_score": "its score is low enough for removal",
     "low_value": "its score is low enough to consolidate, but it is not pruned",
     "useful": "its score is high enough",
     "duplicate": "a newer record says the same",
@@ -62,6 +64,16 @@ REASONS = {
     "erased": "its user was erased",
     "unknown": "its copy was found without the audit row that says why it went",
 }
+
+
+def by_reason(decisions: Mapping[str, int]) -> dict[tuple[str, str], Counter[str]]:
+    """A run's records by kind, for each decision and reason."""
+    found: dict[tuple[str, str], Counter[str]] = {}
+    for key, count in decisions.items():
+        kind, decision, reason = key.split("/")
+        found.setdefault((decision, reason), Counter())[kind] = count
+    order = ["expire", "prune", "consolidate", "review", "keep"]
+    return dict(sorted(found.items(), key=lambda item: (order.index(item[0][0]), -item[1].total())))
 
 
 def record_key(record_id: str) -> int:
@@ -212,7 +224,27 @@ class Action(Struct, kw_only=True, frozen=True):
     detail: str | None = None
 
 
-class RunRow(Struct, kw_only=True):
+class Telling:
+    """Has messages for people, and for programs the kind of each: `code`, or of a step's failure `step/code`."""
+
+    __slots__ = ()
+    problems: list[str]  # these make a night red
+    notes: list[str]
+    codes: dict[str, str]  # by message
+
+    def fail(self, code: str, *messages: str) -> None:
+        self.problems.extend(messages)
+        self.codes.update(dict.fromkeys(messages, code))
+
+    def note(self, code: str, *messages: str) -> None:
+        self.notes.extend(messages)
+        self.codes.update(dict.fromkeys(messages, code))
+
+    def told(self, code: str) -> list[str]:
+        return [message for message, own in self.codes.items() if own == code]
+
+
+class RunRow(Telling, Struct, kw_only=True):
     run_id: str
     outcome: str  # success or failed
     mode: str
@@ -270,13 +302,18 @@ class RunRow(Struct, kw_only=True):
     to_save: int = 0  # how many fewer the store would then have
     lost_from_packs: int = 0  # through someone else's delete or rewrite
     pack_check: dict[str, float] = field(default_factory=dict)
+    codes: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not self.codes:  # as 0.2 stored it
+            self.codes = {problem: "unchecked" for problem in self.problems if problem.startswith(UNCHECKED)}
 
     def planned(self, decision: str) -> int:
         return sum(count for key, count in self.decisions.items() if key.split("/")[1] == decision)
 
     @property
     def has_books(self) -> bool:
-        return not any(UNCHECKED in problem for problem in self.problems)
+        return not self.told("unchecked")
 
     @property
     def balances(self) -> bool:

@@ -113,7 +113,7 @@ class _Outbox:
     def announce(self, topic_arn: str, rows: Rows, failed_tasks: Sequence[str]) -> None:
         failed = {name: row for name, row in rows.items() if row and row.outcome == "failed"}
         steps = {f"{name}.{step}" for name, row in failed.items() for step in row.failed_steps or ["audit"]}
-        failures = steps | set(failed_tasks)
+        failures = steps | set(failed_tasks).difference(f"{name}.audit" for name in failed)
         if failures <= self._sent.failures:
             return
         problems = [f"{name}: {text[:PROBLEM_CHARACTERS]}" for name, row in failed.items() for text in row.problems]

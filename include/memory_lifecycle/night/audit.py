@@ -1,7 +1,7 @@
 """Writes the tenant's row in `runs`, however its steps ended."""
 
 import logging
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from datetime import date, datetime
@@ -20,7 +20,7 @@ from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.changes.preconditions import GONE
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.decoding import convert
-from memory_lifecycle.errors import DamagedError, LifecycleError, describe
+from memory_lifecycle.errors import DamagedError, LifecycleError, code_of, describe
 from memory_lifecycle.governance import review
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.audit import OF_PACKING, REMOVED
@@ -57,7 +57,10 @@ STOPPING = {
 }
 
 
-def audit(tables: Tables, memory: Memory, run: Run, failed_steps: Mapping[str, str] | None = None) -> RunRow | None:
+Causes = Mapping[str, Exception | str]  # by step. Of another task's error, there are only its words, or none.
+
+
+def audit(tables: Tables, memory: Memory, run: Run, failed_steps: Causes | None = None) -> RunRow | None:
     """`failed_steps` has what the caller saw fail, and why if it knows: a step that was killed left no summary."""
     folder, failed_steps = RunFolder(tables, run), failed_steps or {}
     snapshot = folder.get(Snapshot)
@@ -84,12 +87,15 @@ def audit(tables: Tables, memory: Memory, run: Run, failed_steps: Mapping[str, s
 
 def failure(settings: Tenant, run: Run, error: BaseException) -> RunRow:
     """The row of a tenant that could not be audited. It is reported, but cannot be stored."""
-    return replace(_from_summaries(settings, run, {}, {}), outcome="failed", problems=[describe(error)])
+    row = replace(_from_summaries(settings, run, {}, {}), outcome="failed")
+    row.fail(code_of(error), describe(error))
+    return row
 
 
-def _from_summaries(tenant: Tenant, run: Run, summaries: dict[str, Summary], failed_steps: Mapping[str, str]) -> RunRow:
-    errors = {step: why or "stopped before it could report" for step, why in failed_steps.items()}
-    errors |= {step: summary.error for step, summary in summaries.items() if summary.error}
+def _from_summaries(tenant: Tenant, run: Run, summaries: dict[str, Summary], failed_steps: Causes) -> RunRow:
+    errors = {step: _coded(cause) for step, cause in failed_steps.items()}
+    errors |= {step: (summary.error_code, summary.error) for step, summary in summaries.items() if summary.error}
+    stops = {f"{step}: {why}": f"{step}/{code}" for step, (code, why) in errors.items()}
     values: dict[str, Any] = dict(sum((Counter(summary.spent) for summary in summaries.values()), Counter[str]()))
     for summary in summaries.values():
         values |= summary.figures
@@ -107,23 +113,29 @@ def _from_summaries(tenant: Tenant, run: Run, summaries: dict[str, Summary], fai
         "started_at": min((summary.started_at for summary in summaries.values()), default=clock.now()),
         "finished_at": clock.now(),
         "failed_steps": list(errors),
-        "problems": [f"{step}: {error}" for step, error in errors.items()]
-        + [p for s in summaries.values() for p in s.problems],
+        "problems": [*stops, *(problem for summary in summaries.values() for problem in summary.problems)],
+        "codes": dict(ChainMap(stops, *(summary.codes for summary in summaries.values()))),
         "notes": [note for summary in summaries.values() for note in summary.notes],
         "seconds": {step: round(summary.seconds, 3) for step, summary in summaries.items()},
     }
     return convert(values, RunRow)
 
 
+def _coded(cause: Exception | str) -> tuple[str, str]:
+    if isinstance(cause, Exception):
+        return code_of(cause), describe(cause)
+    return "stopped", cause or "stopped before it could report"
+
+
 def _add_changes(
     tables: Tables, memory: Memory, run: Run, row: RunRow, counts: PlanCounts | None, snapshot: Snapshot | None
 ) -> None:
     with tables.leases.tenant(), tables.leases.erasing():
-        with _noting(row, "the outcome of a batch is still unknown"):
+        with _noting(row, "in_doubt", "the outcome of a batch is still unknown"):
             Journal(tables, memory).recover()
-        with _noting(row, "the run's changes could not be counted"):
+        with _noting(row, "uncounted", "the run's changes could not be counted"):
             _count_changes(tables, run, row, counts, snapshot.as_of if snapshot else clock.now())
-        with _noting(row, UNCHECKED):
+        with _noting(row, "unchecked", UNCHECKED):
             _reconcile(tables, row)
             if counts and snapshot and tables.catalog().header.last_inventory == snapshot.as_of:
                 row.records_after -= _removed_by_others(tables, run, snapshot.as_of)
@@ -131,10 +143,10 @@ def _add_changes(
             try:
                 tables.actions.extend_digest()
             except DamagedError as error:
-                row.problems.append(str(error))
-    with _noting(row, "the audit chain could not be brought up to date"):
+                row.fail(error.code, str(error))
+    with _noting(row, "chain", "the audit chain could not be brought up to date"):
         tables.chain.catch_up(partial(_audit_files, tables))
-    with _noting(row, "the review queue could not be read"):
+    with _noting(row, "queue", "the review queue could not be read"):
         row.pending_reviews = len(review.pending(tables))
 
 
@@ -145,11 +157,11 @@ def _audit_files(tables: Tables, since: date) -> Iterator[str]:
 
 
 @contextmanager
-def _noting(row: RunRow, what: str) -> Iterator[None]:
+def _noting(row: RunRow, code: str, what: str) -> Iterator[None]:
     try:
         yield
     except (LifecycleError, OSError) as error:
-        row.problems.append(f"{what}: {describe(error)}")
+        row.fail(code, f"{what}: {describe(error)}")
 
 
 def _count_changes(tables: Tables, run: Run, row: RunRow, counts: PlanCounts | None, listed_at: datetime) -> None:
@@ -221,7 +233,7 @@ def _reconcile(tables: Tables, row: RunRow) -> None:
         previous = next((other for other in others if other.has_books), None)
     except DamagedError as error:
         previous = None  # the books then start from the first day
-        row.problems.append(str(error))
+        row.fail(error.code, str(error))
     since = previous.finished_at if previous else clock.EPOCH + clock.DAY
     catalog = tables.catalog()
     in_books = ~pc.field("handed_over") & ~IS_PACK
@@ -242,12 +254,14 @@ def _reconcile(tables: Tables, row: RunRow) -> None:
     row.closing = int(ours.gone.isna().sum())
     if repairs := parquet.to_rows(Action, since_then.filter(pc.field("action") == "repair")):
         row.opening = row.closing - row.added + row.removed + row.vanished
-        row.notes.append("the lake was repaired since the last night, so the books begin anew")
-        row.problems += [f"the catalog is not whole: {own.detail}" for own in repairs[-1:] if own.status == "failed"]
+        row.note("repaired", "the lake was repaired since the last night, so the books begin anew")
+        if repairs[-1].status == "failed":
+            row.fail("partly_repaired", f"the lake's list of records is not whole: {repairs[-1].detail}")
     if not row.balances:
-        row.problems.append(
+        row.fail(
+            "books",
             f"the books do not balance: {row.opening} + {row.added} added - {row.removed} removed "
-            f"- {row.vanished} vanished is not {row.closing}"
+            f"- {row.vanished} vanished is not {row.closing}",
         )
 
 

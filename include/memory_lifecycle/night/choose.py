@@ -37,7 +37,7 @@ def choose(tables: Tables, memory: Memory, run: Run) -> str:
         else:
             work = {"consolidate": run.preview_merges and counts.compare}
             if excess := plan.excess():
-                summary.notes.append(f"outside shadow mode this night would stop: {excess}")
+                summary.note("would_stop", f"outside shadow mode this night would stop: {excess}")
         review.withdraw_plan(tables)
         first = next((step for step, pending in work.items() if pending), "audit")
         summary.line = f"{tables.settings.mode} mode, {counts.removals} removals planned; on to {first}"

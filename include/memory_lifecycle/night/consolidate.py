@@ -39,6 +39,7 @@ from memory_lifecycle.night.plan import Plan
 from memory_lifecycle.night.probe import take_baseline
 from memory_lifecycle.night.proposals import carry_out
 from memory_lifecycle.night.run_folder import PROPOSALS, Summary
+from memory_lifecycle.rules import plural
 
 PREVIEW = "preview.parquet"
 
@@ -120,25 +121,29 @@ class Comparison:
         tables, embeddings, summary = self._tables, self._embeddings, self._summary
         opinions = Opinions(Models.of(self._bedrock, tables.settings), self._budget)
         if not self._bedrock.model_ids:
-            summary.notes.append(f"only exact repeats are consolidated: {NO_MODELS}. Name two in `consolidation`")
+            summary.note("no_models", f"only exact repeats are consolidated: {NO_MODELS}. Name two in `consolidation`")
         originals = Originals(partial(archived, Lineage(tables.catalog()), tables.archive), embeddings)
         findings = Findings(self._removals, self._taken)
         judge = Judge(tables.settings, opinions, embeddings, originals, self._disputes, findings)
         judge.compare(self._groups(), self._fresh)
-        summary.problems += judge.trust.problems
+        summary.fail("models", *judge.trust.problems)
         if why := judge.trust.breach:
             begin(tables, self._memory, why)
             NamedJunk(tables).withdraw()
         if declined := findings.refused.get(Trouble.DECLINED):
-            summary.notes.append(f"a model declined {declined} records or claims; `actions` names them")
+            summary.note(
+                "declined",
+                f"a model declined {plural(declined, 'record or claim', 'records or claims')}; `actions` names them",
+            )
         if embeddings:
             embeddings.save()
             if embeddings.declined:
-                summary.notes.append(f"{embeddings.declined} texts got no embedding, and were compared by words")
-            if embeddings.failed:
-                summary.problems.append(
-                    f"consolidate: the embedding model failed on {embeddings.failed} texts, which wait"
+                summary.note(
+                    "not_embedded", f"words stood in for the embedding of {plural(embeddings.declined, 'text')}"
                 )
+            if embeddings.failed:
+                waiting = plural(embeddings.failed, "text, which waits", "texts, which wait")
+                summary.fail("embeddings", f"consolidate: the embedding model failed on {waiting}")
         self.error = opinions.error
         return findings
 

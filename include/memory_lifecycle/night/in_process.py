@@ -70,7 +70,7 @@ def night(tables: Tables, memory: Memory, run: Run) -> RunRow:
         attempt = Attempt(tables, memory, killed or run)
         attempt.take(*(step for step in STEPS.values() if not (killed and step is INVENTORY)))
         tables.lake.root.check_leases()  # else another process has finished this run
-        row = audit(tables, memory, killed or run, attempt.causes)
+        row = audit(tables, memory, killed or run, attempt.failures)
     assert row
     return row
 

@@ -30,10 +30,10 @@ from memory_lifecycle.model.run import Run
 from memory_lifecycle.night import pack_check
 from memory_lifecycle.night.run_folder import RECORDS, RunFolder, Snapshot, Summary, drop_old_folders, shared_listing
 from memory_lifecycle.parallel import batched_by
+from memory_lifecycle.rules import plural
 
 log = logging.getLogger(__name__)
 
-LOST = "held records have vanished from the store"
 SPENT = ("calls", "throttles", "failed_batches", "model_calls", "input_tokens", "output_tokens", "embedding_tokens")
 
 
@@ -52,7 +52,7 @@ def inventory(tables: Tables, memory: Memory, run: Run, as_of: datetime | None =
             folder.put(Snapshot(run.id, "replay", clock.midnight(run.date), version))
             return summary
         # The catalog notes a vanished record once, so a second attempt would not find it again.
-        summary.problems = [problem for problem in earlier.problems if LOST in problem] if earlier else []
+        summary.fail("held_lost", *(earlier or Summary()).told("held_lost"))
         if audited := tables.runs.read(run.date, "live", run.slug):  # the run was cleared; its row tells of both times
             summary.spent = {name: getattr(audited, name) for name in SPENT}
             summary.figures["accepted"] = audited.accepted
@@ -110,28 +110,31 @@ def _take(
         lost += sorted(holds.held_ids(dropped))
         _tell_of_packs(tables, len(dropped), as_of, summary)
     if lost:
-        summary.problems.append(f"{len(lost)} {LOST}: {', '.join(lost[:10])}")
+        held = plural(len(lost), "held record has", "held records have")
+        summary.fail("held_lost", f"{held} vanished from the store: {', '.join(lost[:10])}")
     if native_ttl := memory.native_ttl:
-        summary.notes.append(f"{native_ttl}; `memory-lifecycle doctor` says how to turn it off")
+        summary.note("native_ttl", f"{native_ttl}; `memory-lifecycle doctor` says how to turn it off")
     if denial := ownership.directory.denial:
-        summary.notes.append(f"{denial}, so a hold on a user also covers longer ids that contain theirs")
+        summary.note("actors_unlisted", f"{denial}, so a hold on a user also covers longer ids that contain theirs")
+    waiting = plural(screen.waiting, "record waits", "records wait")
     if screen.error:
-        summary.problems.append(f"{screen.waiting} records wait for screening: {screen.error}")
+        summary.fail("screening", f"{waiting} for screening: {screen.error}")
     elif screen.waiting and run.is_live:
-        summary.notes.append(f"{screen.waiting} records wait for the guardrail: `max_guardrail_calls` is spent")
+        summary.note("guardrail_spent", f"{waiting} for the guardrail: `max_guardrail_calls` is spent")
     if screen.declined:
-        summary.notes.append(f"the guardrail declines {screen.declined} records, which stay `unscreened`")
+        summary.note("guardrail_declines", f"the guardrail leaves {plural(screen.declined, 'record')} `unscreened`")
     summary.line = f"{diff.present} records, {diff.new} new, {diff.vanished} vanished"
 
 
 def _tell_of_packs(tables: Tables, dropped: int, as_of: datetime, summary: Summary) -> None:
     summary.figures["lost_from_packs"] = dropped
-    summary.notes.append(
-        f"{dropped:,} records have left the store as someone else deleted or rewrote their packs; "
-        "`restore` brings them back"
+    summary.note(
+        "lost_from_packs",
+        f"the store lost {plural(dropped, 'record')} as someone else deleted or rewrote their packs; "
+        "`memory-lifecycle restore` brings them back",
     )
     if tables.settings.packing and not pack_check.in_force(tables) and (why := pack_check.rewrites(tables, as_of)):
-        summary.problems.append(str(pack_check.stop(tables, why)))
+        summary.fail("packing_stopped", str(pack_check.stop(tables, why)))
 
 
 @contextmanager
@@ -150,7 +153,8 @@ def _listing(tables: Tables, memory: Memory, seen: datetime, summary: Summary) -
         writer.close()
         if flawed:
             some = ", ".join(sorted(flawed)[:10])
-            summary.notes.append(f"{len(flawed)} records have half of a character, or lack a text or a time: {some}")
+            count = plural(len(flawed), "record has", "records have")
+            summary.note("flawed", f"{count} half of a character, or no text or time: {some}")
         yield ParquetFile(Record, spool, DamagedError("the listing", "try again"))
 
 
@@ -160,4 +164,4 @@ def _prove_secret(tables: Tables, diff: CatalogDiff) -> None:
         if diff.same_hashes:
             tables.lake.seal()
         elif diff.other_hashes:
-            tables.lake.refuse_secret("is not the one that the catalog was made with")
+            tables.lake.refuse_secret("is not the one that the lake's list of records was made with")

@@ -36,6 +36,7 @@ from memory_lifecycle.night.probe import take_baseline
 from memory_lifecycle.night.run_folder import Summary
 from memory_lifecycle.parallel import batched, batched_by, in_parallel
 from memory_lifecycle.policy.packing import SWITCHED_OFF, Forecast, arrange, away_since
+from memory_lifecycle.rules import plural
 from memory_lifecycle.text.packs import join
 
 ROUND = 5000  # records that are packed at a time; each round waits once for the listings
@@ -59,7 +60,10 @@ def unpack(tables: Tables, memory: Memory, run: Run) -> Summary | None:
         outcomes = commit(tables, memory, removals, plan.authority("unpack"))
         summary.line, summary.is_paused = f"{len(packs)} packs to undo: {outcomes}", "paused" in outcomes.statuses
         if waiting := len(due) - len(packs):
-            summary.notes.append(f"{waiting:,} packs wait to be undone: the night's limit allows no more")
+            summary.note(
+                "unpack_waits",
+                f"{plural(waiting, 'pack waits', 'packs wait')} to be undone: the night's limit allows no more",
+            )
         summary.put_off(outcomes.statuses["waiting"])
         outcomes.raise_failures()
     return summary
@@ -92,7 +96,8 @@ def pack(tables: Tables, memory: Memory, run: Run) -> Summary | None:
         stopped = pack_check.in_force(tables)
         waiting = Forecast() if stopped else Forecast.of(packer.waiting.values(), packing)
         summary.figures |= {"to_pack": waiting.records, "to_save": waiting.saved}
-        summary.problems += [str(stopped)] if stopped else []
+        if stopped:
+            summary.fail("packing_stopped", str(stopped))
         summary.line = f"{packer.packed} records packed, {waiting.records} wait"
         outcomes.raise_failures()
     return summary

@@ -20,6 +20,7 @@ from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import normal
 from memory_lifecycle.model.rows import DROPPED, Entry, Record, record_key
 from memory_lifecycle.parallel import in_parallel
+from memory_lifecycle.rules import plural
 from memory_lifecycle.text.packs import query_for
 
 FILE = "packing.json"
@@ -72,7 +73,8 @@ def rewrites(tables: Tables, as_of: datetime) -> str | None:
     many = min(max(MANY_SHARE * (stock(catalog).packs + dropped.nunique()), MANY_LEAST), MANY_MOST)
     if dropped.nunique() < many:
         return None
-    return f"{dropped.nunique():,} packs were rewritten by someone else, and lost {len(dropped):,} records"
+    packs = plural(dropped.nunique(), "pack was", "packs were")
+    return f"{packs} rewritten by someone else, and lost {plural(len(dropped), 'record')}"
 
 
 class Sighting(NamedTuple):

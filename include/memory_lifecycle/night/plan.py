@@ -19,19 +19,21 @@ from memory_lifecycle.model.rows import UNMERGED, UNPACKED, UNSCREENED, Planned
 from memory_lifecycle.model.run import Authority, Run
 from memory_lifecycle.night.run_folder import PLAN, PlanCounts, RunFolder, Snapshot
 from memory_lifecycle.policy import limits
+from memory_lifecycle.rules import plural
 
 APPROVAL_LIFE = timedelta(days=7)
 
 
 class OverLimitError(RefusedError):
-    pass
+    code = "over_limit"
+
+
+class FleetLimitError(OverLimitError):
+    code = "fleet_limit"
 
 
 def how_to_approve(name: str, backlog: int) -> str:
-    return (
-        f"To allow it, run `memory-lifecycle run --tenant {name} --approve {backlog}`, "
-        f'or trigger the DAG with approve = {{"{name}": {backlog}}}'
-    )
+    return f"To allow it, run `memory-lifecycle run --tenant {name} --approve {backlog}`"
 
 
 def how_to_restart(tables: Tables) -> str:
@@ -99,7 +101,8 @@ class Plan:
         if self.needed > counts.early_copies:
             by_reason = counts.expire | (counts.prune or {"low_score": counts.archive + counts.delete})
             reasons = ", ".join(f"{n} {reason}" for reason, n in by_reason.items() if n)
-            words = f"removes {counts.removals} of {counts.records} records ({reasons}), over the limit of {self.limit}"
+            records = plural(counts.records, "record")
+            words = f"removes {counts.removals} of {records} ({reasons}), over the limit of {self.limit}"
             if counts.new_settings:
                 words += " for a first night under these settings"
             if counts.removed_before:

@@ -21,7 +21,7 @@ from memory_lifecycle.model.run import Run
 from memory_lifecycle.night.plan import Plan
 from memory_lifecycle.night.run_folder import Summary
 from memory_lifecycle.policy.probes import ProbeResult, ask_all
-from memory_lifecycle.rules import some_of
+from memory_lifecycle.rules import plural, some_of
 
 FILE = "probes.json"
 OURS = (*PRUNED, *CONSOLIDATED)
@@ -57,7 +57,7 @@ def probe(tables: Tables, memory: Memory, run: Run) -> Summary | None:
     earlier = plan.folder.summary("probe") or Summary()
     with tables.leases.tenant():
         with plan.folder.step("probe", memory.aws) as summary:
-            summary.problems, summary.figures = earlier.problems, earlier.figures
+            summary.problems, summary.codes, summary.figures = earlier.problems, earlier.codes, earlier.figures
             Journal(tables, memory).recover()
             baseline = _stored(tables) if plan.acts else Baseline()
             _check(tables, memory, run, baseline, summary)
@@ -79,11 +79,14 @@ def _check(tables: Tables, memory: Memory, run: Run, baseline: Baseline, summary
         summary.figures = {"probes": counts}
     summary.line = ", ".join(f"{count} {result}" for result, count in counts.items())
     if "failing" in numbers:
-        summary.notes.append(f"{_named(numbers['failing'])}: no answer, but not through pruning or consolidation")
+        summary.note(
+            "probe_failing", f"{_named(numbers['failing'])}: no answer, but not through pruning or consolidation"
+        )
     if "untried" in numbers:
-        _report(summary, f"{_named(numbers['untried'])} failed after the night's changes", "no earlier result is left")
+        what = f"{_named(numbers['untried'])} failed after the night's changes"
+        _report(summary, "probe_untried", f"{what}; no earlier result is left")
     if unasked := len(baseline.passed.keys() - {_name(tables, answer) for answer in answers}):
-        summary.notes.append(f"{unasked} probes left the file during the night, and were not tried again")
+        summary.note("probe_left", f"{plural(unasked, 'probe')} left the file during the night, and got no second try")
     if "broken" in numbers:
         tables.private("measures").save(FILE, baseline)
         _repair(tables, memory, run, set().union(*baseline.broken.values()), numbers["broken"], summary)
@@ -121,11 +124,14 @@ def _repair(tables: Tables, memory: Memory, run: Run, culprits: set[str], number
     if any(outcome.status in ("failed", "pending") for outcome in outcomes):
         raise LifecycleError(f"{what}, and not all of the records responsible are back: {tally(outcomes)}")
     named = ", ".join(outcome.record_id for outcome in outcomes[:10])
-    _report(summary, what, f"{tally(outcomes)} ({named})" if outcomes else "no change of ours explains it")
+    result = f"{tally(outcomes)} ({named})" if outcomes else "no change of ours explains it"
+    _report(summary, "probe_broken", f"{what}; {result}")
 
 
-def _report(summary: Summary, what: str, outcome: str) -> None:
-    summary.problems = [*(problem for problem in summary.problems if what not in problem), f"probe: {what}; {outcome}"]
+def _report(summary: Summary, code: str, message: str) -> None:
+    """In place of what an earlier attempt said of it."""
+    summary.problems = [problem for problem in summary.problems if problem not in summary.told(code)]
+    summary.fail(code, f"probe: {message}")
 
 
 def _stored(tables: Tables) -> Baseline:

@@ -13,10 +13,12 @@ from msgspec import Struct, field
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.clients import Aws
-from memory_lifecycle.errors import LifecycleError, UnexpectedError, describe
+from memory_lifecycle.errors import LifecycleError, UnexpectedError, code_of, describe
 from memory_lifecycle.lake.table import day_of
 from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import Telling
 from memory_lifecycle.model.run import Run
+from memory_lifecycle.rules import plural
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -56,16 +58,18 @@ class PlanCounts(Struct, frozen=True):
         return sum(self.expire.values()) + self.archive + self.delete
 
 
-class Summary(Struct):
+class Summary(Telling, Struct):
     """`figures` and `spent` are named as the columns of `runs`; `spent` adds up over a step's attempts."""
 
     started_at: datetime = field(default_factory=clock.now)
     seconds: float = 0.0
     spent: dict[str, int] = field(default_factory=dict)
     figures: dict[str, Any] = field(default_factory=dict)
-    problems: list[str] = field(default_factory=list)  # these make the run red without stopping it
+    problems: list[str] = field(default_factory=list)  # these do not stop the step
     notes: list[str] = field(default_factory=list)
+    codes: dict[str, str] = field(default_factory=dict)
     error: str | None = None
+    error_code: str = "failed"
     line: str = "nothing to do"
     is_paused: bool = False  # it is to be taken again, once listings can show what it has created
 
@@ -73,7 +77,7 @@ class Summary(Struct):
         """Those that the step had no time for."""
         if changes:
             self.figures["waiting"] = self.figures.get("waiting", 0) + changes
-            self.notes.append(f"{changes:,} changes wait for another night: {NO_TIME}")
+            self.note("no_time", f"{plural(changes, 'change waits', 'changes wait')} for another night: {NO_TIME}")
 
 
 FILES: dict[type, str] = {Snapshot: "snapshot.json", PlanCounts: "workload.json"}
@@ -135,7 +139,7 @@ class RunFolder:
         try:
             yield summary
         except BaseException as error:
-            summary.error = describe(error)
+            summary.error, summary.error_code = describe(error), code_of(error)
             if isinstance(error, Exception) and not isinstance(error, LifecycleError | OSError):
                 raise UnexpectedError(summary.error).with_traceback(error.__traceback__) from None
             raise

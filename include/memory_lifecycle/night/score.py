@@ -32,6 +32,7 @@ from memory_lifecycle.policy.decisions import MIN_COVERAGE
 from memory_lifecycle.policy.holdout import Holdout
 from memory_lifecycle.policy.packing import Packer, present_users
 from memory_lifecycle.policy.scoring import Scoring, Texts, present_at
+from memory_lifecycle.rules import plural
 from memory_lifecycle.usage.accesses import Accesses
 from memory_lifecycle.usage.coverage import NO_TRAIL, Coverage
 from memory_lifecycle.usage.history import describe_loss
@@ -138,14 +139,15 @@ def _plan(tables: Tables, memory: Memory, run: Run, sheet: "_Scoresheet", summar
     sheet.summarise(summary)
     forecast = packer.forecast
     summary.figures |= {"to_pack": forecast.records, "to_save": forecast.saved}
-    summary.notes += [str(packing_stop)] if packing_stop else []
+    if packing_stop:
+        summary.note("packing_stopped", str(packing_stop))
     if holdout:
         holdout.save()
         summary.figures["holdout"] = dict(holdout.regret)
-        summary.problems += holdout.problems
+        summary.fail("holdout", *holdout.problems)
     if stopped := consolidate.in_force(tables, memory):
         questions.append(stopped)
-        summary.notes.append(consolidate.how_to_end(stopped))
+        summary.note("models_stopped", consolidate.how_to_end(stopped))
     review.refresh(tables, questions)
     return PlanCounts(
         sheet.records,
@@ -223,46 +225,51 @@ class _Scoresheet:
         }
         summary.line = f"{self.records} records scored as of {as_of:%Y-%m-%d %H:%M}, coverage {coverage.share:.0%}"
         if damaged := self._usage.counter.damaged:
-            summary.problems.append(describe_loss(damaged, "nothing is pruned by score"))
+            summary.fail("access_lost", describe_loss(damaged, "nothing is pruned by score"))
         if lost := self._usage.counter.lost:
-            summary.problems.append(str(lost))
+            summary.fail("usage_lost", str(lost))
         if self.scoring.lost_recent_reads and not damaged:
-            summary.notes.append(
-                "a recent usage log is damaged or unreadable, so junk and budgets wait; ingest names it"
+            summary.note(
+                "log_unread", "a recent usage log is damaged or unreadable, so junk and budgets wait; ingest names it"
             )
         judge_coverage(coverage, self.snapshot, summary)
 
 
 def judge_coverage(coverage: Coverage, snapshot: Snapshot, summary: Summary) -> None:
     """A gap is red on the night that finds it. Afterwards, and during warm-up, it only keeps records."""
-    problems = _new_gaps(coverage, snapshot) if snapshot.source == "live" else []
-    summary.problems += problems
+    problems = _new_gaps(coverage, snapshot) if snapshot.source == "live" else {}
+    for code, problem in problems.items():
+        summary.fail(code, problem)
     if not coverage.has_trail:
-        summary.notes.append(NO_TRAIL)
+        summary.note("no_trail", NO_TRAIL)
     elif coverage.unread_days:
-        summary.notes.append(f"nothing is pruned by score until ingest has read {coverage.unread_days} older days")
+        summary.note(
+            "unread_days",
+            f"nothing is pruned by score until ingest has read {plural(coverage.unread_days, 'older day')}",
+        )
     elif not coverage.is_proved:
-        summary.notes.append(
+        summary.note(
+            "unproved",
             "the trail shows no search by an agent in the last `prune_days` days, so it may not log them; "
-            "nothing is pruned by score until it shows one"
+            "nothing is pruned by score until it shows one",
         )
     elif not problems and round(coverage.share, 9) < MIN_COVERAGE:
-        summary.notes.append(
-            f"usage is known for {coverage.share:.0%} of the window; nothing is pruned by score below 90%"
+        summary.note(
+            "coverage", f"usage is known for {coverage.share:.0%} of the window; nothing is pruned by score below 90%"
         )
     if coverage.last_gap_end > clock.midnight(coverage.last_day + clock.DAY):
-        summary.notes.append("a trail or one of its recent files is unreadable, so nothing is pruned by score")
+        summary.note("trail_unread", "a trail or one of its recent files is unreadable, so nothing is pruned by score")
 
 
-def _new_gaps(coverage: Coverage, snapshot: Snapshot) -> list[str]:
-    problems, since = [], min(coverage.last_day, (snapshot.previous or snapshot.as_of).date())
+def _new_gaps(coverage: Coverage, snapshot: Snapshot) -> dict[str, str]:
+    problems, since = {}, min(coverage.last_day, (snapshot.previous or snapshot.as_of).date())
     if lost := [day for day in coverage.lost if day >= since]:
         days = ", ".join(map(str, lost[-5:]))
-        problems.append(f"usage coverage lost on {days}: check the trail and the ingest task's log")
+        problems["coverage_lost"] = f"usage coverage lost on {days}: check the trail and the ingest task's log"
     told = min(snapshot.previous or clock.EPOCH, snapshot.as_of - ACTING_WINDOW)  # a cleared run stays red
     if unmatched := {day: found.searches for day, found in coverage.unmatched.items() if found.found > told}:
-        problems.append(
-            f"usage logs show {sum(unmatched.values()):,} searches that the trail lacks, on "
+        problems["unmatched"] = (
+            f"usage logs show {plural(sum(unmatched.values()), 'search', 'searches')} that the trail lacks, on "
             f"{', '.join(map(str, list(unmatched)[-5:]))}, so those days are not covered: check that the trail logs "
             "data events in every account and region of the agents, and that the logs have AWS's request ids"
         )

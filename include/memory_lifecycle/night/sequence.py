@@ -62,10 +62,6 @@ class Attempt:
         """The sweep is apart from the rest, so its failure stops nothing."""
         return bool(self.failures.keys() - {SWEEP.name})
 
-    @property
-    def causes(self) -> dict[str, str]:
-        return {name: describe(error) for name, error in self.failures.items()}
-
     def take(self, *steps: Step, **more: Any) -> None:
         for step in steps:
             if step.is_always_taken or not self.is_stopped:

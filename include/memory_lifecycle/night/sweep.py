@@ -8,7 +8,7 @@ from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.changes.commit import Outcomes
 from memory_lifecycle.changes.journal import writing
 from memory_lifecycle.deployment import Deployment
-from memory_lifecycle.errors import DamagedError, describe
+from memory_lifecycle.errors import DamagedError, code_of, describe
 from memory_lifecycle.governance import erase
 from memory_lifecycle.governance.copies import lapse, older_copies
 from memory_lifecycle.governance.erase.receipt import Receipt, issued
@@ -16,6 +16,7 @@ from memory_lifecycle.lake import outbox
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.night.run_folder import RunFolder, Summary, drop_old_folders
+from memory_lifecycle.rules import plural
 from memory_lifecycle.usage.tidy import drop_old_scores, tidy
 
 log = logging.getLogger(__name__)
@@ -31,7 +32,7 @@ def sweep(tables: Tables, memory: Memory, run: Run) -> Summary | None:
     if not (is_owed or notes or folder.summary("sweep")):
         return None
     with folder.step("sweep", memory.aws) as summary:
-        summary.notes += notes
+        summary.note("old_scores", *notes)
         _sweep(tables, memory, run, lapses, summary)
     return summary
 
@@ -81,7 +82,7 @@ def _sweep_departed(deployment: Deployment, run: Run) -> list[str]:
                 drop_old_folders(tables, run)
             log.info("%s, which has left the config: %s", name, summary.line)
         except Exception as error:
-            summary.problems.append(describe(error))
+            summary.fail(code_of(error), describe(error))
         problems += [f"{name}, which has left the config: {problem}" for problem in summary.problems]
     return problems
 
@@ -95,11 +96,11 @@ def _sweep(tables: Tables, memory: Memory, run: Run, lapses: bool, summary: Summ
     try:
         lapsed = lapse(tables, memory, run) if lapses else lapsed
     except DamagedError as error:
-        summary.problems.append(str(error))
+        summary.fail(error.code, str(error))
     with tables.damage.tolerated():
         before = {r.erasure: r for r in issued(tables, [e.id for e in tables.erasures.all() if not e.swept])}
         receipts = erase.sweep(tables, memory, run, confirm=tables.settings.mode != "shadow")
-    summary.problems += [problem for problem in tables.damage.met.values() if problem not in summary.problems]
+    summary.fail("damaged", *(problem for problem in tables.damage.met.values() if problem not in summary.problems))
     if tables.erasures.is_untidy and not tables.damage.met:
         with suppress(PermissionError), tables.leases.erasing():  # only a role that may erase can move them
             tables.erasures.tidy()
@@ -112,21 +113,27 @@ def _tell(tables: Tables, receipts: list[Receipt], before: dict[str, Receipt], s
     command = f"`memory-lifecycle erase --tenant {tables.name} --sweep --yes`"
     statuses = Counter(receipt.status for receipt in receipts)
     if any(_has_news(receipt, before.get(receipt.erasure)) for receipt in receipts if receipt.status == "preview"):
-        summary.problems.append(f"an erased user has data left, and a shadow night deletes nothing: run {command}")
+        summary.fail(
+            "erasure_in_shadow", f"an erased user has data left, and a shadow night deletes nothing: run {command}"
+        )
     if statuses["failed"]:
-        summary.problems.append(f"{statuses['failed']} erasures have failed in part: {command} says why")
+        failed = plural(statuses["failed"], "erasure has", "erasures have")
+        summary.fail("erasure_failed", f"{failed} failed in part: {command} says why")
     for receipt in receipts:
         url, filed = tables.receipts.url(f"{receipt.erasure}.json"), before.get(receipt.erasure)
         was = filed.status if filed else None
         if receipt.status == "incomplete" and not receipt.leftovers:
-            summary.problems.append(f"{receipt.erasure} is incomplete, since not all could be searched; see {url}")
+            summary.fail(
+                "erasure_unsearched", f"{receipt.erasure} is incomplete, since not all could be searched; see {url}"
+            )
         elif receipt.status == "incomplete":  # red on the night that finds it, since a filed receipt may say otherwise
-            news = summary.notes if was == "incomplete" else summary.problems
-            news.append(f"{receipt.erasure} is incomplete until a person includes or dismisses the leftovers in {url}")
+            tell = summary.note if was == "incomplete" else summary.fail
+            tell("leftovers", f"{receipt.erasure} is incomplete until a person decides about the leftovers in {url}")
         elif receipt.status == "erased" and was not in ("erased", "already_erased"):
-            summary.notes.append(f"{receipt.erasure} is now complete; its receipt is {url}")
+            summary.note("erasure_complete", f"{receipt.erasure} is now complete; its receipt is {url}")
     if statuses["held"]:
-        summary.notes.append(f"{statuses['held']} erasures wait for a legal hold to end")
+        waiting = plural(statuses["held"], "erasure waits", "erasures wait")
+        summary.note("erasure_held", f"{waiting} for a legal hold to end")
 
 
 def _has_news(preview: Receipt, filed: Receipt | None) -> bool:

@@ -43,7 +43,7 @@ def current_run(tenant: str | None = None) -> Run:
         due=due,
         operator=dag_run.triggering_user_name or "airflow",
         backfill=dag_run.run_type == "backfill",
-        approve=(params.get("approve") or {}).get(tenant),
+        approve=(params.get("approve") or {}).get(tenant) if tenant else None,
         preview_merges=bool(params.get("preview_merges")),
         is_in_airflow=True,
     )

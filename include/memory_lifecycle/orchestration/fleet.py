@@ -9,7 +9,7 @@ from memory_lifecycle.night.fleet import audit as auditing
 from memory_lifecycle.night.fleet import choose as choosing
 from memory_lifecycle.night.fleet import discover as discovering
 from memory_lifecycle.night.fleet.shard import Shard
-from memory_lifecycle.orchestration.context import checked_deployment, current_run, deployment, failed_tasks
+from memory_lifecycle.orchestration.context import checked_deployment, current_run, deployment
 
 
 def discover(fleet: str) -> str:
@@ -39,7 +39,7 @@ def audit(fleet: str) -> None:
     except Exception as error:
         publish(auditing.unaudited(load_config().fleets[fleet], current_run(), error))
         raise
-    if night.total.outcome == "failed" and not any(task.startswith(f"{fleet}.") for task in failed_tasks()):
+    if night.total.outcome == "failed":
         raise AirflowFailException("; ".join(night.total.problems))
 
 

@@ -10,15 +10,16 @@ from urllib.parse import urlsplit
 from airflow.sdk import conf, get_current_context
 from airflow.sdk.exceptions import AirflowSkipException
 
-from memory_lifecycle.console.blocks import Choice
-from memory_lifecycle.console.jobs import decisions
-from memory_lifecycle.console.pages.questions import choices
+from memory_lifecycle import clock
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.governance import review
+from memory_lifecycle.jobs.review import CHOICES
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Question
 from memory_lifecycle.orchestration import requests
 from memory_lifecycle.orchestration.context import current_run, deployment
+from memory_lifecycle.pages.blocks import Choice
+from memory_lifecycle.pages.questions import choices
 from memory_lifecycle.parallel import in_parallel
 
 log = logging.getLogger(__name__)
@@ -68,7 +69,7 @@ def collect() -> list[dict[str, Any]]:
 def answer() -> None:
     if not _has_answers():
         raise AirflowSkipException("this run asks, and brings no answers")
-    decisions.answer(requests.job())
+    requests.serve()
 
 
 def record(form: dict[str, Any]) -> None:
@@ -81,13 +82,15 @@ def record(form: dict[str, Any]) -> None:
     if any(answer.at > given_at for answer in review.answers_to(tables, question)):
         raise AirflowSkipException("this answer is recorded already, or a later one has replaced it")
     run, choice = replace(current_run(), operator=reply["responded_by_user"]["name"]), reply["chosen_options"][0]
+    if choice != form["defaults"][0]:  # the form shows no earlier answer, so only the safe one may replace it
+        review.require_unanswered(tables, question, choice, since=clock.EPOCH)
     review.require_terms(tables, form.get("terms"), choice)
     review.answer(tables, memory, run, question, choice)
     log.info("record: %s answered %s to %s", run.operator, choice, question.id)
 
 
 def _has_answers() -> bool:
-    return any(get_current_context()["params"].get(choice) for choice in decisions.ANSWERS)
+    return any(get_current_context()["params"].get(choice) for choice in CHOICES)
 
 
 def _is_going(run_id: str) -> bool:

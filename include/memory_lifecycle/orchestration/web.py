@@ -1,50 +1,46 @@
-"""All that the console calls inside the web server. It only reads, and gives plain values."""
+"""All that the console reads from the lake, inside the web server. It gives plain values."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-import msgspec
 import pyarrow as pa
 
-from memory_lifecycle.config import load_config
-from memory_lifecycle.console import pages
-from memory_lifecycle.console import reveal as revealing
-from memory_lifecycle.console.query import Query
+from memory_lifecycle.config import Config
 from memory_lifecycle.deployment import Deployment
-from memory_lifecycle.errors import LifecycleError as LifecycleError
-from memory_lifecycle.errors import RefusedError, UsageError
-from memory_lifecycle.errors import describe as describe
+from memory_lifecycle.errors import UsageError
 from memory_lifecycle.model.namespaces import checked_actor
 from memory_lifecycle.orchestration.context import connect_through
+from memory_lifecycle.pages import lake
+from memory_lifecycle.pages.blocks import as_data
+from memory_lifecycle.pages.query import Query
+from memory_lifecycle.pages.reveal import reveal
 
 
-def check() -> None:
-    """A folder that this machine lacks would pass for an empty lake."""
-    if not (root := _deployment().lake.root).exists("format.json"):
-        raise RefusedError(f"it finds no lake at {root.url()}")
+class Web:
+    def __init__(self, config: Config) -> None:
+        """A person is waiting, so it takes the whole share of the quota, as a command does."""
+        self._deployment = Deployment(config, connect_through)
 
+    def has_lake(self) -> bool:
+        return self._deployment.lake.root.exists("format.json")
 
-def page(name: str, query: Mapping[str, str]) -> Any:
-    with _tidily():
-        return json.loads(msgspec.json.encode(pages.page(_deployment(), name, Query.of(query))))
+    def page(self, name: str, query: Mapping[str, str]) -> dict[str, Any]:
+        with _tidily():
+            return as_data(lake.page(self._deployment, name, Query.of(query)))
 
+    def reveal(self, references: Iterable[str]) -> dict[str, dict[str, Any]]:
+        with _tidily():
+            return {name: shown._asdict() for name, shown in reveal(self._deployment, references).items()}
 
-def reveal(references: Iterable[str]) -> dict[str, dict[str, Any]]:
-    with _tidily():
-        return {name: shown._asdict() for name, shown in revealing.reveal(_deployment(), references).items()}
+    def key_of(self, actor: str) -> str:
+        return self._deployment.lake.keyed(checked_actor(actor))
 
-
-def key_of(actor: str) -> str:
-    return _deployment().lake.keyed(checked_actor(actor))
-
-
-def file(tenant: str, path: str) -> bytes:
-    folder = _deployment().tables(tenant).outbox.folder
-    if path.endswith(".key") or path not in folder.paths():
-        raise UsageError("the file has lapsed, or an erasure has taken it. Run the job again")
-    return folder.read(path)
+    def file(self, tenant: str, path: str) -> bytes:
+        folder = self._deployment.tables(self._deployment.registry.present_name(tenant)).outbox.folder
+        if path.endswith(".key") or path not in folder.paths():
+            raise UsageError("the file is over three days old, or an erasure has taken it. Run the job again")
+        return folder.read(path)
 
 
 @contextmanager
@@ -54,8 +50,3 @@ def _tidily() -> Iterator[None]:
         yield
     finally:
         pa.default_memory_pool().release_unused()
-
-
-def _deployment() -> Deployment:
-    """A person is waiting, so it takes the whole share of the quota, as a command does."""
-    return Deployment(load_config(), connect_through)

@@ -5,25 +5,37 @@ from datetime import UTC, datetime, timedelta
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-from airflow.sdk import DAG, Asset, Param, get_current_context
+from airflow.sdk import DAG, Asset, Param, get_current_context, task
 from airflow.sdk.definitions.param import ParamsDict
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from memory_lifecycle.config import Config
 from memory_lifecycle.errors import RefusedError, describe
+from memory_lifecycle.jobs import of_dag
+from memory_lifecycle.jobs.fields import Field
+from memory_lifecycle.sealing import SEALED
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 TAGS = ["memory-lifecycle", "agentcore"]
-BY_THE_CONSOLE = "Filled in by the console"
+SCHEMAS: dict[str, dict[str, Any]] = {
+    "flag": {"type": "boolean"},
+    "line": {"type": ["null", "string"]},
+    "date": {"type": ["null", "string"], "format": "date"},
+    "lines": {"type": ["null", "array", "string"], "items": {"type": "string"}},
+    "object": {"type": ["object", "null"]},
+}
 ACCESS_HISTORY = Asset("memory_access_history")
 AUDIT_TABLES = Asset("memory_audit_tables")
 REVIEW_QUEUE = Asset("memory_review_queue")
 
 
-def request_dag(dag_id: str, description: str, runbook: str | None, config: Config, **params: Param) -> DAG:
+def request_dag(dag_id: str, description: str, runbook: str | None, config: Config, **more: Param) -> DAG:
     """One that runs only when asked, and so need not start paused."""
+    params = params_of(dag_id) | more
+    if all(own.is_required for job in of_dag(dag_id) for own in job.fields("dag") if own.name == "tenant"):
+        params["tenant"] = _tenant_param(config)
     return DAG(
         dag_id,
         description=description,
@@ -37,39 +49,49 @@ def request_dag(dag_id: str, description: str, runbook: str | None, config: Conf
     )
 
 
-def tenant_param(config: Config, departed_too: bool = False) -> Param:
-    """Required. With several tenants there is no default: a request must not fall on one by oversight."""
-    names = list(config.tenants)
-    default: dict[str, Any] = {"default": names[0]} if len(names) == 1 else {}
-    if config.fleets:  # a list would bar the members, which no DAG file knows
-        return Param(type="string", description="The tenant. In a fleet, FLEET.CUSTOMER.")
-    if departed_too:
-        return Param(**default, type="string", examples=names, description="The tenant, even a former one.")
-    return Param(**default, type="string", enum=names, description="The tenant.")
-
-
-def text_param(description: str, **schema: Any) -> Param:
-    return Param(None, type=["null", "string"], description=description, **schema)
-
-
-def ids_param(description: str) -> Param:
-    return Param(None, type=["null", "array"], items={"type": "string"}, description=f"{description}, one a line.")
-
-
-def flag_param(description: str) -> Param:
-    return Param(False, type="boolean", description=description)
-
-
-def write_text_param() -> Param:
-    return flag_param("Also write the text and user ids that the result leaves out to a file under private/outbox/.")
-
-
-def preview_params(warning: str = "") -> dict[str, Param]:
-    return {
-        "confirm": flag_param(f"Off: only a preview. {warning}".strip()),
-        "write_text": write_text_param(),
-        "previewed": text_param("Stops the run if its preview no longer holds.", section=BY_THE_CONSOLE),
+def params_of(dag_id: str) -> dict[str, Param]:
+    """Those of all its jobs. Each job says for itself which it needs."""
+    jobs = sorted(of_dag(dag_id), key=lambda job: bool(job.mark))
+    fields: dict[str, Field] = {}
+    for job in jobs:
+        fields |= {field.name: field for field in job.fields("dag") if field.name not in fields}
+    flags = {
+        job.mark[0]: Param(False, type="boolean", description=f"{job.title}: {job.about()}")
+        for job in jobs
+        if job.mark and job.mark[1] is True and job.mark[0] not in fields and job.fields("dag")
     }
+    return {name: _param(field) for name, field in fields.items()} | flags
+
+
+def job_task(task_id: str, **more: Any) -> Any:
+    """It does the job that its run's parameters ask for."""
+    return task(task_id=task_id, **more)(refusals_are_final(_serve))()
+
+
+def _serve() -> None:
+    from memory_lifecycle.orchestration import requests
+
+    requests.serve()
+
+
+def _param(field: Field) -> Param:
+    schema: dict[str, Any] = dict(SCHEMAS[field.kind])
+    if field.ask.is_long:
+        schema["format"] = "multiline"
+    if field.ask.is_hidden and field.kind != "lines":
+        schema["section"] = "Filled in by the console"
+    if field.name.startswith("sealed_"):  # so that no text is stored as it was typed
+        schema["pattern"] = f"^({SEALED}.*)?$"
+    return Param(False if field.kind == "flag" else None, description=field.description, **schema)
+
+
+def _tenant_param(config: Config) -> Param:
+    """With several tenants there is no default: a request must not fall on one by oversight."""
+    names, description = list(config.tenants), "Tenant. In a fleet, FLEET.CUSTOMER."
+    if config.fleets:  # whose members no DAG file knows
+        return Param(type="string", description=description)
+    default: dict[str, Any] = {"default": names[0]} if len(names) == 1 else {}
+    return Param(**default, type="string", examples=names, description=description)
 
 
 def default_args(config: Config) -> dict[str, Any]:
@@ -88,13 +110,13 @@ def pooled(config: Config) -> dict[str, Any]:
     return default_args(config) | ({"pool": config.rates.pool} if config.rates.pool else {})
 
 
-def refusals_are_final(task: Callable[P, R]) -> Callable[P, R]:
+def refusals_are_final(work: Callable[P, R]) -> Callable[P, R]:
     """A retry would be refused too. Whatever fails, the XCom `problem` tells the console why."""
 
-    @wraps(task)
+    @wraps(work)
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
         try:
-            return task(*args, **kwargs)
+            return work(*args, **kwargs)
         except AirflowSkipException:
             raise
         except Exception as error:

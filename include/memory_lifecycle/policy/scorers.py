@@ -105,11 +105,15 @@ def score(signals: pd.DataFrame, tenant: Tenant) -> pd.Series:
     return sum(terms(signals, tenant).values())
 
 
+class NoScorerError(RefusedError):
+    code = "no_scorer"
+
+
 def _custom(signals: pd.DataFrame, name: str) -> pd.Series:
     try:
         scorer = pkgutil.resolve_name(name)
     except (ImportError, AttributeError) as error:
-        raise RefusedError(f"the scorer {name} cannot be imported: {error}") from None
+        raise NoScorerError(f"the scorer {name} cannot be imported: {error}") from None
     if not callable(scorer):
         raise RefusedError(f"the scorer {name} is not a function")
     scores = scorer(signals[SIGNALS].fillna({"specificity": USUAL_SPECIFICITY}))

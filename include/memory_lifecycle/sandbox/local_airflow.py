@@ -10,8 +10,9 @@ import subprocess
 import sys
 import time
 import urllib.request
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -70,17 +71,24 @@ class LocalAirflow:
         return done
 
     @contextmanager
-    def serving(self) -> Iterator[None]:
-        """The API server and a real scheduler. `airflow standalone` would open log servers on every interface."""
-        with self.web_server(), self.process("scheduler", "--skip-serve-logs"):
-            yield
+    def serving(self) -> Iterator[Callable[[], None]]:
+        """The API server and a real scheduler, with a check that raises once either has stopped.
+
+        `airflow standalone` would open log servers on every interface.
+        """
+        with self.web_server() as server, self.process("scheduler", "--skip-serve-logs") as scheduler:
+            yield partial(self.require_running, {"api-server": server, "scheduler": scheduler})
+
+    def require_running(self, processes: Mapping[str, subprocess.Popen[bytes]]) -> None:
+        for name, process in processes.items():
+            if process.poll() is not None:
+                raise LifecycleError(f"Airflow's {name} has stopped; see {self.home / name}.log")
 
     @contextmanager
     def web_server(self, **environment: str) -> Iterator[subprocess.Popen[bytes]]:
         with self.process("api-server", **environment) as server:
             while not self._is_healthy():
-                if server.poll() is not None:
-                    raise LifecycleError(f"Airflow's API server stopped; see {self.home / 'api-server.log'}")
+                self.require_running({"api-server": server})
                 time.sleep(0.5)
             yield server
 

@@ -19,7 +19,6 @@ from airflow.sdk import get_current_context
 from memory_lifecycle import clock
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import LifecycleError
-from memory_lifecycle.lake import sealing
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.project import ROOT
 from memory_lifecycle.sandbox import Sandbox
@@ -108,7 +107,7 @@ def _request(dag: str, **params: Any) -> None:
     """As the console makes it, with what is private sealed."""
     lake = Deployment.load().lake
     for name in params.keys() & {"actor", "actors", "reason"}:
-        params[name] = [sealing.sealed(lake, params[name])] if name == "actors" else sealing.sealed(lake, params[name])
+        params[name] = [lake.sealed(params[name])] if name == "actors" else lake.sealed(params[name])
     _run(dag, tenant="acme", confirm=True, **params)
 
 
@@ -121,8 +120,8 @@ def _run(file: str, due: datetime | None = None, **params: Any) -> None:
 
 def _has_broken_a_probe(tenant: str) -> bool:
     """Its budget is tight enough for that. The night is red and puts the record back, which is worth seeing."""
-    problems = next(Deployment.load().tables(tenant).runs.backwards()).problems
-    return all(problem.startswith("probe:") for problem in problems)
+    row = next(Deployment.load().tables(tenant).runs.backwards())
+    return row.problems == row.told("probe_broken")
 
 
 if __name__ == "__main__":

@@ -1,12 +1,8 @@
 """What a scan finds. It holds no text and no user's id, unless it was asked to reveal them."""
 
 from datetime import datetime
-from pathlib import Path
 
 from msgspec import Struct, field
-
-from memory_lifecycle.analysis.page import render, ticks
-from memory_lifecycle.model.rows import REASONS
 
 AGES = {"under 30 days": 30, "30 to 90 days": 90, "90 to 180 days": 180, "180 to 365 days": 365, "over a year": None}
 BUDGET = 200  # records of one user, above which a budget is worth a thought
@@ -17,7 +13,6 @@ TROUBLES = {
     "volatile": "state something that soon changes, such as a balance or a delivery's status",
     "no owner": "lie in a namespace that proves no user, so an erasure cannot delete them",
 }
-TITLE = "Scan of"
 
 
 class Example(Struct):
@@ -84,23 +79,3 @@ class Scan(Struct):
 
     def share(self, records: int) -> str:
         return f"{records / max(1, self.records):.1%}"
-
-
-def is_page(file: Path) -> bool:
-    if not file.is_file():
-        return False
-    with file.open("rb") as stream:
-        return f"<title>{TITLE} ".encode() in stream.read(1000)
-
-
-def page(scan: Scan) -> str:
-    return render(
-        "scan/page.html",
-        f"{TITLE} {scan.memory_id}",
-        scan=scan,
-        by_age={age: [own[age] for own in scan.kinds.values()] for age in AGES},
-        ticks=ticks(scan.records),
-        budget=BUDGET,
-        reasons=REASONS,
-        troubles=TROUBLES,
-    )

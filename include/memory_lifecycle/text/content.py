@@ -3,11 +3,13 @@
 import html
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 TAG = re.compile(r"</?[A-Za-z][\w-]*(?:\s[^<>]*)?/?>")
 HEADING = re.compile(r'<topic name="([^"<>]*)">')
+TOPIC = re.compile(r'<topic name="([^"<>]*)">([^<]*)</topic>')
 TOPICS = re.compile(r'(?:\s*<topic name="[^"<>]*">[^<]*</topic>)+\s*')
 HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 # The service begins many summaries and facts with the time at which they were said. Any other may be an appointment.
@@ -47,9 +49,14 @@ def form(text: str) -> str:
 
 
 def in_form_of(original: str, text: str) -> str:
-    """Puts plain sentences into the form of the record that they correct. Its other fields may be wrong too, so go."""
+    """Puts plain sentences into the form of the record that they correct. Its other fields may be wrong too, so go.
+
+    Lines that are labelled as `readable` shows them go each to its own field.
+    """
     if form(text) == form(original):
         return text
+    if typed := _labelled(list(fields_of(original)), text):
+        return with_fields(original, typed)
     if (fields := as_object(original)) and as_object(text) is None:
         main = next((key for key in [*MAIN_FIELDS, *fields] if isinstance(fields.get(key), str | list)), "text")
         kept = {
@@ -72,13 +79,55 @@ def prose(text: str) -> str:
     return html.unescape(TAG.sub("\n", text)) if text.lstrip().startswith("<") else text
 
 
+def fields_of(text: str) -> dict[str, str]:
+    """The keys of JSON or the topics of a summary, each with what it says. Any other text has none."""
+    if fields := as_object(text):
+        shown = {mended(key.replace("_", " ")): "; ".join(_values(value)) for key, value in fields.items()}
+        return shown if len(shown) == len(fields) else {}
+    topics = {html.unescape(name): html.unescape(said).strip() for name, said in TOPIC.findall(text)}
+    return topics if TOPICS.fullmatch(text) and len(topics) == len(headings(text)) else {}
+
+
+def with_fields(original: str, typed: Mapping[str, str]) -> str:
+    """The way back from `fields_of`. A field that is left out is emptied."""
+    shown = fields_of(original)
+    if not (fields := as_object(original)):
+        topics = {html.escape(name): html.escape(typed[name], quote=False) for name in shown if typed.get(name)}
+        return "\n".join(f'<topic name="{name}">{said}</topic>' for name, said in topics.items())
+    for key, name in zip(list(fields), shown, strict=True):
+        if (said := typed.get(name, "")) != shown[name]:
+            fields[key] = _like(fields[key], said)
+    return json.dumps(fields, ensure_ascii=False)
+
+
+def _like(value: Any, said: str) -> Any:
+    if isinstance(value, str) or (value is None and said):
+        return said
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return [item.strip() for item in said.split(";") if item.strip()]
+    if not said:
+        return type(value)() if isinstance(value, list | dict) else None
+    with suppress(ValueError, RecursionError):
+        parsed = json.loads(said.lower() if isinstance(value, bool) else said)
+        if form(json.dumps({"": parsed})) == form(json.dumps({"": value})):
+            return parsed
+    raise ValueError("a field that holds a number, a truth value or an object must be given as JSON of that type")
+
+
+def _labelled(names: list[str], text: str) -> dict[str, str]:
+    """Empty unless the text begins with one of these labels."""
+    label = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    before, *parts = re.split(rf"(?im)^[ \t]*({label}):", text) if names else [text]
+    known = {name.casefold(): name for name in names}
+    typed = {known[name.casefold()]: said.strip() for name, said in zip(parts[::2], parts[1::2], strict=True)}
+    if 2 * len(typed) < len(parts) or (typed and before.strip()):
+        raise ValueError("the text has a field twice, or words before its first field; give each field once")
+    return typed
+
+
 def readable(text: str) -> str:
     """JSON and topics as lines of prose."""
-    if fields := as_object(text):
-        values = {key: prose(json.dumps({key: value})).replace("\n", "; ") for key, value in fields.items()}
-        return mended("\n".join(f"{key.replace('_', ' ')}: {value}" for key, value in values.items()))
-    names, lines = headings(text), [line for line in prose(text).splitlines() if line.strip()]
-    return "\n".join(map("{}: {}".format, names, lines)) if names and len(names) == len(lines) else text
+    return "\n".join(f"{name}: {said}" for name, said in fields_of(text).items()) or text
 
 
 def gist(text: str) -> str:

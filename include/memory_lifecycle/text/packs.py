@@ -40,9 +40,23 @@ def join(texts: Sequence[str]) -> str:
 
 def repeats(text: str, line: str) -> bool:
     """Does `text` have each of a record's sentences, whole? Of a preference, those of its statement."""
-    statement = (as_object(line) or {}).get("preference")
-    wanted = _sentences(statement if isinstance(statement, str) else prose(line))
+    wanted = _sentences(_statement(line))
     return bool(wanted) and wanted <= _sentences(prose(text))
+
+
+def quotes(text: str, other: str) -> bool:
+    """Does `text` have the words of each of its sentences in a row, whatever the letter case and punctuation?"""
+    wanted, said = list(filter(str.strip, map(_spaced, _sentences(_statement(other))))), _spaced(prose(text))
+    return bool(wanted) and all(sentence in said for sentence in wanted)
+
+
+def _spaced(said: str) -> str:
+    return " {} ".format(" ".join(re.findall(r"\w+", said.casefold())))
+
+
+def _statement(text: str) -> str:
+    statement = (as_object(text) or {}).get("preference")
+    return statement if isinstance(statement, str) else prose(text)
 
 
 def _sentences(said: str) -> set[str]:

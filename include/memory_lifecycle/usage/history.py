@@ -24,6 +24,7 @@ from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.table import Table, day_of
 from memory_lifecycle.model.rows import Access
 from memory_lifecycle.parallel import in_parallel
+from memory_lifecycle.rules import plural
 from memory_lifecycle.usage import bases
 from memory_lifecycle.usage.ledger import Ledger
 
@@ -38,7 +39,7 @@ REMEDY = "delete it, and the next night says which days to ingest again"
 
 def describe_loss(damaged: Sequence[date], consequence: str) -> str:
     return (
-        f"`access` has lost files of {len(damaged)} days, so {consequence}. Restore them, or run "
+        f"`access` has lost files of {plural(len(damaged), 'day')}, so {consequence}. Restore them, or run "
         f"`memory-lifecycle ingest --from {damaged[0]} --to {min(damaged[-1] + clock.DAY, clock.today())}`"
     )
 

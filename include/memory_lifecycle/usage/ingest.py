@@ -46,21 +46,18 @@ class Ingested:
     failures: list[str] = field(default_factory=list)
     too_old: list[date] = field(default_factory=list)
 
-    def __str__(self) -> str:
-        old = (
-            [f"Not read: the days up to {max(self.too_old)}, which `retention.access_days` has closed"]
-            if self.too_old
-            else []
-        )
-        return (
-            f"{self.files} files read, {self.events} events stored, {self.duplicates} repeats dropped, "
-            f"{self.malformed} malformed, {len(self.set_aside)} files set aside, {len(self.failures)} failures"
-        ) + "".join(f"\n{line}" for line in [*old, *self.malformed_lines[:20]])
+    @property
+    def counts(self) -> dict[str, int]:
+        return {name: len(value) if isinstance(value, list) else value for name, value in vars(self).items()}
+
+    @property
+    def error(self) -> LifecycleError | None:
+        more = f" and {len(self.failures) - 20} more" if self.failures[20:] else ""
+        return LifecycleError(f"could not read {'; '.join(self.failures[:20])}{more}") if self.failures else None
 
     def raise_failures(self) -> None:
-        if self.failures:
-            more = f" and {len(self.failures) - 20} more" if self.failures[20:] else ""
-            raise LifecycleError(f"could not read {'; '.join(self.failures[:20])}{more}")
+        if self.error:
+            raise self.error
 
 
 def ingest(

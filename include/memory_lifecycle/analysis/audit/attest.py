@@ -14,15 +14,24 @@ from memory_lifecycle.analysis.audit import nights
 from memory_lifecycle.analysis.audit.verify import Verification
 from memory_lifecycle.catalog.overrides import Answers, Holds, all_holds
 from memory_lifecycle.catalog.packs import IS_PACK, LIVE
+from memory_lifecycle.config import Tenant
 from memory_lifecycle.errors import REPAIR
-from memory_lifecycle.lake.audit import REMOVED
+from memory_lifecycle.lake.audit import OF_PACKING, REMOVED
 from memory_lifecycle.lake.erasures import Erasure
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.policy.decisions import TTLS, Ttls, shortest
 from memory_lifecycle.policy.scorers import days_since
 from memory_lifecycle.policy.scoring import with_traits
-from memory_lifecycle.rules import applying
+from memory_lifecycle.rules import applying, plural
+
+RESTORED = (pc.field("action") == "restore") & (pc.field("status") == "done") & ~OF_PACKING
+STAYS = {
+    "legal_hold": "under a legal hold",
+    "grace": "recently restored, or kept by a reviewer",
+    "shadow_mode": "shadow mode removes nothing",
+    "not_removed": "no night has managed to remove them",
+}
 
 
 class Overdue(Struct, frozen=True):
@@ -31,7 +40,7 @@ class Overdue(Struct, frozen=True):
     kind: str
     due: date
     days: int
-    why: str  # legal_hold, grace, shadow_mode or not_removed
+    why: str  # one of `STAYS`
 
 
 def overdue(tables: Tables) -> Iterator[Overdue]:
@@ -92,6 +101,8 @@ class Attestation(Struct, frozen=True, kw_only=True):
     erasures: list[ErasureTimes]
     chain: Verification
     exceptions: list[str]  # none: the period is clean
+    restores: int
+    retention: dict[str, dict[str, int | None]]  # by policy: the days of each kind, of labels, and of archive copies
 
 
 def attest(tables: Tables, first: date, last: date, chain: Verification) -> Attestation:
@@ -102,21 +113,15 @@ def attest(tables: Tables, first: date, last: date, chain: Verification) -> Atte
     failed = sorted(day for day, row in {n.date: n.row for n in period.nights}.items() if row.outcome == "failed")
     with tables.damage.tolerated():
         register = tables.erasures.all()
-    erasures, staying, most_days = list(_erasures(tables, register, first, last)), Counter[str](), 0
-    for record in overdue(tables):
-        staying[record.why] += 1
-        most_days = max(most_days, record.days)
+    erasures, late = list(_erasures(tables, register, first, last)), list(overdue(tables))
     is_current = tables.registry.has_nights(tables.name) and last >= clock.today() - clock.DAY
-    open_ones = [erasure.id for erasure in erasures if erasure.state == "open"]
-    lost = [erasure.id for erasure in erasures if erasure.state == "lost"]
     staleness = nights.staleness(tables) if is_current else None
     flaws = {
-        f"{len(failed)} nights failed: {nights.spans(failed)}": failed,
+        f"{plural(len(failed), 'night')} failed: {nights.spans(failed)}": failed,
         str(staleness): staleness,
-        f"{len(open_ones)} erasures are not complete: {', '.join(open_ones)}": open_ones,
-        f"{len(lost)} erasures are missing from the register: {', '.join(lost)}; {REPAIR}": lost,
     }
-    findings = [f"{finding.file}: {finding.problem.replace('_', ' ')}" for finding in chain.findings]
+    flawed = [*_past_retention(tables, late, last), *_unfinished(erasures)]
+    versions = list(dict.fromkeys(night.row.policy_version for night in period.nights))
     return Attestation(
         tenant=tables.name,
         first=first,
@@ -126,16 +131,42 @@ def attest(tables: Tables, first: date, last: date, chain: Verification) -> Atte
         nights_missed=period.missed,
         nights_failed=failed,
         modes=dict(Counter(night.row.mode for night in period.nights)),
-        policy_versions=list(dict.fromkeys(night.row.policy_version for night in period.nights)),
+        policy_versions=versions,
         removals={count["values"]: count["counts"] for count in pc.value_counts(removals["reason"]).to_pylist()},
         latest_removal=max(_latest(tables, removals), key=lambda found: found.days, default=None),
-        overdue=dict(staying),
-        most_overdue_days=most_days,
+        overdue=dict(Counter(record.why for record in late)),
+        most_overdue_days=max((record.days for record in late), default=0),
         holds=list(_holds(tables, register, first, last)),
         erasures=erasures,
         chain=chain,
-        exceptions=[*period.problems(), *applying(flaws), *findings],
+        exceptions=[*period.problems(), *applying(flaws), *flawed, *map(str, chain.findings)],
+        restores=len(tables.actions.during(first, last, RESTORED)),
+        retention={version: _retention(tables.policies.get(version)) for version in versions},
     )
+
+
+def _past_retention(tables: Tables, late: list[Overdue], last: date) -> Iterator[str]:
+    """A hold outranks retention, and a record that has fallen due since the last night has had no chance to go."""
+    listed = (tables.catalog().header.last_inventory or clock.now()).date()
+    counts = Counter(own.why for own in late if own.why != "legal_hold" and own.due < listed and own.due <= last)
+    for why, count in counts.items():
+        yield f"{plural(count, 'record is', 'records are')} past retention, and still there: {STAYS[why]}"
+
+
+def _unfinished(erasures: list[ErasureTimes]) -> Iterator[str]:
+    states = {
+        "open": "not complete",
+        "no_match": "without effect, since the id matched nobody",
+        "lost": f"missing from the register, so {REPAIR}",
+    }
+    for state, words in states.items():
+        if names := [erasure.id for erasure in erasures if erasure.state == state]:
+            yield f"{plural(len(names), 'erasure is', 'erasures are')} {words}: {', '.join(names)}"
+
+
+def _retention(policy: Tenant) -> dict[str, int | None]:
+    labels = {"sensitive": policy.sensitive_ttl_days, "volatile": policy.volatile_ttl_days}
+    return {kind: own.ttl_days for kind, own in policy.kinds.items()} | labels | {"archive": policy.archive_days}
 
 
 def _latest(tables: Tables, removals: pa.Table) -> Iterator[Lateness]:

@@ -12,7 +12,7 @@ from memory_lifecycle.lake.audit import REMOVED
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import RunRow
 from memory_lifecycle.model.run import ACTING_WINDOW
-from memory_lifecycle.rules import applying
+from memory_lifecycle.rules import applying, plural
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,12 @@ class Period:
     missed: list[date]  # a night was due, and none took an inventory
 
     def problems(self) -> list[str]:
-        off = [night.date for night in self.nights if not night.balances]
+        off = list({night.date for night in self.nights if not night.balances})
+        missing = plural(len(self.missed), "night is", "nights are")
         flaws = {
             "no night ran in this period": not self.nights,
-            f"{len(self.missed)} nights are missing or took no inventory: {spans(self.missed)}": self.missed,
-            f"the books of {len(off)} nights do not balance, or could not be checked: {spans(off)}": off,
+            f"{missing} missing or took no inventory: {spans(self.missed)}": self.missed,
+            f"the books of {plural(len(off), 'night')} do not balance, or could not be checked: {spans(off)}": off,
         }
         return applying(flaws)
 

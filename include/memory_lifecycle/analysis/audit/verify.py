@@ -12,18 +12,27 @@ from memory_lifecycle.lake.chain import SIGNED, Chain, Link, digest, link_path
 from memory_lifecycle.lake.table import day_of
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.parallel import in_parallel
+from memory_lifecycle.rules import plural
 
 LIMITS = [
     "It cannot show that a row is true, or that a file was unchanged before the chain began.",
-    "Whoever can write all of the lake can rebuild the chain, or add to it. A head that you kept elsewhere, and "
-    "give to the check, shows that nothing up to it has changed.",
+    "Whoever can write all of the lake can rebuild the chain, or add to it. A night's fingerprint that you kept "
+    "elsewhere, and give to the check, shows that nothing up to it has changed.",
     "`scores`, `access`, receipts and a backfill's rows are not chained.",
 ]
+BREAKS = {
+    "restarted": "the chain was lost and begun again here, so it proves nothing of the time before",
+    "not_started": "there is no chain; the tenant's next night begins one",
+    "head_not_found": "no link has the fingerprint that you gave: the chain was cut or rebuilt, or is another tenant's",
+}
 
 
 class Breach(Struct, frozen=True):
     file: str
-    problem: str  # edited, added or missing; of the chain itself also restarted, not_started or head_not_found
+    problem: str  # edited, added or missing; or of the chain itself one of `BREAKS`
+
+    def __str__(self) -> str:
+        return f"{self.file}: {BREAKS.get(self.problem, self.problem)}"
 
 
 class Verification(Struct, kw_only=True):
@@ -37,8 +46,9 @@ class Verification(Struct, kw_only=True):
     @property
     def summary(self) -> str:
         if self.findings:
-            return f"NOT VERIFIED, {len(self.findings):,} findings"
-        return f"{self.files:,} files match {self.links:,} links" if self.head else "nothing has been audited yet"
+            return f"NOT VERIFIED, {plural(len(self.findings), 'finding')}"
+        matching = plural(self.files, "file matches", "files match")
+        return f"{matching} {plural(self.links, 'link')}" if self.head else "nothing has been audited yet"
 
 
 def verify(tables: Tables, head: str | None = None, first: date = date.min, last: date = date.max) -> Verification:

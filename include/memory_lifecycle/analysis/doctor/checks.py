@@ -4,6 +4,7 @@ import pkgutil
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
+from itertools import compress
 
 import botocore.session
 
@@ -20,8 +21,12 @@ from memory_lifecycle.config.models import PROFILE
 from memory_lifecycle.consolidation.opinions import NO_MODELS
 from memory_lifecycle.deployment import Deployment, by_environment
 from memory_lifecycle.errors import AwsError, LifecycleError
+from memory_lifecycle.lake.registry import Registry
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.policy.probes import ask_all
 from memory_lifecycle.policy.scorers import BUILT_IN
+from memory_lifecycle.rules import plural, some_of
 from memory_lifecycle.usage.sources import routes
 
 SIGN_IN = "Set AWS_PROFILE or the key variables, or sign in again."
@@ -32,6 +37,8 @@ FIX_LISTING = "Allow bedrock-agentcore:ListMemoryRecords on the whole memory."
 FIX_PROBES = "Check the file that `probes` names, and allow bedrock-agentcore:RetrieveMemoryRecords."
 FIX_MODEL = "Check the id, the region and the account's access, and allow bedrock:InvokeModel on profile and model."
 FIX_LIFECYCLE = "Check that the model still exists in this region, and allow bedrock:GetFoundationModel."
+FIX_CUSTOMERS = "Fix what their own checks find, or the cause on their pages; then run a night."
+MAX_FAILED = 10  # of a fleet's customers, to check one by one
 FIX = "Check the region and the account, and allow bedrock-agentcore:ListMemoryRecords, or ListMemories."
 
 
@@ -162,7 +169,7 @@ def _models(name: str, bedrock: Bedrock) -> Iterator[Finding]:
 
 
 def to_examine(deployment: Deployment, names: list[str]) -> tuple[dict[str, Tenant], list[Finding]]:
-    """For a fleet: each customer with an override, and the first without."""
+    """For a fleet: the customers whose last night failed, each with an override, and the first without."""
     tenants, findings = dict[str, Tenant](), list[Finding]()
     for name in names:
         if name in deployment.config.fleets:
@@ -178,14 +185,23 @@ def _fleet(deployment: Deployment, name: str, sample: dict[str, Tenant]) -> Resu
     fleet, registry = deployment.config.fleets[name], deployment.registry
     registry.take_note(found := deployment.customers(name))
     members, overridden = registry.members(name), [member_name(name, customer) for customer in fleet.overrides]
-    present = [member for member in members if member in found]
-    standing = [*(m for m in present if m in overridden), *[m for m in present if m not in overridden][:1]]
+    present, due = [member for member in members if member in found], list(filter(registry.has_nights, members))
+    failed = list(compress(due, in_parallel(partial(_has_failed, registry), due, 16)))
+    plain = [member for member in present if member not in overridden][:1]
+    standing = list(dict.fromkeys([*failed[:MAX_FAILED], *(m for m in present if m in overridden), *plain]))
     sample |= {member: registry.settings(member) for member in standing}
     if problems := list(filter(None, map(registry.disagreement, members))):
         detail = f"{len(problems):,} of {len(members):,} customers are refused. The first: {problems[0]}"
         return Result("failed", detail, f"Run that command, or `memory-lifecycle tenant move {name}` for all.")
+    if failed:
+        return Result("failed", f"the last night failed for {some_of(failed, MAX_FAILED)}", FIX_CUSTOMERS)
     if not present:
         return Result("warning", "it has no customer", "Check its `namespaces`, or its `memory_names`.")
     if unknown := [member for member in overridden if member not in members]:
         return Result("warning", f"overrides name no customer: {', '.join(unknown)}", "Check their spelling.")
-    return Result("ok", f"{len(present):,} customers; checked further: {', '.join(standing)}")
+    return Result("ok", f"{plural(len(present), 'customer')}, of which these were checked: {', '.join(standing)}")
+
+
+def _has_failed(registry: Registry, member: str) -> bool:
+    last = next(Tables(registry, member).runs.backwards(), None)
+    return bool(last and last.outcome == "failed")

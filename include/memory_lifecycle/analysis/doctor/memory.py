@@ -8,6 +8,7 @@ from memory_lifecycle.analysis.doctor.finding import Result
 from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.config import Config
 from memory_lifecycle.model.namespaces import normal
+from memory_lifecycle.rules import plural
 
 SAMPLE = 20_000
 
@@ -79,7 +80,7 @@ def ownership(memory: Memory, config: Config) -> Result:
 
 
 def _counted(records: int) -> str:
-    return f"the first {records:,} records" if records == SAMPLE else f"{records:,} records"
+    return f"the first {records:,} records" if records == SAMPLE else plural(records, "record")
 
 
 def _shapes(namespaces: Iterable[str], memory: Memory, paths: Iterable[str]) -> str:

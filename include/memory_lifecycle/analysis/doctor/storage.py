@@ -14,6 +14,7 @@ from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.policy.decisions import MIN_COVERAGE
+from memory_lifecycle.rules import plural
 from memory_lifecycle.usage.cloudtrail import TrailReader
 from memory_lifecycle.usage.coverage import NO_TRAIL, TrailView, measure
 from memory_lifecycle.usage.evidence import Evidence
@@ -52,7 +53,7 @@ def history(deployment: Deployment, name: str, tenant: Tenant) -> Result:
     stored = History(registry.lake, ledger)
     if damaged := stored.damaged:
         fix = f"Restore them, or run `memory-lifecycle ingest --from {damaged[0]} --to {clock.today()}`."
-        return Result("failed", f"`access` has lost files of {len(damaged)} days", fix)
+        return Result("failed", f"`access` has lost files of {plural(len(damaged), 'day')}", fix)
     shows_search, window = Evidence(registry.lake, stored, tenant).shows_search, f"the last {tenant.prune_days} days"
     coverage = measure(
         TrailView(ledger.days, config.trails_of(tenant), tenant.memory_id), clock.now(), tenant.prune_days, shows_search
@@ -98,7 +99,7 @@ class RecentTrail:
         if unreadable:
             fix = "Allow s3:GetObject, and kms:Decrypt on the trail's key. `memory-lifecycle ingest` names each file."
             return Result("failed", f"{unreadable} of {read} files tried are unreadable", fix)
-        return Result("ok", f"{len(files):,} files in {RECENT_DAYS} days; read {read:,}")
+        return Result("ok", f"{plural(len(files), 'file')} in {RECENT_DAYS} days; read {read:,}")
 
 
 def recent_files(source: Source) -> list[File]:
@@ -139,5 +140,5 @@ def usage_log(location: str, folder: Folder, memory_ids: Collection[str]) -> Res
         if parsed.malformed:
             return Result("warning", f"a file has malformed lines: {parsed.causes[0]}", "docs/usage.md has the format.")
         if any(access.memory_id in memory_ids for access in parsed.accesses):
-            return Result("ok", f"{len(files):,} files in {RECENT_DAYS} days; read {read:,}")
+            return Result("ok", f"{plural(len(files), 'file')} in {RECENT_DAYS} days; read {read:,}")
     return Result("warning", "no recent line names a memory of these tenants, so their searches are blind", TRACK)

@@ -7,8 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from memory_lifecycle import clock
-from memory_lifecycle.analysis.page import render, ticks
+from memory_lifecycle.rules import plural
 
 MAX_UNKNOWN_SHARE = 0.1
 CLEARLY_LOWER = 0.8
@@ -81,10 +80,6 @@ class PolicyOutcome(Struct, frozen=True, kw_only=True):
     rank: int | None = None
 
     @property
-    def packing(self) -> str:
-        return f"{self.packed:,} (${self.packing_saving_usd:,.2f})" if self.packed else "0"
-
-    @property
     def described(self) -> str:
         """The settings, as the config would have them."""
         return ", ".join(f"{key}: {json.dumps(value)}".replace('"', "") for key, value in self.settings.items())
@@ -126,20 +121,26 @@ def ranks(fates: Mapping[str, RegretCounts], cut: Cut) -> dict[str, int]:
 
 def advise(outcomes: Mapping[str, PolicyOutcome], cut: Cut | None, unmeasured: list[str]) -> tuple[str | None, str]:
     """A name, if the evidence allows one, and the reason in words."""
-    sound = [
-        (outcome.rank, outcome.afterwards.read, -outcome.removed, position, name, own)
-        for position, (name, outcome) in enumerate(outcomes.items())
+    sound = {
+        name: (outcome.rank, own)
+        for name, outcome in outcomes.items()
         if cut and outcome.rank and (own := outcome.at_equal_size)
         if outcome.verdict == verdict(own, cut.at_random) == BETTER and cut.at_random.read >= MIN_READS
-    ]
+    }
     if not cut or not sound or unmeasured:
         return None, f"No recommendation: {'; '.join(dict.fromkeys(_missing(outcomes, cut, unmeasured)))}."
-    *_, name, own = min(sound)
-    best = outcomes[name]
+    first, fates = min(sound.values(), key=lambda own: own[0])
+    tied = {name: outcomes[name] for name, (rank, _) in sound.items() if rank == first}
+    regret = f"the least regret at equal size: {fates.read:,}, against {cut.at_random.read:,} at random"
+    shares = {name: own.afterwards.read / own.removed for name, own in tied.items()}
+    name, *equals = (name for name in tied if shares[name] == min(shares.values()))
+    if equals:
+        return None, f"No recommendation: {', '.join(tied)} tie. Each beats chance, with {regret}."
+    best, others = tied[name], ", ".join(other for other in tied if other != name)
+    tie = f" It ties there with {others}, but less of what it removes as it is set is missed." if others else ""
     return name, (
-        f"Recommended: {name}. Of the policies that beat chance it has the least regret at equal size: {own.read:,}, "
-        f"against {cut.at_random.read:,} at random. As it is set, it removes {best.removed:,} records, of which "
-        f"{best.afterwards.read:,} were read afterwards."
+        f"Recommended: {name}. Of the policies that beat chance it has {regret}.{tie} As it is set, it removes "
+        f"{plural(best.removed, 'record')}, with a regret of {best.afterwards.read:,}."
     )
 
 
@@ -164,14 +165,3 @@ def _missing(outcomes: Mapping[str, PolicyOutcome], cut: Cut | None, unmeasured:
 
 def _is_seen(fates: RegretCounts) -> bool:
     return fates.blind + fates.unwatched <= MAX_UNKNOWN_SHARE * fates.removed
-
-
-def page(replay: Replay) -> str:
-    return render(
-        "analysis/whatif/page.html",
-        f"What if: {replay.tenant}",
-        replay=replay,
-        nights=clock.days_between(replay.first, replay.last),
-        ticks=ticks(max(replay.records)),
-        columns=COLUMNS,
-    )

@@ -18,7 +18,7 @@ from memory_lifecycle.policy import text_signals, worth
 from memory_lifecycle.policy.decisions import MIN_COVERAGE
 from memory_lifecycle.policy.scorers import PUBLISHED
 from memory_lifecycle.policy.scoring import Texts
-from memory_lifecycle.rules import applying
+from memory_lifecycle.rules import applying, plural
 from memory_lifecycle.usage.coverage import TrailView, last_complete_day
 from memory_lifecycle.usage.ledger import Ledger
 
@@ -117,7 +117,7 @@ class _Trials:
             f"Usage before {past.horizon} is as the nights counted it, whatever a policy's `ignore_principals` and "
             "`min_read_score`: `access` has dropped those days.": past.horizon and len(self._pasts) > 1,
             "Density and redundancy are what each real night measured, and 0 where it did not.": self._needs_signals,
-            f"Specificity is as last measured, and taken as 0.5 for the {unseen:,} records that no night "
+            f"Specificity is as last measured, and taken as 0.5 for the {plural(unseen, 'record')} that no night "
             "measured.": unseen and uses_worth,
         }
         return applying(notes)

@@ -20,6 +20,7 @@ from memory_lifecycle.catalog import packs
 from memory_lifecycle.catalog.overrides import Holds
 from memory_lifecycle.changes.journal import DOUBT, writing
 from memory_lifecycle.errors import AwsError, UsageError
+from memory_lifecycle.governance import review
 from memory_lifecycle.governance.erase import register
 from memory_lifecycle.governance.erase.apply import clear_store, count_erased, scrub
 from memory_lifecycle.governance.erase.receipt import Receipt, issue, receipt
@@ -43,11 +44,12 @@ def erase(
     confirm: bool,
     include: Collection[str] = (),
     dismiss: Collection[str] = (),
+    reference: str | None = None,
 ) -> list[Receipt]:
     """One receipt for each distinct actor, in order. Without `confirm`, a preview."""
     if not (actors := list(dict.fromkeys(map(checked_actor, actors)))):
         raise UsageError("name at least one actor")
-    return _erase(tables, memory, run, actors, confirm, include, dismiss)
+    return _erase(tables, memory, run, actors, confirm, include, dismiss, reference)
 
 
 def offboard(
@@ -57,9 +59,10 @@ def offboard(
     confirm: bool,
     include: Collection[str] = (),
     dismiss: Collection[str] = (),
+    reference: str | None = None,
 ) -> Receipt:
     """One erasure of all that the tenant has, whoever owns it."""
-    return _erase(tables, memory, run, [None], confirm, include, dismiss)[0]
+    return _erase(tables, memory, run, [None], confirm, include, dismiss, reference)[0]
 
 
 def _erase(
@@ -70,6 +73,7 @@ def _erase(
     confirm: bool,
     include: Collection[str],
     dismiss: Collection[str],
+    reference: str | None,
 ) -> list[Receipt]:
     include, dismiss = set(map(str.strip, include)), set(map(str.strip, dismiss))
     with tables.damage.tolerated():
@@ -78,6 +82,8 @@ def _erase(
         subjects = [
             register.request(tables, run, a, known.get(register.key_of(tables, a)), bool(decided)) for a in actors
         ]
+        if reference:
+            register.refer(subjects, reference)
         memory, whole = reachable(tables, memory), bool(decided) or not confirm
         found = _survey(tables, memory, subjects, whole)
         if not (whole or all(map(_is_someone, subjects, found))):
@@ -204,6 +210,8 @@ def _finish(tables: Tables, memory: Memory, run: Run, subjects: list[Subject]) -
         count_erased(tables, subjects)
         scrub(tables, memory, subjects, run)
         receipts = [_conclude(tables, memory, run, subject) for subject in subjects]
+        if subjects[0].erasure.is_of_everyone:
+            review.withdraw_plan(tables)
     log.info("%s erase: %s", tables.name, ", ".join(f"{r.erasure} {r.status}" for r in receipts))
     return receipts
 

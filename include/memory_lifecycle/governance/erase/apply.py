@@ -22,6 +22,7 @@ from memory_lifecycle.lake.table import Table, among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import ERASED, FROZEN, VANISHED, Action
 from memory_lifecycle.model.run import Authority, DeleteEvents, DestroyCopy, Remove, Run
+from memory_lifecycle.rules import plural
 from memory_lifecycle.usage.queries import Queries
 
 MAX_GETS = 1000  # a few minutes of the quota
@@ -43,7 +44,10 @@ def clear_store(tables: Tables, memory: Memory, run: Run, subjects: Sequence[Sub
             outcomes = commit(tables, memory, DeleteEvents(actor, events), authority)
             subject.counts["events"] += outcomes.statuses["done"]
             survey.held += Counter(events=outcomes.statuses["skipped"])
-            survey.failures += [f"{count} events are still there: {why}" for why, count in outcomes.errors.items()]
+            survey.failures += [
+                f"{plural(count, 'event is', 'events are')} still there: {why}"
+                for why, count in outcomes.errors.items()
+            ]
             register.save(tables, subject)
 
 
@@ -66,7 +70,8 @@ def count_erased(tables: Tables, subjects: Sequence[Subject]) -> None:
         survey.former += [entry for entry in survey.records if entry.record_id in erased]
         survey.records = [entry for entry in survey.records if entry.record_id not in erased]
         if survey.records:
-            survey.failures.append(f"{len(survey.records)} records are still there; `actions` says why")
+            left = plural(len(survey.records), "record is", "records are")
+        survey.failures.append(f"{left} still there; the audit says why")
         # What is stranded is noted now, since the scrub takes away all that the lake knows of it.
         counted_until = max([*fresh, erasure.counted_until or erasure.first_requested, clock.now() - clock.DAY])
         completed = None if fresh else erasure.completed

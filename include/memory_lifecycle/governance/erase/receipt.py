@@ -1,7 +1,7 @@
 """What an erasure did, and what it could not do: a document to file. It holds no user id."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime
 
 from msgspec import Struct, field
@@ -14,6 +14,7 @@ from memory_lifecycle.lake.erasures import Erasure, Leftover
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import checked_actor
 from memory_lifecycle.parallel import in_parallel
+from memory_lifecycle.rules import plural, some_of
 
 PLACES = ("records", "events", "archive", "catalog", "working_copies", "embeddings", "queries", "queue", "holds")
 
@@ -41,15 +42,12 @@ class Receipt(Struct, frozen=True, kw_only=True):
     included: list[str] = field(default_factory=list)
     dismissed: list[str] = field(default_factory=list)
     follows: str | None = None  # the user's erasure before this one
+    reference: str | None = None
+    held: dict[str, int] = field(default_factory=dict)  # what a legal hold keeps, in a preview too
 
     @property
     def ok(self) -> bool:
         return self.status in ("preview", "erased", "already_erased")
-
-
-def all_ok(receipts: Iterable[Receipt], of_a_sweep: bool) -> bool:
-    """A sweep has done its work even where a hold still keeps data, or an id never matched."""
-    return all(receipt.ok or (of_a_sweep and receipt.status in ("held", "no_match")) for receipt in receipts)
 
 
 def receipt(tables: Tables, memory: Memory, subject: Subject, is_preview: bool) -> Receipt:
@@ -65,7 +63,7 @@ def receipt(tables: Tables, memory: Memory, subject: Subject, is_preview: bool) 
         counts={place: counts.get(place, 0) for place in PLACES},
         not_erased=[
             *subject.survey.failures,
-            *(f"Not all could be searched: {why}. A later sweep finishes it." for why in subject.survey.unsearched),
+            *(f"Not all could be searched: {why}. A later follow-up finishes it." for why in subject.survey.unsearched),
             *_left(subject),
             *_not_searched(tables, memory, erasure),
             *_beyond_us(memory, subject),
@@ -82,6 +80,8 @@ def receipt(tables: Tables, memory: Memory, subject: Subject, is_preview: bool) 
         included=erasure.included,
         dismissed=erasure.dismissed,
         follows=erasure.follows,
+        reference=", ".join(erasure.references) or None,
+        held=dict(subject.survey.held),
     )
 
 
@@ -130,27 +130,18 @@ def _left(subject: Subject) -> Iterator[str]:
     erasure, survey = subject.erasure, subject.survey
     places = Counter(leftover.place for leftover in subject.leftovers)
     events = sum(leftover.count for leftover in subject.leftovers if leftover.place == "events")
+    unproved, held = places.total() - places["events"] - places[ELSEWHERE], survey.held
     counts = {
-        "records may yet be written by a call that went unanswered. Sweeps watch for them for two days.": len(
-            erasure.in_doubt
-        ),
-        **{
-            f"{what} are under a legal hold. The first sweep after it ends erases them.": n
-            for what, n in survey.held.items()
-        },
-        "events stay, since they may be another tenant's or another user's.": events,
-        "records or searches may be this user's, but no template proves them so. If they are, include them; or declare "
-        "theirs in `namespace_templates`, and the next sweep erases them.": places.total()
-        - places["events"]
-        - places[ELSEWHERE],
-        "records lie in a memory or path that is not the tenant's. Delete them there, and dismiss them.": places[
-            ELSEWHERE
-        ],
-        "leftovers were dismissed by a person; `actions` says by whom.": len(erasure.dismissed),
+        "Records that an unanswered call may yet write, which follow-ups watch for two days": len(erasure.in_doubt),
+        **{f"Under a legal hold, and erased by the first follow-up after it ends, {w}": n for w, n in held.items()},
+        "Events that stay, since they may be another tenant's or another user's": events,
+        "Records or searches that may be this user's, but lie where nothing proves it": unproved,
+        "Records in a memory or path that is not the tenant's, to delete there and then dismiss": places[ELSEWHERE],
+        "Leftovers that a person, whom the audit names, has dismissed": len(erasure.dismissed),
     }
-    yield from (f"{count} {what}" for what, count in counts.items() if count)
-    if later := ", ".join(f"{count} {what}" for what, count in survey.later.items()):
-        yield f"What has been added since the request stays, until there is a new one: {later}."
+    yield from (f"{what}: {count:,}." for what, count in counts.items() if count)
+    if later := ", ".join(f"{what}: {count:,}" for what, count in survey.later.items()):
+        yield f"What has been added since the request stays, until there is a new one ({later})."
 
 
 def _not_searched(tables: Tables, memory: Memory, erasure: Erasure) -> Iterator[str]:
@@ -175,7 +166,7 @@ def _beyond_us(memory: Memory, subject: Subject) -> Iterator[str]:
     if subject.failed_jobs is None:
         yield "Failed extraction jobs could not be listed; allow bedrock-agentcore:ListMemoryExtractionJobs."
     elif jobs := subject.failed_jobs:
-        yield f"{len(jobs)} failed extraction jobs may write records if they are started again: {', '.join(jobs[:10])}."
+        yield f"{plural(len(jobs), 'failed extraction job')} may write records if started again: {some_of(jobs, 10)}."
     if runs := subject.erasure.dag_runs:
         yield (
             f"Airflow keeps the user's id in the parameters of {', '.join(runs)}, of its preview and of any other run "

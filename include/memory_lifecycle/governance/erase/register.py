@@ -15,8 +15,10 @@ from memory_lifecycle.governance.erase.survey import Survey
 from memory_lifecycle.governance.search.found import Found
 from memory_lifecycle.lake.erasures import EVERYONE, Erasure, Leftover
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.namespaces import RECORD_ID
+from memory_lifecycle.model.namespaces import RECORD_ID, mentions
 from memory_lifecycle.model.run import Run
+
+MAX_REFERENCE = 100
 
 
 @dataclass
@@ -73,6 +75,19 @@ def request(tables: Tables, run: Run, actor: str | None, earlier: Erasure | None
     return Subject(erasure, actor, is_repeat=is_repeat, decided_until=(earlier or erasure).last_event)
 
 
+def refer(subjects: Sequence[Subject], reference: str) -> None:
+    """It goes on receipts, which auditors read and which outlast the user's data."""
+    if len(reference) > MAX_REFERENCE or not reference.isprintable():
+        raise UsageError(f"a reference is one line of up to {MAX_REFERENCE} characters")
+    named = mentions(reference.casefold(), in_part=True)
+    if any(subject.actor and subject.actor.casefold() in named for subject in subjects):
+        raise UsageError("the reference has a user's id in it, and a receipt must not; give a ticket's number")
+    for subject in subjects:
+        subject.erasure = replace(
+            subject.erasure, references=[*dict.fromkeys([*subject.erasure.references, reference])]
+        )
+
+
 def extend(subject: Subject, found: Sequence[Found]) -> None:
     """A new request covers every event and query that there is, whatever time it claims."""
     if decided_until := subject.decided_until:
@@ -107,7 +122,7 @@ def decide(subjects: Sequence[Subject], include: Collection[str], dismiss: Colle
 
 def enter(tables: Tables, run: Run, subject: Subject, decided: Collection[str]) -> None:
     erasure = subject.erasure
-    requested = ("at", "last_event", "finished", "swept", "within", "included", "dismissed")
+    requested = ("at", "last_event", "finished", "swept", "within", "included", "dismissed", "references")
     contents = sorted({*erasure.contents, *subject.survey.still_to_go})
     dag_runs = sorted({*erasure.dag_runs, run.id}) if run.is_in_airflow and subject.actor else erasure.dag_runs
     save(tables, subject, contents=contents, dag_runs=dag_runs, **{name: getattr(erasure, name) for name in requested})

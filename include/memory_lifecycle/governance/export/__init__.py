@@ -23,7 +23,7 @@ from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import checked_actor
 from memory_lifecycle.model.rows import MOVED, REASONS, Entry
 from memory_lifecycle.model.run import Event, Run
-from memory_lifecycle.rules import applying
+from memory_lifecycle.rules import applying, plural
 from memory_lifecycle.text.content import mended, readable
 from memory_lifecycle.usage.queries import Queries
 
@@ -217,7 +217,9 @@ def _records(
             former.append(ExportedRecord.of(entry))
     problems += [f"{name}: {why}" for name, why in reader.unreadable.items()]
     if reader.frozen:
-        problems.append(f"{len(reader.frozen)} copies are being fetched from Glacier; export again in some hours")
+        problems.append(
+            f"Glacier has yet to give back {plural(len(reader.frozen), 'copy', 'copies')}; export again in some hours"
+        )
     return records, former
 
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime
 
 from msgspec import Struct
@@ -72,11 +72,6 @@ def restore(tables: Tables, memory: Memory, run: Run, selection: Selection, conf
 def tally(outcomes: list[Outcome]) -> str:
     counts = Counter(outcome.status.replace("_", " ") for outcome in outcomes)
     return ", ".join(f"{count} {status}" for status, count in counts.items())
-
-
-def texts(tables: Tables, record_ids: Iterable[str]) -> dict[str, str]:
-    """What these records' copies say, as far as they can be read at once."""
-    return {copy.record_id: copy.text for copy in Copies(tables).of(tables.catalog().by_id(record_ids).values())}
 
 
 def _bring_back(

@@ -13,7 +13,7 @@ from memory_lifecycle.governance.restore.selection import Selection, selected
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import UNKNOWN, VANISHED, Entry
 
-BY_ID_ONLY = "; only `--record` brings it back"
+BY_ID_ONLY = "; it comes back only if you name its id"
 
 
 @dataclass
@@ -104,7 +104,7 @@ def _settle_by_lake(tables: Tables, lineage: Lineage, items: list[Content], name
         elif item.last.gone_reason == UNKNOWN and item.copy and item.asked.record_id not in named:
             item.settle("withheld", f"a person may have removed it, for all that the lake still knows{BY_ID_ONLY}")
         elif item.last.gone and not item.copy:
-            item.settle("no_copy", "no copy was made, or the copy has lapsed")
+            item.settle("no_copy", "no copy was made, or the copy is past its time")
 
 
 def _settle_live(tables: Tables, memory: Memory, items: list[Content]) -> None:
@@ -116,14 +116,16 @@ def _settle_live(tables: Tables, memory: Memory, items: list[Content]) -> None:
 
 
 def _settle_by_store(tables: Tables, memory: Memory, items: list[Content], named: set[str]) -> None:
-    alike = {record.fingerprint: record for record in twins(tables, memory, [i.copy or i.last for i in items])}
+    entries = [item.copy or item.last for item in items]
+    listed = memory.records_in({entry.namespace for entry in entries})
+    alike = {record.fingerprint: record for record in twins(tables, memory, entries, listed)}
     first: dict[str, Content] = {}
     for item in sorted(items, key=lambda item: item.last.origin, reverse=True):  # the newest has the longest to live
         content = (item.copy or item.last).fingerprint
         if content in alike:
             item.settle("in_store", "the store has this text already", alike[content])
         elif not item.copy:
-            item.settle("no_copy", "it was restored and has gone again, and its copy has lapsed")
+            item.settle("no_copy", "it was restored and has gone again, and its copy is past its time")
         elif item.last.gone_reason in (None, VANISHED) and item.asked.record_id not in named:
             item.settle("withheld", f"it was restored and has gone again, not by this pipeline{BY_ID_ONLY}")
         elif first.setdefault(content, item) is not item:

@@ -69,7 +69,9 @@ def selected(tables: Tables, selection: Selection) -> list[Entry]:
         entries = tables.catalog().entries(wanted & among("record_id", names))
         if unknown := len(names) - len(entries):
             which = "that record is not one" if len(names) == 1 else f"{unknown} of those records are not ones"
-            raise UsageError(f"{which} that this tenant has removed; `explain` says what became of a record")
+            raise UsageError(
+                f"{which} that this tenant has removed; `memory-lifecycle explain` says what became of a record"
+            )
         return entries
     wanted &= ~pc.field("gone_reason").isin([VANISHED, MOVED]) | pc.field("archive").is_valid()
     wanted &= ~pc.field("gone_reason").isin([UNPACKED, ABSORBED])  # their words are in the store
@@ -80,7 +82,9 @@ def selected(tables: Tables, selection: Selection) -> list[Entry]:
     if runs := {name.strip() for name in selection.runs}:
         removals = tables.actions.where(REMOVED & among("run_id", runs))
         if idle := runs - {row.run_id for row in removals}:
-            raise UsageError(f"run {min(idle)!r} removed nothing; `restore --list-runs` shows those that did")
+            raise UsageError(
+                f"run {min(idle)!r} removed nothing; `memory-lifecycle restore --list-runs` shows those that did"
+            )
         wanted &= among("record_id", [row.record_id for row in removals])
     if not (entries := tables.catalog().entries(wanted)):
         raise UsageError("no archived record matches")

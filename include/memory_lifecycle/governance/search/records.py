@@ -149,7 +149,7 @@ def find_stray_copies(tables: Tables, memory: Memory, wanted: Wanted, thaw: bool
         except DamagedError as error:
             return str(error)
         if records is None:
-            return f"{folder.url(path)} is not in the catalog, and must come back from Glacier to be searched"
+            return f"{folder.url(path)} is on no list of ours, and must come back from Glacier to be searched"
         return [replace(record, archive=path, gone=clock.now()) for record in records]
 
     for result in in_parallel(read, sorted(paths), 16):

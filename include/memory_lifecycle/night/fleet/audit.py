@@ -1,6 +1,5 @@
 """Sums up a fleet's night: one row for all its members, and a line for each."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from itertools import zip_longest
@@ -21,7 +20,7 @@ from memory_lifecycle.night.audit import failure
 from memory_lifecycle.night.fleet.folder import FleetFolder
 from memory_lifecycle.rules import some_of
 
-MAX_MESSAGES = 20
+MAX_MESSAGES, MAX_CHARACTERS = 20, 500
 UNFINISHED = "its task stopped before this customer's night had ended"
 
 
@@ -41,7 +40,8 @@ class MemberLine(Struct, frozen=True, omit_defaults=True):
     accepted: dict[str, int] = {}
     to_expire: int = 0
     to_prune: int = 0
-    problem: str | None = None
+    problem: str | None = None  # its first
+    code: str | None = None  # of that
     audit_head: str | None = None
 
 
@@ -65,15 +65,18 @@ def audit(deployment: Deployment, name: str, run: Run) -> FleetNight:
         if not outcome or outcome.row or outcome.waits:
             settings = fleet.member(customer_name(member), "")
             rows[member] = row = (outcome and outcome.row) or failure(settings, run, RefusedError(UNFINISHED))
-            figures = {column: getattr(row, column) for column in MemberLine.__struct_fields__[:-4]}
+            figures = {column: getattr(row, column) for column in MemberLine.__struct_fields__[:-5]}
             figures |= {"to_expire": row.planned("expire"), "to_prune": row.planned("prune")}
-            problem = row.problems[0][:200] if row.problems else None
-            lines[member] = MemberLine(**figures, problem=problem, audit_head=outcome.head if outcome else None)
+            if row.problems:
+                figures |= {"problem": row.problems[0][:MAX_CHARACTERS], "code": row.codes.get(row.problems[0])}
+            lines[member] = MemberLine(**figures, audit_head=outcome.head if outcome else None)
     total = _total(fleet, run, rows)
-    total.notes[:0] = [*roster.notes, *(choice.remarks if choice else [])]
+    total.note("fleet", *roster.notes, *(choice.remarks if choice else []))
     if roster.error:
         total.outcome, total.failed_steps = "failed", ["discover", *total.failed_steps]
-        total.problems.insert(0, f"discover: {roster.error}")
+        total.fail("discover/failed", f"discover: {roster.error}")
+    _pass_on(rows, attrgetter("problems"), total.fail)
+    _pass_on(rows, attrgetter("notes"), total.note)
     return FleetNight(total, lines, roster.unfit)
 
 
@@ -127,8 +130,6 @@ def _total(fleet: Fleet, run: Run, rows: Mapping[str, RunRow]) -> RunRow:
         started_at=min((row.started_at for row in rows.values()), default=clock.now()),
         finished_at=clock.now(),
         failed_steps=sorted({step for row in rows.values() for step in row.failed_steps}),
-        problems=_grouped(rows, lambda row: row.problems),
-        notes=_grouped(rows, lambda row: row.notes),
         reconstructed=any(row.reconstructed for row in scored),
         coverage=min((row.coverage for row in scored), default=0.0),
         blind_share=sum(row.blind_share for row in scored) / max(1, len(scored)),
@@ -138,16 +139,13 @@ def _total(fleet: Fleet, run: Run, rows: Mapping[str, RunRow]) -> RunRow:
     )
 
 
-def _grouped(rows: Mapping[str, RunRow], messages: Callable[[RunRow], list[str]]) -> list[str]:
+def _pass_on(rows: Mapping[str, RunRow], messages: Callable[[RunRow], list[str]], tell: Callable[..., None]) -> None:
     """Each kind of message once, as its first member has it, with the names of those that have the like."""
     alike = defaultdict[str, dict[str, str]](dict)
     for name, row in rows.items():
         for message in messages(row):
-            kind = re.sub(r"[\w-]*\d[\w,.-]*", "", message.replace(customer_name(name), ""))
-            alike[kind].setdefault(name, message)
-    found = [
-        f"{next(iter(own.values()))} ({some_of(list(own))})" for own in sorted(alike.values(), key=len, reverse=True)
-    ]
-    if len(found) > MAX_MESSAGES:
-        found[MAX_MESSAGES:] = [f"and {len(found) - MAX_MESSAGES:,} more, in `runs`"]
-    return found
+            alike[row.codes.get(message, "")].setdefault(name, message)
+    for code, own in sorted(alike.items(), key=lambda item: -len(item[1]))[:MAX_MESSAGES]:
+        tell(code, f"{next(iter(own.values()))} ({some_of(list(own))})")
+    if len(alike) > MAX_MESSAGES:
+        tell("more", f"and {len(alike) - MAX_MESSAGES:,} more, in `runs`")

@@ -8,7 +8,7 @@ from memory_lifecycle.config import Fleet
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.model.run import Run, Spend
 from memory_lifecycle.night.fleet.folder import Allotment, Demand, FleetFolder, Roster, by_lot
-from memory_lifecycle.night.plan import OverLimitError, how_to_approve
+from memory_lifecycle.night.plan import FleetLimitError, how_to_approve
 from memory_lifecycle.policy.limits import A_FEW, fleet_ceiling
 from memory_lifecycle.rules import applying
 
@@ -35,13 +35,14 @@ def choose(deployment: Deployment, name: str, run: Run) -> str:
     choice.allowances.update({member: demand.removals + extra[member] for member, demand in waiting.items()})
     if (distrusting := sum(demand.distrusts_models for demand in scored.values())) >= MAX_DISTRUSTING:
         choice.remarks.append(
-            f"no model is asked for any customer while those of {distrusting:,} are stopped; see `review list`"
+            f"no model is asked for any customer while those of {distrusting:,} are stopped; "
+            "see `memory-lifecycle review list`"
         )
     else:
         choice.budgets.extend(_budgets(fleet, roster, waiting))
     folder.put(choice)
     if choice.refusal:
-        raise OverLimitError(choice.refusal)
+        raise FleetLimitError(choice.refusal)
     log.info("%s choose: %s", name, line := f"{len(waiting):,} customers have work; {total}")
     return line
 

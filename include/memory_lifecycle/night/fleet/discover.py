@@ -28,7 +28,7 @@ from memory_lifecycle.model.run import Run
 from memory_lifecycle.night.fleet.folder import FleetFolder, Roster
 from memory_lifecycle.night.run_folder import shared_listing
 from memory_lifecycle.parallel import ahead, batched, batched_by, in_parallel
-from memory_lifecycle.rules import applying
+from memory_lifecycle.rules import applying, plural
 
 log = logging.getLogger(__name__)
 
@@ -138,7 +138,8 @@ class _Listing:
 
     def _notes(self) -> list[str]:
         shapes = ", ".join(f"{shape} ({count:,})" for shape, count in self._unfit.most_common(5))
-        note = f"{self._unfit.total():,} records fit no tenant, so nothing scores or erases them: {shapes}"
+        unfit = plural(self._unfit.total(), "record fits", "records fit")
+        note = f"{unfit} no tenant, so nothing scores or erases them: {shapes}"
         return [note] if self._unfit else []
 
 

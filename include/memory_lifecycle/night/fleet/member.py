@@ -17,7 +17,7 @@ from memory_lifecycle.model.rows import RunRow
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.night.audit import audit
 from memory_lifecycle.night.fleet.folder import Demand, Standing
-from memory_lifecycle.night.plan import OverLimitError, Plan
+from memory_lifecycle.night.plan import FleetLimitError, Plan
 from memory_lifecycle.night.run_folder import RunFolder
 from memory_lifecycle.night.sequence import CHANGES, CHOOSE, INVENTORY, PROBE, SCORE, SWEEP, Attempt, Step
 from memory_lifecycle.usage.accesses import Accesses
@@ -88,7 +88,7 @@ class Member:
             self._sweep()
         if refusal and tables.settings.mode != "shadow" and Plan.of(tables, self._run):
             with attempt.counting_as(CHOOSE):
-                raise OverLimitError(refusal)
+                raise FleetLimitError(refusal)
         folder = RunFolder(tables, self._run)
         rest = list(dropwhile(lambda step: not folder.is_paused(step.name), CHANGES)) if is_resuming else []
         attempt.take(*(rest or [CHOOSE, *CHANGES]), PROBE)
@@ -124,7 +124,7 @@ class Member:
 
     def _audit(self, demand: Demand | None) -> Standing:
         self._tables.lake.root.check_leases()
-        row = audit(self._tables, self._memory, self._run, self._attempt.causes)
+        row = audit(self._tables, self._memory, self._run, self._attempt.failures)
         if not row:
             raise RefusedError("its plan is gone; clear the fleet's tasks from `discover`")
         return self._outcome(row, demand)

@@ -1,1 +1,0 @@
-"""The pages that tell what a job did, or would do."""

@@ -1,0 +1,73 @@
+"""What a scan found, as a page."""
+
+from collections.abc import Iterator
+
+from memory_lifecycle.model.rows import REASONS
+from memory_lifecycle.pages import blocks
+from memory_lifecycle.pages.blocks import Bars, Block, Cell, Notes, Page, Tiles, Value
+from memory_lifecycle.rules import dollars, plural
+from memory_lifecycle.scan.findings import AGES, BUDGET, TROUBLES, Scan
+
+
+def page(scan: Scan) -> Page:
+    private = (
+        "It holds users' ids and text, which no erasure reaches here." if scan.is_revealing else "It names no user."
+    )
+    figures: list[tuple[str, Value, str]] = [
+        ("Records", scan.records, f"of {plural(scan.users, 'user')}"),
+        ("New", scan.new_in_30_days, "in 30 days"),
+        ("Storage", dollars(scan.monthly_usd), "a month"),
+        ("Could go", scan.removals, scan.share(scan.removals)),
+        ("Saved by packing", scan.packing.records_saved, scan.share(scan.packing.records_saved)),
+    ]
+    made = Page(
+        title=f"Scan of {scan.memory_id}",
+        about=f"In {scan.region}, on {blocks.when(scan.scanned_at)}. Nothing was changed. {private}",
+        blocks=[Tiles("", figures), *blocks.notes("Notes", scan.notes, "check")],
+    )
+    if scan.records:
+        made.blocks += [*_savings(scan), *_troubles(scan), *_contents(scan)]
+    return made
+
+
+def _savings(scan: Scan) -> Iterator[Block]:
+    away = scan.packing
+    yield Bars(
+        f"Packing would save {plural(away.records_saved, 'record')}, and {dollars(away.monthly_saving_usd)} a month",
+        [("All records", scan.records), ("Of absent users", away.records), ("Saved", away.records_saved)],
+        f"{plural(away.users, 'user has', 'users have')} had no new record for {away.days} days, and "
+        f"{away.would_pack:,} of their records would be joined word for word. A night also looks at sessions and "
+        "logged searches, so it may find fewer users away.",
+    )
+    rows: list[list[Value]] = [[reason, count, REASONS[reason]] for reason, count in scan.would_remove.items()]
+    saving = f"{plural(scan.removals, 'record')}, and save {dollars(scan.monthly_saving_usd)} a month"
+    yield blocks.listing(f"The recommended policy would remove {saving}", ["Reason", "Records", "Because"], rows)
+    yield Notes(
+        "",
+        [
+            f"Each would be archived first. Sensitive records that would wait for a person: {scan.would_review:,}.",
+            "A night's model also finds repeats in other words. With a trail, records that nobody reads can go too.",
+        ],
+        "text",
+    )
+
+
+def _troubles(scan: Scan) -> Iterator[Block]:
+    rows: list[list[Value]] = [
+        [name, own.records, f"They {TROUBLES[name]}.", ", ".join(f"{part}: {n:,}" for part, n in own.parts.items())]
+        for name, own in scan.troubles.items()
+    ]
+    yield blocks.listing("Worth a look", ["Finding", "Records", "Which", "Of them"], rows)
+    for name, own in scan.troubles.items():
+        if examples := [[Cell(one.record_id), Cell(one.namespace), Cell(one.text)] for one in own.examples]:
+            yield blocks.listing(f"Examples: {name}", ["Record", "Namespace", "Text"], examples)
+
+
+def _contents(scan: Scan) -> Iterator[Block]:
+    kinds: list[list[Value]] = [[kind, sum(own.values()), *own.values()] for kind, own in scan.kinds.items()]
+    yield blocks.listing("Records by kind and age", ["Kind", "All", *map(str.capitalize, AGES)], kinds)
+    months: list[tuple[Value, float]] = [(own.month, own.total) for own in scan.growth[-12:]]
+    yield Bars("Growth", months, "At each month's end, of the records that are still there.")
+    over = f"Users with over {BUDGET} records: {scan.users_over_budget:,}. `max_records_per_user` can cap them."
+    users: list[tuple[Value, float]] = [(Cell(user.name), user.records) for user in scan.largest_users]
+    yield Bars("The largest users", users, over if scan.users_over_budget else "")
