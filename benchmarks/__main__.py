@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks import packing
 from benchmarks.forgetting import junk, locomo, trace
 from benchmarks.forgetting.data import MissingDataError
-from benchmarks.performance import age, calls, console, fleet, footprint, ingest, scan, scoring
+from benchmarks.performance import age, calls, console, fleet, footprint, ingest, jobs, scan, scoring
 from memory_lifecycle.project import LIBRARY
 
 BENCHMARKS = {
@@ -36,6 +36,7 @@ BENCHMARKS = {
     "rights": footprint.one_user,
     "scan": scan.large_memory,
     "console": console.pages,
+    "jobs": jobs.timed,
     "calls": calls.removal,
     "consolidate": calls.consolidation,
     "opinions": calls.opinions,

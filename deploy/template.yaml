@@ -494,6 +494,27 @@ Resources:
               - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:table/${Database}/*
           - {Effect: Allow, Action: ["kms:Decrypt"], Resource: !GetAtt Key.Arn}
 
+  ReviewerPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: For people who may see text, to open the exports and texts that jobs leave in the outbox.
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [s3:ListBucket]
+            Resource: !GetAtt Lake.Arn
+            Condition:
+              StringLike:
+                s3:prefix: [lake/private/outbox/*]
+          - Effect: Allow
+            Action: [s3:GetObject]
+            Resource: # not the keys of corrections
+              - !Sub ${Lake.Arn}/lake/private/outbox/*.txt
+              - !Sub ${Lake.Arn}/lake/private/outbox/*.html
+              - !Sub ${Lake.Arn}/lake/private/outbox/*.json
+          - {Effect: Allow, Action: ["kms:Decrypt"], Resource: !GetAtt Key.Arn}
+
   # Alerts
 
   Topic:
@@ -1004,3 +1025,4 @@ Outputs:
   ErasingPolicy: {Value: !Ref ErasingPolicy}
   AgentPolicy: {Value: !Ref AgentPolicy}
   AuditorPolicy: {Value: !Ref AuditorPolicy}
+  ReviewerPolicy: {Value: !Ref ReviewerPolicy}

@@ -21,7 +21,7 @@ def _linked(code: str) -> Markup:
     job, given = found
     if job.dag:
         public = {field.name for field in job.fields("form") if not field.ask.is_private}
-        address = addresses.page(f"jobs/{job.name()}", **{name: given[name] for name in given.keys() & public})
+        address = addresses.page(f"jobs/{job.name()}", **{name: given[name] for name in given if name in public})
     else:
         address = addresses.page(job.page, tenant=given.get("tenant"))
     return Markup('<a href="{}">“{}”</a>').format(address, job.title)

@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from memory_lifecycle.bundle import MANIFEST
 from memory_lifecycle.config import load_config
 from memory_lifecycle.project import ROOT
 
@@ -29,7 +30,7 @@ def test_a_bundle_holds_the_dags_with_all_that_they_import(site, out):
     assert (out / "dags/config.yaml").read_bytes() == site.config_file.read_bytes()
     assert (out / "dags/.airflowignore").read_text() == "memory_lifecycle/\n"
     assert not [name for name in result.json()["files"] if "sandbox" in name or name.endswith(".pyc")]
-    assert {"memory_lifecycle_plugin.py", "memory_lifecycle_page/templates/report.html"} < set(
+    assert {"memory_lifecycle_plugin.py", "memory_lifecycle_page/library/memory_lifecycle/pages/lake.py"} < set(
         zipfile.ZipFile(out / "plugins.zip").namelist()
     )
     where = "from memory_lifecycle.config import config_path; print(config_path())"
@@ -114,6 +115,18 @@ def test_bundling_again_gives_the_same_bytes_and_keeps_other_files(site, out):
 
     assert site.cli("bundle", "--out", out).status == 0
     assert contents(out) == before
+
+
+def test_a_new_config_leaves_the_plugins_as_they_are(site, out):
+    site.cli("bundle", "--out", out)
+    before = contents(out)
+
+    site.configure(mode="live"), site.cli("bundle", "--out", out)
+
+    assert {name for name, content in contents(out).items() if content != before[name]} == {
+        MANIFEST,
+        "dags/config.yaml",
+    }
 
 
 @pytest.mark.parametrize("bundled_before", [False, True], ids=["foreign", "edited"])

@@ -94,7 +94,7 @@ def test_a_preview_changes_nothing(site, console):
 def test_a_preview_cannot_be_confirmed_once_it_no_longer_holds(site, console, change):
     record = site.add("The user likes tea.", 1)
     preview = console.run("forget", records=[record])
-    assert "stays until 2027-04-09" in preview.words
+    assert "stays until 2028-03-09" in preview.words
     if change == "the config":
         site.configure(mode="live", kinds={"fact": {"disposal": "delete"}})
     else:
@@ -267,7 +267,7 @@ def test_a_cleared_run_does_not_undo_a_later_answer(site, console):
     console.run("review", first := site.run(), remove=[record])
     site.wait(minutes=1), console.run("review", keep=[record])
 
-    assert "a later answer" in console.run("review", first, remove=[record]).words
+    assert "has answered keep meanwhile" in console.run("review", first, remove=[record]).words
     site.next_night()
     assert site.texts() == ["The user has asthma."]
 

@@ -1,7 +1,12 @@
+import json
+import os
 import shutil
 import sqlite3
+import subprocess
 import time
 from contextlib import closing
+from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import quote
 
 import pytest
@@ -64,6 +69,28 @@ def site(present_site):
     """Unpausing a DAG starts its last missed run. Here that was due about 22 hours ago, too long ago to act."""
     present_site.configure_all(schedule={"cron": f"0 {(clock.now().hour + 2) % 24} * * *"})
     return present_site
+
+
+@pytest.fixture
+def send(airflow):
+    """Sends parameters through a DAG, in one process for all. Returns the run's state, its id and its XComs."""
+    replies, writing = os.pipe()
+    with (airflow.home / "worker.log").open("w") as log:
+        command = [airflow.python, Path(__file__).with_name("worker.py"), str(writing)]
+        streams = {"stdin": subprocess.PIPE, "stdout": log, "stderr": log, "pass_fds": [writing], "text": True}
+        with subprocess.Popen(command, env=airflow.environment, **streams) as worker, os.fdopen(replies) as reading:
+            os.close(writing)
+
+            def send(dag_id, **conf):
+                print(json.dumps([dag_id, conf]), file=worker.stdin, flush=True)
+                state, run_id = json.loads(reading.readline())
+                sql = "select key, value from xcom where dag_id = ? and run_id = ? order by timestamp"
+                xcoms = {key: json.loads(value) for key, value in airflow.query(sql, dag_id, run_id)}
+                send.sent.setdefault(dag_id, set()).update(conf)
+                return SimpleNamespace(state=state, id=run_id, page=xcoms.get("result"), xcoms=xcoms)
+
+            send.sent = {}
+            yield send
 
 
 @pytest.fixture

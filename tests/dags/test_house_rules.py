@@ -3,8 +3,7 @@ import re
 import subprocess
 import sys
 
-from memory_lifecycle_page.jobs import JOBS
-
+from memory_lifecycle.jobs import JOBS
 from memory_lifecycle.project import ROOT
 from memory_lifecycle.sandbox.local_airflow import LocalAirflow
 

@@ -28,7 +28,11 @@ def test_tenants_fail_and_retry_alone(site, airflow):
     }
     assert rows["broken"].problems == ["inventory: GetMemory failed: AccessDeniedException"]
     states = airflow.states()
-    assert {task for task, state in states.items() if state == "failed"} == {"broken.inventory", "verdict"}
+    assert {task for task, state in states.items() if state == "failed"} == {
+        "broken.inventory",
+        "broken.audit",
+        "verdict",
+    }
     retried = airflow.query("select task_id from task_instance where try_number > 1")
     assert sorted(retried) == [("broken.inventory",), ("flaky.inventory",)]
 
@@ -48,7 +52,7 @@ def test_each_tenant_enters_the_chain_at_its_first_step_with_work(site, airflow)
     chain = ("choose", "expire", "consolidate", "archive", "delete", "audit")
     assert [states[f"acme.{step}"] for step in chain] == ["success", *["skipped"] * 3, "success", "success"]
     assert [states[f"watcher.{step}"] for step in chain] == ["success", *["skipped"] * 4, "success"]
-    assert [states[f"limited.{step}"] for step in chain] == ["failed", *["upstream_failed"] * 4, "success"]
+    assert [states[f"limited.{step}"] for step in chain] == ["failed", *["upstream_failed"] * 4, "failed"]
     assert (len(site.memory.records), len(watcher.records), len(limited.records)) == (0, 1, 1)
 
     assert airflow.test("memory_lifecycle", "--conf", '{"approve": {"limited": 1}}') == "success"

@@ -234,3 +234,11 @@ def test_no_policy_reaches_another_memory_deletes_the_audit_or_shows_an_auditor_
 
     assert len(denied(pipeline, stack, "ShadowPolicy", "ActingPolicy", "ErasingPolicy")) == 3
     assert denied(auditor, stack, "AuditorPolicy") == {request[:2] for request in auditor[:2]}
+
+
+def test_a_reviewer_reads_the_outbox_and_nothing_else():
+    stack, private = Stack(MemoryArns=[memory_arn("ours-0123456789")]), "arn:aws:s3:::stack-lake/lake/private"
+    outbox = [f"outbox/tenant=acme/date=2027-03-10/anyone/a.{kind}" for kind in ("txt", "html", "json", "key")]
+    calls = [Request("s3:GetObject", f"{private}/{path}", {}) for path in [*outbox, "secret", "registry.json"]]
+
+    assert denied(calls, stack, "ReviewerPolicy") == {request[:2] for request in calls[3:]}

@@ -1,5 +1,8 @@
+import re
+
 import pytest
 
+from memory_lifecycle_page.render import render_report
 from tests.fleet.shop import outcomes
 from tests.stories import ALIKE
 
@@ -73,3 +76,25 @@ def test_consolidation_takes_only_what_the_plans_leave_and_the_rest_waits(shop):
     assert {night.total.outcome for night in nights} == {"success"}
     assert max(night.total.expired + night.total.consolidated for night in nights) <= 3
     assert shop.site.texts() == [ALIKE[0]] * 4
+
+
+@pytest.mark.usefixtures("customers")
+def test_its_page_shows_who_would_lose_what_and_links_to_no_question(shop):
+    shop.add("c2", "c2 lived in Bern.", 400)
+    summary = shop.site.cli("run", "--json").json() | {"prices": shop.site.config.prices.model_dump()}
+
+    card = render_report([summary]).partition('aria-label="Failures"')[2].partition("</section>")[0]
+
+    assert re.findall(r">(shop\.c\d: [^<]*)<", card) == [f"shop.c{n}: {4 + (n == 2)} to expire" for n in (2, 1, 3)]
+    assert ("jobs/night?tenant=shop&amp;approve=13" in card, "/review" in card) == (True, False)
+
+
+def test_the_doctor_checks_a_customer_whose_night_failed(shop):
+    shop.fill("c1", "c2", "c3", expired=0), shop.site.watch(), shop.add("c3", "c3 lived in Oslo.", 400)
+    shop.site.sandbox.fail("BatchDeleteMemoryRecords", "AccessDeniedException")
+    assert outcomes(shop.night())["c3"] == "failed"
+
+    done = shop.site.cli("doctor", "--json")
+
+    assert (done.status, done.json()["checks"][-1]["detail"]) == (1, "the last night failed for shop.c3")
+    assert "shop.c3" in {check["subject"] for check in done.json()["checks"]}

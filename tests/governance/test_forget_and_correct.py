@@ -219,3 +219,36 @@ def test_a_catalog_from_a_backup_revives_nothing_that_was_forgotten(site):
     forget(site, record), folder.write("catalog.parquet", backup)
 
     assert restore(site, "--actor", "ana") == ["withheld"]
+
+
+def test_forget_says_until_when_a_copy_stays_and_destroy_leaves_none(any_site):
+    site, forget = any_site, ("forget", "--tenant", "acme", "--yes", "--record")
+    first, second = site.add("The user lived in Zanzibar.", 1), site.add("The user left Timbuktu.", 1)
+
+    assert "stays until 2028-03-09" in site.cli(*forget, first).out
+    assert site.files_holding("Zanzibar")
+    results = site.cli(*forget, first, "--record", second, "--destroy", "--json").json()["records"]
+
+    assert [(own["status"], own["copy_until"]) for own in results] == [("already_gone", None), ("forgotten", None)]
+    assert site.files_holding("Zanzibar") + site.files_holding("Timbuktu") + site.texts() == []
+
+
+def test_destroy_takes_the_copy_of_a_duplicate_and_says_that_its_twin_lives_on(site):
+    older, newer = site.add("The user owns a canoe.", 3), site.add("The user owns a canoe.", 2)
+    site.watch(), site.night()
+
+    done = site.cli("forget", "--tenant", "acme", "--yes", "--destroy", "--record", older, "--json")
+
+    assert (done.status, done.json()["records"][0]["new_id"], site.archived()) == (1, newer, [])
+
+
+def test_forget_names_the_users_other_records_that_quote_the_text(site):
+    record = site.add("The user has asthma.", 1)
+    summary = '<topic name="Health">Said that the user has asthma, and coughs.</topic>'
+    quoting = [site.add(summary, age, kind="summary", session=f"s{age}") for age in (1, 100)]
+    site.add("The user has asthmatic cats.", 1), site.add("I hear the user has asthma.", 1, actor="bo")
+    site.watch(), site.night()
+
+    [result] = site.cli("forget", "--tenant", "acme", "--record", record, "--yes", "--json").json()["records"]
+
+    assert (result["status"], result["quoted_in"]) == ("forgotten", sorted(quoting))

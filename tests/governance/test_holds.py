@@ -57,8 +57,8 @@ def test_a_held_copy_outlasts_the_recovery_window(site):
     ("arguments", "message"),
     [
         (["--record", "mem-" + "0" * 36], "has no record"),
-        (["--actor", ""], "a user's id is"),
-        (["--actor", "ana", "--actor", "bo"], "give --actor once"),
+        (["--actor", ""], "it is blank"),
+        (["--actor", "ana", "--actor", "bo"], "`--actor`: give it once"),
         (["--until", "2020-01-01"], "expired already"),
     ],
 )

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from memory_lifecycle import clock
-from memory_lifecycle.pages import reveal
+from memory_lifecycle.pages import reveal, story, user
 from memory_lifecycle.pages.query import Query
 from tests.fleet.shop import Shop
 from tests.packing.shop import FACTS, away, lines, night, pack_of, packs
@@ -55,7 +55,7 @@ def test_whatif_says_what_each_policy_would_pack(site, mode):
 def test_a_users_page_shows_what_is_packed_waiting_and_unpacked(site):
     def tiles():
         tables = site.tables()
-        [tiles, *_] = pages.user.page(tables, Query(tenant="acme", user=tables.lake.keyed("ana"))).blocks
+        [tiles, *_] = user.page(tables, Query(tenant="acme", user=tables.lake.keyed("ana"))).blocks
         return {name: int(getattr(count, "text", count)) for name, count, _ in tiles.tiles}
 
     away(site)
@@ -72,7 +72,7 @@ def test_a_users_page_shows_what_is_packed_waiting_and_unpacked(site):
 
 
 def test_a_lines_page_shows_its_own_text_and_leads_to_its_pack(site, ids):
-    page = pages.story.page(site.tables(), Query(tenant="acme", record=ids[0]))
+    page = story.page(site.tables(), Query(tenant="acme", record=ids[0]))
 
     assert (page.status.text, pack_of(site, ids[0]) in repr(page)) == ("in a pack", True)
     assert reveal._records(*site.opened(), {ids[0]})[ids[0]].text == FACTS[0]

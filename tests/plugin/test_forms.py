@@ -1,7 +1,6 @@
 from datetime import date
 
 import pytest
-from memory_lifecycle_page.jobs import JOBS
 
 from memory_lifecycle import jobs
 from memory_lifecycle.jobs import JOBS

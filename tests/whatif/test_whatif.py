@@ -126,6 +126,16 @@ def test_at_equal_size_a_policy_is_ranked_by_its_choice_and_the_best_is_named(si
         assert "removed records that were read afterwards" in text
 
 
+def test_a_tie_is_no_win(site):
+    site.configure(kinds=TTL_ONLY)
+    add(site, 10, 100), read(site, add(site, 10, 40), 5)
+    shadow_night(site)
+
+    result = whatif(site, "--json", a=ttl(70), b=ttl(75), c=ttl(80)).json()
+
+    assert (result["recommended"], "a, b, c tie" in result["advice"]) == (None, True)
+
+
 @pytest.mark.parametrize(
     ("trouble", "missing"),
     [

@@ -88,6 +88,8 @@ def _now(life: Life) -> Iterator[Value]:
         yield from outlook(life)
         return
     yield f"{departure(entry)} on {when(entry.gone)}, because {REASONS[str(entry.gone_reason)]}."
+    if entry.heir:
+        yield f"{entry.heir} took its place."
     if entry.restored_as:
         yield f"It was {way_back(entry)} as {entry.restored_as}."
     if entry.erased:

@@ -26,7 +26,7 @@ class Terminal:
         if page.about:
             yield self._text(page.about)
         for block in page.blocks:
-            if lines := list(self._body(block)):
+            if lines := list(filter(None, self._body(block))):
                 yield ""
                 if block.title:
                     yield style(self._text(block.title), bold=True)
@@ -89,4 +89,4 @@ def _columns(rows: list[list[str]], are_numbers: list[bool]) -> list[str]:
 
 
 def _toned(text: str, tone: str) -> str:
-    return style(text, COLOURS[tone]) if tone in COLOURS else text
+    return style(text, COLOURS[tone]) if text and tone in COLOURS else text

@@ -71,7 +71,7 @@ def count_erased(tables: Tables, subjects: Sequence[Subject]) -> None:
         survey.records = [entry for entry in survey.records if entry.record_id not in erased]
         if survey.records:
             left = plural(len(survey.records), "record is", "records are")
-        survey.failures.append(f"{left} still there; the audit says why")
+            survey.failures.append(f"{left} still there; the audit says why")
         # What is stranded is noted now, since the scrub takes away all that the lake knows of it.
         counted_until = max([*fresh, erasure.counted_until or erasure.first_requested, clock.now() - clock.DAY])
         completed = None if fresh else erasure.completed

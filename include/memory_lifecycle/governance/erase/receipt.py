@@ -130,18 +130,23 @@ def _left(subject: Subject) -> Iterator[str]:
     erasure, survey = subject.erasure, subject.survey
     places = Counter(leftover.place for leftover in subject.leftovers)
     events = sum(leftover.count for leftover in subject.leftovers if leftover.place == "events")
-    unproved, held = places.total() - places["events"] - places[ELSEWHERE], survey.held
+    unproved = places.total() - places["events"] - places[ELSEWHERE]
+    if survey.held:
+        yield f"A legal hold keeps some ({_listed(survey.held)}). The first night after it ends erases that."
     counts = {
         "Records that an unanswered call may yet write, which follow-ups watch for two days": len(erasure.in_doubt),
-        **{f"Under a legal hold, and erased by the first follow-up after it ends, {w}": n for w, n in held.items()},
         "Events that stay, since they may be another tenant's or another user's": events,
         "Records or searches that may be this user's, but lie where nothing proves it": unproved,
         "Records in a memory or path that is not the tenant's, to delete there and then dismiss": places[ELSEWHERE],
         "Leftovers that a person, whom the audit names, has dismissed": len(erasure.dismissed),
     }
     yield from (f"{what}: {count:,}." for what, count in counts.items() if count)
-    if later := ", ".join(f"{what}: {count:,}" for what, count in survey.later.items()):
-        yield f"What has been added since the request stays, until there is a new one ({later})."
+    if survey.later:
+        yield f"What has been added since the request stays, until there is a new one ({_listed(survey.later)})."
+
+
+def _listed(counts: Counter[str]) -> str:
+    return ", ".join(f"{what}: {count:,}" for what, count in counts.items())
 
 
 def _not_searched(tables: Tables, memory: Memory, erasure: Erasure) -> Iterator[str]:
