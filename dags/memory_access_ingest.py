@@ -17,11 +17,11 @@ If a night says that `access` has lost files, trigger a run with those days: it 
 
 from datetime import UTC, datetime, timedelta
 
-from airflow.sdk import DAG, CronTriggerTimetable
+from airflow.sdk import DAG, CronTriggerTimetable, task
 from airflow.sdk.definitions.param import ParamsDict
 
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import ACCESS_HISTORY, TAGS, default_args, job_task, params_of
+from memory_lifecycle.orchestration.wiring import ACCESS_HISTORY, TAGS, default_args, params_of, serve
 
 with DAG(
     "memory_access_ingest",
@@ -35,4 +35,4 @@ with DAG(
     tags=TAGS,
     params=ParamsDict(params_of("memory_access_ingest")),
 ) as dag:
-    job_task("ingest_logs", execution_timeout=timedelta(hours=3), outlets=[ACCESS_HISTORY])
+    task(serve, task_id="ingest_logs", execution_timeout=timedelta(hours=3), outlets=[ACCESS_HISTORY])()

@@ -31,7 +31,7 @@ since the user may be back.
 from airflow.sdk import TriggerRule, chain, task
 
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, job_task, refusals_are_final, request_dag
+from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, refusals_are_final, request_dag, serve
 
 
 @task.sensor(mode="reschedule", poke_interval=660, timeout=19 * 3600, trigger_rule=TriggerRule.ALL_DONE)
@@ -51,4 +51,4 @@ def verdict() -> None:
 
 
 with request_dag("memory_erase", "Erase users from the store and the lake", __doc__, load_config()) as dag:
-    chain(job_task("erase", outlets=[AUDIT_TABLES]), sweep(), verdict())
+    chain(task(serve, task_id="erase", outlets=[AUDIT_TABLES])(), sweep(), verdict())

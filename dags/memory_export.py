@@ -13,8 +13,10 @@ they stay for three days. The run's **Memory lifecycle** tab names them.
 | it is incomplete | The files are written, and say what they lack. Fix that, and clear the task. |
 """
 
+from airflow.sdk import task
+
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, job_task, request_dag
+from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, request_dag, serve
 
 with request_dag("memory_export", "Gather all that is held on one user", __doc__, load_config()) as dag:
-    job_task("export", outlets=[AUDIT_TABLES])
+    task(serve, task_id="export", outlets=[AUDIT_TABLES])()

@@ -18,8 +18,10 @@ database never has it.
 | changed since the preview | Nothing was done. Preview it again. |
 """
 
+from airflow.sdk import task
+
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, job_task, request_dag
+from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, request_dag, serve
 
 with request_dag("memory_forget", "Remove or correct records that a person names", __doc__, load_config()) as dag:
-    job_task("forget", outlets=[AUDIT_TABLES])
+    task(serve, task_id="forget", outlets=[AUDIT_TABLES])()

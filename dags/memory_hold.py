@@ -11,9 +11,7 @@ The run's **Memory lifecycle** tab says why. Nothing is held until a run is gree
 """
 
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, job_task, request_dag
+from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, request_dag, serve
 
 with request_dag("memory_hold", "Place or release a legal hold", __doc__, load_config()) as dag:
-    job_task(
-        "hold", outlets=[AUDIT_TABLES], pool="default_pool"
-    )  # it must not wait behind the night that it is to stop
+    serve("hold", outlets=[AUDIT_TABLES], pool="default_pool")  # it must not wait behind the night that it is to stop

@@ -24,11 +24,11 @@ A check of `doctor` failed, the attested period has exceptions, or the request w
 
 from base64 import b64encode
 
-from airflow.sdk import Param
+from airflow.sdk import Param, task
 
 from memory_lifecycle.config import config_path, load_config
 from memory_lifecycle.jobs import of_dag
-from memory_lifecycle.orchestration.wiring import job_task, request_dag
+from memory_lifecycle.orchestration.wiring import request_dag, serve
 from memory_lifecycle.pages.query import PAGES
 
 names = [*(job.mark[1] for job in of_dag("memory_inspect") if job.mark), *PAGES]
@@ -38,4 +38,4 @@ with request_dag(
     "memory_inspect", "Read the lake, check the set-up, or try a policy", __doc__, load_config(), what=what
 ) as dag:
     # MWAA's web server has no dags/, so it reads the config from this task as Airflow last parsed it.
-    job_task("inspect", doc_yaml=b64encode(config_path().read_bytes()).decode())
+    task(serve, task_id="inspect", doc_yaml=b64encode(config_path().read_bytes()).decode())()

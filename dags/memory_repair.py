@@ -11,8 +11,10 @@ Without `confirm` it is a preview.
 The run's **Memory lifecycle** tab lists what needs a person, and what to do. It is safe to clear.
 """
 
+from airflow.sdk import task
+
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, job_task, request_dag
+from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, request_dag, serve
 
 with request_dag("memory_repair", "Mend a damaged lake", __doc__, load_config()) as dag:
-    job_task("repair", outlets=[AUDIT_TABLES])
+    task(serve, task_id="repair", outlets=[AUDIT_TABLES])()

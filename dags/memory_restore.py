@@ -19,8 +19,10 @@ reported as `pending`: trigger the DAG again some hours later.
 | no archived record matches | Check the tenant and the id. The record's page in the console says what became of it. |
 """
 
+from airflow.sdk import task
+
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, job_task, request_dag
+from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, request_dag, serve
 
 with request_dag("memory_restore", "Bring archived records back", __doc__, load_config()) as dag:
-    job_task("restore", outlets=[AUDIT_TABLES])
+    task(serve, task_id="restore", outlets=[AUDIT_TABLES])()

@@ -10,10 +10,12 @@ Without `confirm` it is a preview.
 The run's **Memory lifecycle** tab says why. It is safe to clear: a rename or a move takes effect whole or not at all.
 """
 
+from airflow.sdk import task
+
 from memory_lifecycle.config import load_config
-from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, job_task, request_dag
+from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, request_dag, serve
 
 with request_dag(
     "memory_tenant", "Tell the lake of a tenant's new name, memory or path", __doc__, load_config()
 ) as dag:
-    job_task("settle", outlets=[AUDIT_TABLES])
+    task(serve, task_id="settle", outlets=[AUDIT_TABLES])()

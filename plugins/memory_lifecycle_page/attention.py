@@ -143,10 +143,8 @@ def _concern(code: str) -> Concern:
 
 def _case(report: Report, causes: Mapping[str, str], name: str, concern: Concern, detail: str, code: str) -> Case:
     fleet, run = report.get("fleets", {}).get(name), {"run": report["run_id"], "day": report["date"]}
-    links = []
-    if code.endswith("_limit"):
-        links += _would_lose(report, name, code)
-    elif concern.level == "failed":
+    links = _would_lose(report, name, code) if code.endswith("_limit") else []
+    if concern.level == "failed" and not links:
         links.append(_task_link(report, _failed_task(name, code.rpartition("/")[0], causes)))
         members = [member for member, line in (fleet or {}).get("members", {}).items() if line.get("code") == code]
         links += [(member, addresses.page("tenant", tenant=member)) for member in members[:3]]

@@ -129,7 +129,7 @@ def test_an_alert_that_fails_is_red_and_hides_neither_the_night_nor_the_other_al
 
     assert result.status == 1
     assert "1 expired" in result.out
-    assert "FAILED: alerts.topic_arn: Publish failed: NotFound" in result.out
+    assert "alerts.topic_arn: Publish failed: NotFound" in result.out
     assert site.texts() == ["The user lived in Oslo."]
     assert (inbox.metrics()["ExpiryCount"], len(inbox.new_letters())) == ([1], 1)
 
@@ -176,5 +176,5 @@ def test_a_fleet_has_one_set_of_metrics_and_dead_letters_by_customer(site, inbox
     assert (inbox.metrics("shop")["ExpiryCount"], inbox.metrics(None)["Failed"]) == ([2], [1])
     assert inbox.metrics("shop.c1") == {}
     [message] = inbox.new_messages()
-    assert "shop: expire: 1 records failed: error 403 (1) (shop.c3)" in message
+    assert "shop: expire: 1 record failed: error 403 (1) (shop.c3)" in message
     assert [(letter["tenant"], letter["record_ids"]) for letter in inbox.new_letters()] == [("shop.c3", [stuck])]

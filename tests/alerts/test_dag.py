@@ -10,7 +10,10 @@ def test_the_dag_retries_a_failed_alert_without_repeating_the_others(site, inbox
     assert airflow.test("memory_lifecycle") == "failed"
 
     assert airflow.query("select state, try_number from task_instance where task_id = 'verdict'") == [("failed", 2)]
-    assert "failed: acme.expire; alerts.queue_url: SendMessage failed" in (airflow.home / "commands.log").read_text()
+    assert (
+        "failed: acme.audit, acme.expire; alerts.queue_url: SendMessage failed"
+        in (airflow.home / "commands.log").read_text()
+    )
     assert airflow.states()["report"] == "success"
     [message] = inbox.new_messages()
     assert "failed in: acme.expire\n" in message

@@ -68,7 +68,7 @@ def test_a_merge_that_lands_after_its_user_was_erased_is_swept(s3_site, no_renew
 
     with pytest.raises(LifecycleError, match="lost leases"):
         take_steps(site, run, "consolidate")
-    assert ("may yet be written" in receipts[0].not_erased[0], len(site.texts())) == (True, 1)
+    assert ("may yet write" in receipts[0].not_erased[0], len(site.texts())) == (True, 1)
 
     assert site.cli("erase", "--tenant", "acme", "--sweep", "--yes").status == 0
     assert (site.texts(), site.files_holding("green tea")) == ([], [])

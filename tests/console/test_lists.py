@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.site import ago
 from tests.stories import hold
 
 ERASE = ("erase", "--tenant", "acme")
@@ -65,7 +66,7 @@ def test_each_user_has_one_row_that_names_them(site, erase):
     users = [f"u{number}" for number in range(40)]
     for user in users:
         site.add("Theirs.", 1, actor=user)
-    hold(site, "--actor", "bo")
+    site.watch(), site.night(), hold(site, "--actor", "bo")
 
     done = erase("\n".join([*users, "Ana", "bo"]), "--yes", "--reference", "DSR-12")
 
@@ -87,7 +88,9 @@ def test_a_reference_must_not_put_the_user_on_their_receipt(site, erase):
 
 
 def test_a_page_matches_each_row_to_its_user_only_for_those_who_may_see_ids(site, erase, console):
+    site.memory.add_event("bo", "s1", "Hello.", ago(1))
+
     done = console.do("erase", actors=["ana", "BO"])
 
-    assert done.texts == ["ana", "BO", "bo"]
+    assert sorted(done.texts) == ["BO", "ana", "bo"]
     assert not {'"ana"', '"BO"', '"bo"'} & set(str(done.data).replace("'", '"').replace(",", " ").split())

@@ -143,7 +143,7 @@ def test_a_text_that_gets_no_embedding_is_compared_by_its_words(site, poisoned, 
     row = site.night()
 
     assert (row.outcome, row.waiting, row.pruned) == ("success", 0, 2)
-    assert "1 texts got no embedding, and were compared by words" in row.notes
+    assert "words stood in for the embedding of 1 text" in row.notes
 
 
 def test_a_text_on_which_the_embedding_model_breaks_down_waits_alone_and_is_red(site, poisoned):
@@ -173,4 +173,4 @@ def test_a_record_that_the_guardrail_declines_stays_unscreened_and_the_rest_are_
     row = site.night()
 
     assert (row.outcome, site.texts()) == ("success", [POISON])
-    assert "the guardrail declines 1 records, which stay `unscreened`" in row.notes
+    assert "the guardrail leaves 1 record `unscreened`" in row.notes

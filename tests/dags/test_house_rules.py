@@ -37,6 +37,7 @@ def test_every_dag_keeps_the_house_rules(tmp_path):
     parsed = json.loads(output.splitlines()[-1])
 
     assert len(parsed["dags"]) == len(files)
+    assert all("from airflow" in file.read_text() for file in files)  # else Airflow does not parse it
     assert not {"pandas", "pyarrow", "boto3"} & set(parsed["modules"])
     assert parsed["dags"]["memory_lifecycle"]["leaves"] == ["verdict"]
     assert set(parsed["dags"]) == {job.dag for job in JOBS.values() if job.dag}

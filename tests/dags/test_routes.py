@@ -48,7 +48,6 @@ def at(dag_id, run):
 @pytest.fixture
 def served(site, airflow):
     (airflow.home / "passwords.json").write_text(json.dumps(dict.fromkeys(["admin", "viewer"], airflow.password)))
-    airflow.command("dags", "reserialize")
     people = {"AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS": "admin:admin,viewer:viewer"}
     site.configure_all(lake=str(site.folder / "lake"), trails=[str(site.trail)])  # as a bundle has them
     airflow.command("dags", "reserialize")
@@ -59,7 +58,7 @@ def served(site, airflow):
 def test_each_route_as_an_admin_a_viewer_nobody_and_another_site(site, served, send):
     people = [Browser(served, "admin"), Browser(served, "viewer"), Browser(served, None)]
     people.append(Browser(served, "admin", "same-site"))
-    assert "No night has" in people[0].get("/holds").text
+    served.until(lambda: "No night has" in people[0].get("/holds").text)  # the first answer waits for pandas
     record = site.add("The user lived in Zanzibar.", 1, actor="canary")
     site.watch()
     night, preview = send("memory_lifecycle"), send("memory_forget", tenant="acme", records=[record])

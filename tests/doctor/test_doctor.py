@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -89,8 +90,8 @@ def test_a_person_sees_each_failure_with_its_fix_and_the_other_tenants(site):
 
     result = site.cli("doctor")
 
-    assert "failed   memory (acme): GetMemory failed: AccessDeniedException\n         fix: Check" in result.out
-    assert "ok       memory (globex)" in result.out
+    assert re.search(r"failed +memory +acme +GetMemory failed: AccessDeniedException\n +To fix it: Check", result.out)
+    assert re.search("ok +memory +globex", result.out)
     assert (result.status, site.cli("doctor", "--tenant", "globex").status) == (1, 0)
     assert site.cli("doctor", "--tenant", "acne").status == 2
 
@@ -142,7 +143,7 @@ def test_uncovered_namespaces_are_shown_as_shapes(site):
 
     _, findings = examine(site)
 
-    assert findings["templates"]["detail"] == "1 of 1 records fit no template: /facts/*/ (1)"
+    assert findings["templates"]["detail"] == "1 of 1 record fit no template: /facts/*/ (1)"
     assert findings["ownership"]["detail"] == "2 of 3 records belong to no tenant: /*/*/ (1), /preferences/*/ (1)"
 
 

@@ -106,7 +106,7 @@ def test_a_failure_is_one_customers_and_a_retry_takes_only_that(shop):
     with pytest.raises(LifecycleError, match=r"^shop\.c2 failed"):
         tasks.act()
     assert outcomes(night := tasks.audit()) == {"c1": "success", "c2": "failed", "c3": "success"}
-    assert night.total.problems == ["expire: 1 records failed: error 400 (1) (shop.c2)"]
+    assert night.total.problems == ["expire: 1 record failed: error 400 (1) (shop.c2)"]
 
     site.sandbox.heal()
     finished = site.runs("shop.c1")

@@ -59,10 +59,11 @@ def test_the_page_has_the_fleets_total_and_a_line_for_each_customer(shop):
         shop.site.sandbox.fail_item(shop.add(customer, "Stuck.", EXPIRED), code=400)
     report = shop.site.cli("run", "--json").json()
     page = words(render_report([report | {"prices": shop.site.config.prices.model_dump()}]))
-    assert "shop expire: 1 records failed: error 400 (1) (shop.c2, shop.c3, shop.c4 and 1 more)" in page
+    assert "shop expire: 1 record failed: error 400 (1) (shop.c2, shop.c3, shop.c4 and 1 more)" in page
     assert "shop 5 customers failed soft 7 6 1" in page
     assert (
-        "shop.c5 soft 1 1 0 0 0 0 failed expire: 1 records failed: error 400 (1) shop.c1 soft 3 2 1 0 0 0 fine" in page
+        "shop.c5 soft 1 1 0 0 0 0 failed expire: 1 record failed: error 400 (1) 1 to expire shop.c1 soft 3 2 1 0 0 0 fine"
+        in page
     )
 
 

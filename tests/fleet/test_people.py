@@ -139,7 +139,7 @@ def test_offboarding_spares_what_is_held_until_the_hold_ends(shop, leaving, held
     assert [text for text in site.texts() if text.startswith("c1")] == kept
     assert "c1-ana" in {event.actor for event in site.memory.events}
     shop.next_night()
-    assert "an erasure is waiting" in site.cli("hold", "release", name, "--tenant", "shop.c1").out
+    assert "An erasure is waiting" in site.cli("hold", "release", name, "--tenant", "shop.c1").out
     shop.next_night()
     assert (traces(site), {event.actor[:2] for event in site.memory.events}) == ([], {"c2"})
 

@@ -48,7 +48,7 @@ def test_a_logged_search_that_the_trail_lacks_is_red_once_and_keeps_records_unti
     row = site.night()
 
     assert (row.outcome, row.pruned) == ("failed", 0)
-    assert [f"1 searches that the trail lacks, on {at.date()}" in problem for problem in row.problems] == [True]
+    assert [f"1 search that the trail lacks, on {at.date()}" in problem for problem in row.problems] == [True]
     assert "the trail lacks searches" in site.cli("doctor").out
     assert (site.next_night().outcome, site.scores()[unused].reason) == ("success", "usage_unknown")
     late = trail.event("RetrieveMemoryRecords", site.memory.id, at, namespace="/facts/bo/", request_id="r1")

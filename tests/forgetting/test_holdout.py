@@ -46,7 +46,7 @@ def test_each_night_reports_how_many_spared_records_were_read_since(site):
     assert site.next_night().holdout == site.night().holdout == {"spared": 4, "read": 2, "blind": 1}
     assert (site.scores()[searched].reason, site.scores()[read].would_prune) == ("holdout", "junk")
     assert "4 records spared; read since: 2" in site.cli("run").out
-    assert "Otherwise it would have gone" in site.cli("explain", "--tenant", "acme", unread).out
+    assert "it would have gone, because" in site.cli("explain", "--tenant", "acme", unread).out
     assert site.files_holding(INSIDE) == ["private/catalog/tenant=acme/catalog.parquet"]
 
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from memory_lifecycle.policy.worth import specificity
@@ -166,7 +168,7 @@ def test_explain_shows_terms_that_add_up_to_the_score(site, search):
         pytest.approx(life["score"]["score"]),
         True,
     )
-    assert "passed it over: 15" in site.cli("explain", "--tenant", "acme", record).out
+    assert re.search("passed it over +15", site.cli("explain", "--tenant", "acme", record).out)
 
 
 def test_a_backfill_takes_what_the_last_night_measured_of_records_that_have_gone_too(site):

@@ -118,7 +118,7 @@ def test_no_match_is_a_warning_but_a_repeat_is_not(site):
     )
 
     assert [done.status for done in (mistyped, first, again)] == [1, 0, 0]
-    assert "WARNING: no match" in mistyped.out
+    assert "no match" in mistyped.out
     assert "erased earlier" in again.out
 
 
@@ -133,7 +133,7 @@ def test_what_a_hold_keeps_is_named_and_erased_once_it_ends(site):
     receipts = erase(site, USER, "user-2")
 
     assert [receipt.status for receipt in receipts] == ["held", "held"]
-    assert "1 records are under a legal hold" in receipts[0].not_erased[0]
+    assert "A legal hold keeps some (records: 1)" in receipts[0].not_erased[0]
     assert site.next_night().notes == ["2 erasures wait for a legal hold to end"]
     assert (site.texts(), len(site.memory.events)) == (["All held.", "Held."], 1)
 
@@ -251,7 +251,7 @@ def test_a_record_that_no_template_explains_is_reported_until_one_does(site):
     site.add("A note.", 1, kind="other", actor=USER)
     site.night()
 
-    assert "no template proves them" in erase(site)[0].not_erased[0]
+    assert "nothing proves it" in erase(site)[0].not_erased[0]
     site.configure(namespace_templates=["/notes/{actorId}/"])
     assert erase(site)[0].status == "erased"
     assert (site.texts(), site.files_holding(USER)) == ([], [])

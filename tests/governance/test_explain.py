@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from memory_lifecycle import api, clock
@@ -60,6 +62,6 @@ def test_an_erased_record_is_explained_without_its_user(site):
 
     told = explain(site, record).out
 
-    assert "erase (erased) done, by kim" in told
+    assert re.search(r"erase +erased +done +\S+ +kim", told)
     assert "/ana/" not in told
     assert explain(site, "mem-unknown").status == 2

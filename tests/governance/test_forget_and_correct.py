@@ -234,6 +234,7 @@ def test_forget_says_until_when_a_copy_stays_and_destroy_leaves_none(any_site):
 
 
 def test_destroy_takes_the_copy_of_a_duplicate_and_says_that_its_twin_lives_on(site):
+    site.configure(consolidation={"enabled": True})
     older, newer = site.add("The user owns a canoe.", 3), site.add("The user owns a canoe.", 2)
     site.watch(), site.night()
 

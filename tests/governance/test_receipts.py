@@ -24,7 +24,7 @@ def on_file(site):
 def test_a_leftover_is_named_until_a_person_decides_and_the_decision_is_audited(site):
     theirs, other = (site.add(text, 1, kind="other") for text in ("Theirs.", "Not theirs."))
     done = site.cli(*ERASE, "--yes")
-    assert (done.status, all(word in done.out for word in ("INCOMPLETE", theirs, "/notes/{actorId}/"))) == (1, True)
+    assert (done.status, all(word in done.out for word in (": incomplete", theirs, "/notes/{actorId}/"))) == (1, True)
     assert site.cli(*ERASE, "--yes", "--include", site.add("Bo's.", 1, actor="bo")).status == 2
     assert (site.next_night().problems, site.cli("erase", "--tenant", "acme", "--sweep", "--yes").status) == ([], 1)
     site.add("Said on coming back.")
@@ -163,7 +163,7 @@ def test_a_hold_that_a_reissued_record_has_inherited_binds_an_erasure(site):
     _, receipt = erase(site)
 
     assert (receipt["status"], site.texts()) == ("held", ["Held."])
-    assert receipt["not_erased"][0].startswith("1 records are under a legal hold")
+    assert receipt["not_erased"][0].startswith("A legal hold keeps some (records: 1)")
 
 
 @pytest.mark.parametrize("kept_by", ["a hold", "a failure"])
@@ -191,7 +191,7 @@ def test_a_user_who_is_back_keeps_what_is_new_and_the_receipt_says_so(site):
 
     assert (receipt["status"], site.texts(), len(site.memory.events)) == ("erased", ["New."], 1)
     assert (len(site.files_holding("zanzibar")), site.files_holding("earlier")) == (1, [])
-    assert [line for line in receipt["not_erased"] if line.endswith("1 events, 1 records, 1 queries.")]
+    assert [line for line in receipt["not_erased"] if line.endswith("(events: 1, records: 1, queries: 1).")]
 
 
 def test_a_query_from_a_clock_that_is_ahead_is_erased(site):

@@ -127,7 +127,7 @@ def test_a_held_record_that_vanishes_is_red_once(site, held_by):
 
     row = site.next_night()
 
-    assert (row.outcome, row.problems) == ("failed", [f"1 held records have vanished from the store: {held}"])
+    assert (row.outcome, row.problems) == ("failed", [f"1 held record has vanished from the store: {held}"])
     assert site.next_night().outcome == "success"
 
 

@@ -110,7 +110,7 @@ def test_an_item_that_still_fails_is_recorded_and_red_and_goes_another_night(sit
 
     row = site.night()
 
-    assert row.problems == [f"expire: 1 records failed: error {code} (1)"]
+    assert row.problems == [f"expire: 1 record failed: error {code} (1)"]
     assert (row.outcome, row.expired, row.failed_records, row.overdue) == ("failed", 2, 1, 1)
     assert outcomes(site) == sorted(expired([stuck], "failed") + expired(others))
     assert (batch_sizes(site), archived_ids(site)) == (sizes, sorted(others))

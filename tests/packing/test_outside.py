@@ -109,7 +109,7 @@ def test_a_held_record_that_goes_with_its_pack_is_red(site, ids):
     hold(site, "--record", ids[0])
     site.memory.vanish(pack_of(site, ids[0]))
 
-    assert site.night().problems == [f"1 held records have vanished from the store: {ids[0]}"]
+    assert site.night().problems == [f"1 held record has vanished from the store: {ids[0]}"]
 
 
 @pytest.mark.parametrize("how", ["in_place", "by_replacing"])

@@ -279,7 +279,7 @@ def test_switching_off_unpacks_everyone_within_the_limit(site, ids):
 
     first = night(site)
 
-    assert (first.unpacked, "1 packs wait to be undone" in first.notes[-1]) == (6, True)
+    assert (first.unpacked, "1 pack waits to be undone" in first.notes[-1]) == (6, True)
     assert (night(site).unpacked, site.texts()) == (6, sorted(FACTS))
 
 

@@ -19,7 +19,7 @@ def test_a_scan_says_who_is_away_and_what_a_night_then_saves(site):
 
     saved = {"would_pack": 12, "records_saved": 10, "monthly_saving_usd": 0.01}
     assert found["packing"] == {"days": 30, "users": 1, "records": 12, **saved}
-    assert "saved by packing (76.9%)" in (site.folder / "scan.html").read_text()
+    assert "Packing would save 10 records" in (site.folder / "scan.html").read_text()
     assert night(site).records_after == found["records"] - 10
 
 
@@ -29,10 +29,10 @@ def test_run_prints_what_was_packed_what_waits_and_both_scores(site):
 
     printed = site.cli("run").out
 
-    assert "packed: 12; unpacked: 0" in printed
-    assert "2 packs hold 12 records, which saves 10 records and $0.01 a month" in printed
-    assert "12 records of absent users wait to be packed" in printed
-    assert re.search(r"found 12 records, at a mean score of 0\.\d+, and 12 of their packs, at 0\.\d+", printed)
+    assert "12 packed, 0 unpacked" in printed
+    assert "12 in 2 packs, saving 10 records and $0.01 a month" in printed
+    assert re.search("To be packed +12 records of absent users", printed)
+    assert re.search(r"found +12 of the records, at a mean score of 0\.\d+, and 12 of their packs, at 0\.\d+", printed)
 
 
 @pytest.mark.parametrize("mode", ["shadow", "soft"])

@@ -72,7 +72,7 @@ def test_among_a_hundred_tenants_those_in_trouble_come_first_with_what_to_do(sit
     top = words(html).partition("Records")[0]
     assert "1 failed 40 to check 59 fine" in top
     assert "jobs/night?tenant=limited&amp;approve=1" in html
-    assert "/tasks/zed.choose" in html
+    assert "zed: 1 to expire" in top
     assert "memory-lifecycle " not in top
     assert "catch_up failed" in top
     assert top.count("A new trail needs time") == 1

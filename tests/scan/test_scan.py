@@ -113,7 +113,7 @@ def test_each_line_that_its_config_offers_works_whatever_the_memorys_name_and_re
         "scan", memory_arn(site.memory.id).replace("us-east-1", region), "--write-config", "a", config=False
     )
 
-    assert "costs $0.03 a month" in result.out  # at a self-managed strategy's price
+    assert re.search(r"Storage +\$0.03 +a month", result.out)  # at a self-managed strategy's price
     [as_written] = load_config(site.folder / "a").tenants.values()
     assert [model.partition(".")[0] for model in as_written.consolidation.model_ids(region)] == prefixes
     assert not any(kind.named_ttl_days for kind in as_written.kinds.values())

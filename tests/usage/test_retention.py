@@ -217,9 +217,7 @@ def test_a_day_before_the_horizon_does_not_come_to_look_covered(site, record, in
     site.watch(110)
     site.log(GET, 103, record_id=record)
 
-    said = str(ingest(110))
-
-    assert f"Not read: the days up to {HORIZON - clock.DAY}" in said
+    assert max(ingest(110).too_old) == HORIZON - clock.DAY
     assert (coverage(110).last_gap_end, recount(site)) == (clock.midnight(HORIZON), {record: 4})
 
 

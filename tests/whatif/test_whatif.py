@@ -170,7 +170,7 @@ def test_a_policy_cannot_win_by_counting_fewer_reads_and_lost_reads_stop_the_rep
 
     assert (result["policies"]["deaf"]["at_equal_size"]["read"], result["recommended"]) == (8, None)
     shutil.rmtree(site.folder / f"lake/access/date={ago(5).date()}")
-    assert (whatif(site).status, "has lost files of 1 days" in whatif(site).err) == (1, True)
+    assert (whatif(site).status, "has lost files of 1 day" in whatif(site).err) == (1, True)
 
 
 def test_with_no_candidates_it_tries_the_other_scorers_and_can_judge_the_demo(site):
@@ -295,11 +295,11 @@ def test_the_table_and_the_page_show_the_figures_and_keep_names_as_text(site):
 
     result = whatif(site, "--html", site.folder / "report.html", **{"<b>[red]short": ttl(50)})
 
-    assert re.search(r"<b>\[red\]short +3 +0.0 +1 +1.0 +0 +0 +no better than random", result.out)
+    assert re.search(r"<b>\[red\]short +3 +\$0.00 +1 +1 +0 +0 +no better than random", result.out)
     page = (site.folder / "report.html").read_text()
     assert "&lt;b&gt;[red]short" in page
-    assert "33.3% read" in page
-    assert page.count("<svg") == 2
+    assert ">33.3<" in page
+    assert page.count("<polyline") == 3
     assert not re.search(r"<b>\[red|<script|src=|href=|url\(|zelda|Fact", page)
 
 
@@ -308,7 +308,7 @@ def test_the_table_and_the_page_show_the_figures_and_keep_names_as_text(site):
     [
         ({"a": {"prune_dayz": 3}}, "a.prune_dayz: unknown key"),
         ({"a": {"kinds": {"fact": {"ttl_days": 0}}}}, "a.kinds.fact.ttl_days"),
-        ({"a": {"namespace": "/x/"}}, "a.namespace: the catalog was built with this setting"),
+        ({"a": {"namespace": "/x/"}}, "a.namespace: the records were listed with this setting"),
         ({"prune_days": 3}, "prune_days: must be a mapping"),
         ({"current": {}}, "a name other than `current`"),
     ],

@@ -24,6 +24,7 @@ from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Action, Record
 from memory_lifecycle.model.run import Authority, Change, DeleteEvents, DestroyCopy, Remove
 from memory_lifecycle.parallel import batched
+from memory_lifecycle.rules import plural
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ class Outcomes:
     def raise_failures(self) -> None:
         if self.errors:
             causes = ", ".join(f"{cause} ({count})" for cause, count in self.errors.most_common(3))
-            raise LifecycleError(f"{self.errors.total()} records failed: {causes}")
+            raise LifecycleError(f"{plural(self.errors.total(), 'record')} failed: {causes}")
 
 
 def commit(tables: Tables, memory: Memory, changes: Iterable[Change] | DeleteEvents, authority: Authority) -> Outcomes:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-from airflow.sdk import DAG, Asset, Param, get_current_context, task
+from airflow.sdk import DAG, Asset, Param, get_current_context
 from airflow.sdk.definitions.param import ParamsDict
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
@@ -63,17 +63,6 @@ def params_of(dag_id: str) -> dict[str, Param]:
     return {name: _param(field) for name, field in fields.items()} | flags
 
 
-def job_task(task_id: str, **more: Any) -> Any:
-    """It does the job that its run's parameters ask for."""
-    return task(task_id=task_id, **more)(refusals_are_final(_serve))()
-
-
-def _serve() -> None:
-    from memory_lifecycle.orchestration import requests
-
-    requests.serve()
-
-
 def _param(field: Field) -> Param:
     schema: dict[str, Any] = dict(SCHEMAS[field.kind])
     if field.ask.is_long:
@@ -127,3 +116,11 @@ def refusals_are_final(work: Callable[P, R]) -> Callable[P, R]:
             raise
 
     return call
+
+
+@refusals_are_final
+def serve() -> None:
+    """A task that does the job which its run's parameters ask for."""
+    from memory_lifecycle.orchestration import requests
+
+    requests.serve()

@@ -156,4 +156,4 @@ def _removal(tables: Tables, entry: Entry | None, is_held: bool) -> str:
     night = "A hold keeps it for now. After that, a night" if is_held else "The next night"
     if disposal == "delete" and settings.mode == "live":
         return f"{night} deletes it for good, with no copy."
-    return f"{night} archives it. It can be restored for {tables.copy_days} days."
+    return f"{night} archives it. It can be restored for {plural(tables.copy_days, 'day')}."

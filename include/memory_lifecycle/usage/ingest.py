@@ -96,7 +96,7 @@ def ingest(
         ledger.save_days()
         if run.is_live:
             session.trim(Queries(lake))
-    log.info("ingest: %s", session.result)
+    log.info("ingest: %s", session.result.counts)
     return session.result
 
 
