@@ -35,4 +35,4 @@ with DAG(
     tags=TAGS,
     params=ParamsDict(params_of("memory_access_ingest")),
 ) as dag:
-    task(serve, task_id="ingest_logs", execution_timeout=timedelta(hours=3), outlets=[ACCESS_HISTORY])()
+    task(task_id="ingest_logs", execution_timeout=timedelta(hours=3), outlets=[ACCESS_HISTORY])(serve)()

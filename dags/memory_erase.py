@@ -51,4 +51,4 @@ def verdict() -> None:
 
 
 with request_dag("memory_erase", "Erase users from the store and the lake", __doc__, load_config()) as dag:
-    chain(task(serve, task_id="erase", outlets=[AUDIT_TABLES])(), sweep(), verdict())
+    chain(task(task_id="erase", outlets=[AUDIT_TABLES])(serve)(), sweep(), verdict())

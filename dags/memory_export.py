@@ -19,4 +19,4 @@ from memory_lifecycle.config import load_config
 from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, request_dag, serve
 
 with request_dag("memory_export", "Gather all that is held on one user", __doc__, load_config()) as dag:
-    task(serve, task_id="export", outlets=[AUDIT_TABLES])()
+    task(task_id="export", outlets=[AUDIT_TABLES])(serve)()

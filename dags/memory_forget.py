@@ -24,4 +24,4 @@ from memory_lifecycle.config import load_config
 from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, request_dag, serve
 
 with request_dag("memory_forget", "Remove or correct records that a person names", __doc__, load_config()) as dag:
-    task(serve, task_id="forget", outlets=[AUDIT_TABLES])()
+    task(task_id="forget", outlets=[AUDIT_TABLES])(serve)()

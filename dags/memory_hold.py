@@ -10,8 +10,11 @@ its next batch.
 The run's **Memory lifecycle** tab says why. Nothing is held until a run is green. Clearing a run places no second hold.
 """
 
+from airflow.sdk import task
+
 from memory_lifecycle.config import load_config
 from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, request_dag, serve
 
 with request_dag("memory_hold", "Place or release a legal hold", __doc__, load_config()) as dag:
-    serve("hold", outlets=[AUDIT_TABLES], pool="default_pool")  # it must not wait behind the night that it is to stop
+    # It must not wait behind the night that it is to stop.
+    task(task_id="hold", outlets=[AUDIT_TABLES], pool="default_pool")(serve)()

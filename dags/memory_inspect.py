@@ -38,4 +38,4 @@ with request_dag(
     "memory_inspect", "Read the lake, check the set-up, or try a policy", __doc__, load_config(), what=what
 ) as dag:
     # MWAA's web server has no dags/, so it reads the config from this task as Airflow last parsed it.
-    task(serve, task_id="inspect", doc_yaml=b64encode(config_path().read_bytes()).decode())()
+    task(task_id="inspect", doc_yaml=b64encode(config_path().read_bytes()).decode())(serve)()

@@ -25,4 +25,4 @@ from memory_lifecycle.config import load_config
 from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, request_dag, serve
 
 with request_dag("memory_restore", "Bring archived records back", __doc__, load_config()) as dag:
-    task(serve, task_id="restore", outlets=[AUDIT_TABLES])()
+    task(task_id="restore", outlets=[AUDIT_TABLES])(serve)()

@@ -18,4 +18,4 @@ from memory_lifecycle.orchestration.wiring import AUDIT_TABLES, request_dag, ser
 with request_dag(
     "memory_tenant", "Tell the lake of a tenant's new name, memory or path", __doc__, load_config()
 ) as dag:
-    task(serve, task_id="settle", outlets=[AUDIT_TABLES])()
+    task(task_id="settle", outlets=[AUDIT_TABLES])(serve)()

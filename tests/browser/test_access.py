@@ -1,6 +1,7 @@
 """The permission to see text, its log, and requests from elsewhere."""
 
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -57,7 +58,7 @@ def test_a_tab_cannot_confirm_a_preview_that_has_run_again(screens, page, airflo
     expect(page.locator("main")).to_contain_text("has run again since you opened it")
     page.goto(address), page.get_by_role("button", name="Forget").click()
 
-    expect(page.locator("[data-status]")).to_have_text("forgotten")
+    expect(page.locator("[data-status]")).to_have_text("1 forgotten")
 
 
 def test_airflows_own_form_forgives_a_last_empty_line(screens, page):
@@ -72,5 +73,5 @@ def test_airflows_own_form_forgives_a_last_empty_line(screens, page):
 
     page.get_by_role("link", name="Memory lifecycle", exact=True).click()
 
-    expect(screens.frame.locator("h1")).to_have_text("What would be erased")
+    expect(screens.frame.locator("h1")).to_have_text(re.compile("^What would be erased"))
     expect(screens.frame.get_by_role("button", name="Erase for good")).to_be_visible()

@@ -40,6 +40,7 @@ def served(home):
         try:
             assert any("Airflow:" in line for line in demo.stdout)
             airflow.password = json.loads((home / "airflow/passwords.json").read_text())["admin"]
+            airflow.demo = demo
             yield airflow
         finally:
             demo.terminate()
@@ -89,3 +90,6 @@ def test_the_demo_tells_a_week_and_survives_a_backfill_and_a_restart(home, brows
         }.items():
             page.goto(f"{airflow.url}/memory-lifecycle/{path}")
             expect(page.locator("main")).to_contain_text(words)
+
+        subprocess.run(["pkill", "--parent", str(airflow.demo.pid), "--full", "airflow scheduler"], check=True)
+        assert airflow.demo.wait(120) == 1

@@ -78,11 +78,14 @@ def test_records_are_restored_corrected_and_forgotten(screens, acme, user):
     screens.press("Restore"), screens.status("1 restored")
 
     screens.find(theirs(acme, user)["Owns a Zanzibar kite."]), screens.press("Correct")
+    if screens.is_near:
+        expect(screens.frame.locator("textarea")).to_have_value("Owns a Zanzibar kite.")
     screens.frame.locator("textarea").fill("Owns a Timbuktu kite.")
-    screens.press("Correct"), screens.status("corrected")
+    screens.press("Preview the correction"), screens.reads("Owns a Timbuktu kite.")
+    screens.press("Correct"), screens.status("1 corrected")
 
     screens.job("Forget records", tenant="acme", records=f"\n {theirs(acme, user)[f'Zanzibar {MARKUP}']} \n\n")
-    screens.press("Preview"), screens.press("Forget"), screens.status("forgotten")
+    screens.press("Preview"), screens.press("Forget"), screens.status("1 forgotten")
 
     assert sorted(theirs(acme, user)) == ["Owns a Timbuktu kite.", "Zanzibar was home in 1999."]
 
@@ -146,7 +149,8 @@ def test_merges_the_audit_and_an_attestation_are_read(screens):
 
     screens.link("Audit"), screens.link("acme")
     expect(screens.frame.locator("td[data-label=By]").first).to_have_text("admin")
-    screens.press("Attest this period"), screens.press("Attest"), screens.status("no exceptions")
+    screens.press("Attest this period"), screens.press("Attest")
+    expect(screens.main).to_contain_text(re.compile("Retention under policy.*Restored", re.S))
     expect(screens.main).to_contain_text(re.compile(r"files match \d+ links"))
 
 
@@ -160,11 +164,7 @@ def test_the_doctor_names_what_is_broken_and_a_policy_is_tried(screens):
         screens.press("Replay"),
     )
     expect(screens.frame.locator("td[data-label=Policy]")).to_have_text(["current", "strict"])
-    with screens.page.context.expect_page() as opened:
-        screens.frame.get_by_role("link", name="Open the report").click()
-    (report := opened.value).set_viewport_size({"width": 390, "height": 800})
-    expect(report.locator("h1")).to_have_text("What if: initech")
-    assert report.locator("html").bounding_box()["width"] == report.evaluate("document.documentElement.scrollWidth")
+    expect(screens.frame.locator(".plot polyline")).to_have_count(3)
 
 
 def test_a_viewer_sees_counts_on_every_page_and_no_text(screens, page):
@@ -178,7 +178,7 @@ def test_a_viewer_sees_counts_on_every_page_and_no_text(screens, page):
             "a => a.map(a => a.getAttribute('href'))"
         ):
             kind = re.sub(r"=[^&]*|__[\w%.-]*?(?=__|$)", "", link)
-            unseen += [link] * (kind not in seen and "/plots/" not in link)
+            unseen += [link] * (kind not in seen)
             seen.add(kind)
 
     assert len(seen) > 40

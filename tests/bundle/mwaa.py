@@ -36,6 +36,11 @@ class Mwaa(LocalAirflow):
         self.command("db", "migrate")
         self.command("dags", "reserialize")
 
+    def web_server(self, **environment):
+        """It gets the plugins, and no dags/."""
+        (self.home / "no-dags").mkdir(exist_ok=True)
+        return super().web_server(AIRFLOW__CORE__DAGS_FOLDER=str(self.home / "no-dags"), **environment)
+
     def add_user(self, name, role):
         details = ("--firstname", name, "--lastname", "Test", "--email", f"{name}@example.com")
         self.command("users", "create", "--username", name, "--role", role, "--password", self.password, *details)

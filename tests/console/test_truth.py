@@ -202,7 +202,5 @@ def test_no_page_has_jargon_or_a_plural_of_one(site, console):
     summary = report(site.run(id=night.run_id), {"acme": night}) | {"prices": site.config.prices.model_dump()}
     words = re.sub(r"(?s)<head>.*</head>|<[^>]*>", " ", render_report([json.loads(json.dumps(summary))]))
 
-    jargon = (
-        r"(?i).{0,30}(?:\b(?:laps|sweep|catalog|prune band)|\s--\w|(?<![\w,.:-])1 (?:record|night|day|user|pack)s).{9}"
-    )
+    jargon = r"(?i:\b(?:laps|sweep|catalog|prune band)).*|\s--\w+|(?<![\w,.:-])1 (?:record|night|day|user|pack)s.*"
     assert [found for text in [words, *(page.words for page in pages)] for found in re.findall(jargon, text)] == []

@@ -61,10 +61,8 @@ def test_the_page_has_the_fleets_total_and_a_line_for_each_customer(shop):
     page = words(render_report([report | {"prices": shop.site.config.prices.model_dump()}]))
     assert "shop expire: 1 record failed: error 400 (1) (shop.c2, shop.c3, shop.c4 and 1 more)" in page
     assert "shop 5 customers failed soft 7 6 1" in page
-    assert (
-        "shop.c5 soft 1 1 0 0 0 0 failed expire: 1 record failed: error 400 (1) 1 to expire shop.c1 soft 3 2 1 0 0 0 fine"
-        in page
-    )
+    assert "shop.c5 soft 1 1 0 0 0 0 failed expire: 1 record failed: error 400 (1) 1 to expire shop.c1" in page
+    assert "shop.c1 soft 3 2 1 0 0 0 fine" in page
 
 
 def test_a_backfill_that_takes_over_a_nights_run_leaves_its_report(shop):

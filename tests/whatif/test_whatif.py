@@ -295,7 +295,7 @@ def test_the_table_and_the_page_show_the_figures_and_keep_names_as_text(site):
 
     result = whatif(site, "--html", site.folder / "report.html", **{"<b>[red]short": ttl(50)})
 
-    assert re.search(r"<b>\[red\]short +3 +\$0.00 +1 +1 +0 +0 +no better than random", result.out)
+    assert re.search(r"<b>\[red\]short +3 +\$0.00 +1 +1 +0 +0 +1 +no better than random", result.out)
     page = (site.folder / "report.html").read_text()
     assert "&lt;b&gt;[red]short" in page
     assert ">33.3<" in page

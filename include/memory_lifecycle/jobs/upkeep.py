@@ -67,7 +67,7 @@ def _check_up(tenant: str | None, findings: list[Finding], exams: Mapping[str, E
     for subject, exam in exams.items():
         for part in exam.answered:
             mistakes = [own for own in exam.mistakes if own.part == part]
-            if wrong := [[str(own.mistake), " ".join(own.case.a), own.case.b] for own in mistakes]:
+            if wrong := [[str(own.mistake), " ".join(own.case.a), own.case.b or ""] for own in mistakes]:
                 title = f"Wrong: {part} ({subject}), by {exam.models.get(part, exam.models.get(SECOND))}"
                 page.blocks.append(blocks.listing(title, ["Mistake", "To go", "To stay"], wrong))
     json = {"outcome": "failed" if counts["failed"] else "success", "checks": findings}

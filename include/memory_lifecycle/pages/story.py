@@ -101,7 +101,7 @@ def _now(life: Life) -> Iterator[Value]:
 
 def _score(life: Life) -> Iterator[Block]:
     if not (score := life.score):
-        dropped = "The scores that nights gave it are past `retention.scores_days`."
+        dropped = "The scores that nights gave it are no longer kept: see `retention.scores_days`."
         yield Notes("Score", [dropped if life.scores_dropped else "It has not been scored."])
         return
     is_overtaken = life.record.gone and score.decision not in ("expire", "prune")
