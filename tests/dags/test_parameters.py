@@ -73,7 +73,7 @@ def test_every_parameter_of_every_job_goes_through_its_dag(site, airflow, send):
     assert status(do("erase", actors=["dee"], include=notes[:1], dismiss=notes[1:])) == "erased"
     assert (set(notes) & site.memory.records.keys(), site.files_holding("a kite")) == (set(notes[1:]), [])
 
-    assert "exam" in str(ask("inspect", what="doctor", tenant="shade", exam=True))
+    assert ask("inspect", "failed", what="doctor", tenant="shade", exam=True)["blocks"][0]["rows"][0][1] == "exam"
     head = site.tables().chain.head().digest
     assert ask("inspect", "failed", what="attest", first=TODAY, last=TODAY, head=head)["title"] == "Attestation"
     assert "lax" in str(ask("inspect", what="whatif", policies="lax: {threshold: 0.01}"))

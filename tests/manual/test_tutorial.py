@@ -52,7 +52,7 @@ def test_the_tutorial_leads_from_a_scan_to_a_restored_record(terminal, tmp_path)
             script = " && ".join([*state, command])
             done = subprocess.run(["bash", "-c", script], env=terminal, capture_output=True, text=True)
             output = done.stdout
-            assert done.returncode == any("FAILED" in line for line in shown), f"{command}\n{done.stderr}"
+            assert done.returncode == any("Why it failed" in line for line in shown), f"{command}\n{done.stderr}"
             assert re.search(as_pattern(shown), output), f"{command}\n{output}"
 
     assert f"explain --tenant acme {record_id}" in command

@@ -83,6 +83,12 @@ def _blocks(found: Replay) -> Iterator[Block]:
         title = f"At equal size: {cut.removed:,} of {plural(cut.records, 'record')} removed on {cut.night}"
         yield blocks.listing(title, ["Rank", "Policy", "Regret", "At random", "Blind"], ranks)
     yield from _plots(found)
+    kinds: list[list[Value]] = [
+        [name, kind, fates.removed, fates.read, fates.blind, fates.unwatched]
+        for name, own in found.policies.items()
+        for kind, fates in own.by_kind.items()
+    ]
+    yield blocks.listing("By kind", ["Policy", "Kind", "Removed", "Regret", "Blind", "Unwatched"], kinds)
     yield blocks.facts("Settings", {name: own.described for name, own in found.policies.items()})
     yield blocks.facts("The columns", {name.capitalize(): meaning for name, meaning in COLUMNS.items()})
     sharing = defaultdict[str, list[str]](list)
