@@ -62,7 +62,7 @@ BY_STEP = {
     "unpack": Concern("failed", "Unpacking failed", "The packs stay. Fix the cause, then clear the task.", DOCTOR),
     **dict.fromkeys(("expire", "archive", "delete"), REMOVAL),
 }
-OVER_LIMIT = "Nothing was changed. If the removals are expected, approve them."
+OVER_LIMIT = "Look at what would go. If it is expected, approve it."
 BY_CODE = {
     "over_limit": Concern("failed", "The plan is over its limit", OVER_LIMIT, ("Its question", "review")),
     "fleet_limit": Concern("failed", "The fleet's plan is over its limit", OVER_LIMIT),
@@ -77,7 +77,7 @@ BY_CODE = {
 }
 OVERDUE = Concern("check", "Records are past their retention", "The next night tries again.", ("See why", "audit"))
 REVIEWS = Concern(
-    "check", "Questions wait for a person", "Until one is answered, its record stays.", ("Answer", "review")
+    "check", "Questions wait for a person", "Until one is answered, what it asks about stays.", ("Answer", "review")
 )
 COVERAGE = Concern(
     "check",

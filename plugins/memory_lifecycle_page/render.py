@@ -22,9 +22,8 @@ def _linked(code: str) -> Markup:
     if job.dag:
         public = {field.name for field in job.fields("form") if not field.ask.is_private}
         address = addresses.page(f"jobs/{job.name()}", **{name: given[name] for name in given if name in public})
-    else:
-        address = addresses.page(job.page, tenant=given.get("tenant"))
-    return Markup('<a href="{}">“{}”</a>').format(address, job.title)
+        return Markup('the job <a href="{}">“{}”</a>').format(address, job.title)
+    return Markup('<a href="{}">“{}”</a>').format(addresses.page(job.page, tenant=given.get("tenant")), job.title)
 
 
 _templates = environment(Path(__file__).with_name("templates"), code=_linked)

@@ -43,6 +43,8 @@ def test_a_list_is_taken_as_it_was_saved(site, erase, content):
     [
         ("ana, bo", "several columns"),
         ("id,name\nana,bo\n", "several columns"),
+        ("Requests of May,\nactor,name\nana,A\n", "with no title above"),
+        ("ticket,actor\n", "has no id"),
         ("actor,Actor ID\nana,bo\n", "two columns"),
         ("actor,name\nana,A\n,B\n", "line 3 has no id"),
         ("actor\nana\nbo,cy\n", "line 3 has more cells"),

@@ -89,8 +89,8 @@ def _parameters(own: Jobs) -> Iterator[tuple[str, inspect.Parameter]]:
         del fields["confirm"]
     for name, field in fields.items():
         yield name, _parameter(field.option if field.is_argument else name, _annotation(field), field.is_required)
-    for job in own if own[1:] else ():
-        if job.mark:
+    for job in own:
+        if job.mark and len(own) > 1:
             flag = typer.Option(f"--{job.mark[0].replace('_', '-')}", help=f"In place of that: {job.about()}")
             yield job.mark[0], _parameter(job.mark[0], Annotated[bool, flag])
 

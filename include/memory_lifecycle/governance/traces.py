@@ -9,6 +9,7 @@ from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.catalog.copies import Copies
 from memory_lifecycle.catalog.describe import confirmed, content_hash, twins
 from memory_lifecycle.catalog.lineage import Lineage
+from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Entry, Record
@@ -39,9 +40,7 @@ class Neighbours:
         self._copies = list(Copies(tables).of(entry for entry in known if entry.gone or entry.packed))
         self._texts = {own.record_id: own.text for own in [*self._copies, *entries] if isinstance(own, Record)}
         self._packed = {entry.record_id for entry in known if entry.packed and not entry.gone}
-
-        kin = catalog.by_id({name for entry in entries for name in self._lineage.kin(entry.record_id)} - set(leaving))
-        self._live_kin = {own.record_id for own in confirmed(tables, memory, (e for e in kin.values() if not e.gone))}
+        self._live_kin = {own.record_id for own in confirmed(tables, memory, self._kin(catalog, entries))}
 
     def traces(self, entry: Entry, disposal: str) -> Traces:
         text, kin = self._texts.get(entry.record_id, ""), self._lineage.kin(entry.record_id)
@@ -54,6 +53,10 @@ class Neighbours:
         apart = {*self._leaving, entry.record_id}
         quoting = {own.record_id for own in stored} | {own.record_id for own in copies}
         return Traces(sorted(staying - apart), sorted(quoting - staying - apart))
+
+    def _kin(self, catalog: Catalog, entries: Sequence[Entry]) -> list[Entry]:
+        names = {name for entry in entries for name in self._lineage.kin(entry.record_id)}
+        return [entry for entry in catalog.by_id(names - set(self._leaving)).values() if not entry.gone]
 
     def _is_near(self, other: Stored | Record, entry: Entry) -> bool:
         return other.namespace == entry.namespace or bool(

@@ -62,8 +62,7 @@ class Field(NamedTuple):
             return None
         if self.kind in ("flag", "path", "object"):
             return bool(given) if self.kind == "flag" else given
-        texts = [trimmed(str(own)) for own in (given if isinstance(given, list) else [given])]
-        texts = [trimmed(unseal(text)) for text in texts] if self.ask.is_private else texts
+        texts = self._texts(given if isinstance(given, list) else [given], unseal)
         if via == "command" and not all(texts):
             raise UsageError("it is blank")
         if self.kind == "lines":
@@ -71,6 +70,10 @@ class Field(NamedTuple):
         if len(values := set(filter(None, texts))) > 1:
             raise UsageError("give it once")
         return self._one(values.pop()) if values else None
+
+    def _texts(self, given: list[Any], unseal: Callable[[str], str]) -> list[str]:
+        texts = [trimmed(str(own)) for own in given]
+        return [trimmed(unseal(text)) for text in texts] if self.ask.is_private else texts
 
     def _lines(self, texts: list[str], split: Callable[[str], list[str]]) -> list[str]:
         lines = list(dict.fromkeys(filter(None, (trimmed(line) for text in texts for line in split(text)))))

@@ -6,6 +6,7 @@ import json
 import secrets
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from memory_lifecycle import sealing
@@ -19,7 +20,8 @@ from memory_lifecycle.text.content import fields_of, with_fields
 if TYPE_CHECKING:
     from memory_lifecycle.governance import forget as forgetting
 
-TONES = dict.fromkeys(["forgotten", "corrected", "already_gone", "already_corrected"], "ok") | {"failed": "failed"}
+DONE = ("forgotten", "corrected", "already_gone", "already_corrected")
+TONES = dict.fromkeys(DONE, "ok") | {"failed": "failed", "preview": ""}
 FOR_GOOD = "No copy is kept, so this cannot be undone."
 QUOTED = "Other records of the user have these words, and stay. Forget or correct them too"
 
@@ -45,11 +47,9 @@ class Rectifying(Change, kw_only=True):
         rows = [self._row(own, names.get(own.status)) for own in sorted(found, key=lambda own: own.ok)]
         columns = ["Record", "Text", "Kind", "Status", "Archive copy", "Now in", "Note"]
         page = Page(title=self.title if self.confirm else f"What would be {done}", tenant=self.tenant)
-        tone = blocks.worst(TONES.get(status, "" if status == "preview" else "check") for status in statuses)
+        tone = blocks.worst(TONES.get(status, "check") for status in statuses)
         page.status = Cell(blocks.counted({names.get(name, name): n for name, n in statuses.items()}), tone=tone)
-        page.blocks = [blocks.listing("", columns, rows)]
-        if quoting := [self._quoting(own.record_id, other) for own in found for other in own.quoted_in]:
-            page.blocks.append(blocks.listing(QUOTED, ["Record", "Text", "Quotes"], quoting))
+        page.blocks = [blocks.listing("", columns, rows), *self._quoting(found)]
         if going := [own for own in found if own.status == "preview" or self.destroys(own)]:
             page.confirmation = Confirmation(button, FOR_GOOD if any(o.disposal == "delete" for o in going) else "")
         result = Result([page], {"preview": not self.confirm, "records": found})
@@ -72,9 +72,15 @@ class Rectifying(Change, kw_only=True):
             own.note or "",
         ]
 
-    def _quoting(self, quoted: str, other: str) -> list[Value]:
-        text = private("record", self.tenant, other)
-        return [blocks.record(self.tenant, other), text, blocks.record(self.tenant, quoted)]
+    def _quoting(self, found: Sequence[forgetting.Result]) -> Iterator[blocks.Block]:
+        record = partial(blocks.record, self.tenant)
+        rows: list[list[Value]] = [
+            [record(other), private("record", self.tenant, other), record(own.record_id)]
+            for own in found
+            for other in own.quoted_in
+        ]
+        if rows:
+            yield blocks.listing(QUOTED, ["Record", "Text", "Quotes"], rows)
 
 
 class Forget(Rectifying, kw_only=True):

@@ -34,10 +34,12 @@ def actors_in(text: str) -> list[str]:
     if not (rows := _rows(text)):
         return []
     first = rows[min(rows)]
-    if (column := _column(first)) is not None and len(rows) > 1:
+    if (column := _column(first)) is not None and (len(rows) > 1 or any(first[1:])):
         del rows[min(rows)]
     elif any(any(row[1:]) for row in rows.values()):
-        raise UsageError("the list has several columns, so head that of the ids `actor`; or give one id a line")
+        raise UsageError(
+            "the list has several columns, so its first line must head the ids `actor`, with no title above"
+        )
     for line, row in rows.items():
         if why := _flaw(row, column or 0, len(first)):
             raise UsageError(f"line {line} {why}")

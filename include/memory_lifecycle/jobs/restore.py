@@ -58,14 +58,12 @@ class Restore(Change, kw_only=True):
         # Among all of a user, a run or a date, a record that never had a copy is no failure.
         is_lacking = counts["no_copy"] and (records or counts.keys() == {"no_copy"})
         tone = "failed" if is_lacking else blocks.worst(TONES.get(status, "check") for status in counts)
-        then = "only a named TTL or a person removes it" if records else "the policy applies again"
         rows = [self._row(outcome) for outcome in sorted(found, key=lambda outcome: not outcome.is_failure)]
         page = Page(
             title="Restore" if self.confirm else "What would be restored",
             tenant=tables.name,
             status=Cell(tally(found), tone=tone),
-            about=f"A restored record gets a new id, and is safe for {plural(tables.settings.grace_days, 'day')}; "
-            f"then {then}." + ("" if records or self.actor else " This is for every user of the tenant."),
+            about=self._about(tables.settings.grace_days),
             blocks=[blocks.listing("", ["Record", "Text", "Kind", "Removed", "Status", "New id", "Note"], rows)],
             confirmation=Confirmation("Restore") if counts.keys() & {"to_restore", "to_retire", "pending"} else None,
         )
@@ -74,6 +72,11 @@ class Restore(Change, kw_only=True):
             result.error = (LifecycleError if counts["failed"] else RefusedError)(tally(found))
         result.is_partial = bool(self.confirm and counts["no_copy"])
         return result
+
+    def _about(self, grace_days: int) -> str:
+        then = "only a named TTL or a person removes it" if self.record else "the policy applies again"
+        reach = "" if self.record or self.actor else " This is for every user of the tenant."
+        return f"A restored record gets a new id, and is safe for {plural(grace_days, 'day')}; then {then}.{reach}"
 
     def _row(self, outcome: Outcome) -> list[Value]:
         return [

@@ -75,18 +75,22 @@ def page(tables: Tables, query: Query) -> Page:
     else:
         titles = {"packed": "in packs", "archived": "in the archive", "gone": "gone", "held": "held by metadata"}
         rows, title = catalogued(tables, query), titles.get(query.state, "")
-    scores = (
-        query.band is not None and f"score {query.band / HISTOGRAM_BINS:g} to {(query.band + 1) / HISTOGRAM_BINS:g}"
-    )
-    narrowed = [query.kind, words(query.label), query.age, REASONS.get(query.reason, ""), scores or ""]
     return Page(
         title=f"{plural(len(rows), 'record')} {title}".strip(),
         tenant=tables.name,
         who=blocks.private("user", tables.name, query.user, f"user {query.user[:8]}") if query.user else None,
-        about="; ".join(part for part in [query.run and f"In the run of {query.day}", *narrowed] if part),
+        about=_narrowed(query),
         offers=offers,
         blocks=[listed(tables, "", rows, query.offset)],
     )
+
+
+def _narrowed(query: Query) -> str:
+    parts = [query.run and f"In the run of {query.day}", query.kind, words(query.label), query.age]
+    parts.append(REASONS.get(query.reason, ""))
+    if query.band is not None:
+        parts.append(f"score {query.band / HISTOGRAM_BINS:g} to {(query.band + 1) / HISTOGRAM_BINS:g}")
+    return "; ".join(filter(None, parts))
 
 
 def aged(age: str, now: datetime) -> pc.Expression:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import date
 from functools import partial
 from itertools import islice
 
@@ -22,6 +23,7 @@ from memory_lifecycle.pages.records import AGES, RECORDS, STATES, aged, saving
 from memory_lifecycle.rules import applying, plural
 
 NIGHTS, LARGEST = 7, 8
+CHANGES = ("expired", "pruned", "consolidated", "created", "packed", "unpacked")
 MODES = {
     "shadow": "It is scored each night, and nothing is changed.",
     "soft": "Every record that a night removes keeps an archive copy.",
@@ -35,35 +37,8 @@ def page(tables: Tables, query: Query) -> Page:
     nights = ((day, row) for day in reversed(recent) for _, row in reversed(tables.runs.by_day(day, day)))
     last = list(islice(nights, NIGHTS))
     problems = last[0][1].problems if last else []
-    rows: list[list[Value]] = [
-        [
-            link(day, "night", name, run=row.run_id),
-            Cell("fine", tone="ok") if row.outcome == "success" else Cell("failed", tone="failed"),
-            link(row.records_before, "records", name, run=row.run_id, day=day)
-            if row.decisions
-            else 0
-            if row.outcome == "success"
-            else "not counted",
-            *(
-                getattr(row, done) and link(getattr(row, done), "records", name, run=row.run_id, day=day, done=done)
-                for done in ("expired", "pruned", "consolidated", "created", "packed", "unpacked")
-            ),
-            row.records_after if row.decisions or row.outcome == "success" else "",
-        ]
-        for day, row in last
-    ]
-    columns = [
-        "Night",
-        "Outcome",
-        "Before",
-        "Expired",
-        "Pruned",
-        "Consolidated",
-        "Created",
-        "Packed",
-        "Unpacked",
-        "Left",
-    ]
+    columns = ["Night", "Outcome", "Before", *map(str.capitalize, CHANGES), "Left"]
+    rows = [_run(name, day, row) for day, row in last]
     return Page(
         title=name,
         tenant=name,
@@ -88,6 +63,21 @@ def page(tables: Tables, query: Query) -> Page:
             *_safeguards(settings, next((row for _, row in last if row.decisions), None)),
         ],
     )
+
+
+def _run(name: str, day: date, row: RunRow) -> list[Value]:
+    def opens(count: int, **query: str) -> Value:
+        return count and link(count, "records", name, run=row.run_id, day=day, **query)
+
+    is_fine = row.outcome == "success"
+    is_counted = is_fine or row.decisions
+    return [
+        link(day, "night", name, run=row.run_id),
+        Cell("fine", tone="ok") if is_fine else Cell("failed", tone="failed"),
+        opens(row.records_before) if is_counted else "not counted",
+        *(opens(getattr(row, done), done=done) for done in CHANGES),
+        row.records_after if is_counted else "",
+    ]
 
 
 def _contents(tables: Tables) -> Iterator[Block]:

@@ -56,8 +56,8 @@ class Terminal:
     def _table(self, block: Listing) -> Iterator[str]:
         """A row's first column of prose ends its line, and any other gets a line of its own."""
         texts = [[self._text(value) for value in row] for row in block.rows]
-        filled = [place for place in range(len(block.columns)) if any(row[place] for row in texts)]
-        prose = [place for place in filled if any(len(row[place]) > WIDEST and " " in row[place] for row in texts)]
+        filled = {place: column for place, column in enumerate(zip(*texts, strict=True)) if any(column)}
+        prose = [place for place, column in filled.items() if any(map(_is_prose, column))]
         inline = [*(place for place in filled if place not in prose), *prose[:1]]
         rows = [[row[place] for place in inline] for row in [block.columns, *texts]]
         heading, *lines = _columns(rows, [type(block.rows[0][place]) is int for place in inline])
@@ -78,6 +78,10 @@ class Terminal:
         if isinstance(value, str):
             return CODES.sub("\ufffd", value)
         return "" if isinstance(value, Offer) else f"{value:,}"
+
+
+def _is_prose(text: str) -> bool:
+    return len(text) > WIDEST and " " in text
 
 
 def _columns(rows: list[list[str]], are_numbers: list[bool]) -> list[str]:
