@@ -2,6 +2,8 @@
 
 import pytest
 
+from memory_lifecycle.jobs.erase import Erase
+from memory_lifecycle.jobs.job import MistakesError
 from tests.site import ago
 from tests.stories import hold
 
@@ -30,6 +32,7 @@ def erase(site):
         "Nr;Name;actor_id\r\n1;M\xfcller, A;ana\r\n2;B;bo\r\n".encode("cp1252"),
         "user\tactor\ncy\tana\ncy\tbo\n",
         "ana,,\nbo,,\n",
+        "\tactor\n1\tana\n2\tbo\n",
     ],
 )
 def test_a_list_is_taken_as_it_was_saved(site, erase, content):
@@ -44,6 +47,10 @@ def test_a_list_is_taken_as_it_was_saved(site, erase, content):
         ("ana, bo", "several columns"),
         ("id,name\nana,bo\n", "several columns"),
         ("Requests of May,\nactor,name\nana,A\n", "with no title above"),
+        ("ana,user\nbo,cy\n", "several columns"),
+        ("Actor,Action,User ID\ncy,erase,ana\n", "two columns"),
+        ("user\nana\n", "line 1 could be a heading or an id"),
+        ("actor\n", "has no id"),
         ("ticket,actor\n", "has no id"),
         ("actor,Actor ID\nana,bo\n", "two columns"),
         ("actor,name\nana,A\n,B\n", "line 3 has no id"),
@@ -83,8 +90,36 @@ def test_each_user_has_one_row_that_names_them(site, erase):
     }
 
 
-def test_a_reference_must_not_put_the_user_on_their_receipt(site, erase):
-    done = erase("ana", "--yes", "--reference", "Ticket of Ana, 12")
+def test_a_second_list_is_refused_and_not_taken_for_the_first(site, erase):
+    (other := site.folder / "other.csv").write_text("bo")
+
+    done = erase("ana", "--actors-from", other, "--yes")
+
+    assert (done.status, "give it once" in done.err, len(site.texts())) == (2, True, 3)
+
+
+def test_a_form_reads_a_list_as_a_file_is_read():
+    given = {"tenant": ["acme"], "actors": ["\tactor\tnote\n1\tana\t\n2\tbo\t"]}
+
+    assert Erase.of(given, "form").actors == ["ana", "bo"]
+    with pytest.raises(MistakesError, match="has a user's id"):
+        Erase.of(given | {"reference": ["For bo"]}, "form")
+
+
+def test_a_user_who_was_erased_twice_counts_once(site, erase):
+    site.configure(extraction_lag_seconds=0)
+    erase("ana", "--yes"), site.next_night(), erase("ana", "--yes")
+
+    filed = " ".join(site.cli(*ERASE, "--receipts").out.split())
+
+    assert (filed.count("erasure-") >= 2, "Records in the store 1 " in filed) == (True, True), filed
+
+
+@pytest.mark.parametrize("reference", ["Ticket of Ana, 12", "With bo's"])
+def test_a_reference_must_not_put_a_user_on_a_receipt(site, erase, reference):
+    site.night()
+
+    done = erase("ana", "--yes", "--reference", reference)
 
     assert (done.status, len(site.texts()), site.tables().erasures.all()) == (2, 3, [])
 

@@ -35,13 +35,17 @@ def test_records_past_retention_are_an_exception(site, console, why):
 
 
 def test_a_record_that_a_hold_keeps_or_that_fell_due_since_the_night_is_no_exception(site, console):
-    hold(site, "--record", site.add("Held.", EXPIRED)), site.add("Nearly due.", 364.9), site.watch(), site.night()
+    hold(site, "--record", site.add("Held.", EXPIRED)), site.add("Nearly due.", 364.9), site.watch()
+    night = site.night()
     site.wait(hours=12)
 
     attested = attest(console)
 
     assert attested.error is None
-    assert attested.data["status"] == {"text": "no exceptions; a hold keeps 1 record past retention", "tone": "check"}
+    verdict = (
+        f"no exceptions since the first night, on {night.finished_at.date()}; a hold keeps 1 record past retention"
+    )
+    assert attested.data["status"] == {"text": verdict, "tone": "check"}
 
 
 def test_an_erasure_that_matched_nobody_is_an_exception(site, console):
@@ -85,6 +89,7 @@ def test_a_page_that_was_opened_before_a_keep_does_not_overturn_it_but_another_c
     answered = console.page("review", state="answered")
     [block] = answered.data["blocks"]
     assert (list(block["choices"][0]["options"]), answered.texts[0]) == (["remove"], "The user has asthma.")
+    assert block["offer"]["params"].pop("changes")  # for the route alone
     assert console.run("review", **block["offer"]["params"], remove=[block["choices"][0]["id"]]).error is None
     site.next_night()
     assert (site.texts(), "There is none" in console.page("review", state="answered").words) == ([], True)
@@ -204,3 +209,55 @@ def test_no_page_has_jargon_or_a_plural_of_one(site, console):
 
     jargon = r"(?i:\b(?:laps|sweep|catalog|prune band)).*|\s--\w+|(?<![\w,.:-])1 (?:record|night|day|user|pack)s.*"
     assert [found for text in [words, *(page.words for page in pages)] for found in re.findall(jargon, text)] == []
+
+
+@pytest.mark.parametrize(
+    "slip", [{"actors": ["ana"]}, {"actor": ""}, {"actor": " "}, {"records": []}, {"record": ""}], ids=str
+)
+def test_a_slip_in_a_dags_parameters_does_not_widen_its_request(site, console, slip):
+    site.add("Old.", EXPIRED), site.add("Old too.", EXPIRED, actor="bo"), site.watch()
+    night = site.night()
+
+    for dag, asked in {"hold": {"reason": "Case 7", "owner": "legal"}, "restore": {"runs": [night.run_id]}}.items():
+        assert re.search(
+            "there is no parameter|it is blank", str(console.run(dag, **asked, **slip, confirm=True).error)
+        )
+
+    assert (site.texts(), site.tables().holds.all()) == ([], [])
+    assert site.cli("restore", "--tenant", "acme", "--record", ",", "--run", night.run_id, "--yes").status == 2
+
+
+@pytest.mark.parametrize(
+    ("original", "typed"),
+    [(PREFERENCE, "preference:"), ('<topic name="Login">It failed.</topic>', "Login:"), ('["Tea", "Jam"]', "Coffee")],
+)
+def test_a_correction_neither_empties_a_record_nor_breaks_its_form(site, original, typed):
+    done = site.cli("correct", "--tenant", "acme", "--record", site.add(original, 1), "--text", typed)
+
+    assert (done.status, site.texts()) == (2, [original])
+
+
+def test_a_preference_in_an_array_stays_in_one():
+    corrected = in_form_of(f"[{PREFERENCE}]", readable(f"[{PREFERENCE}]").replace("tea", "coffee"))
+
+    assert corrected == f"[{PREFERENCE}]".replace("tea", "coffee")
+
+
+def test_a_correction_names_the_twin_and_its_original_can_be_destroyed(site):
+    wrong, twin = (site.add("The user lives in Oslo.", age) for age in (1, 2))
+    acme = ("--tenant", "acme", "--record", wrong, "--yes", "--json")
+
+    [corrected] = site.cli("correct", *acme, "--text", "The user lives in Rome.").json()["records"]
+    site.cli("forget", "--tenant", "acme", "--record", twin, "--yes")
+    destroyed = site.cli("forget", *acme, "--destroy")
+
+    assert (corrected["quoted_in"], destroyed.status, site.texts()) == ([twin], 0, ["The user lives in Rome."])
+    assert f"the copies of {twin} have its words" in destroyed.json()["records"][0]["note"]
+
+
+def test_remove_is_refused_of_a_record_that_has_changed_since_it_was_asked_about(site, console):
+    record = site.add("The user has asthma.", 40, metadata={"risk": "high"})
+    site.watch(), site.night()
+    site.memory.edit(record, text="The user has no asthma.")
+
+    assert "has changed or gone since it was queued" in console.run("review", remove=[record]).words

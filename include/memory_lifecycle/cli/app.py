@@ -99,8 +99,8 @@ def _annotation(field: Field) -> Any:
     """An option is taken as often as it is given: typer would keep the last, and the others would seem heeded."""
     if field.is_argument:
         return Annotated[str | None, typer.Argument(help=field.description)]
-    kind = {"flag": bool, "path": Path | None}.get(field.kind, list[str] | None)
-    metavar = {"date": "DATE", "number": "N", "line": "TEXT", "lines": "ID..."}.get(field.kind)
+    kind = bool if field.kind == "flag" else list[str] | None
+    metavar = {"date": "DATE", "number": "N", "line": "TEXT", "path": "PATH", "lines": "ID..."}.get(field.kind)
     return Annotated[kind, typer.Option(field.option, help=field.description, metavar=metavar)]
 
 

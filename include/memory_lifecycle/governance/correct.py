@@ -10,12 +10,12 @@ from memory_lifecycle.changes.commit import commit
 from memory_lifecycle.changes.journal import writing
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.governance.copies import caveat
-from memory_lifecycle.governance.forget import Result, Target, look_up, remove, take_in
+from memory_lifecycle.governance.forget import Result, Target, look_up, remove, take_in, traces_of
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import CORRECTED, Entry, Record
 from memory_lifecycle.model.run import Authority, Create, Run
-from memory_lifecycle.text.content import in_form_of
+from memory_lifecycle.text.content import in_form_of, prose
 
 MAX_CHARACTERS = 16_000
 
@@ -24,12 +24,20 @@ def correct(tables: Tables, memory: Memory, run: Run, record_id: str, text: str,
     """Without `confirm`, a preview. Repeating it finishes what a failure left."""
     [target] = look_up(tables, memory, [record_id])
     made = _made(tables, memory, target, text)
+    staying, quoting, _ = traces_of(tables, memory, [target])[target.name]
+    others = [name for name in [*staying, *quoting] if not (made and name == made.record_id)]
+    return replace(_correct(tables, memory, run, target, made, text, confirm), quoted_in=others)
+
+
+def _correct(
+    tables: Tables, memory: Memory, run: Run, target: Target, made: Entry | None, text: str, confirm: bool
+) -> Result:
     if not confirm:
         status = "held" if target.is_held else "preview" if target.record else "already_corrected"
         return target.result(status, caveat(memory, target.entry), made.record_id if made else None)
     run.require_live()
     with writing(tables, memory):
-        authority, [target] = Authority("request", run, clock.now()), look_up(tables, memory, [record_id])
+        authority, [target] = Authority("request", run, clock.now()), look_up(tables, memory, [target.name])
         made, name = _made(tables, memory, target, text), target.entry.record_id
         if target.is_held:
             row = tables.actions.row(run, "correct", "requested", name, "skipped", detail="legal_hold")
@@ -60,7 +68,7 @@ def worded(original: str, text: str) -> str:
         wording = in_form_of(original, text.strip())
     except ValueError as error:
         raise UsageError("the text is not valid Unicode" if isinstance(error, UnicodeError) else str(error)) from None
-    if not text.strip() or len(wording) > MAX_CHARACTERS:
+    if not (text.strip() and prose(wording.strip("[]")).strip()) or len(wording) > MAX_CHARACTERS:
         raise UsageError(f"a correction has 1 to {MAX_CHARACTERS:,} characters; to remove a record, forget it")
     return wording
 

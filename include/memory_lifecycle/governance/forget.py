@@ -26,7 +26,7 @@ from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.namespaces import checked_record_id
-from memory_lifecycle.model.rows import FORGOTTEN, NOT_BY_US, VANISHED, Entry, Record
+from memory_lifecycle.model.rows import CORRECTED, FORGOTTEN, NOT_BY_US, VANISHED, Entry, Record
 from memory_lifecycle.model.run import Authority, DestroyCopy, Remove, Run
 from memory_lifecycle.policy.decisions import disposal_of
 
@@ -219,7 +219,7 @@ def forget(
     with writing(tables, memory):
         authority = Authority("request", run, clock.now())
         targets = look_up(tables, memory, record_ids, patient=True, destroy=destroy)
-        traces = _traces(tables, memory, targets)
+        traces = traces_of(tables, memory, targets)
         going = [t for t in targets if not t.is_held and (destroy or t.record or not traces[t.name].staying)]
         take_in(tables, going)
         _mark(tables, run, [target for target in going if not target.record], [t for t in targets if t.is_held])
@@ -234,11 +234,11 @@ def forget(
 
 
 def preview(tables: Tables, memory: Memory, targets: list[Target]) -> list[Result]:
-    traces = _traces(tables, memory, targets)
+    traces = traces_of(tables, memory, targets)
     return [_result(target, traces[target.name], "preview") for target in targets]
 
 
-def _traces(tables: Tables, memory: Memory, targets: list[Target]) -> dict[str, Traces]:
+def traces_of(tables: Tables, memory: Memory, targets: list[Target]) -> dict[str, Traces]:
     leaving = {target.entry.record_id for target in targets if not target.is_held}
     neighbours = Neighbours(tables, memory, [target.record or target.entry for target in targets], leaving)
     return {target.name: neighbours.traces(target.entry, target.disposal) for target in targets}
@@ -247,12 +247,16 @@ def _traces(tables: Tables, memory: Memory, targets: list[Target]) -> dict[str, 
 def _result(target: Target, traces: Traces, status: str) -> Result:
     if target.is_held:
         return target.result("held", "a legal hold keeps it")
-    if traces.staying and not target.record:
+    is_retracted = target.disposal == "delete" and target.entry.gone_reason == CORRECTED
+    if traces.staying and not target.record and not is_retracted:
         result = target.result("lives_on", "another record stands for it; forget or correct that", traces.staying[0])
     elif traces.staying:
         result = target.result(status, f"what it says stays, whole or in part, in {', '.join(traces.staying)}")
     else:
         result = target.result(status, None if target.record else "it had left the store already")
+    if traces.destroyed:
+        also = f"the copies of {', '.join(traces.destroyed)} have its words, and go with it"
+        result = replace(result, note=f"{result.note}; {also}" if result.note else also)
     return replace(result, quoted_in=traces.quoting)
 
 

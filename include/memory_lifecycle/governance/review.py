@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from memory_lifecycle import clock
-from memory_lifecycle.aws.memory import Memory
+from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.catalog.describe import content_hash
 from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.config.tenant import digest
@@ -118,10 +118,14 @@ def require_terms(tables: Tables, shown: str | None, choice: str) -> None:
 def texts(tables: Tables, memory: Memory, question: Question) -> dict[str, str]:
     """Read from the store, by record id. Refuses to show a text that the answer would not bind to."""
     found = {name: memory.get(name) for name in filter(None, (question.record_id, question.newer_id))}
-    asked_about = found.get(question.record_id or "")
-    if question.record_id and (not asked_about or content_hash(tables.lake, asked_about) != question.content_hash):
-        raise UsageError("the record has changed or gone since it was queued; the next night will look at it again")
+    if question.record_id:
+        _require_unchanged(tables, found[question.record_id], question)
     return {name: stored.text for name, stored in found.items() if stored}
+
+
+def _require_unchanged(tables: Tables, stored: Stored | None, question: Question) -> None:
+    if not stored or content_hash(tables.lake, stored) != question.content_hash:
+        raise UsageError("the record has changed or gone since it was queued; the next night will look at it again")
 
 
 def answer(tables: Tables, memory: Memory, run: Run, question: Question, choice: str) -> None:
@@ -133,6 +137,8 @@ def answer(tables: Tables, memory: Memory, run: Run, question: Question, choice:
         return
     if choice == "keep":
         _require_record(tables, memory, question)
+    if choice == "remove" and (stored := memory.get(str(question.record_id))):
+        _require_unchanged(tables, stored, question)
     approval = tables.approvals.get(question.id)
     if approval and is_used(approval):
         undo = f"`memory-lifecycle restore --tenant {tables.name} --run {approval.used_by}`"

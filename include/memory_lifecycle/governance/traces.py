@@ -12,13 +12,14 @@ from memory_lifecycle.catalog.lineage import Lineage
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import Entry, Record
+from memory_lifecycle.model.rows import NOT_BY_US, Entry, Record
 from memory_lifecycle.text.packs import quotes, repeats
 
 
 class Traces(NamedTuple):
     staying: list[str]  # in the store: they have its text, or are of its line
     quoting: list[str]  # in the store, a pack or the archive
+    destroyed: list[str]  # other records' copies, which `delete` takes with it
 
 
 class Neighbours:
@@ -34,7 +35,7 @@ class Neighbours:
         self._twins = twins(tables, memory, entries, listed)
 
         packs = [entry for entry in known if entry.lines]
-        undone = {(pack.record_id, pack.content_hash) for pack in packs if not pack.gone}
+        undone = {(pack.record_id, pack.content_hash) for pack in packs if pack.gone_reason not in NOT_BY_US}
         self._had_packs = {pack.namespace for pack in packs}
         self._stored = [own for own in listed if (own.record_id, content_hash(tables.lake, own)) not in undone]
         self._copies = list(Copies(tables).of(entry for entry in known if entry.gone or entry.packed))
@@ -48,11 +49,11 @@ class Neighbours:
         staying = {twin.record_id for twin in self._twins if twin.content_hash == entry.content_hash}
         staying |= (kin & self._live_kin) | {own.record_id for own in stored if self._was_its_pack(own, entry, text)}
         copies = [own for own in self._copies if self._is_near(own, entry) and quotes(own.text, text)]
-        if disposal == "delete":  # which destroys those of its line, and of its very text
-            copies = [own for own in copies if own.record_id in self._packed or not _goes_with(own, entry, kin)]
+        going = {own.record_id for own in self._copies if disposal == "delete" and _goes_with(own, entry, kin)}
+        going -= self._packed
         apart = {*self._leaving, entry.record_id}
-        quoting = {own.record_id for own in stored} | {own.record_id for own in copies}
-        return Traces(sorted(staying - apart), sorted(quoting - staying - apart))
+        quoting = {own.record_id for own in stored} | ({own.record_id for own in copies} - going)
+        return Traces(sorted(staying - apart), sorted(quoting - staying - apart), sorted(going - apart))
 
     def _kin(self, catalog: Catalog, entries: Sequence[Entry]) -> list[Entry]:
         names = {name for entry in entries for name in self._lineage.kin(entry.record_id)}

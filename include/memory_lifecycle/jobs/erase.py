@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 
 from memory_lifecycle import clock
-from memory_lifecycle.errors import LifecycleError, RefusedError
+from memory_lifecycle.errors import LifecycleError, RefusedError, UsageError
 from memory_lifecycle.jobs.fields import COMMAND, Ask, Include, Tenant, Via, words
 from memory_lifecycle.jobs.job import Call, Change, Job, Result
 from memory_lifecycle.jobs.lists import actors_from, actors_in
-from memory_lifecycle.model.namespaces import checked_actor
+from memory_lifecycle.model.namespaces import check_reference, checked_actor
 from memory_lifecycle.pages.blocks import Confirmation, Offer, Page, counted
 
 if TYPE_CHECKING:
@@ -71,6 +71,10 @@ class Erase(Erasing, kw_only=True):
     def mistakes(self, via: Via) -> Iterator[tuple[str, str]]:
         if not (self.actors or self.actors_from):
             yield "actors", "give at least one id"
+        try:  # before a form hands it to Airflow
+            check_reference(self.reference or "", self.actors)
+        except UsageError as error:
+            yield "reference", str(error)
 
     def do(self, call: Call) -> Result:
         from memory_lifecycle.governance.erase import erase

@@ -15,7 +15,6 @@ from memory_lifecycle.sealing import SEALED
 Via = Literal["command", "dag", "form"]
 KINDS = {bool: "flag", int: "number", date: "date", Path: "path", str: "line", list: "lines", dict: "object"}
 SHORT_ID = re.compile(r"mem-[\w-]{8}")  # as lists show a record's
-EMPTY: tuple[object, ...] = (None, "", [], {})
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,7 @@ class Ask:
     is_private: bool = False  # the console seals it before Airflow sees it
     is_hidden: bool = False  # only another page gives it
     is_long: bool = False
+    narrows: bool = False  # without it, the request is for more
 
 
 class Field(NamedTuple):
@@ -57,23 +57,29 @@ class Field(NamedTuple):
         return f"{self.ask.label}. {self.ask.help}".strip()
 
     def read(self, given: Any, via: Via, unseal: Callable[[str], str]) -> Any:
-        """None if it is blank. On the command line a blank is a mistake: an unset variable must not widen a request."""
-        if given in EMPTY and not (via == "command" and given == ""):
+        """None if it is left out. A program's blank is a mistake: an unset variable must not widen a request."""
+        if given in (None, [], {}):
             return None
-        if self.kind in ("flag", "path", "object"):
-            return bool(given) if self.kind == "flag" else given
+        if self.kind == "object":
+            return given or None
         texts = self._texts(given if isinstance(given, list) else [given], unseal)
-        if via == "command" and not all(texts):
-            raise UsageError("it is blank")
         if self.kind == "lines":
-            return self._lines(texts, self.ask.paste if via == "form" and self.ask.paste else self.ask.split) or None
-        if len(values := set(filter(None, texts))) > 1:
+            found = self._lines(texts, self.ask.paste if via == "form" and self.ask.paste else self.ask.split)
+        elif len(found := [*set(filter(None, map(trimmed, texts)))]) > 1:
             raise UsageError("give it once")
-        return self._one(values.pop()) if values else None
+        if self._is_lacking(found, texts, via):
+            raise UsageError("it is blank")
+        if not found:
+            return None
+        return found if self.kind == "lines" else self._one(found[0])
+
+    def _is_lacking(self, found: list[str], texts: list[str], via: Via) -> bool:
+        if via == "command":
+            return not (found and all(map(trimmed, texts)))
+        return via == "dag" and self.ask.narrows and not found
 
     def _texts(self, given: list[Any], unseal: Callable[[str], str]) -> list[str]:
-        texts = [trimmed(str(own)) for own in given]
-        return [trimmed(unseal(text)) for text in texts] if self.ask.is_private else texts
+        return [unseal(str(own)) if self.ask.is_private else str(own) for own in given]
 
     def _lines(self, texts: list[str], split: Callable[[str], list[str]]) -> list[str]:
         lines = list(dict.fromkeys(filter(None, (trimmed(line) for text in texts for line in split(text)))))
@@ -85,6 +91,10 @@ class Field(NamedTuple):
         return lines
 
     def _one(self, text: str) -> Any:
+        if self.kind == "flag":
+            return text.lower() in ("true", "on", "1")
+        if self.kind == "path":
+            return Path(text)
         if self.kind == "number":
             if not (text.isascii() and text.isdigit() and len(text) < 16):
                 raise UsageError("give a whole number, 0 or more")
@@ -120,7 +130,8 @@ IN_AIRFLOW: tuple[Via, ...] = ("dag", "form")
 Tenant = Annotated[str, Ask("Tenant", "In a fleet, FLEET.CUSTOMER.")]
 AnyTenant = Annotated[str | None, Ask("Tenant", "A tenant or a fleet. Default: all.")]
 Actor = Annotated[
-    str | None, Ask("User", "The actor id, with its exact letter case.", check=checked_actor, is_private=True)
+    str | None,
+    Ask("User", "The actor id, with its exact letter case.", check=checked_actor, is_private=True, narrows=True),
 ]
 Confirm = Annotated[bool, Ask("Do it", "Without this, a preview.", "--yes", only=("command", "dag"))]
 Include = Annotated[list[str], Ask("Leftovers that are theirs", "By id.", split=words, is_hidden=True)]

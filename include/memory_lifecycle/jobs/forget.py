@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 DONE = ("forgotten", "corrected", "already_gone", "already_corrected")
 TONES = dict.fromkeys(DONE, "ok") | {"failed": "failed", "preview": ""}
 FOR_GOOD = "No copy is kept, so this cannot be undone."
+UNSEARCHED = "Its words were looked for among its user's records, but for sessions begun since the last night."
 QUOTED = "Other records of the user have these words, and stay. Forget or correct them too"
 
 
@@ -49,6 +50,7 @@ class Rectifying(Change, kw_only=True):
         page = Page(title=self.title if self.confirm else f"What would be {done}", tenant=self.tenant)
         tone = blocks.worst(TONES.get(status, "check") for status in statuses)
         page.status = Cell(blocks.counted({names.get(name, name): n for name, n in statuses.items()}), tone=tone)
+        page.about = UNSEARCHED
         page.blocks = [blocks.listing("", columns, rows), *self._quoting(found)]
         if going := [own for own in found if own.status == "preview" or self.destroys(own)]:
             page.confirmation = Confirmation(button, FOR_GOOD if any(o.disposal == "delete" for o in going) else "")

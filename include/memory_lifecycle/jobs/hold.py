@@ -52,7 +52,7 @@ class Hold(Holding, kw_only=True):
     title, command = "Place a hold", "hold add"
 
     actor: Actor = None
-    record: Annotated[str | None, Ask("Record", "Its id.", check=a_record)] = None
+    record: Annotated[str | None, Ask("Record", "Its id.", check=a_record, narrows=True)] = None
     everything: Annotated[bool, Ask("The whole tenant", only=FORM)] = False
     reason: Annotated[str, Ask("Reason", "Such as the case's number.", is_private=True)]
     owner: Annotated[str, Ask("Owner", "Who answers for the hold.")]

@@ -15,7 +15,7 @@ from msgspec import Struct
 
 from memory_lifecycle.config.fleet import fleet_name
 from memory_lifecycle.errors import LifecycleError, UsageError
-from memory_lifecycle.jobs.fields import DAG, EMPTY, SHORT_ID, Ask, Confirm, Field, Via, WriteText
+from memory_lifecycle.jobs.fields import DAG, SHORT_ID, Ask, Confirm, Field, Via, WriteText
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.pages.blocks import Page
 from memory_lifecycle.pages.query import period
@@ -203,7 +203,7 @@ class Period(Job, kw_only=True):
 
 
 def is_given(value: object) -> bool:
-    return value is not False and (value.strip() if isinstance(value, str) else value) not in EMPTY
+    return value is not False and (value.strip() if isinstance(value, str) else value) not in (None, "", [], {})
 
 
 @cache

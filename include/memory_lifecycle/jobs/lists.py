@@ -10,7 +10,8 @@ from memory_lifecycle.jobs.fields import trimmed
 from memory_lifecycle.model.namespaces import checked_actor
 
 MAX_BYTES = 4 << 20
-HEADINGS = (("actor", "actors", "actorid", "actorids"), ("user", "users", "userid", "userids"))  # the surest first
+HEADING = re.compile(r"actors?|(actor|user)[ _-]?ids?", re.IGNORECASE)
+DOUBTFUL = re.compile(r"(user|user[ _-]?name|id|name|e-?mail|customer|subject)s?", re.IGNORECASE)  # or an id, or a role
 ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+")
 
 
@@ -34,12 +35,14 @@ def actors_in(text: str) -> list[str]:
     if not (rows := _rows(text)):
         return []
     first = rows[min(rows)]
-    if (column := _column(first)) is not None and (len(rows) > 1 or any(first[1:])):
+    if (column := _column(first)) is not None:
         del rows[min(rows)]
     elif any(any(row[1:]) for row in rows.values()):
         raise UsageError(
             "the list has several columns, so its first line must head the ids `actor`, with no title above"
         )
+    elif DOUBTFUL.fullmatch(first[0]):
+        raise UsageError(f"line {min(rows)} could be a heading or an id; head the list `actor`")
     for line, row in rows.items():
         if why := _flaw(row, column or 0, len(first)):
             raise UsageError(f"line {line} {why}")
@@ -48,7 +51,7 @@ def actors_in(text: str) -> list[str]:
 
 def _rows(text: str) -> dict[int, list[str]]:
     """By line, those that have anything."""
-    first = next(iter(text.strip().splitlines()), "")
+    first = next(filter(trimmed, text.splitlines()), "")
     separator = max(",;\t", key=re.sub(r'"[^"]*"', "", first).count)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
     try:
@@ -59,13 +62,9 @@ def _rows(text: str) -> dict[int, list[str]]:
 
 
 def _column(first: list[str]) -> int | None:
-    headings = [re.sub(r"[\W_]", "", cell).lower() for cell in first]
-    for names in HEADINGS:
-        if len(places := [place for place, heading in enumerate(headings) if heading in names]) > 1:
-            raise UsageError("two columns are headed as ids; head only one `actor`")
-        if places:
-            return places[0]
-    return None
+    if len(places := [place for place, cell in enumerate(first) if HEADING.fullmatch(cell)]) > 1:
+        raise UsageError("two columns are headed as ids; head only one `actor`")
+    return places[0] if places else None
 
 
 def _flaw(row: list[str], column: int, width: int) -> str | None:

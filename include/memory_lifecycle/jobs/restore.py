@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 BACK = ("restored", "already_restored", "in_store", "retired")
 TONES = dict.fromkeys(BACK, "ok") | {"failed": "failed", "to_restore": "", "to_retire": ""}
-Since = Annotated[date | None, Ask("Removed since", "On this day, in UTC, or later.")]
+Since = Annotated[date | None, Ask("Removed since", "On this day, in UTC, or later.", narrows=True)]
 
 
 class Restore(Change, kw_only=True):
@@ -32,11 +32,11 @@ class Restore(Change, kw_only=True):
     title, command, dag, menu = "Restore", "restore", "memory_restore", "To keep or bring back"
 
     tenant: Tenant
-    record: Annotated[list[str], Ask("Records", "By the ids that they had.", split=words)] = []
+    record: Annotated[list[str], Ask("Records", "By the ids that they had.", split=words, narrows=True)] = []
     actor: Actor = None
     everyone: Annotated[bool, Ask("For every user of the tenant", only=FORM)] = False
-    runs: Annotated[list[str], Ask("Runs", "What these runs removed.", "--run")] = []
-    run: Annotated[list[str], Ask("One more run", only=IN_AIRFLOW, is_hidden=True)] = []
+    runs: Annotated[list[str], Ask("Runs", "What these runs removed.", "--run", narrows=True)] = []
+    run: Annotated[list[str], Ask("One more run", only=IN_AIRFLOW, is_hidden=True, narrows=True)] = []
     since: Since = None
     only_kept: Annotated[bool, Ask("Only what today's policy would keep")] = False
 

@@ -13,10 +13,12 @@ DONE_ALREADY = "This run had succeeded before it was cleared, so nothing was don
 
 
 def read(job: type[Job], siblings: Sequence[type[Job]], given: Mapping[str, Any], call: Call) -> Job:
-    """A value that only another job of the DAG or command takes is refused: it would seem to have been heeded."""
+    """A value that this job does not take is refused: it would seem to have been heeded."""
     own = {field.name for field in job.fields(call.via)} | {job.mark[0] if job.mark else ""}
     names = {other.mark[0]: other.mark[0] for other in siblings if other.mark}
     names |= {f.name: f.option if call.via == "command" else f.name for o in siblings for f in o.fields(call.via)}
+    if unknown := given.keys() - names.keys() - own:
+        raise UsageError(f"there is no parameter `{min(unknown)}`; this takes {', '.join(sorted(names))}")
     if strays := [names[name] for name in names.keys() - own if is_given(given.get(name))]:
         raise UsageError(f"`{min(strays)}` does not go with “{job.title}”")
 

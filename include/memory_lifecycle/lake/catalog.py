@@ -85,6 +85,9 @@ class Catalog:
     def entries(self, where: pc.Expression) -> list[Entry]:
         return [entry for batch in self.batches() for entry in parquet.to_rows(Entry, batch.filter(where))]
 
+    def actors(self) -> set[str]:
+        return {name for batch in self.batches(["actor"]) for name in batch["actor"].unique().drop_null().to_pylist()}
+
     def whole_id(self, start: str) -> str:
         found = self.columns("record_id", where=pc.starts_with(pc.field("record_id"), start)).record_id
         if len(found) != 1:

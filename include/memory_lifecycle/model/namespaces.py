@@ -63,6 +63,14 @@ def mentions(text: str, known: Collection[str] = (), in_part: bool = False) -> s
     }
 
 
+def check_reference(reference: str, actors: Iterable[str]) -> None:
+    """It goes on receipts, which auditors read and which outlast the user's data."""
+    if len(reference) > 100 or not reference.isprintable():
+        raise UsageError("a reference is one line of up to 100 characters")
+    if not mentions(reference.casefold(), in_part=True).isdisjoint(map(str.casefold, actors)):
+        raise UsageError("the reference has a user's id in it, and a receipt must not; give a ticket's number")
+
+
 def shape(namespace: str, known: Iterable[str]) -> str:
     """Safe to log. Any segment could be a user's id, so only those that a `known` path or template has are shown."""
     words = {word for path in known for word in path.split("/")}

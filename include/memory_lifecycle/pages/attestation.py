@@ -64,9 +64,11 @@ def limits() -> Block:
 def _status(found: Attestation) -> Cell:
     if found.exceptions:
         return Cell(plural(len(found.exceptions), "exception"), tone="failed")
+    is_younger = found.first_night and found.first_night > found.first
+    verdict = f"no exceptions since the first night, on {found.first_night}" if is_younger else "no exceptions"
     if held := found.overdue.get("legal_hold"):
-        return Cell(f"no exceptions; a hold keeps {plural(held, 'record')} past retention", tone="check")
-    return Cell("no exceptions", tone="ok")
+        return Cell(f"{verdict}; a hold keeps {plural(held, 'record')} past retention", tone="check")
+    return Cell(verdict, tone="ok")
 
 
 def _retention(version: str, days: dict[str, int | None]) -> Block:

@@ -144,7 +144,10 @@ def _many(
 
 
 def _totals(receipts: Sequence[Receipt], is_preview: bool, about: str = "") -> Block:
-    counts = {NAMES[place]: sum(receipt.counts[place] for receipt in receipts) for place in PLACES}
+    """An erasure that found nothing more repeats the counts of the one before."""
+    earlier = {receipt.erasure: receipt.counts for receipt in receipts}
+    once = [r for r in receipts if not (r.status == "already_erased" and earlier.get(r.follows or "") == r.counts)]
+    counts = {NAMES[place]: sum(receipt.counts[place] for receipt in once) for place in PLACES}
     return blocks.facts("To erase" if is_preview else "Erased in all", counts, about)
 
 

@@ -65,7 +65,7 @@ def similar(tables: Tables, memory: Memory, actors: Collection[str]) -> dict[str
     """For each id that matched nobody, those that differ only in letter case. A shared memory's list has strangers."""
     if not actors:
         return {}
-    known = _catalogued(tables)
+    known = tables.catalog().actors()
     if tables.settings.paths == ("/",):
         with suppress(LifecycleError):
             known |= Directory(memory).actors
@@ -78,17 +78,12 @@ def similar(tables: Tables, memory: Memory, actors: Collection[str]) -> dict[str
 
 def actors_by_key(tables: Tables, keys: Collection[str]) -> dict[str, str]:
     """Of the users whom the catalog or a hold names."""
-    actors = {*_catalogued(tables), *(hold.actor for hold in all_holds(tables))}
+    actors = {*tables.catalog().actors(), *(hold.actor for hold in all_holds(tables))}
     return {key: actor for actor in actors if actor and (key := tables.lake.keyed(actor)) in keys}
 
 
 def proposal_name(tables: Tables, proposal: Proposal) -> str:
     return tables.lake.keyed(repr(proposal))[:12]
-
-
-def _catalogued(tables: Tables) -> set[str]:
-    batches = tables.catalog().batches(["actor"])
-    return {name for batch in batches for name in batch["actor"].unique().drop_null().to_pylist()}
 
 
 def _records(tables: Tables, memory: Memory, names: set[str]) -> Found:

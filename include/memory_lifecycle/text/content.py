@@ -11,6 +11,7 @@ TAG = re.compile(r"</?[A-Za-z][\w-]*(?:\s[^<>]*)?/?>")
 HEADING = re.compile(r'<topic name="([^"<>]*)">')
 TOPIC = re.compile(r'<topic name="([^"<>]*)">([^<]*)</topic>')
 TOPICS = re.compile(r'(?:\s*<topic name="[^"<>]*">[^<]*</topic>)+\s*')
+PARSED = re.compile(r'<.*>|\[\s*["{].*\]', re.DOTALL)
 HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 # The service begins many summaries and facts with the time at which they were said. Any other may be an appointment.
 STAMP = re.compile(
@@ -36,6 +37,12 @@ def as_object(text: str) -> dict[str, Any] | None:
         return None
 
 
+def _alone(text: str) -> str | None:
+    """The object of a JSON array that has nothing else, as the service writes some preferences."""
+    text = text.strip()
+    return text[1:-1] if text.startswith("[") and text.endswith("]") and as_object(text[1:-1]) else None
+
+
 def form(text: str) -> str:
     """Describes the form, in words that the model is given too. Equal forms have equal descriptions."""
     if (fields := as_object(text)) is not None:
@@ -53,6 +60,8 @@ def in_form_of(original: str, text: str) -> str:
 
     Lines that are labelled as `readable` shows them go each to its own field.
     """
+    if inner := _alone(original):
+        return f"[{in_form_of(inner, _alone(text) or text)}]"
     if form(text) == form(original):
         return text
     if typed := _labelled(list(fields_of(original)), text):
@@ -65,7 +74,7 @@ def in_form_of(original: str, text: str) -> str:
         return json.dumps(kept | {main: [text] if isinstance(fields.get(main), list) else text}, ensure_ascii=False)
     if TOPICS.fullmatch(original) and not TAG.search(text):
         return f'<topic name="Correction">{html.escape(text, quote=False)}</topic>'
-    if fields or (original.strip().startswith("<") and original.strip().endswith(">")):
+    if fields or PARSED.fullmatch(original.strip()):
         raise ValueError(
             "applications parse this record, so the text needs its form: the same JSON keys, or its markup"
         )
@@ -81,7 +90,7 @@ def prose(text: str) -> str:
 
 def fields_of(text: str) -> dict[str, str]:
     """The keys of JSON or the topics of a summary, each with what it says. Any other text has none."""
-    if fields := as_object(text):
+    if fields := as_object(_alone(text) or text):
         shown = {mended(key.replace("_", " ")): "; ".join(_values(value)) for key, value in fields.items()}
         return shown if len(shown) == len(fields) else {}
     topics = {html.unescape(name): html.unescape(said).strip() for name, said in TOPIC.findall(text)}
@@ -90,6 +99,8 @@ def fields_of(text: str) -> dict[str, str]:
 
 def with_fields(original: str, typed: Mapping[str, str]) -> str:
     """The way back from `fields_of`. A field that is left out is emptied."""
+    if inner := _alone(original):
+        return f"[{with_fields(inner, typed)}]"
     shown = fields_of(original)
     if not (fields := as_object(original)):
         topics = {html.escape(name): html.escape(typed[name], quote=False) for name in shown if typed.get(name)}

@@ -102,6 +102,7 @@ class Attestation(Struct, frozen=True, kw_only=True):
     chain: Verification
     exceptions: list[str]  # none: the period is clean
     restores: int
+    first_night: date | None  # nothing is attested of the time before it
     retention: dict[str, dict[str, int | None]]  # by policy: the days of each kind, of labels, and of archive copies
 
 
@@ -140,6 +141,7 @@ def attest(tables: Tables, first: date, last: date, chain: Verification) -> Atte
         erasures=erasures,
         chain=chain,
         exceptions=[*period.problems(), *applying(flaws), *flawed, *map(str, chain.findings)],
+        first_night=tables.runs.first_day(),
         restores=len(tables.actions.during(first, last, RESTORED)),
         retention={version: _retention(tables.policies.get(version)) for version in versions},
     )

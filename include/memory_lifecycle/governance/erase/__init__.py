@@ -83,7 +83,7 @@ def _erase(
             register.request(tables, run, a, known.get(register.key_of(tables, a)), bool(decided)) for a in actors
         ]
         if reference:
-            register.refer(subjects, reference)
+            register.refer(tables, subjects, reference)
         memory, whole = reachable(tables, memory), bool(decided) or not confirm
         found = _survey(tables, memory, subjects, whole)
         if not (whole or all(map(_is_someone, subjects, found))):

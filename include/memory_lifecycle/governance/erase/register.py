@@ -15,10 +15,8 @@ from memory_lifecycle.governance.erase.survey import Survey
 from memory_lifecycle.governance.search.found import Found
 from memory_lifecycle.lake.erasures import EVERYONE, Erasure, Leftover
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.namespaces import RECORD_ID, mentions
+from memory_lifecycle.model.namespaces import RECORD_ID, check_reference
 from memory_lifecycle.model.run import Run
-
-MAX_REFERENCE = 100
 
 
 @dataclass
@@ -75,13 +73,10 @@ def request(tables: Tables, run: Run, actor: str | None, earlier: Erasure | None
     return Subject(erasure, actor, is_repeat=is_repeat, decided_until=(earlier or erasure).last_event)
 
 
-def refer(subjects: Sequence[Subject], reference: str) -> None:
-    """It goes on receipts, which auditors read and which outlast the user's data."""
-    if len(reference) > MAX_REFERENCE or not reference.isprintable():
-        raise UsageError(f"a reference is one line of up to {MAX_REFERENCE} characters")
-    named = mentions(reference.casefold(), in_part=True)
-    if any(subject.actor and subject.actor.casefold() in named for subject in subjects):
-        raise UsageError("the reference has a user's id in it, and a receipt must not; give a ticket's number")
+def refer(tables: Tables, subjects: Sequence[Subject], reference: str) -> None:
+    """A ticket's number can be another user's id by chance."""
+    others = (actor for actor in tables.catalog().actors() if not actor.isdigit())
+    check_reference(reference, [*(subject.actor for subject in subjects if subject.actor), *others])
     for subject in subjects:
         subject.erasure = replace(
             subject.erasure, references=[*dict.fromkeys([*subject.erasure.references, reference])]

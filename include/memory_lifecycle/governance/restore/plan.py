@@ -104,7 +104,7 @@ def _settle_by_lake(tables: Tables, lineage: Lineage, items: list[Content], name
         elif item.last.gone_reason == UNKNOWN and item.copy and item.asked.record_id not in named:
             item.settle("withheld", f"a person may have removed it, for all that the lake still knows{BY_ID_ONLY}")
         elif item.last.gone and not item.copy:
-            item.settle("no_copy", "no copy was made, or the copy is past its time")
+            item.settle("no_copy", "no copy was made, or it has been destroyed")
 
 
 def _settle_live(tables: Tables, memory: Memory, items: list[Content]) -> None:
