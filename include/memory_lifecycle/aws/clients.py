@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from contextvars import ContextVar
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
@@ -16,6 +17,7 @@ from botocore.config import Config
 from botocore.credentials import DeferredRefreshableCredentials
 from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, NoRegionError
 from botocore.loaders import create_loader
+from botocore.utils import parse_timestamp
 
 from memory_lifecycle import USER_AGENT, __version__
 from memory_lifecycle.aws.pacing import Gate, Pace
@@ -125,6 +127,7 @@ class Aws:
         with self._lock:
             if service not in self._clients:
                 self._clients[service] = self._connect(service, CLIENT_CONFIG)
+                self._clients[service]._endpoint._response_parser_factory.set_parser_defaults(timestamp_parser=_time)
                 events = self._clients[service].meta.events
                 events.register("response-received", _pass_on, unique_id=__name__)
                 events.register("after-call.*.GetMemory", _keep_expiry, unique_id=EXPIRY)
@@ -190,6 +193,11 @@ class Aws:
         finally:
             _listener.reset(listening)
         raise failure  # outside the handlers, so that no traceback carries the original
+
+
+def _time(value: float | str) -> datetime:
+    """botocore's own goes by way of the local zone, which is a third of what a listing costs."""
+    return parse_timestamp(value) if isinstance(value, str) else datetime.fromtimestamp(value, UTC)
 
 
 def _pass_on(event_name: str, response_dict: dict[str, Any] | None, **_: Any) -> None:
