@@ -163,7 +163,7 @@ def test_the_doctor_names_what_is_broken_and_a_policy_is_tried(screens):
         screens.job("Try another policy", tenant="initech", policies="strict:\n  threshold: 0.45\n"),
         screens.press("Replay"),
     )
-    expect(screens.frame.locator("td[data-label=Policy]")).to_have_text(["current", "strict"])
+    expect(screens.frame.locator("table").first.locator("td[data-label=Policy]")).to_have_text(["current", "strict"])
     expect(screens.frame.locator(".plot polyline")).to_have_count(3)
 
 

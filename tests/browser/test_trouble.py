@@ -33,6 +33,7 @@ def site(tmp_path_factory):
         site.shop = Shop(site)
         site.memories = {name: site.add_tenant(name) for name in ("fine", "typo", "denied")}
         site.memories["tight"] = site.add_tenant("tight", limits={"max_records": 0})
+        site.add_tenant("leaving").add("The user has gout.", created=ago(40), metadata={"risk": "high"})
         site.shop.fill("c1", expired=0), site.watch()
         yield site
 
@@ -166,6 +167,19 @@ def test_a_spreadsheet_is_erased_and_a_ticked_leftover_goes_with_it(screens, sit
     screens.press("Erase for good"), screens.status("2 erased")
 
     assert texts(site.memories["fine"]) == []
+
+
+def test_an_offboarded_tenants_question_leaves_required_actions(screens, airflow):
+    def waiting():
+        found = airflow.api("GET", "/dags/memory_review/dagRuns/~/hitlDetails?state=awaiting_input")
+        return [asked for asked in found["hitl_details"] if asked["subject"].startswith("leaving")]
+
+    airflow.until(waiting, 600)
+    screens.enter(), screens.job("Offboard a tenant", tenant="leaving"), screens.press("Preview")
+
+    screens.press("Erase for good"), screens.status("erased")
+
+    assert waiting() == []
 
 
 def test_a_backfill_is_started_and_its_replay_found(screens):
