@@ -63,6 +63,7 @@ REQUESTS = {
 def main(name: str, way: str, request: str) -> None:
     job, given = jobs.JOBS[name], {"tenant": "acme"} | json.loads(request)
     if way == "dag":
+        given.pop("text", None)  # a DAG's first preview offers the record's fields
         call = Call(Run.by_hand("benchmark", "benchmark"), "dag", config_path())
         json.dumps(as_data(perform(read(job, [job], given, call), call).pages[0]))
         return
