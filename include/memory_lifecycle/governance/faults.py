@@ -218,7 +218,7 @@ class Inspection:
             note = f"missing, so {lost} cannot be restored. If you put it back later, repair again"
             yield Fault(archive.folder.url(path), note, self._audited("copy", partial(self._without_copy, names[path])))
         paths = sorted(present.intersection(names.index))
-        for path in compress(paths, in_parallel(lambda path: is_damaged(partial(archive.read, path)), paths, 16)):
+        for path in compress(paths, in_parallel(lambda path: is_damaged(partial(archive.check, path)), paths, 16)):
             yield Fault(archive.folder.url(path), f"damaged; {PUT_BACK}")
 
     def _without_copy(self, record_ids: list[str]) -> None:

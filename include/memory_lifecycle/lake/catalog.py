@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date, datetime
 from functools import cached_property
 from typing import Any
@@ -168,3 +168,9 @@ class Archive:
             return parquet.to_rows(Record, Table(Record, self.folder).read(path))
         except FileNotFoundError:
             return []
+
+    def check(self, path: str) -> None:
+        """Raises what `read` would, and makes no records."""
+        with suppress(FileNotFoundError):
+            if not self.folder.is_frozen(path, False):
+                Table(Record, self.folder).read(path)

@@ -62,9 +62,10 @@ def conform(row: type[msgspec.Struct], data: Any) -> pa.Table:
 
 def with_defaults(row: type[msgspec.Struct], table: pa.Table, rows: int, columns: Sequence[str] | None) -> pa.Table:
     """A file's columns as the row type has them today. A missing one that has no default is a KeyError."""
+    present = set(table.schema.names)
 
     def column(name: str) -> Any:
-        if name in table.schema.names:
+        if name in present:
             return table[name]
         return pa.repeat(pa.scalar(_defaults(row)[name], schema(row).field(name).type), rows)
 
