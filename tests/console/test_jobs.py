@@ -63,7 +63,7 @@ def test_ids_are_taken_as_people_type_them(site, console):
 def test_a_mistake_is_explained_and_changes_nothing(site, console, job, params, why):
     site.add("Ana's.", 1)
 
-    refused = console.run(job, **params, confirm=True)
+    refused = console.run(job, **params, **{} if job == "inspect" else {"confirm": True})
 
     assert isinstance(refused.error, RefusedError)
     assert why in str(refused.error)

@@ -94,7 +94,8 @@ def test_a_damaged_file_is_named_and_stops_no_other_tenant(site, table):
     site.add("Old.", EXPIRED), site.add("Risky.", 40, metadata={"risk": "high"}), site.add("New.", 1)
     site.cli("hold", "add", "--tenant", "acme", "--actor", "cy", "--reason", "x", "--owner", "y")
     site.cli("erase", "--tenant", "acme", "--actor", "dee", "--yes"), site.cli("run")
-    file = next(path for path in (site.folder / "lake" / table / "tenant=acme").rglob("*") if path.is_file())
+    files = (site.folder / "lake" / table / "tenant=acme").rglob("*")
+    file = next(path for path in files if path.is_file() and path.name != "index")  # which is made anew
     file.write_bytes(file.read_bytes()[:20])
     other.add("Old.", created=ago(EXPIRED))
 

@@ -66,6 +66,7 @@ class Wiring(logging.Handler):
         calls = client.meta.method_to_api_mapping.items()
         return SimpleNamespace(
             meta=SimpleNamespace(events=SimpleNamespace(register=lambda *_, **__: None), region_name="us-east-1"),
+            _endpoint=client._endpoint,
             **{method: partial(self._call_store, client, method, operation) for method, operation in calls},
         )
 
