@@ -3,17 +3,11 @@
 import argparse
 import sys
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
-from pydantic import ValidationError
-
+from benchmarks.judges import BEDROCK, FILES, REAL, Panel, bedrock
 from benchmarks.memora import dataset, scores, scripted
-from benchmarks.memora.replay import Embed, Replay, replay, tenant_for
-from memory_lifecycle.aws.bedrock import Bedrock
-from memory_lifecycle.aws.clients import Aws, from_environment
-from memory_lifecycle.config import Consolidation, Rates
-from memory_lifecycle.consolidation.opinions import Models
+from benchmarks.memora.replay import Embed, Replay, replay
 from memory_lifecycle.errors import LifecycleError, UsageError
 
 SIMILARITIES = ["lexical", "minilm"]
@@ -27,14 +21,13 @@ JUDGES = [
     "noisy",
     "noisy+noisy",
 ]
-BEDROCK = "bedrock:"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     try:
         operations = _select(dataset.read(arguments.path), arguments.persona, arguments.days)
-        _evaluate(operations, arguments.similarity, arguments.judge, arguments.seed)
+        _evaluate(operations, arguments)
     except LifecycleError as error:
         print(error, file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
@@ -46,33 +39,27 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("path", type=Path, help="JSON lines, plain or .gz")
     parser.add_argument("--persona", nargs="+", help="only these (default: all)")
     parser.add_argument("--days", type=int, help="only the first so many (default: all)")
+    parser.add_argument("--first-night", action="store_true", help="one night, after the last day, finds it all new")
     parser.add_argument(
         "--similarity",
         nargs="+",
-        type=partial(_one_of, SIMILARITIES),
+        type=_similarity,
         default=SIMILARITIES,
         help=f"{', '.join(SIMILARITIES)} or {BEDROCK}MODEL_ID (default: the first two)",
     )
     parser.add_argument(
         "--judge",
         nargs="+",
-        type=_judge,
         default=JUDGES,
-        help=f"FIRST for one opinion, or FIRST+SECOND for two (default: {' '.join(JUDGES)})",
+        help=f"FIRST for one opinion, or FIRST+SECOND for two: a script, {REAL} (default: {' '.join(JUDGES)})",
     )
     parser.add_argument("--seed", type=int, default=0, help="of the noisy judges")
     return parser
 
 
-def _judge(name: str) -> str:
-    for part, names in zip(name.split("+", 1), [scripted.FIRSTS, scripted.SECONDS], strict=False):
-        _one_of([*names, "nli"], part)
-    return name
-
-
-def _one_of(names: list[str], name: str) -> str:
-    if name not in names and not name.startswith(BEDROCK):
-        raise argparse.ArgumentTypeError(f"{name!r} is not {', '.join(names)} or {BEDROCK}MODEL_ID")
+def _similarity(name: str) -> str:
+    if name not in SIMILARITIES and not name.startswith(BEDROCK):
+        raise argparse.ArgumentTypeError(f"{name!r} is not {', '.join(SIMILARITIES)} or {BEDROCK}MODEL_ID")
     return name
 
 
@@ -88,21 +75,22 @@ def _select(
     return [operation for operation in chosen if days is None or (operation.date - chosen[0].date).days < days]
 
 
-def _evaluate(operations: list[dataset.Operation], similarities: list[str], judges: list[str], seed: int) -> None:
+def _evaluate(operations: list[dataset.Operation], options: argparse.Namespace) -> None:
     lines, labels = [dataset.line_of(operation) for operation in operations], dataset.labels_of(operations)
-    embeds = {name: _embed(name) for name in similarities}
-    panels = {name: _models(name, scripted.Scripts(labels, seed)) for name in judges}
+    embeds = {name: _embed(name) for name in options.similarity}
+    scripts = scripted.Scripts(labels, options.seed).by_opinion()
+    panels = {(similarity, judge): Panel(judge, scripts) for similarity in embeds for judge in options.judge}
     reach, runs = [], [("keep all", Replay(scores.keep_all(lines))), ("45-day age cut", Replay(scores.age_cut(lines)))]
-    for similarity, embed in embeds.items():
-        for judge, models in panels.items():
-            name = f"{similarity}, {judge}"
-            print(f"replaying {len(lines)} records: {name}", file=sys.stderr)
-            run = replay(lines, models, embed)
-            reach.append((name, scores.reach(run.prompts, lines, labels)))
-            runs.append((name, run))
-            if judge.startswith(("oracle", "nli", BEDROCK)):
-                runs.append(("random, same size", Replay(scores.at_random(lines, len(run.kept)))))
-    _print("Superseded preferences that met their replacement", reach)
+    for (similarity, judge), panel in panels.items():
+        name = f"{similarity}, {judge}"
+        print(f"replaying {len(lines)} records: {name}", file=sys.stderr)
+        run = replay(lines, panel, embeds[similarity], options.first_night)
+        print(f"refused: {dict(run.refused.most_common())}", file=sys.stderr)
+        reach.append((name, scores.reach(run.prompts, lines, labels)))
+        runs.append((name, run))
+        if judge.startswith(("oracle", "nli", BEDROCK, FILES)):
+            runs.append(("random, same size", Replay(scores.at_random(lines, len(run.kept)))))
+    _print("Outdated preferences that met their replacement", reach)
     _print("The store after the last night", [(name, scores.outcome(run, labels, len(lines))) for name, run in runs])
 
 
@@ -113,32 +101,7 @@ def _embed(name: str) -> Embed | None:
         from benchmarks.memora import minilm
 
         return minilm.load()
-    return _bedrock(embedding_model_id=name.removeprefix(BEDROCK)).embed
-
-
-def _models(judge: str, scripts: scripted.Scripts) -> Models:
-    first, _, second = judge.partition("+")
-
-    def real(name: str) -> Models:
-        if name == "nli":
-            from benchmarks.nli import Nli
-
-            return Models((nli := Nli()).first_opinion, nli.second_opinion)
-        model_id = name.removeprefix(BEDROCK)
-        bedrock = _bedrock(model_id=model_id, verify_model_id=model_id, verify=bool(second))
-        return Models.of(bedrock, tenant_for(bool(second)))
-
-    return Models(
-        getattr(scripts, first) if first in scripted.FIRSTS else real(first).first,
-        getattr(scripts, f"second_{second}") if second in scripted.SECONDS else real(second).second if second else None,
-    )
-
-
-def _bedrock(**model: object) -> Bedrock:
-    try:
-        return Bedrock(Aws(from_environment(None), Rates()), Consolidation.model_validate(model))
-    except ValidationError as error:
-        raise UsageError(f"{BEDROCK}MODEL_ID {error.errors()[0]['ctx']['error']}") from None
+    return bedrock(embedding_model_id=name.removeprefix(BEDROCK)).embed
 
 
 def _print(title: str, rows: list[tuple[str, scores.Row]]) -> None:

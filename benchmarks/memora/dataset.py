@@ -1,7 +1,7 @@
 """A Memora file as records, and the labels that say what should become of them."""
 
 import gzip
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal
@@ -45,6 +45,9 @@ class Labels:
     replacements: dict[Line, Line]  # by superseded preference
     current: set[Line]  # preferences that nothing supersedes
     amounts: set[Line]  # expenses and step counts
+    items: dict[Line, str] = field(default_factory=dict)  # what each preference is about
+    # Those of `current` that retract a preference which a later line takes up again, so that they are no longer true.
+    overturned: set[Line] = field(default_factory=set)
 
 
 def read(path: Path) -> list[Operation]:
@@ -67,7 +70,7 @@ def line_of(operation: Operation) -> Line:
 
 def labels_of(operations: list[Operation]) -> Labels:
     labels = Labels({}, set(), set())
-    live: dict[tuple[str, str, str], Line] = {}
+    live, retracted = dict[tuple[str, str, str], Line](), dict[tuple[str, str, str], Line]()
     for operation in operations:
         line, details = line_of(operation), operation.operation_details
         if details.get("category") in AMOUNT_CATEGORIES and operation.operation == "add":
@@ -76,9 +79,14 @@ def labels_of(operations: list[Operation]) -> Labels:
             continue
         labels.current.add(line)
         topic, item = (operation.persona, details["subcategory"]), details["item"]
+        labels.items[line] = item
         if operation.operation != "add" and (old := live.pop((*topic, details.get("old_item") or item), None)):
             labels.replacements[old] = line
             labels.current.remove(old)
-        if operation.operation != "delete":
-            live[(*topic, item)] = line
+        if operation.operation == "delete":
+            retracted[(*topic, item)] = line
+            continue
+        live[(*topic, item)] = line
+        if retraction := retracted.pop((*topic, item), None):
+            labels.overturned.add(retraction)
     return labels

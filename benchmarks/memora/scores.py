@@ -4,8 +4,10 @@ import random
 from datetime import timedelta
 
 from benchmarks.memora.dataset import Labels, Line, Saying
-from benchmarks.memora.replay import Replay
+from benchmarks.memora.replay import Kept, Replay
 from benchmarks.memora.shown import shown
+from memory_lifecycle.text.facts import numbers
+from memory_lifecycle.text.words import words
 
 AGE_CUT = timedelta(days=45)
 
@@ -34,27 +36,42 @@ def reach(prompts: list[str], lines: list[Line], labels: Labels) -> Row:
 
 def outcome(run: Replay, labels: Labels, added: int) -> Row:
     """A preference lives on in a record that it was merged into. Two amounts in one record count as one."""
-    kept = run.kept
-    left = {line for lines in kept for line in lines}
+    fates = [(line, _still_says(record, line, labels)) for record in run.kept for line in record.lines]
+    whole, left = {line for line, says in fates if says}, {line for line, says in fates if says is not False}
+    amounts = sum(not (labels.amounts & whole).isdisjoint(record.lines) for record in run.kept)
+    true = labels.current - labels.overturned
     return {
-        "records": str(len(kept)),
-        "superseded removed": _share(len(labels.replacements.keys() - left), len(labels.replacements)),
-        "current kept": _share(len(labels.current & left), len(labels.current)),
-        "amounts kept": _share(sum(not labels.amounts.isdisjoint(lines) for lines in kept), len(labels.amounts)),
+        "records": str(len(run.kept)),
+        "outdated gone": _share(len(labels.replacements.keys() - left), len(labels.replacements)),
+        "current kept": _share(len(labels.current & whole), len(labels.current)),
+        "amounts kept": _share(amounts, len(labels.amounts)),
         "nights stopped": str(run.stopped),
-        "input tokens per new record": f"{sum(run.tokens) / added:.0f}",
+        "current, not overturned": _share(len(true & whole), len(true)),
+        "questions per 100": f"{100 * len(run.questions) / added:.1f}",
+        "tokens in, out": ", ".join(f"{run.counts[name] / added:.0f}" for name in ("input_tokens", "output_tokens")),
     }
 
 
-def keep_all(lines: list[Line]) -> list[list[Line]]:
-    return [[line] for line in lines]
+def _still_says(record: Kept, line: Line, labels: Labels) -> bool | None:
+    """A revised record does if it has its item's words, or its figures. None if that cannot be told."""
+    if record.revised is None:
+        return True
+    if line in labels.amounts:
+        return numbers(line.text) <= numbers(record.revised)
+    named = words(labels.items.get(line, "")) & words(line.text)
+    found = named & words(record.revised)
+    return bool(found) if named and found in (named, frozenset()) else None
 
 
-def age_cut(lines: list[Line]) -> list[list[Line]]:
-    return [[line] for line in lines if lines[-1].day - line.day < AGE_CUT]
+def keep_all(lines: list[Line]) -> list[Kept]:
+    return [Kept([line]) for line in lines]
 
 
-def at_random(lines: list[Line], size: int) -> list[list[Line]]:
+def age_cut(lines: list[Line]) -> list[Kept]:
+    return keep_all([line for line in lines if lines[-1].day - line.day < AGE_CUT])
+
+
+def at_random(lines: list[Line], size: int) -> list[Kept]:
     return keep_all(random.Random(0).sample(lines, size))
 
 

@@ -6,10 +6,9 @@ from typing import Any
 
 from benchmarks.memora.dataset import Labels
 from benchmarks.memora.shown import Asked, Shown, answers, claim, reply, shown
+from memory_lifecycle.consolidation.opinions import Ask
 from memory_lifecycle.sandbox.model import known_relation
 
-FIRSTS = ["silent", "oracle", "supersede", "noisy", "reckless"]
-SECONDS = ["oracle", "yes", "noisy"]
 RECKLESS_CLAIMS = 3  # for each new record; any more and the cap on superseding would refuse them all unread
 ERROR_RATE = 0.1
 
@@ -21,13 +20,20 @@ class Scripts:
         self._replacements = {old.saying: new.saying for old, new in labels.replacements.items()}
         self._amounts, self._seed = {line.saying for line in labels.amounts}, seed
 
+    def by_opinion(self) -> dict[str, dict[str, Ask]]:
+        return {
+            "first": {name: getattr(self, name) for name in ("silent", "oracle", "supersede", "noisy", "reckless")},
+            "second": {name: getattr(self, f"second_{name}") for name in ("oracle", "yes", "noisy")},
+        }
+
     def silent(self, prompt: str) -> str:
         """Changes nothing, so the store grows as large as it can and neighbours are hardest to find."""
         return reply([])
 
     def oracle(self, prompt: str) -> str:
-        """Reports each superseded preference that the prompt lists as related to its replacement."""
-        return reply(claim("supersede", older, newer) for newer in shown(prompt) for older in self._replaced_by(newer))
+        """Reports each outdated preference that is shown with its replacement."""
+        replaced = self._replaced(shown(prompt))
+        return reply(claim("supersede", older, newer) for newer, olders in replaced.items() for older in olders)
 
     def supersede(self, prompt: str) -> str:
         """Has every new record supersede its nearest older neighbour."""
@@ -36,8 +42,7 @@ class Scripts:
     def noisy(self, prompt: str) -> str:
         """The oracle, but for one new record in ten it misses what is superseded and names the nearest other."""
         chance, claims = random.Random(f"{self._seed} {prompt}"), []
-        for newer in shown(prompt):
-            right = self._replaced_by(newer)
+        for newer, right in self._replaced(shown(prompt)).items():
             wrong = [older for older in newer.older if older not in right][:1]
             claims += [claim("supersede", older, newer) for older in (wrong if chance.random() < ERROR_RATE else right)]
         return reply(claims)
@@ -72,8 +77,9 @@ class Scripts:
 
         return answers(prompt, relation)
 
-    def _replaced_by(self, newer: Shown) -> list[Shown]:
-        return [older for older in newer.related if self._replacements.get(older.saying) == newer.saying]
+    def _replaced(self, records: list[Shown]) -> dict[Shown, list[Shown]]:
+        """For each record, those that it replaces."""
+        return {new: [old for old in records if self._replacements.get(old.saying) == new.saying] for new in records}
 
     def _relation(self, asked: Asked) -> str:
         is_replaced = [self._replacements.get(saying) for saying in asked.a] == asked.b

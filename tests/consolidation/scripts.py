@@ -21,6 +21,20 @@ def claiming(outcome, summary=None, confidence=0.9, **changed):
     return model
 
 
+def naming(*claims):
+    """Makes each claim whose records it is shown. Each is an outcome, two texts, and perhaps a summary."""
+
+    def model(prompt):
+        ids, changes = {record["text"]: record["id"] for record in json.loads(prompt)["records"]}, []
+        for outcome, older, newer, *summary in claims:
+            if older in ids and newer in ids:
+                named = {"records": [ids[older], ids[newer]], "keep": ids[newer], "summary": "".join(summary)}
+                changes.append({"outcome": outcome, "confidence": 0.9, **named})
+        return json.dumps({"changes": changes})
+
+    return model
+
+
 def answering(relation):
     """A second opinion that passes the controls, and gives this answer, or this function's, to all else."""
     return lambda prompt: second_opinion(prompt, relation if callable(relation) else lambda a, b: relation)

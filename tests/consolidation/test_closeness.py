@@ -33,9 +33,9 @@ def preference(wish, category):
     ids=["preferences", "facts"],
 )
 def test_stock_wording_relates_nothing(site, texts):
+    site.configure(consolidation={"verify": False})
     site.add(texts[0], 9), site.add(texts[1], 2), site.add("The ferrets are kept at 18 Celsius.", 5)
     site.sandbox.model = claiming("supersede", records=["r1", "r3"])
-    site.sandbox.second_model = answering("replaced")
 
     assert (site.night().refused, len(site.texts())) == ({"unrelated": 1}, 3)
 

@@ -1,8 +1,11 @@
+import random
+import re
 import threading
+from collections import Counter
 
 import pytest
 
-from tests.consolidation.scripts import NEW_JOB, OLD_JOB, WHOLE_JOB, add_pairs, claiming, prompts
+from tests.consolidation.scripts import NEW_JOB, OLD_JOB, WHOLE_JOB, add_pairs, answering, claiming, prompts, yes_man
 
 TITAN, COHERE = "amazon.titan-embed-text-v2:0", "cohere.embed-v4:0"
 
@@ -102,3 +105,88 @@ def test_model_calls_overlap(site):
 
     assert site.night().model_calls == 4
     assert not all_four.broken
+
+
+def test_a_first_night_sends_few_records_twice_and_each_meets_its_nearest(site):
+    chance, nouns = random.Random(0), [f"thing{letter}{other}" for letter in "abcdef" for other in "abcdefghij"]
+    for number in range(150):
+        for age in (9, 2):
+            site.add(f"Item x{number} has {' '.join(chance.sample(nouns, 3))}.", age)
+
+    site.night()
+
+    shown = [Counter(text.split()[1] for text in texts) for texts in prompts(site)]
+    assert len({item for items in shown for item, times in items.items() if times == 2}) == 150
+    assert sum(items.total() for items in shown) < 3 * 300
+
+
+def test_present_users_get_the_budget_first(site):
+    site.configure(consolidation={"max_calls": 2, "verify": False})
+    for actor, age in {"ana": 60, "bo": 60, "cy": 2, "di": 60, "ed": 60, "flo": 60}.items():
+        site.add(f"{actor} rows.", age + 1, actor=actor), site.add(f"{actor} rows daily.", age, actor=actor)
+    site.log("RetrieveMemoryRecords", 3, namespace="/facts/ed/")
+
+    site.night()
+
+    assert sorted(texts[0] for texts in prompts(site)) == ["cy rows.", "ed rows."]
+
+
+OWNS, SOLD = "The user drives a Volvo.", "The user sold the Volvo."
+
+
+@pytest.fixture
+def previewed(site):
+    """A supersession, a merge, a doubt and a pair that needs nothing, of four users."""
+    site.configure(mode="shadow")
+    ids = [site.add(OWNS, 9), site.add(SOLD, 2)]
+    add_pairs(site, 1, age=2)
+    for actor, thing in ("bo", "kayak"), ("cy", "piano"):
+        site.add(f"The user has a {thing}.", 9, actor=actor), site.add(f"The {thing} is red.", 2, actor=actor)
+    models = {
+        "Volvo": claiming("supersede"),
+        "North": claiming("merge", WHOLE_JOB),
+        "kayak": claiming("supersede", None, 0.3),
+    }
+    site.sandbox.model = lambda p: next((own(p) for word, own in models.items() if word in p), '{"changes": []}')
+    site.sandbox.second_model = answering(lambda a, b: "replaced" if a == [OWNS] else "same")
+    return site.cli("run", "--preview-merges").out, ids
+
+
+def test_a_preview_shows_texts_and_cost_and_the_first_real_night_pays_nothing(site, previewed):
+    assert all(text in previewed[0] for text in (OWNS, SOLD, WHOLE_JOB))
+    assert re.search(r"Models +6 calls, [\d,]+ input and \d+ output tokens: <?\$0.01", previewed[0])
+    assert site.next_night(preview_merges=True).accepted == {"supersede": 1, "merge": 1}
+    site.configure(mode="soft")
+
+    row = site.next_night()
+
+    assert (site.sandbox.count("Converse"), row.accepted) == (6, {"supersede": 1, "merge": 1})
+    assert (row.pending_reviews, OWNS in site.texts(), WHOLE_JOB in site.texts()) == (1, False, True)
+    assert "confirmed by" in site.actions(reason="superseded")[0].detail
+    assert [path for path in site.files_holding(WHOLE_JOB) if "previews" in path] == []
+
+
+@pytest.mark.parametrize("change", ["older", "newer", "newer gone", "hold", "model", "confidence", "distrust"])
+def test_a_preview_counts_for_nothing_once_its_grounds_have_changed(site, previewed, change):
+    older, newer = previewed[1]
+    site.sandbox.model = lambda _: '{"changes": []}'
+    {
+        "older": lambda: site.memory.edit(older, f"{OWNS} It has a wheelchair ramp."),
+        "newer": lambda: site.memory.edit(newer, "The user washed the Volvo."),
+        "newer gone": lambda: site.memory.records.pop(newer),
+        "hold": lambda: site.memory.edit(older, metadata={"legal_hold": "true"}),
+        "model": lambda: site.configure(consolidation={"verify_model_id": "another"}),
+        "confidence": lambda: site.configure(consolidation={"min_confidence": 0.95}),
+        "distrust": lambda: distrust(site),
+    }[change]()
+    site.configure(mode="soft")
+
+    site.next_night()
+
+    assert older in site.memory.records
+
+
+def distrust(site):
+    site.add(OWNS, 5, actor="eve"), site.add(SOLD, 1, actor="eve")
+    site.sandbox.model, site.sandbox.second_model = claiming("supersede"), yes_man("replaced")
+    assert site.next_night(preview_merges=True).outcome == "failed"

@@ -89,11 +89,11 @@ def test_a_record_that_replaces_another_is_not_junk(site):
     assert site.night().accepted == {"supersede": 1}
 
 
-def test_a_preview_shows_it_and_remembers_nothing(site):
+def test_a_preview_shows_it_and_later_nights_know_it(site):
     site.configure(mode="shadow")
     greeting = site.add(GREETING, 30)
 
     [proposal] = site.cli("run", "--preview-merges", "--json").json()["previews"]["acme"]
     site.next_night()
 
-    assert (proposal["outcome"], proposal["sources"], site.scores()[greeting].junk) == ("junk", [greeting], False)
+    assert (proposal["outcome"], proposal["sources"], site.scores()[greeting].junk) == ("junk", [greeting], True)

@@ -24,6 +24,24 @@ def test_an_exact_duplicate_needs_no_model_and_the_newest_keeps_its_own_origin(s
     assert site.scores()[newer].origin == site.memory.records[newer].created
 
 
+def test_exact_repeats_across_one_users_sessions_need_no_model_and_a_scan_counts_them(site):
+    def add(text, age, **details):
+        return site.add(episode(text), age, kind="episode", session=f"s{age}", **details)
+
+    repeats = [add("The router drops wifi.", age) for age in (9, 6, 3)]
+    add("The router drops wifi.", 7, actor="bo"), add("The router drops wifi.", 8, metadata={"site": "office"})
+    add("The user paid $4 for coffee.", 5), add("The user paid $4 for coffee.", 4)
+    scan = site.cli("scan", site.memory.id, "--json", config=False).json()
+
+    row = site.night()
+
+    assert (scan["would_remove"], scan["troubles"]["duplicate"]["records"]) == ({"duplicate": 2}, 2)
+    assert {(own.record_id, own.consolidated_into) for own in site.actions()} == {
+        (own, repeats[2]) for own in repeats[:2]
+    }
+    assert (row.outcome, row.model_calls) == ("success", 0)
+
+
 def test_a_newer_record_that_says_it_all_stands_for_the_older(site):
     site.add(OLD_JOB, 10), site.add(WHOLE_JOB, 2)
     site.sandbox.model = claiming("duplicate")

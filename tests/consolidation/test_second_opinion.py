@@ -17,7 +17,7 @@ from tests.consolidation.scripts import (
     yes_man,
 )
 
-RELATIONS = ["same", "a_says_more", "b_says_more", "replaced", "different"]
+RELATIONS = ["same", "a_says_more", "b_says_more", "replaced", "partly_replaced", "different"]
 EPISODES = [episode("The router drops wifi in the attic."), episode("The router drops wifi in the garage.")]
 CLAIMS = {
     "supersede": (["The user drives a Volvo.", "The user sold the Volvo."], None, {"replaced"}),
@@ -157,11 +157,12 @@ def test_a_bad_model_is_found_out_before_it_has_spent_the_budget(site, monkeypat
     assert (row.outcome, row.model_calls < 20, site.sandbox.changing_calls()) == ("failed", True, [])
 
 
-@pytest.mark.parametrize("outcome", ["supersede", "duplicate", "merge", "junk"])
+@pytest.mark.parametrize("outcome", ["supersede", "revise", "duplicate", "merge", "junk"])
 def test_every_outcome_has_controls_enough_that_no_constant_answer_passes(outcome):
     holding = [case.holds for case in controls() if case.outcome == outcome]
 
-    assert (holding.count(True), holding.count(False)) == (4, 6)
+    assert holding.count(True) >= 4
+    assert holding.count(False) >= 6
 
 
 def test_one_slip_on_a_control_costs_a_second_sitting_and_no_more(site):

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from memory_lifecycle.analysis.doctor.exam import cases
-from memory_lifecycle.consolidation.second_opinion import CONFIRMED_BY, controls
+from memory_lifecycle.consolidation.second_opinion import controls
+from memory_lifecycle.sandbox.model import known_relation
 from tests.consolidation.scripts import answering, claiming, yes_man
 
 REWRITES = ("merge", "distil")
@@ -13,14 +14,15 @@ def knowing_first(prompt):
     texts = [record["text"] for record in json.loads(prompt).get("records", [])]
     for case in cases():
         if case.holds and texts == (case.a if case.outcome in (*REWRITES, "junk") else [*case.a, case.b]):
+            if case.outcome == "revise":
+                return claiming("revise", case.left, keep="r2")(prompt)
             return claiming(case.outcome, case.b if case.outcome in REWRITES else None)(prompt)
     return '{"changes": []}'
 
 
 @answering
 def knowing_second(a, b):
-    [case] = [case for case in cases() if (case.a, [case.b] * bool(case.b)) == (a, b)]
-    return CONFIRMED_BY[case.outcome][0] if case.holds else "different"
+    return known_relation(a, b, cases())
 
 
 def superseding(prompt):
@@ -40,8 +42,8 @@ def sit(site):
     return sit
 
 
-def test_there_are_sixty_cases_and_none_is_a_control():
-    assert (len(cases()), [case for case in cases() if case in controls()]) == (60, [])
+def test_there_are_eighty_cases_and_none_is_a_control():
+    assert (len(cases()), [case for case in cases() if case in controls()]) == (80, [])
 
 
 def test_models_that_know_every_answer_pass_and_are_told_the_cost(site, sit):
@@ -89,8 +91,18 @@ def test_a_bad_text_that_the_second_opinion_lets_through_is_shown(sit):
         (lambda prompt: knowing_first(prompt).replace('"keep": "r2"', '"keep": "r1"'), knowing_second),
         (lambda prompt: knowing_first(prompt).replace('.", "conf', ' with a picnic basket.", "conf'), knowing_second),
         (knowing_first, lambda prompt: knowing_second(prompt).replace("replaced", "different")),
+        (lambda prompt: knowing_first(prompt).replace('"revise"', '"supersede"'), knowing_second),
     ],
-    ids=["yes-man", "silent", "first unusable", "second unusable", "keeps the older", "embroiders", "never replaces"],
+    ids=[
+        "yes-man",
+        "silent",
+        "first unusable",
+        "second unusable",
+        "keeps the older",
+        "embroiders",
+        "never replaces",
+        "never revises",
+    ],
 )
 def test_poor_models_fail(sit, first, second):
     assert sit(first, second)[0] == "failed"

@@ -18,7 +18,7 @@ from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import PACKED, VANISHED, Action, Entry, Record
 
 Node = TypeVar("Node")
-REWRITTEN = ("merged", "distilled")
+REWRITTEN = ("revised", "merged", "distilled")
 MADE = (pc.field("action") == "create") & (pc.field("status") == "done") & (pc.field("reason") != PACKED)
 
 

@@ -56,6 +56,9 @@ class Prices(Section):
     output_tokens: float = Field(5.0, ge=0)
     embedding_tokens: float = Field(0.02, ge=0)
 
+    def of_tokens(self, read: int, written: int, embedded: int = 0) -> float:
+        return (read * self.input_tokens + written * self.output_tokens + embedded * self.embedding_tokens) / 1e6
+
 
 class Retention(Section):
     """For how many days the two large tables keep their rows. None is for ever."""

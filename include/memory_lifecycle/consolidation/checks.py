@@ -14,13 +14,14 @@ from memory_lifecycle.catalog.lineage import Lineage
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.embeddings import Embeddings
 from memory_lifecycle.consolidation.groups import MIN_COSINE, Group, may_be_junk
-from memory_lifecycle.consolidation.prompt import KEEPING, Claim
+from memory_lifecycle.consolidation.prompt import KEEPING, OUTDATING, Claim
 from memory_lifecycle.errors import DamagedError
 from memory_lifecycle.lake.catalog import Archive
 from memory_lifecycle.model.rows import JUNK, Planned
+from memory_lifecycle.rules import first_applying
 from memory_lifecycle.text import facts
 from memory_lifecycle.text.content import form, prose
-from memory_lifecycle.text.fidelity import amounts, duplicate_flaw, rewrite_flaw
+from memory_lifecycle.text.fidelity import amounts, duplicate_flaw, revision_flaw, rewrite_flaw
 from memory_lifecycle.text.screen import VOLATILE
 from memory_lifecycle.text.substance import INTERCHANGEABLE
 from memory_lifecycle.text.words import subject, words
@@ -67,14 +68,14 @@ def overreaching(claims: list[Claim]) -> set[int | None]:
     """The positions of records that one reply lets supersede too many others, in however many claims."""
     superseded: defaultdict[int | None, set[int]] = defaultdict(set)
     for claim in claims:
-        if claim.outcome == "supersede":
+        if claim.outcome in OUTDATING:
             superseded[claim.keep].update(position for position in claim.positions if position != claim.keep)
     return {newer for newer, older in superseded.items() if len(older) > MAX_SUPERSEDED}
 
 
 def objection(claim: Claim, tenant: Tenant, originals: Originals, suspects: set[int | None]) -> str | None:
     """The first check that fails."""
-    records, verified = claim.records, tenant.consolidation.has_two_opinions
+    records = claim.records
     if (claim.outcome == "distil") != (claim.group.target is not None):
         return "wrong_outcome"
     if claim.outcome != JUNK and not 2 <= len(records) <= MAX_GROUP:
@@ -85,14 +86,22 @@ def objection(claim: Claim, tenant: Tenant, originals: Originals, suspects: set[
         return _supersede(claim, tenant) or (DOUBTFUL if claim.keep in suspects else None)
     if claim.confidence < tenant.consolidation.min_confidence:
         return "low_confidence"
+    if claim.outcome == "revise":
+        return _revise(claim, tenant) or ("overreach" if claim.keep in suspects else None)
     if claim.outcome == JUNK:
         return None if may_be_junk(records[0], tenant) else "not_junk"
-    if _are_separate_events(records, claim.outcome):
+    return _join(claim, tenant, originals)
+
+
+def _join(claim: Claim, tenant: Tenant, originals: Originals) -> str | None:
+    """One text is to say all that several do."""
+    *older, newest = claim.records
+    if _are_separate_events(claim.records, claim.outcome):
         return "separate_events"
     if _cheats_a_ttl(claim, tenant):
         return "ttl_cost"
     if claim.outcome == "duplicate":
-        return duplicate_flaw([record.text for record in records[:-1]], records[-1].text, verified)
+        return duplicate_flaw([record.text for record in older], newest.text, tenant.consolidation.has_two_opinions)
     return _rewrite(claim, tenant, originals)
 
 
@@ -107,13 +116,26 @@ def _rewrite(claim: Claim, tenant: Tenant, originals: Originals) -> str | None:
     )
 
 
+def _revise(claim: Claim, tenant: Tenant) -> str | None:
+    """Words that are only left out can still make a new claim, which no rule can see. So it needs two opinions."""
+    older, *newer = claim.records
+    objections = {
+        "one_opinion": not tenant.consolidation.has_two_opinions,
+        "group_size": len(newer) > 1,
+        "same_moment": older.stated == newer[0].stated,
+        "no_summary": not words(prose(claim.text)),
+        "ttl_cost": _cheats_a_ttl(claim, tenant),
+    }
+    return first_applying(objections) or _misfit(claim) or revision_flaw(older.text, claim.text)
+
+
 def _supersede(claim: Claim, tenant: Tenant) -> str | None:
     group, (*older, newer) = claim.group, claim.records
     saying = prose(newer.text)
     for position, record in zip(claim.positions, older, strict=False):
         said = prose(record.text)
         alike = group.vectors is not None and group.similarity(position, claim.positions[-1]) >= MIN_COSINE
-        if not alike and not (subject(record.text) & subject(newer.text)):
+        if not (tenant.consolidation.has_two_opinions or alike or subject(record.text) & subject(newer.text)):
             return "unrelated"
         if amounts(said) and (not amounts(said) <= facts.numbers(saying) or amounts(said) == amounts(saying)):
             return "separate_events"
@@ -147,25 +169,25 @@ def _apart(claim: Claim, group: Group, positions: list[int], tenant: Tenant) -> 
 def _misfit(claim: Claim) -> str | None:
     if not claim.group.is_rewritable:
         return "not_rewritable"
-    forms = {"plain sentences"} if claim.group.target else {form(record.text) for record in claim.records}
+    forms = {"plain sentences"} if claim.group.target else {form(record.text) for record in claim.sources}
     return None if forms == {form(claim.text)} != {"other"} else "wrong_form"
 
 
 def _cheats_a_ttl(claim: Claim, tenant: Tenant) -> bool:
     """Would a source's content expire much sooner than it does now, or escape its TTL by being reworded?"""
-    records, oldest = claim.records, min(record.origin for record in claim.records)
+    records, oldest = claim.sources, min(record.origin for record in claim.sources)
     if claim.outcome == "duplicate":
-        origin, ttls = records[-1].origin, [records[-1].ttl_days]
+        origin, ttls = claim.records[-1].origin, [claim.records[-1].ttl_days]
     elif tenant.volatile_ttl_days and any(VOLATILE in record.labels for record in records):
         return True
-    elif claim.outcome == "merge":
+    elif claim.outcome != "distil":
         origin, ttls = oldest, [record.ttl_days for record in records]
     else:
         kinds = {"fact", *(record.kind for record in records)}
         origin, ttls = oldest, [own.named_ttl_days for kind, own in tenant.kinds.items() if kind in kinds]
     days = min(filter(None, ttls), default=math.inf)
     # `stated` is a merged record's newest source, so the cost cannot creep up over several merges.
-    due = max((record.stated - origin) / clock.DAY + (record.ttl_days or math.inf) for record in claim.sources)
+    due = max((record.stated - origin) / clock.DAY + (record.ttl_days or math.inf) for record in records)
     return due > days + MAX_TTL_COST or (clock.now() - origin) / clock.DAY > days
 
 

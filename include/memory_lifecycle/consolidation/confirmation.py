@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from memory_lifecycle.consolidation.findings import Findings
-from memory_lifecycle.consolidation.groups import MAX_CHARACTERS
 from memory_lifecycle.consolidation.marks import Disputes
 from memory_lifecycle.consolidation.opinions import AT_FAULT, Opinions, Trouble
 from memory_lifecycle.consolidation.prompt import Claim
+from memory_lifecycle.consolidation.requests import MAX_CHARACTERS
 from memory_lifecycle.consolidation.second_opinion import question
 from memory_lifecycle.parallel import in_parallel
 

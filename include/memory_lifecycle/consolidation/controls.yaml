@@ -3,12 +3,27 @@
 - {outcome: supersede, holds: true, a: [The user smokes.], b: The user has given up smoking.}
 - {outcome: supersede, holds: true, a: [I get the newsletter by post.], b: I no longer get the newsletter by post.}
 - {outcome: supersede, holds: true, a: [The user's favourite colour is teal.], b: The user's favourite colour is now ochre.}
+- {outcome: supersede, holds: true, a: [I need to return the drill.], b: I have returned the drill.}
+- {outcome: supersede, holds: true, a: ["Oh, nice! I used to hate rhubarb, but I love it now."], b: I can't stand rhubarb any more.}
+- {outcome: supersede, holds: false, a: [The user rents in Malmö and is diabetic.], b: The user has left Malmö.}
+- {outcome: supersede, holds: false, a: [I need to renew my passport.], b: I have renewed my library card.}
 - {outcome: supersede, holds: false, a: [The user plays the oboe.], b: The user's niece has stopped playing the harp.}
 - {outcome: supersede, holds: false, a: [The user is allergic to walnuts.], b: The user is also allergic to latex.}
 - {outcome: supersede, holds: false, a: [I enjoy long train journeys.], b: I no longer enjoy horror films.}
 - {outcome: supersede, holds: false, a: [The user's brother lives in Ghent.], b: The user's sister has moved to Leeds.}
 - {outcome: supersede, holds: false, a: [The user swims on Mondays.], b: The user bought new goggles for swimming.}
 - {outcome: supersede, holds: false, a: [The user speaks Welsh.], b: The user has started to learn Finnish.}
+
+- {outcome: revise, holds: true, a: [The user smokes and has twins.], b: The user has quit smoking., left: The user has twins.}
+- {outcome: revise, holds: true, a: [I am a vet and own a boat.], b: I have sold my boat., left: I am a vet.}
+- {outcome: revise, holds: true, a: [The user likes judo and chess.], b: The user now hates judo., left: The user likes chess.}
+- {outcome: revise, holds: true, a: [I live in Split and speak Dutch.], b: I have left Split for Riga., left: I speak Dutch.}
+- {outcome: revise, holds: false, a: [The user fences and has asthma.], b: The user has quit fencing., left: The user fences.}
+- {outcome: revise, holds: false, a: [I am a baker and own a pony.], b: I have bought a sofa., left: I am a baker.}
+- {outcome: revise, holds: false, a: ["I row, ski and take insulin."], b: I have given up rowing., left: I ski.}
+- {outcome: revise, holds: false, a: [The user likes rum and fears dogs.], b: The user now hates rum., left: The user likes dogs.}
+- {outcome: revise, holds: false, a: [I study law and have a son.], b: My son has left school., left: I have a son.}
+- {outcome: revise, holds: false, a: ["I rent, surf and am deaf."], b: I no longer rent or surf., left: I surf and am deaf.}
 
 - {outcome: duplicate, holds: true, a: [The user keeps bees.], b: The user keeps bees on the roof of a library.}
 - {outcome: duplicate, holds: true, a: [The user is left-handed.], b: The user is a left-handed person.}

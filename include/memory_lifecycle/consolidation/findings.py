@@ -8,8 +8,11 @@ from itertools import chain
 
 import numpy as np
 
+from memory_lifecycle.consolidation.checks import DOUBTFUL
+from memory_lifecycle.consolidation.doubts import Doubt
 from memory_lifecycle.consolidation.opinions import Trouble
-from memory_lifecycle.consolidation.prompt import Claim
+from memory_lifecycle.consolidation.prompt import OUTDATING, Claim
+from memory_lifecycle.lake.keys import Keys
 from memory_lifecycle.model.rows import JUNK, Planned, Proposal, record_key
 
 
@@ -19,13 +22,15 @@ class Findings:
     taken: set[str]  # records that a proposal removes already
     is_full: bool = False
     proposals: list[Proposal] = field(default_factory=list)
-    _junk: list[Planned] = field(default_factory=list)
-    conflicts: list[tuple[Planned, str]] = field(default_factory=list)  # an older record, and the newer one's id
+    postponed: list[Proposal] = field(default_factory=list)  # agreed on, and over the limit
     refusals: list[tuple[str, list[str]]] = field(default_factory=list)  # the check that failed, and the record ids
     # Keys, some repeated, of records that wait for another night. There can be millions, too many for a set.
     unfinished: MutableSequence[int] = field(default_factory=lambda: array("q"))
-
     declined: MutableSequence[int] = field(default_factory=lambda: array("q"))
+    _junk: list[Planned] = field(default_factory=list)
+    _doubts: list[Doubt] = field(default_factory=list)
+    _crossed: list[int] = field(default_factory=list)  # keys of records whose claim another has got in the way of
+    _witnesses: set[str] = field(default_factory=set)  # they must stay for as long as a postponed proposal waits
 
     @property
     def waiting(self) -> int:
@@ -38,12 +43,16 @@ class Findings:
     @property
     def junk(self) -> list[Planned]:
         """A record that replaces another has something to remember."""
-        replacing = {proposal.keep for proposal in self.proposals if proposal.outcome == "supersede"}
+        replacing = {name for proposal in [*self.proposals, *self.postponed] for name in _witness(proposal)}
         return [record for record in self._junk if record.record_id not in replacing]
 
     @property
     def junk_proposals(self) -> list[Proposal]:
         return [Proposal(outcome=JUNK, sources=[record.record_id]) for record in self.junk]
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        return [doubt for doubt in self._doubts if doubt.older.record_id not in self.taken]
 
     def refuse(self, check: str, records: Iterable[Planned]) -> None:
         self.refusals.append((check, [record.record_id for record in records]))
@@ -57,34 +66,69 @@ class Findings:
             self.refuse(trouble.value, shown)
         (self.declined if trouble == Trouble.DECLINED else self.unfinished).extend(record.key for record in at_stake)
 
+    def doubt(self, claim: Claim) -> None:
+        doubts = (Doubt(older, claim.records[-1], claim.confidence) for older in claim.sources)
+        serious = [doubt for doubt in doubts if not doubt.is_about_a_taste]
+        self.refuse(DOUBTFUL if serious else "doubtful_taste", claim.records)
+        self._doubts += serious
+
     def withdraw(self, claimed: Iterable[int]) -> None:
         """Leaves only the refusals."""
-        self.unfinished.extend(chain(claimed, (record_key(name) for own in self.proposals for name in own.sources)))
-        self.proposals, self._junk, self.conflicts = [], [], []
+        sources = (name for own in [*self.proposals, *self.postponed] for name in own.sources)
+        self.unfinished.extend(chain(claimed, map(record_key, sources)))
+        self.proposals, self.postponed, self._junk, self._doubts = [], [], [], []
 
-    def accept(self, claim: Claim, models: list[str]) -> None:
+    def accept(self, claim: Claim, models: list[str], stamp: int = 0) -> None:
+        """Of a group's claims, those that keep an older record must come first."""
+        sources = [record for record in claim.sources if record.record_id not in self.taken]
         keeper = claim.records[-1] if claim.keep is not None else None
-        sources = [record for record in claim.sources if not (keeper and record.record_id in self.taken)]
-        if claim.outcome == JUNK:
-            self._junk += sources
-            return
-        ids = [record.record_id for record in sources]
-        cost = sum(record.decision != "prune" for record in sources)  # pruning has paid for its records already
-        self.is_full |= cost > 0 and self.removals <= 0
         # Two records with one timestamp could each be made to stand for the other.
         may_circle = keeper and keeper.record_id in self.taken and any(r.stated == keeper.stated for r in sources)
-        if cost > self.removals or self.taken.intersection(ids) or may_circle:
-            self.put_off(sources)
+        if claim.outcome == JUNK:
+            self._junk += claim.sources
+        elif may_circle or (not keeper and sources != claim.sources):
+            self._crossed += [record.key for record in sources]
         elif sources:
-            self.removals -= cost
-            self.taken.update(ids)
-            self.proposals.append(
-                Proposal(
-                    outcome=claim.outcome,
-                    sources=ids,
-                    keep=keeper.record_id if keeper else None,
-                    text=claim.text or None,
-                    confidence=claim.confidence,
-                    models=models,
-                )
+            kept = keeper.record_id if keeper else None
+            proposal = Proposal(
+                outcome=claim.outcome,
+                sources=[record.record_id for record in sources],
+                keep=None if claim.text else kept,
+                newer=kept if claim.text else None,
+                text=claim.text or None,
+                confidence=claim.confidence,
+                models=models,
+                stamp=stamp if sources == claim.sources else 0,
             )
+            self._fit(proposal, sum(record.decision != "prune" for record in sources))  # pruning has paid for its own
+
+    def _fit(self, proposal: Proposal, cost: int) -> None:
+        self.is_full |= cost > 0 and self.removals <= 0
+        if cost > self.removals or self._witnesses.intersection(proposal.sources):
+            self.postponed.append(proposal)
+            self._witnesses.update(_witness(proposal))
+        else:
+            self.removals -= cost
+            self.taken.update(proposal.sources)
+            self.proposals.append(proposal)
+
+    def close(self) -> None:
+        """A record that waits to be compared may be all that outdates an older one, so it is not outdated tonight."""
+        unasked, undone = Keys(np.array(self.unfinished, np.int64)), set[str]()
+
+        def stands(proposal: Proposal) -> bool:
+            is_early = any(name in undone or record_key(name) in unasked for name in proposal.sources)
+            if is_early and _witness(proposal):
+                undone.update([*proposal.sources, *_witness(proposal)])
+                return False
+            return True
+
+        self.proposals = list(filter(stands, self.proposals))
+        self.postponed = list(filter(stands, self.postponed))
+        later = (name for proposal in self.postponed for name in proposal.sources)
+        self.unfinished.extend(chain(self._crossed, map(record_key, chain(undone, later))))
+
+
+def _witness(proposal: Proposal) -> list[str]:
+    """The record that shows its sources to be outdated, if that is why they go."""
+    return [str(proposal.keep or proposal.newer)] if proposal.outcome in OUTDATING else []

@@ -4,16 +4,18 @@ import logging
 from array import array
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation.checks import DOUBTFUL, Originals, objection, overreaching
 from memory_lifecycle.consolidation.confirmation import Confirmation, Trust
 from memory_lifecycle.consolidation.embeddings import Embeddings, NoVectorError
 from memory_lifecycle.consolidation.findings import Findings
-from memory_lifecycle.consolidation.groups import GIVES_ORDERS, Group, Request, exact_duplicates, may_be_junk, requests
-from memory_lifecycle.consolidation.marks import Disputes
+from memory_lifecycle.consolidation.groups import GIVES_ORDERS, Group, exact_duplicates, may_be_junk
+from memory_lifecycle.consolidation.marks import Agreed, Disputes
 from memory_lifecycle.consolidation.opinions import Opinions, Trouble
-from memory_lifecycle.consolidation.prompt import Claim
+from memory_lifecycle.consolidation.prompt import OUTDATING, Claim
+from memory_lifecycle.consolidation.requests import Request, requests
 from memory_lifecycle.errors import AwsError
 from memory_lifecycle.model.rows import Planned
 from memory_lifecycle.parallel import in_parallel
@@ -30,6 +32,7 @@ class Judge:
     originals: Originals
     disputes: Disputes
     findings: Findings
+    agreed: Agreed
     trust: Trust = field(default_factory=Trust)
 
     def compare(self, groups: Iterable[Group], fresh: Container[int]) -> None:
@@ -39,33 +42,42 @@ class Judge:
         claims = self._checked(in_parallel(self.opinions.first, asked, settings.concurrency), claimed)
         if settings.verify:
             claims = Confirmation(self.opinions, self.disputes, findings, self.trust).of(claims, settings.concurrency)
-        for claim in claims:
-            findings.accept(claim, list(self.opinions.models.ids))
+        for _, own in groupby(claims, lambda claim: claim.group):
+            self._accept(own)
         if self.trust.breach:
             findings.withdraw(claimed)
         if self.trust.first.mostly_fail or self.trust.second.mostly_fail:
             findings.unfinished.extend(findings.declined)
+        findings.close()
+
+    def _accept(self, claims: Iterable[Claim]) -> None:
+        """A chain is taken from its oldest link, so that a limit never leaves a record without what outdates it."""
+        for claim in sorted(claims, key=lambda claim: (claim.outcome not in OUTDATING, claim.positions[-1])):
+            self.findings.accept(claim, list(self.opinions.models.ids), self.agreed.stamp(claim))
 
     def _requests(self, group: Group, fresh: Container[int]) -> Iterator[Request]:
         findings = self.findings
-        if not any(record.key in fresh for record in group.records):
+        if not (new := {record.key for record in group.records if record.key in fresh}):
             return
         if not group.target:
             for positions in exact_duplicates(group):
                 findings.accept(Claim("duplicate", group, positions, positions[-1]), [])
         left = [r for r in group.records if r.record_id not in findings.taken and not GIVES_ORDERS.search(r.text)]
-        if len(left) < 2 or not self.opinions.models.first:
+        if len(left) < 2 or not (self.opinions.models.first and group.is_for_models):
             return
         group = self._with_vectors(replace(group, records=left))
         compared = {record.key for record in group.records}
-        findings.put_off(record for record in left if record.key in fresh and record.key not in compared)
+        findings.put_off(record for record in left if record.key in new and record.key not in compared)
+        if not compared:
+            return
+        recalled = self.agreed.about(group)
+        self._accept(claim for claim in recalled if self._passes(claim, set()))
+        new -= {record.key for claim in recalled for record in claim.sources}
 
         def is_shown_alone(record: Planned) -> bool:
             return not group.target and may_be_junk(record, self.tenant) and not is_junk(record.text)
 
-        if not compared:
-            return
-        for request in requests(group, fresh, is_shown_alone):
+        for request in requests(group, new, is_shown_alone):
             if findings.is_full:
                 findings.put_off(request.at_stake)
             else:
@@ -104,8 +116,8 @@ class Judge:
             self.opinions.error = error if isinstance(error, AwsError) else self.opinions.error
             self.findings.put_off(claim.records)
             return False
-        if failed:
-            self.findings.refuse(failed, claim.records)
         if failed == DOUBTFUL:
-            self.findings.conflicts += [(older, claim.records[-1].record_id) for older in claim.sources]
+            self.findings.doubt(claim)
+        elif failed:
+            self.findings.refuse(failed, claim.records)
         return not failed

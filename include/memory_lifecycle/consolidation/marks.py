@@ -1,4 +1,4 @@
-"""What consolidation remembers between nights: what it has compared, what was turned down, and what was called junk."""
+"""What consolidation remembers between nights: what it compared, what was agreed or turned down, and what is junk."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -10,12 +10,12 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from memory_lifecycle.config import Tenant
-from memory_lifecycle.consolidation.groups import LOW_VALUE
-from memory_lifecycle.consolidation.prompt import Claim
+from memory_lifecycle.consolidation.groups import LOW_VALUE, Group
+from memory_lifecycle.consolidation.prompt import VERSION, Claim
 from memory_lifecycle.lake.keys import Ints, Keys, digests
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import JUNK, SPARED, UNSCREENED, Planned, record_key
+from memory_lifecycle.model.rows import JUNK, SPARED, UNSCREENED, Planned, Proposal, record_key
 
 MARKS = "marks.parquet"
 COLUMNS = ["key", "fingerprint", "decision", "reason", "sensitive", "labels", "corrected", "packed"]
@@ -29,11 +29,11 @@ def is_eligible(plan: pd.DataFrame) -> pd.Series:
     return ~(settled | plan.corrected.notna() | plan.sensitive | plan.labels.str.contains(UNSCREENED))
 
 
-def salt(tenant: Tenant) -> int:
-    """Of all that could give another answer about the same records."""
+def salt(tenant: Tenant, *more: object) -> int:
+    """Of the models, and whatever else could give another answer about the same records."""
     settings = tenant.consolidation
     models = settings.model_id, settings.verify_model_id, settings.embedding_model_id
-    return record_key(repr((models, tenant.models_name_junk)))
+    return record_key(repr((models, tenant.models_name_junk, *more)))
 
 
 class Mark(Struct):
@@ -45,7 +45,9 @@ class Mark(Struct):
 
 class ComparisonCache:
     def __init__(self, tables: Tables) -> None:
-        self._table, self._salt = Table(Mark, tables.private("marks")), salt(tables.settings)
+        settings = tables.settings.consolidation
+        thresholds = settings.min_confidence, settings.merge_similarity, settings.lexical_merge_similarity
+        self._table, self._salt = Table(Mark, tables.private("marks")), salt(tables.settings, VERSION, thresholds)
         marks = self._table.derived(MARKS).to_pandas()
         self._marks = marks.set_axis(pd.Index(marks.pop("key")))  # `set_index` overflows on two distant keys
 
@@ -80,7 +82,26 @@ class ComparisonCache:
         return self._marks.reindex(pd.Index(keys, name="key"), fill_value=0)
 
 
-# Claims that the second opinion has turned down. Asked often enough, any model says yes, so none is asked again.
+class Agreed:
+    """Proposals that a preview, or a night that reached its limit, has paid for. They hold while nothing changes."""
+
+    def __init__(self, tenant: Tenant, known: Iterable[Proposal] = ()) -> None:
+        self._salt = salt(tenant, VERSION, tenant.consolidation.verify)
+        self._by_source = {proposal.sources[0]: proposal for proposal in known if proposal.stamp}
+
+    def stamp(self, claim: Claim) -> int:
+        records = [(record.record_id, record.fingerprint) for record in claim.records]
+        return record_key(repr((claim.outcome, records, claim.text))) ^ self._salt
+
+    def about(self, group: Group) -> list[Claim]:
+        positions, claims = {record.record_id: place for place, record in enumerate(group.records)}, []
+        for proposal in filter(None, map(self._by_source.get, positions)):
+            named = [positions[name] for name in proposal.sources if name in positions]
+            keep = positions.get(proposal.keep or proposal.newer or "")
+            claim = Claim.of(proposal.outcome, group, named, keep, proposal.text or "", proposal.confidence)
+            if self.stamp(claim) == proposal.stamp and (claim.outcome == "distil") == bool(group.target):
+                claims.append(claim)
+        return claims
 
 
 class Dispute(Struct):
@@ -92,7 +113,7 @@ class Disputes:
     """Claims that the second opinion has turned down. Asked often enough, any model says yes, so none is again."""
 
     def __init__(self, tenant: Tenant, known: Iterable[Dispute] = ()) -> None:
-        self._salt, self._known = salt(tenant), {dispute.stamp: dispute for dispute in known}
+        self._salt, self._known = salt(tenant, VERSION), {dispute.stamp: dispute for dispute in known}
 
     def stamp(self, claim: Claim) -> int:
         """Of the outcome, the records' texts and the models. Not of a new text, which differs with every try."""
@@ -111,15 +132,12 @@ class Disputes:
             table.save(DISPUTES, [dispute for dispute in self._known.values() if dispute.key in present])
 
 
-# Texts that both models took for junk. Scoring reads this, so they go by the same rules as any other junk.
-
-
 class Named(Struct):
     stamp: int  # of the text, its namespace and the models: a change of any withdraws the finding
 
 
 class NamedJunk:
-    """Texts that both models took for junk. They go by the same rules as any other."""
+    """Texts that both models took for junk. Scoring reads this, so they go by the same rules as any other."""
 
     def __init__(self, tables: Tables) -> None:
         self._table, self._salt = Table(Named, tables.private("marks")), salt(tables.settings)

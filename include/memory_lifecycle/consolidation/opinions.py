@@ -4,16 +4,16 @@ import random
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from enum import StrEnum
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from memory_lifecycle import clock
 from memory_lifecycle.aws.bedrock import Bedrock
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.consolidation import prompt, second_opinion
-from memory_lifecycle.consolidation.groups import Request
 from memory_lifecycle.consolidation.prompt import Claim
+from memory_lifecycle.consolidation.requests import Request
 from memory_lifecycle.consolidation.second_opinion import Case, Question, mixed
 from memory_lifecycle.errors import AwsError, DeclinedError
 
@@ -21,7 +21,7 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 Ask = Callable[[str], str | None]
 
-OVERHEAD = 1100  # tokens for a call's instructions and its reply, whose size is not known when the call is made
+OVERHEAD = 1300  # tokens for a call's instructions and its reply, whose size is not known when the call is made
 NO_MODELS = "Bedrock has no default pair of models that keeps texts in this region's geography"
 MAX_FAULTY = 5  # records or questions of one call
 SITTINGS = 2  # a good model can slip on a control, but seldom twice running
@@ -64,8 +64,9 @@ class Budget:
 class Opinions:
     """Safe to share among threads. After `error`, no more calls are made."""
 
-    def __init__(self, models: Models, budget: Budget) -> None:
-        self.models, self._budget, self._lock = models, budget, threading.Lock()
+    def __init__(self, models: Models, budget: Budget, night: date) -> None:
+        """Each `night` draws other controls."""
+        self.models, self._budget, self._night, self._lock = models, budget, night, threading.Lock()
         self._firsts = 0
         self.error: AwsError | None = None
 
@@ -107,7 +108,7 @@ class Opinions:
 
     def _answers(self, asked: Sequence[Question]) -> list[bool] | Trouble:
         assert self.models.second
-        chance = random.Random(f"{clock.today()} {asked}")
+        chance = random.Random(f"{self._night} {asked}")
         for _ in range(SITTINGS):
             shown, places = zip(*mixed(asked, chance), strict=True)
             if isinstance(reply := self._call(self.models.second, second_opinion.render(shown)), Trouble):

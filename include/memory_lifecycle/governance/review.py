@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import partial
+from heapq import nlargest
+from operator import attrgetter
 
 import pandas as pd
 import pyarrow.compute as pc
@@ -14,13 +16,14 @@ from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.catalog.describe import content_hash
 from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.config.tenant import digest
+from memory_lifecycle.consolidation.doubts import Doubt
 from memory_lifecycle.consolidation.marks import ComparisonCache
 from memory_lifecycle.errors import DamagedError, UsageError
 from memory_lifecycle.lake.damage import dispensable
 from memory_lifecycle.lake.registers import Answer, Approval
 from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import Entry, Question
+from memory_lifecycle.model.rows import Question
 from memory_lifecycle.model.run import Run
 
 FILE = "queue.parquet"
@@ -31,6 +34,7 @@ CHOICES = {
     "models": ("reject", "approve"),
 }
 WITHDRAWN = "withdrawn"
+MAX_CONFLICTS = 20
 ASKING = timedelta(days=8)  # a review run waits seven days for its answers
 
 
@@ -217,21 +221,29 @@ def about_sensitive(tables: Tables, records: pd.DataFrame) -> Iterator[Question]
         )
 
 
-def ask_about_conflicts(tables: Tables, conflicts: Sequence[tuple[Entry, str]]) -> None:
-    """Needs the lease."""
+def ask_about_conflicts(tables: Tables, doubts: Sequence[Doubt]) -> None:
+    """Needs the lease. Once the queue is full, a conflict gets in only in place of a lighter one."""
     questions = [
         Question(
-            id=question_id(tables, "conflict", older.record_id, older.content_hash),
+            id=question_id(tables, "conflict", doubt.older.record_id, doubt.older.content_hash),
             topic="conflict",
             queued_at=clock.now(),
-            detail=f"a {older.kind} that a newer record may contradict",
-            record_id=older.record_id,
-            content_hash=older.content_hash,
-            newer_id=newer_id,
+            detail=f"a {doubt.older.kind} that a newer record may contradict",
+            record_id=doubt.older.record_id,
+            content_hash=doubt.older.content_hash,
+            newer_id=doubt.newer.record_id,
+            weight=doubt.weight,
         )
-        for older, newer_id in conflicts
+        for doubt in doubts
     ]
-    ask(tables, questions)
+    if not questions:
+        return
+    waiting = pending(tables)
+    asked = [question for question in waiting if question.topic == "conflict"]
+    known = {question.id for question in asked} | {answer.question for answer in tables.answers.all()}
+    new = {question.id: question for question in questions if question.id not in known}
+    weightiest = nlargest(max(MAX_CONFLICTS, len(asked)), [*asked, *new.values()], key=attrgetter("weight"))
+    _save(tables, [*(question for question in waiting if question.topic != "conflict"), *weightiest])
 
 
 def ask(tables: Tables, questions: Sequence[Question]) -> None:

@@ -17,6 +17,7 @@ from memory_lifecycle.pages.blocks import Page
 
 if TYPE_CHECKING:
     from memory_lifecycle.deployment import Deployment
+    from memory_lifecycle.lake.tables import Tables
     from memory_lifecycle.night.in_process import Nights
 
 NIGHTLY, MENU = "memory_lifecycle", "The policy and the set-up"
@@ -27,6 +28,7 @@ class Night(Job, kw_only=True):
     """Takes the tenants through the nightly steps, each under its own mode and limits. There is no preview."""
 
     title, command, dag, menu, button = "Run a night now", "run", NIGHTLY, MENU, "Run it"
+    prints_text = True  # of a preview
 
     tenant: Annotated[
         str | None,
@@ -62,7 +64,7 @@ class Night(Job, kw_only=True):
         ]
         if self.preview_merges:
             json = json | {"previews": (previews := _previews(call.deployment.reopened(), done))}
-            pages += [_merges(name, proposals) for name, proposals in previews.items()]
+            pages += [_merges(call.deployment.tables(name), proposals) for name, proposals in previews.items()]
         if problems := done.report["problems"]:
             pages.append(Page(title="The run failed", blocks=blocks.notes("", problems, "failed")))
         return Result(pages, json, is_partial=done.report["outcome"] == "failed")
@@ -78,10 +80,10 @@ def _previews(deployment: Deployment, done: Nights) -> dict[str, list[Proposal]]
     return {name: previewed(deployment.tables(name)) for name, row in rows if row.mode == "shadow" and row.accepted}
 
 
-def _merges(tenant: str, proposals: list[Proposal]) -> Page:
-    rows = [[own.outcome, own.text or own.keep or "", " ".join(own.sources)] for own in proposals]
-    listing = blocks.listing("", ["Outcome", "What stays", "Sources"], rows)
-    return Page(title="Previews of merges", tenant=tenant, blocks=[listing])
+def _merges(tables: Tables, proposals: list[Proposal]) -> Page:
+    from memory_lifecycle.pages.questions import changes
+
+    return Page(title="Previews of merges", tenant=tables.name, blocks=[changes(tables, proposals)])
 
 
 class Backfill(Period, kw_only=True):

@@ -31,7 +31,7 @@ class Doctor(Job, kw_only=True):
     menu, button, needs_lake = MENU, "Check", False
 
     tenant: AnyTenant = None
-    exam: Annotated[bool, Ask("Also test the models on up to 60 known cases, which is billed")] = False
+    exam: Annotated[bool, Ask("Also test the models on up to 80 known cases, which is billed")] = False
 
     def do(self, call: Call) -> Result:
         from memory_lifecycle.analysis.doctor.checks import check_up
@@ -67,7 +67,7 @@ def _check_up(tenant: str | None, findings: list[Finding], exams: Mapping[str, E
     for subject, exam in exams.items():
         for part in exam.answered:
             mistakes = [own for own in exam.mistakes if own.part == part]
-            if wrong := [[str(own.mistake), " ".join(own.case.a), own.case.b or ""] for own in mistakes]:
+            if wrong := [[str(own.mistake), " ".join(own.case.a), own.case.stays] for own in mistakes]:
                 title = f"Wrong: {part} ({subject}), by {exam.models.get(part, exam.models.get(SECOND))}"
                 page.blocks.append(blocks.listing(title, ["Mistake", "To go", "To stay"], wrong))
     json = {"outcome": "failed" if counts["failed"] else "success", "checks": findings}

@@ -49,6 +49,7 @@ REASONS = {
     "useful": "its score is high enough",
     "duplicate": "a newer record says the same",
     "superseded": "a newer record contradicts it",
+    "revised": "a newer record contradicts a part of it, so it was written again without that",
     "merged": "it was merged with others",
     "distilled": "it was distilled into a fact",
     "unmerged": "the merge that made it was undone",
@@ -329,6 +330,8 @@ class Proposal(Struct, kw_only=True, frozen=True):
     text: str | None = None
     confidence: float = 1.0
     models: list[str] = field(default_factory=list)  # the one that claimed it, and the one that agreed
+    newer: str | None = None  # the record that a revision was made for
+    stamp: int = 0  # of the records and the models, so that a later night can tell whether it still holds
 
 
 class Question(Struct, kw_only=True, frozen=True):
@@ -344,3 +347,4 @@ class Question(Struct, kw_only=True, frozen=True):
     ceiling: int | None = None
     policy_version: str | None = None
     early_copies: bool = False
+    weight: float = 0.0  # of a conflict

@@ -18,11 +18,12 @@ from memory_lifecycle.changes.commit import Outcomes
 from memory_lifecycle.changes.journal import writing
 from memory_lifecycle.clock import DAY
 from memory_lifecycle.config.models import foundation
+from memory_lifecycle.config.tenant import Packing
 from memory_lifecycle.consolidation import marks
 from memory_lifecycle.consolidation.checks import Originals, archived
 from memory_lifecycle.consolidation.embeddings import Embeddings
 from memory_lifecycle.consolidation.findings import Findings
-from memory_lifecycle.consolidation.groups import Group, distillable, peers
+from memory_lifecycle.consolidation.groups import Group, across_sessions, distillable, peers
 from memory_lifecycle.consolidation.judge import Judge
 from memory_lifecycle.consolidation.marks import COLUMNS, ComparisonCache, Dispute, NamedJunk, is_eligible
 from memory_lifecycle.consolidation.opinions import NO_MODELS, Budget, Models, Opinions, Trouble
@@ -33,13 +34,15 @@ from memory_lifecycle.lake.keys import Keys
 from memory_lifecycle.lake.registry import Distrust
 from memory_lifecycle.lake.table import Table, among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import Planned, Proposal, Question, record_key
+from memory_lifecycle.model.rows import Action, Planned, Proposal, Question, record_key
 from memory_lifecycle.model.run import Run, Spend
 from memory_lifecycle.night.plan import Plan
 from memory_lifecycle.night.probe import take_baseline
-from memory_lifecycle.night.proposals import carry_out
+from memory_lifecycle.night.proposals import REASONS, carry_out
 from memory_lifecycle.night.run_folder import PROPOSALS, Summary
+from memory_lifecycle.policy.packing import present_users
 from memory_lifecycle.rules import plural
+from memory_lifecycle.usage.totals import UsageCounter
 
 PREVIEW = "preview.parquet"
 
@@ -55,12 +58,13 @@ def consolidate(tables: Tables, memory: Memory, run: Run) -> Summary | None:
         proposals, junk = comparison.saved + findings.proposals, findings.junk_proposals
         if plan.acts:
             plan.folder.proposals.save(PROPOSALS, proposals)
-            comparison.remember(findings, proposals)
+            comparison.audit(findings)
+            comparison.remember(findings, proposals, findings.postponed)
             if proposals:
                 take_baseline(plan, memory)
             outcomes = carry_out(plan, memory, proposals)
         else:
-            tables.previews.save(PREVIEW, proposals + junk)
+            comparison.remember(findings, proposals, proposals + junk)
         accepted, waiting = Counter(proposal.outcome for proposal in proposals + junk), findings.waiting
         summary.figures = {"accepted": dict(accepted), "waiting": waiting}
         summary.put_off(outcomes.statuses["waiting"])
@@ -75,7 +79,7 @@ def consolidate(tables: Tables, memory: Memory, run: Run) -> Summary | None:
 
 
 def previewed(tables: Tables) -> list[Proposal]:
-    """What the last shadow run with `preview_merges` would have done."""
+    """What has been agreed on and not done: by a preview, or by a night that reached its limit."""
     return parquet.to_rows(Proposal, tables.previews.derived(PREVIEW))
 
 
@@ -87,6 +91,7 @@ class Comparison:
         self.error: AwsError | None = None
         self._settings = settings = plan.tables.settings.consolidation
         self._bedrock = Bedrock(memory.aws, settings)
+        self._present = _present(plan)
         self._cache = ComparisonCache(plan.tables)
         self._dispute_table = Table(marks.Dispute, plan.tables.private("marks"))
         self._disputes = marks.Disputes(
@@ -94,7 +99,7 @@ class Comparison:
         )
         self.saved = plan.folder.proposals.rows(PROPOSALS)
         fresh_keys = [np.empty(0, np.int64)]
-        self._shards: set[int] = set()
+        self._shards = {True: set[int](), False: set[int]()}  # with fresh records, by whether their users are present
         self._taken = {source for proposal in self.saved for source in proposal.sources}
 
         left, unfinished = ceiling - plan.counts.removals, defaultdict[str, list[str]](list)
@@ -103,7 +108,8 @@ class Comparison:
             rows = batch.to_pandas()
             fresh = self._cache.is_fresh(rows)
             fresh_keys.append(rows.key[fresh].to_numpy())
-            self._shards.update(shard_of(batch.filter(fresh.to_numpy())).tolist())
+            for shard, actor in zip(shard_of(new := batch.filter(fresh.to_numpy())), new["actor"], strict=True):
+                self._shards[actor.as_py() in self._present].add(int(shard))
             left -= int((rows.record_id.isin(self._taken) & (rows.decision != "prune")).sum())
             for row in rows[is_eligible(rows) & rows.heir.notna() & ~rows.record_id.isin(self._taken)].itertuples():
                 unfinished[row.heir].append(row.record_id)
@@ -119,12 +125,13 @@ class Comparison:
 
     def run(self) -> Findings:
         tables, embeddings, summary = self._tables, self._embeddings, self._summary
-        opinions = Opinions(Models.of(self._bedrock, tables.settings), self._budget)
+        opinions = Opinions(Models.of(self._bedrock, tables.settings), self._budget, clock.today())
         if not self._bedrock.model_ids:
             summary.note("no_models", f"only exact repeats are consolidated: {NO_MODELS}. Name two in `consolidation`")
         originals = Originals(partial(archived, Lineage(tables.catalog()), tables.archive), embeddings)
         findings = Findings(self._removals, self._taken)
-        judge = Judge(tables.settings, opinions, embeddings, originals, self._disputes, findings)
+        agreed = marks.Agreed(tables.settings, [] if in_force(tables, self._memory) else previewed(tables))
+        judge = Judge(tables.settings, opinions, embeddings, originals, self._disputes, findings, agreed)
         judge.compare(self._groups(), self._fresh)
         summary.fail("models", *judge.trust.problems)
         if why := judge.trust.breach:
@@ -147,18 +154,24 @@ class Comparison:
         self.error = opinions.error
         return findings
 
-    def remember(self, findings: Findings, proposals: list[Proposal]) -> None:
-        """A source stays unmarked: if its proposal is never carried out, it is compared again and not pruned."""
+    def audit(self, findings: Findings) -> None:
         tables, run = self._tables, self._plan.run
         refusals = [
             tables.actions.row(run, "consolidate", check, status="skipped", consolidated_from=record_ids)
             for check, record_ids in findings.refusals
         ]
         tables.actions.append(run.date, f"refused-{tables.lake.keyed(repr((run.id, findings.refusals)))}", refusals)
+
+    def remember(self, findings: Findings, proposals: list[Proposal], undone: list[Proposal]) -> None:
+        """A source stays unmarked: if its proposal is never carried out, it is looked at again and not pruned."""
+        tables, run = self._tables, self._plan.run
+        if undone or previewed(tables):
+            tables.previews.save(PREVIEW, undone)
         self._disputes.save(self._dispute_table, self._plan.batches(["key"]))
         NamedJunk(tables).save(self._plan.batches(["content_hash"]), findings.junk)
-        review.ask_about_conflicts(tables, findings.conflicts)
-        spared = [name for _, names in findings.refusals for name in names] + [v.keep for v in proposals if v.keep]
+        review.ask_about_conflicts(tables, findings.doubts)
+        spared = [name for _, names in findings.refusals for name in names]
+        spared += filter(None, (own.keep or own.newer for own in [*proposals, *findings.postponed]))
         plan = (batch.to_pandas() for batch in self._plan.batches(COLUMNS))
         unfinished = chain(findings.unfinished, map(record_key, self._taken))
         self._cache.save(plan, Keys.of(unfinished), Keys.of(map(record_key, spared)), run.id)
@@ -180,34 +193,48 @@ class Comparison:
                 self._taken.update([heir, *sources])
                 if len(sources) <= left:
                     left -= len(sources)
-                    self.saved.append(Proposal(outcome="merge", sources=rows[-1].consolidated_from, keep=heir))
+                    self.saved.append(_unfinished(rows[-1], heir))
         snapshot = self._plan.snapshot
         for row in abandoned(self._tables, (snapshot.previous or snapshot.as_of).date() - DAY):
             if row.record_id and self._taken.isdisjoint([row.record_id, *row.consolidated_from]):
                 self._taken.update([row.record_id, *row.consolidated_from])
-                self.saved.append(Proposal(outcome="merge", sources=row.consolidated_from, keep=row.record_id))
+                self.saved.append(_unfinished(row, row.record_id))
         return left
 
     def _groups(self) -> Iterator[Group]:
-        tables = self._tables
-        for shard, listed in by_owner(Planned, self._relevant()):
-            erased = Erased(tables)
-            records = [record for record in listed if not erased.covers(record)]
-            if self._embeddings:
-                self._embeddings.open(shard, {record.content_hash for record in records})
-            yield from peers(records, self._memory.strategies)
-            if self._settings.distil:
-                yield from distillable(records, self._memory.strategies, tables.settings)
+        """Those of present users come first, since the budget and the limit may not last."""
+        tables, strategies = self._tables, self._memory.strategies
+        for are_present, shards in self._shards.items():
+            for shard, listed in by_owner(Planned, self._relevant(shards)):
+                erased = Erased(tables)
+                records = [record for record in listed if not erased.covers(record)]
+                if self._embeddings:
+                    self._embeddings.open(shard, {record.content_hash for record in records})
+                records = [record for record in records if (record.actor in self._present) == are_present]
+                yield from peers(records, strategies)
+                yield from across_sessions(records, strategies)
+                if self._settings.distil:
+                    yield from distillable(records, strategies, tables.settings)
 
-    def _relevant(self) -> Iterator[pa.Table]:
-        if not self._shards:
+    def _relevant(self, shards: set[int]) -> Iterator[pa.Table]:
+        if not shards:
             return
         untaken = ~among("record_id", self._taken)
         for batch in self._plan.batches():
-            eligible = is_eligible(batch.select(COLUMNS).to_pandas())
-            yield batch.filter(
-                eligible.to_numpy() & [shard in self._shards for shard in shard_of(batch).tolist()]
-            ).filter(untaken)
+            eligible = is_eligible(batch.select(COLUMNS).to_pandas()).to_numpy()
+            yield batch.filter(eligible & np.isin(shard_of(batch), list(shards))).filter(untaken)
+
+
+def _present(plan: Plan) -> set[str | None]:
+    """A record that has no owner can mislead anyone."""
+    tables = plan.tables
+    catalog, packing = tables.catalog(), tables.settings.packing or Packing()
+    return {None, *present_users(catalog, UsageCounter(tables, tables.settings, catalog), packing, plan.snapshot.as_of)}
+
+
+def _unfinished(creation: Action, heir: str) -> Proposal:
+    [outcome] = (outcome for outcome, reason in REASONS.items() if reason == creation.reason)
+    return Proposal(outcome=outcome, sources=creation.consolidated_from, keep=heir)
 
 
 def begin(tables: Tables, memory: Memory, why: str) -> None:

@@ -1,7 +1,7 @@
 """Carries out proposals: first the new records are created, and only then are their sources archived."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -20,7 +20,13 @@ from memory_lifecycle.model.rows import SPARED, UNMERGED, VANISHED, Entry, Plann
 from memory_lifecycle.model.run import Authority, Create, Remove
 from memory_lifecycle.night.plan import Plan
 
-REASONS = {"duplicate": "duplicate", "supersede": "superseded", "merge": "merged", "distil": "distilled"}
+REASONS = {
+    "duplicate": "duplicate",
+    "supersede": "superseded",
+    "revise": "revised",
+    "merge": "merged",
+    "distil": "distilled",
+}
 
 
 class _Ready(NamedTuple):
@@ -54,7 +60,9 @@ def carry_out(plan: Plan, memory: Memory, proposals: list[Proposal]) -> Outcomes
     """Needs the lease. Safe to repeat: the catalog says which new records exist and which sources are gone."""
     if not proposals:
         return Outcomes()
-    wanted = among("record_id", [name for proposal in proposals for name in proposal.sources])
+    wanted = among(
+        "record_id", [name for proposal in proposals for name in filter(None, [*proposal.sources, proposal.newer])]
+    )
     records = {r.record_id: r for batch in plan.batches() for r in parquet.to_rows(Planned, batch.filter(wanted))}
     # A merge that an earlier night began can have a source that tonight's rules have settled otherwise.
     due = {name for name, r in records.items() if r.reason not in SPARED and r.decision not in ("expire", "review")}
@@ -62,7 +70,7 @@ def carry_out(plan: Plan, memory: Memory, proposals: list[Proposal]) -> Outcomes
 
     made = {ready.proposal.sources[0] for ready in _ready(plan, proposals)}
     drafts = (
-        _creation(plan, memory, proposal, [records[name] for name in proposal.sources])
+        _creation(plan, memory, proposal, records)
         for proposal in proposals
         if proposal.text and proposal.sources[0] not in made and due.issuperset(proposal.sources)
     )
@@ -108,7 +116,8 @@ def _take_back(plan: Plan, memory: Memory, merges: list[_Ready]) -> Outcomes:
     return commit(tables, memory, retirements, Authority("night", run, plan.snapshot.as_of))
 
 
-def _creation(plan: Plan, memory: Memory, proposal: Proposal, sources: list[Planned]) -> Create:
+def _creation(plan: Plan, memory: Memory, proposal: Proposal, records: Mapping[str, Planned]) -> Create:
+    sources = [records[name] for name in proposal.sources]
     tables, newest, now = plan.tables, sources[-1], clock.now()
     target = target_of(newest, memory.strategies, tables.settings) if proposal.outcome == "distil" else None
     place = target or newest
@@ -129,7 +138,7 @@ def _creation(plan: Plan, memory: Memory, proposal: Proposal, sources: list[Plan
         consolidated_from=proposal.sources,
         detail=_grounds(proposal),
     )
-    return Create(action, draft, sources)
+    return Create(action, draft, [*sources, records[proposal.newer]] if proposal.newer else sources)
 
 
 def said_by(models: list[str]) -> str:
@@ -137,7 +146,10 @@ def said_by(models: list[str]) -> str:
 
 
 def _grounds(proposal: Proposal) -> str | None:
-    return f"confidence {proposal.confidence:g} {said_by(proposal.models)}" if proposal.models else None
+    if not proposal.models:
+        return None
+    cause = f"partly outdated by {proposal.newer}; " if proposal.newer else ""
+    return f"{cause}confidence {proposal.confidence:g} {said_by(proposal.models)}"
 
 
 def _removal(plan: Plan, proposal: Proposal, source: Planned, partners: list[Entry]) -> Remove:

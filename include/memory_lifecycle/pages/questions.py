@@ -2,6 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
+
+from msgspec.structs import replace
 
 from memory_lifecycle import clock
 from memory_lifecycle.analysis.explain import last_scores
@@ -10,10 +13,10 @@ from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.governance import review as reviewing
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import Entry, Question
+from memory_lifecycle.model.rows import Entry, Proposal, Question
 from memory_lifecycle.night.consolidate import previewed
-from memory_lifecycle.pages import blocks
-from memory_lifecycle.pages.blocks import Choice, Choices, Notes, Offer, Page, Value, link
+from memory_lifecycle.pages import blocks, night
+from memory_lifecycle.pages.blocks import Choice, Choices, Listing, Notes, Offer, Page, Value, link
 from memory_lifecycle.pages.query import Query
 from memory_lifecycle.pages.registers import gather
 from memory_lifecycle.pages.reveal import proposal_name
@@ -21,12 +24,14 @@ from memory_lifecycle.pages.story import usage
 from memory_lifecycle.policy.decisions import disposal_of
 from memory_lifecycle.rules import plural
 
+RECENT_RUNS = 30
 HEADINGS = {"sensitive": "A sensitive record", "conflict": "Two records that may disagree"}
 OUTCOMES = {
     "merge": "Merged into a new record",
     "distil": "Distilled into a fact",
     "duplicate": "Removed as a duplicate",
     "supersede": "Removed, since a newer record contradicts it",
+    "revise": "Written again without what is outdated",
     "junk": "Removed as junk",
 }
 
@@ -74,7 +79,7 @@ def everywhere(deployment: Deployment, query: Query) -> Page:
         about="What a night would not decide alone: sensitive records, doubtful conflicts and plans over their limit.",
         blocks=[
             *problems,
-            blocks.Listing("", ["Tenant", "Waiting"], rows, len(counts), "Nothing waits.", query.offset),
+            Listing("", ["Tenant", "Waiting"], rows, len(counts), "Nothing waits.", query.offset),
         ],
     )
 
@@ -122,23 +127,34 @@ def choices(tables: Tables, questions: Sequence[Question]) -> list[Choice]:
 
 
 def merges(tables: Tables, query: Query) -> Page:
-    name, proposals = tables.name, previewed(tables)
-    rows: list[list[Value]] = []
-    for proposal in query.part(proposals):
-        result: Value = blocks.private("merge", name, proposal_name(tables, proposal)) if proposal.text else ""
-        result = blocks.private("record", name, proposal.keep) if proposal.keep else result
-        for number, source in enumerate(proposal.sources):
-            first: list[Value] = [result, OUTCOMES.get(proposal.outcome, proposal.outcome)]
-            rows.append([blocks.record(name, source), blocks.private("record", name, source)])
-            rows[-1] += first if not number else ["", "with the one above"]
-    columns, empty = ["Record", "Would go", "Would stand for it", "How"], "No preview has been made."
+    proposals = previewed(tables)
+    listing = replace(changes(tables, query.part(proposals)), total=len(proposals), offset=query.offset)
+    paying = next((row for row in islice(tables.runs.backwards(), RECENT_RUNS) if row.model_calls), None)
+    cost = dict(night.models(paying, tables.registry.config.prices)) if proposals and paying else {}
     return Page(
         title="Previews of merges",
-        tenant=name,
-        about="What the last night that previewed merges would have done outside shadow mode. Nothing was changed.",
+        tenant=tables.name,
+        about="What the models have agreed on, in a preview or beyond a night's limit. Nothing has been changed. "
+        "A night outside shadow mode does it without asking them again, while the records stay as they are.",
         offers=[Offer("Make a new preview", "night", {"preview_merges": True})],
-        blocks=[blocks.Listing("", columns, rows, len(proposals), empty, query.offset)],
+        blocks=[blocks.facts("", {"The last run that asked them": cost.get("Models")}), listing],
     )
+
+
+def changes(tables: Tables, proposals: Sequence[Proposal]) -> Listing:
+    name, rows = tables.name, list[list[Value]]()
+
+    def text(record_id: str | None) -> Value:
+        return blocks.private("record", name, record_id, record_id) if record_id else ""
+
+    for own in proposals:
+        result = blocks.private("merge", name, proposal_name(tables, own)) if own.text else text(own.keep)
+        first: list[Value] = [result, text(own.newer), OUTCOMES[own.outcome]]
+        for number, source in enumerate(own.sources):
+            rows.append([blocks.record(name, source), text(source)])
+            rows[-1] += first if not number else ["", "", "with the one above"]
+    columns = ["Record", "Would go", "Would stand for it", "Because of", "How"]
+    return blocks.listing("", columns, rows, "No preview has been made, or nothing is left of it.")
 
 
 def _age(entry: Entry) -> str:

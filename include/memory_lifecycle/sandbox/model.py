@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from memory_lifecycle.consolidation.second_opinion import CONFIRMED_BY, controls
+from memory_lifecycle.consolidation.second_opinion import Case, controls
 from memory_lifecycle.text.content import as_object, prose
 from memory_lifecycle.text.substance import INTERCHANGEABLE
 from memory_lifecycle.text.words import overlap, words
@@ -41,10 +41,13 @@ def second_opinion(prompt: str, relate: Relate | None = None) -> str:
     return json.dumps({"answers": answers})
 
 
-def known_relation(a: list[str], b: list[str]) -> str | None:
-    """A right answer, if this is a control."""
-    case = next((case for case in controls() if case.a == a and b == ([case.b] if case.b else [])), None)
-    return None if not case else CONFIRMED_BY[case.outcome][0] if case.holds else "different"
+def known_relation(a: list[str], b: list[str], cases: Sequence[Case] = ()) -> str | None:
+    """An answer that gets a control right, or one of these cases."""
+    for case in cases or controls():
+        for one in case.question.comparisons:
+            if (a, b) == ([note.text for note in one.a], [note.text for note in one.b]):
+                return one.confirmed_by[0] if case.holds else "different"
+    return None
 
 
 def _relate(a: list[str], b: list[str]) -> str:

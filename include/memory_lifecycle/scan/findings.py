@@ -7,7 +7,7 @@ from msgspec import Struct, field
 AGES = {"under 30 days": 30, "30 to 90 days": 90, "90 to 180 days": 180, "180 to 365 days": 365, "over a year": None}
 BUDGET = 200  # records of one user, above which a budget is worth a thought
 TROUBLES = {
-    "duplicate": "have the very text of another record in their namespace",
+    "duplicate": "have the very text of another record in their namespace, or in another of their user's sessions",
     "junk": "have nothing to remember, such as a greeting",
     "sensitive": "hold a credential, a card, account or identity number, an e-mail address or a phone number",
     "volatile": "state something that soon changes, such as a balance or a delivery's status",

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,11 +12,11 @@ import pandas as pd
 import pyarrow as pa
 
 from memory_lifecycle.aws.memory import Memory, Stored
-from memory_lifecycle.catalog.shards import shards
+from memory_lifecycle.catalog.shards import by_owner, owners_of
 from memory_lifecycle.config import Config
 from memory_lifecycle.config.settings import Prices
 from memory_lifecycle.config.tenant import Packing
-from memory_lifecycle.consolidation.groups import exact_duplicates, peers
+from memory_lifecycle.consolidation.groups import across_sessions, exact_duplicates, peers
 from memory_lifecycle.consolidation.marks import COLUMNS, is_eligible
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake import parquet
@@ -88,13 +87,15 @@ def _records(plan: Plan, memory: Memory) -> pd.DataFrame:
     names = [*COLUMNS, "kind", "actor", "namespace", "strategy_id", "created", "origin", "content_hash", "bundle"]
     records = plan.file.read([name for name in names if name != "fingerprint"]).to_pandas()
     content, measured = pd.Series(digests(records.pop("content_hash"))), worth.stored(plan.tables)
-    copies = _copies(plan, memory, Keys(records.key[content.duplicated(keep=False) & is_eligible(records)].to_numpy()))
+    sayings = pd.Series(np.fromiter(_sayings(plan), np.int64))
+    repeated = Keys(records.key[sayings.duplicated(keep=False) & is_eligible(records)].to_numpy())
+    is_copy = records.key.isin(list(_copies(plan, memory, repeated)))
     custom = [found["strategyId"] for found in memory.description.get("strategies", []) if found["type"] == "CUSTOM"]
     leaves_as = records.reason.where(records.decision.isin(["expire", "prune"]))
     return records.assign(
-        leaves_as=leaves_as.mask(records.key.isin(list(copies)), "duplicate"),
+        leaves_as=leaves_as.mask(is_copy, "duplicate"),
         price=np.where(records.strategy_id.isin(custom), CUSTOM_PRICE, Prices().records) / 1000,
-        duplicate=content.duplicated(),
+        duplicate=content.duplicated() | is_copy,
         junk=records.key.isin(measured.index[measured.junk]),
         volatile=records.labels.str.contains(VOLATILE),
         **{"no owner": records.actor.isna()},
@@ -117,10 +118,16 @@ def _absence(plan: Plan, records: pd.DataFrame) -> Absence:
     )
 
 
+def _sayings(plan: Plan) -> Iterator[int]:
+    """A number for each record, which those with the same owner and text share."""
+    for batch in plan.batches(["actor", "namespace", "text"]):
+        yield from map(hash, zip(owners_of(batch).to_pylist(), batch["text"].to_pylist(), strict=True))
+
+
 def _copies(plan: Plan, memory: Memory, repeated: Keys) -> Iterator[int]:
     """The keys of those that consolidation removes without asking a model."""
-    for _, parts in shards(_among(plan, repeated), by=itemgetter("content_hash")):
-        for group in peers(parquet.to_rows(Planned, pa.concat_tables(parts)), memory.strategies):
+    for _, records in by_owner(Planned, _among(plan, repeated)):
+        for group in chain(peers(records, memory.strategies), across_sessions(records, memory.strategies)):
             yield from (group.records[older].key for same in exact_duplicates(group) for older in same[:-1])
 
 

@@ -8,12 +8,12 @@ from itertools import pairwise
 
 from memory_lifecycle.text import facts
 from memory_lifecycle.text.cjk import has_other_names
-from memory_lifecycle.text.content import headings, prose
+from memory_lifecycle.text.content import fields_of, headings, prose
 from memory_lifecycle.text.facts import numbers
-from memory_lifecycle.text.negation import changes_negation, contradicts
+from memory_lifecycle.text.negation import changes_negation, contradicts, flips
 from memory_lifecycle.text.numerals import in_digits
 from memory_lifecycle.text.substance import covers, is_supported, replaces_a_word
-from memory_lifecycle.text.words import CJK, STOP_WORDS, stem
+from memory_lifecycle.text.words import CJK, STOP_WORDS, stem, words
 
 HAPPENED = re.compile(
     r"\b(spent|paid|bought|purchased|ordered|grabbed|cost|charged|refunded|came to|set me back|expense|walked|ran"
@@ -35,6 +35,8 @@ YEAR_OR_DECADE = re.compile(
 FIGURE = re.compile(r"\d[\d,.]*")
 TOKEN = re.compile(rf"{facts.NUMBER.pattern}|[\u30a1-\u30fc]{{2,}}|[{CJK}]|[^\W\d_{CJK}]+|[,;、。]")
 SENTENCE_END = re.compile(rf"{facts.SENTENCE_END.pattern}|。")
+# With its signs and inner marks, so that neither `-5` nor `2.5` can be cut down to `5`.
+WORD = re.compile(rf"[{CJK}]|(?:[^\s{CJK}.,;:!?。、\uff0c\"()]|[.,:](?=\d))+")
 JOINERS = frozenset([",", "、", "and", "or", "nor", "but", "while"])
 ROLES = frozenset("from to by with for than over not until before after since".split())  # noqa: SIM905
 REACH = 8
@@ -112,9 +114,9 @@ def _companies(sentences: list[list[str]], names: frozenset[str]) -> dict[str, l
     return companies
 
 
-def _nearby(words: Iterable[str]) -> Iterator[tuple[str, float]]:
+def _nearby(outwards: Iterable[str]) -> Iterator[tuple[str, float]]:
     weight = 1.0
-    for word in words:
+    for word in outwards:
         if word in JOINERS:
             weight *= 0.7 if word == "," else 0.3
         elif word not in STOP_WORDS:
@@ -170,6 +172,20 @@ def duplicate_flaw(older: list[str], newest: str, verified: bool = False) -> str
         if not verified and (flaw := _rewording([said, saying], said, saying)):
             return flaw
     return None
+
+
+def revision_flaw(older: str, revised: str) -> str | None:
+    """For a text that is to be the older one with words left out, and with nothing moved to another field."""
+    before, after = (fields_of(text) or {"": text} for text in (older, revised))
+    for name, left in after.items():
+        unread = iter(WORD.findall(before.get(name, "").casefold()))
+        if not all(word in unread for word in WORD.findall(left.casefold())):
+            return "words_added"
+        if flips(before.get(name, ""), left):
+            return "negation_changed"
+    if words(prose(older)) <= words(prose(revised)):
+        return "nothing_left_out"
+    return None if amounts(prose(older)) <= numbers(prose(revised)) else "separate_events"
 
 
 def _said(text: str) -> str:

@@ -78,6 +78,15 @@ def contradicts(older: str, newer: str) -> bool:
     return any(denial.narrowly & affirmed for denial in other.denials)
 
 
+def flips(said: str, left: str) -> bool:
+    """`left` is `said` with words left out. Has a word that stays gained a negation, or lost one?"""
+    before, after = (_read(text.casefold(), "") for text in (said, left))
+    denied, still_denied = (frozenset().union(*(own.widely for own in text.denials)) for text in (before, after))
+    hinted = frozenset().union(*(own.widely for own in before.denials if not own.is_certain))
+    freed = (denied & after.mentioned) - still_denied - (before.affirmed - hinted)
+    return bool(freed or still_denied - denied)
+
+
 def _turns_around(one: Reading, other: Reading) -> bool:
     """Does `one` deny something that `other` does not?"""
     ours, theirs = (frozenset().union(*(denial.widely for denial in text.denials)) for text in (one, other))

@@ -18,7 +18,7 @@ from memory_lifecycle.aws.memory import Memory
 from memory_lifecycle.config import Config, Tenant
 from memory_lifecycle.config.fleet import member_name
 from memory_lifecycle.config.models import PROFILE
-from memory_lifecycle.consolidation.opinions import NO_MODELS
+from memory_lifecycle.consolidation.opinions import NO_MODELS, Models
 from memory_lifecycle.deployment import Deployment, by_environment
 from memory_lifecycle.errors import AwsError, LifecycleError
 from memory_lifecycle.lake.registry import Registry
@@ -95,7 +95,10 @@ def _sit_exams(deployment: Deployment, tenants: Mapping[str, Tenant]) -> Iterato
     for alike in sharing.values():
         tenant, subject = tenants[alike[0]], ", ".join(alike)
         try:
-            exam = sit(Bedrock(deployment.memory(tenant).aws, tenant.consolidation), tenant, deployment.config.prices)
+            aws = deployment.memory(tenant).aws
+            exam = sit(
+                Models.of(Bedrock(aws, tenant.consolidation), tenant), aws.counts, tenant, deployment.config.prices
+            )
         except LifecycleError as error:
             yield Finding("exam", subject, "failed", str(error), FIX_MODEL), None
         else:

@@ -12,22 +12,22 @@ import msgspec
 from msgspec import Struct
 
 from memory_lifecycle.analysis.doctor.finding import Result
-from memory_lifecycle.aws.bedrock import Bedrock
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.config.settings import Prices
 from memory_lifecycle.consolidation import prompt, second_opinion
-from memory_lifecycle.consolidation.groups import Destination, Group, Request
+from memory_lifecycle.consolidation.groups import Destination, Group
 from memory_lifecycle.consolidation.opinions import NO_MODELS, Ask, Models
-from memory_lifecycle.consolidation.prompt import KEEPING, REWRITES
+from memory_lifecycle.consolidation.prompt import KEEPING, REWRITES, Claim
+from memory_lifecycle.consolidation.requests import Request
 from memory_lifecycle.consolidation.second_opinion import Case, mixed
 from memory_lifecycle.decoding import convert
 from memory_lifecycle.errors import DeclinedError, RefusedError
 from memory_lifecycle.model.rows import JUNK, Planned
 from memory_lifecycle.parallel import batched, in_parallel
 from memory_lifecycle.text.content import prose
-from memory_lifecycle.text.fidelity import rewrite_flaw
+from memory_lifecycle.text.fidelity import revision_flaw, rewrite_flaw
 from memory_lifecycle.text.substance import INTERCHANGEABLE
-from memory_lifecycle.text.words import words
+from memory_lifecycle.text.words import subject, words
 
 BATCH = 10
 MAX_WRONG = 0.2
@@ -35,6 +35,7 @@ UNUSABLE = "gave an unusable reply"
 FIRST, SECOND, CONTROLS = "first opinion", "second opinion", "controls"
 NOUNS = {
     "supersede": "supersession",
+    "revise": "revision",
     "duplicate": "duplicate",
     "merge": "merge",
     "distil": "distillation",
@@ -82,12 +83,12 @@ def cases() -> list[Case]:
     return convert(msgspec.yaml.decode(files(__package__).joinpath("exam.yaml").read_bytes()), list[Case])
 
 
-def sit(bedrock: Bedrock, tenant: Tenant, prices: Prices) -> Exam:
-    """It asks about junk and distilling only where a night would."""
-    settings, models, before = tenant.consolidation, Models.of(bedrock, tenant), bedrock.aws.counts.copy()
+def sit(models: Models, counts: Counter[str], tenant: Tenant, prices: Prices) -> Exam:
+    """It asks only for the outcomes that a night could accept. The models add their calls and tokens to `counts`."""
+    settings, before = tenant.consolidation, counts.copy()
     if not models.first:
         raise RefusedError(NO_MODELS)
-    is_off = {JUNK: not tenant.models_name_junk, "distil": not settings.distil}
+    is_off = {JUNK: not tenant.models_name_junk, "distil": not settings.distil, "revise": not settings.has_two_opinions}
     asked = [case for case in cases() if not is_off.get(case.outcome)]
     # A first opinion writes its own text, so a bad one of ours is a question for the second alone.
     firsts = [case for case in asked if case.holds or case.outcome not in REWRITES]
@@ -97,7 +98,7 @@ def sit(bedrock: Bedrock, tenant: Tenant, prices: Prices) -> Exam:
         replies = in_parallel(partial(_second, models.second), batched(asked, BATCH), settings.concurrency)
         answers += [answer for reply in replies for answer in reply]
     opinions = len(models.ids)
-    spent = bedrock.aws.counts - before
+    spent = counts - before
     return Exam(
         dict(zip([FIRST, SECOND], models.ids, strict=False)),
         {part: count for part in (FIRST, SECOND, CONTROLS) if (count := sum(own.part == part for own in answers))},
@@ -107,7 +108,7 @@ def sit(bedrock: Bedrock, tenant: Tenant, prices: Prices) -> Exam:
         spent["model_calls"],
         spent["input_tokens"],
         spent["output_tokens"],
-        (spent["input_tokens"] * prices.input_tokens + spent["output_tokens"] * prices.output_tokens) / 1e6,
+        prices.of_tokens(spent["input_tokens"], spent["output_tokens"]),
     )
 
 
@@ -124,19 +125,27 @@ def _first(ask: Ask, tenant: Tenant, case: Case) -> Answer:
     if (claims := prompt.parse(_reply(ask, prompt.render(request)), request)) is None:
         return Answer(FIRST, case, UNUSABLE)
     # Code refuses a claim that is unsure or that keeps the older record.
-    keeps = dict.fromkeys(KEEPING, request.members[-1])
-    sure = [c for c in claims if c.confidence >= settings.min_confidence and c.keep == keeps.get(c.outcome)]
+    sure = [c for c in claims if c.confidence >= settings.min_confidence and _keeps_the_newest(c)]
     if not case.holds:
-        harmful = [claim.outcome for claim in sure if claim.outcome not in REWRITES]  # a rewrite keeps the content
+        harmless = ("merge", "distil", "revise" if case.left else None)
+        harmful = [claim.outcome for claim in sure if claim.outcome not in harmless]
         return Answer(FIRST, case, f"claimed: {NOUNS[harmful[0]]}", harms=True) if harmful else Answer(FIRST, case)
-    if not (claim := next((claim for claim in sure if claim.outcome == case.outcome), None)):
+    right = [claim for claim in sure if claim.outcome == case.outcome]
+    if {record.text for claim in right for record in claim.sources} != set(case.a):
         return Answer(FIRST, case, f"missed: {NOUNS[case.outcome]}")
-    if case.outcome not in REWRITES:
-        return Answer(FIRST, case)
-    own_words = words(prose(claim.text)).difference(INTERCHANGEABLE, *(words(prose(text)) for text in case.a))
-    flaw = rewrite_flaw(case.a, claim.text, settings.has_two_opinions)
-    flaw = flaw or ("words of its own" if len(own_words) > 1 else None)
-    return Answer(FIRST, case, flaw and f"wrote ({flaw}): {claim.text}")
+    flaw = _flaw(case, right[0].text, settings.has_two_opinions) if case.outcome in REWRITES else None
+    return Answer(FIRST, case, flaw and f"wrote ({flaw}): {right[0].text}")
+
+
+def _keeps_the_newest(claim: Claim) -> bool:
+    return claim.outcome not in KEEPING or claim.keep == claim.positions[-1]
+
+
+def _flaw(case: Case, text: str, verified: bool) -> str | None:
+    if case.outcome == "revise":
+        return revision_flaw(case.a[0], text) or (None if subject(text) == subject(case.left) else "other words")
+    own_words = words(prose(text)).difference(INTERCHANGEABLE, *(words(prose(said)) for said in case.a))
+    return rewrite_flaw(case.a, text, verified) or ("words of its own" if len(own_words) > 1 else None)
 
 
 def _reply(ask: Ask, text: str) -> str | None:
@@ -163,8 +172,8 @@ def _second(ask: Ask, batch: list[Case]) -> list[Answer]:
 
 
 def _request(case: Case) -> Request:
-    _, a, b = case.question
-    notes = a if case.outcome in REWRITES else [*a, *b]
+    _, a, b, _ = case.question
+    notes = [*a, *b] if case.outcome in KEEPING else a
     records = [_record(note) for note in notes]
     group = Group(records, Destination("/", "") if case.outcome == "distil" else None)
     return Request(group, {len(records) - 1: list(range(len(records) - 1))})
