@@ -12,7 +12,7 @@ Lists each tenant's AgentCore Memory records, scores them, and acts on the decis
 | `choose` | Checks the limits, and branches to the first step with work. |
 | `expire` | Removes records past their TTL. |
 | `unpack` | Gives users who have returned their own records back. |
-| `consolidate` | Merges, supersedes and distils, where two opinions from Bedrock agree. |
+| `consolidate` | Merges, supersedes, revises and distils, where two opinions from Bedrock agree. |
 | `archive`, `delete` | Remove junk, records over a user's budget and low-scoring ones, unless consolidation failed. |
 | `pack` | Where `packing` is on: joins absent users' records, and checks by searches that they are found. |
 | `probe` | Where a tenant has `probes`: tries them again, and restores what a broken one needs. |
