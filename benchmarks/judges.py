@@ -86,8 +86,11 @@ class Panel:
         """A reply is found by its prompt, so none outlives a change of that. One that a night would cut off is lost."""
         whole = f"{INSTRUCTIONS[opinion]}\n\nThe user message:\n{text}\n"
         path = folder / f"{hashlib.sha256(whole.encode()).hexdigest()[:12]}.prompt"
-        if path.with_suffix(".reply").exists():
-            reply = path.with_suffix(".reply").read_text("utf-8-sig")
+        if (saved := path.with_suffix(".reply")).exists():
+            try:
+                reply = saved.read_text("utf-8-sig")
+            except UnicodeDecodeError:
+                raise UsageError(f"{saved} is not UTF-8; save it as that") from None
             return reply if tokens(reply) <= MAX_REPLY_TOKENS else None
         self._unanswered[opinion][path] = whole
         # Any usable reply keeps the run going, so that it finds the other prompts. Its figures are never given.

@@ -317,6 +317,7 @@ Resources:
             Effect: Allow
             Action:
               - bedrock-agentcore:GetMemory
+              - bedrock-agentcore:GetMemoryRecord
               - bedrock-agentcore:ListMemoryRecords
               - bedrock-agentcore:RetrieveMemoryRecords
               - bedrock-agentcore:ListActors
@@ -416,7 +417,6 @@ Resources:
           - Sid: ChangeRecords
             Effect: Allow
             Action:
-              - bedrock-agentcore:GetMemoryRecord
               - bedrock-agentcore:BatchCreateMemoryRecords
               - bedrock-agentcore:BatchDeleteMemoryRecords
             Resource: !Ref MemoryArns
@@ -437,7 +437,6 @@ Resources:
             Effect: Allow
             Action:
               - bedrock-agentcore:BatchDeleteMemoryRecords
-              - bedrock-agentcore:GetMemoryRecord
               - bedrock-agentcore:ListEvents
               - bedrock-agentcore:ListMemoryExtractionJobs
               - bedrock-agentcore:DeleteEvent

@@ -77,6 +77,7 @@ Resources:
             Effect: Allow
             Action:
               - bedrock-agentcore:GetMemory
+              - bedrock-agentcore:GetMemoryRecord
               - bedrock-agentcore:ListMemoryRecords
               - bedrock-agentcore:RetrieveMemoryRecords
               - bedrock-agentcore:ListActors
@@ -122,7 +123,6 @@ Resources:
           - Sid: ChangeRecords
             Effect: Allow
             Action:
-              - bedrock-agentcore:GetMemoryRecord
               - bedrock-agentcore:BatchCreateMemoryRecords
               - bedrock-agentcore:BatchDeleteMemoryRecords
             Resource: !Ref MemoryArns
@@ -139,7 +139,6 @@ Resources:
             Effect: Allow
             Action:
               - bedrock-agentcore:BatchDeleteMemoryRecords
-              - bedrock-agentcore:GetMemoryRecord
               - bedrock-agentcore:ListEvents
               - bedrock-agentcore:ListMemoryExtractionJobs
               - bedrock-agentcore:DeleteEvent

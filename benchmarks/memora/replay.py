@@ -18,6 +18,7 @@ from memory_lifecycle.consolidation.groups import peers
 from memory_lifecycle.consolidation.judge import Judge
 from memory_lifecycle.consolidation.marks import Agreed, Disputes
 from memory_lifecycle.consolidation.opinions import Budget, Opinions
+from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake.s3 import folder_at
 from memory_lifecycle.model.namespaces import Strategies
 from memory_lifecycle.model.rows import Planned, Proposal, record_key
@@ -117,6 +118,8 @@ def replay(lines: list[Line], panel: Panel, embed: Embed | None, at_once: bool) 
             if opinions.error:
                 raise opinions.error
             panel.require_answers()
+            if judge.trust.first.mostly_fail or judge.trust.second.mostly_fail:
+                raise RefusedError(f"most of an opinion's replies were unusable on {day}, so there are no figures")
             result.stopped += bool(result.stopped or judge.trust.breach)
             result.questions.update(doubt.older.record_id for doubt in findings.doubts)
             result.refused.update(findings.refused)

@@ -115,6 +115,19 @@ def test_a_judge_answers_through_files_without_the_labels_and_gives_no_figure_be
     assert tables(capsys.readouterr().out)[1][f"lexical, {options[-1]}"] == ["6", "1/2", "3/3", "2/2", "0"]
 
 
+@pytest.mark.parametrize(
+    ("reply", "status", "message"), [(b"", 1, "unusable"), ("{}".encode("utf-16"), 2, "not UTF-8")]
+)
+def test_replies_that_cannot_be_used_give_no_figures(memora, tmp_path, capsys, reply, status, message):
+    options = [memora, "--similarity", "lexical", "--first-night", "--judge", f"files:{tmp_path}"]
+
+    while (found := main(options)) and "Save the reply" in (output := capsys.readouterr()).err:
+        for asked in tmp_path.rglob("*.prompt"):
+            asked.with_suffix(".reply").write_bytes(reply)
+
+    assert (found, output.out, message in output.err) == (status, "", True)
+
+
 def test_the_exam_is_sat_through_files_in_one_round(tmp_path, capsys):
     options = ["--judge", f"files:{tmp_path}+files:{tmp_path}"]
     assert (exam.main(options), capsys.readouterr().out) == (1, "")

@@ -6,9 +6,9 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from memory_lifecycle.errors import UsageError
-from memory_lifecycle.governance import review
 from memory_lifecycle.night.report import report
 from memory_lifecycle_page.render import render_report
+from tests.consolidation.scripts import claiming
 from tests.site import ago
 from tests.stories import ALIKE, EXPIRED, UNUSED, add_many, hold
 
@@ -124,10 +124,9 @@ def test_a_question_says_what_remove_does_in_this_mode(site, console, mode, effe
 
 
 def test_a_conflict_shows_both_texts(site, console):
-    older, newer = site.add("The user drives a Volvo.", 9), site.add("The user sold the car.", 2)
+    site.add("The user drives a Volvo.", 9), site.add("The user sold the car.", 2)
+    site.sandbox.model = claiming("supersede", confidence=0.4)
     site.watch(), site.night()
-    tables = site.tables()
-    review.ask_about_conflicts(tables, [(tables.catalog().by_id([older])[older], newer)])
 
     page = console.page("review")
 

@@ -166,6 +166,23 @@ def test_a_preview_shows_texts_and_cost_and_the_first_real_night_pays_nothing(si
     assert [path for path in site.files_holding(WHOLE_JOB) if "previews" in path] == []
 
 
+def test_a_failure_of_bedrock_loses_none_of_a_preview(site):
+    site.configure(mode="shadow", consolidation={"concurrency": 1})
+    add_pairs(site, 8, age=2)
+    site.sandbox.model = claiming("merge", WHOLE_JOB)
+    site.night(preview_merges=True)
+    for actor in ("ana", "bo", "cy"):
+        site.add(OWNS, 1, actor=actor), site.add(SOLD, 0, actor=actor)
+    site.sandbox.fail("Converse", "AccessDeniedException")
+    assert site.next_night(preview_merges=True).failed_steps == ["consolidate"]
+    site.sandbox.heal()
+    site.sandbox.model = lambda _: '{"changes": []}'
+
+    row = site.next_night(preview_merges=True)
+
+    assert (row.accepted, row.model_calls) == ({"merge": 8}, 3)
+
+
 @pytest.mark.parametrize("change", ["older", "newer", "newer gone", "hold", "model", "confidence", "distrust"])
 def test_a_preview_counts_for_nothing_once_its_grounds_have_changed(site, previewed, change):
     older, newer = previewed[1]

@@ -30,7 +30,8 @@ def test_exact_repeats_across_one_users_sessions_need_no_model_and_a_scan_counts
 
     repeats = [add("The router drops wifi.", age) for age in (9, 6, 3)]
     add("The router drops wifi.", 7, actor="bo"), add("The router drops wifi.", 8, metadata={"site": "office"})
-    add("The user paid $4 for coffee.", 5), add("The user paid $4 for coffee.", 4)
+    add("El usuario pagó 40 pesos por un café.", 5), add("El usuario pagó 40 pesos por un café.", 4)
+    add("The user took 20 mg of prednisone.", 2), add("The user took 20 mg of prednisone.", 1)
     scan = site.cli("scan", site.memory.id, "--json", config=False).json()
 
     row = site.night()

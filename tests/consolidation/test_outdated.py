@@ -8,7 +8,7 @@ from memory_lifecycle.governance import review
 from memory_lifecycle.night.consolidate import consolidate
 from memory_lifecycle.text.fidelity import revision_flaw
 from tests.consolidation.scripts import answering, claiming, naming, prompts
-from tests.stories import CREATE, Killed, kill_after, scored, take_steps
+from tests.stories import CREATE, DELETE, Killed, kill_after, scored, take_steps
 
 BOTH, MOVED, LEFT = (
     "The user lives in Lisbon and takes warfarin.",
@@ -82,6 +82,43 @@ def test_nothing_is_revised_for_a_record_that_the_application_has_since_deleted(
     assert (site.texts(), [row.detail for row in site.actions()]) == ([BOTH], ["partner_gone"])
 
 
+def test_a_revision_that_was_killed_is_taken_back_if_the_newer_record_has_gone(site, older):
+    [newer] = set(site.memory.records) - {older}
+    with pytest.raises(Killed):
+        consolidate(*kill_after(site, CREATE), scored(site))
+    del site.memory.records[newer]
+
+    site.next_night()
+
+    assert site.texts() == [BOTH]
+
+
+def test_a_record_that_two_others_outdate_loses_a_part_a_night_and_neither_goes_before(site):
+    whole, quit_, gone = (
+        "The user works at Kolb, lives in Lisbon and takes warfarin.",
+        "The user left Kolb.",
+        "The user left Porto.",
+    )
+    for age, text in enumerate([gone, MOVED, quit_, whole], 1):
+        site.add(text, age)
+    site.sandbox.model = naming(
+        ("revise", whole, quit_, BOTH),
+        ("revise", whole, MOVED, "The user works at Kolb and takes warfarin."),
+        ("revise", BOTH, MOVED, LEFT),
+        ("supersede", MOVED, gone),
+    )
+    site.sandbox.second_model = answering(
+        lambda a, b: (
+            "replaced" if b[1:] or a + b == [MOVED, gone] else "a_says_more" if "warfarin" in b[0] else "different"
+        )
+    )
+
+    site.night()
+    assert site.texts() == sorted([BOTH, quit_, MOVED, gone])
+    site.next_night()
+    assert site.texts() == sorted([LEFT, quit_, gone])
+
+
 def test_a_revision_that_was_killed_is_finished_as_one_by_the_next_night(site, older):
     with pytest.raises(Killed):
         consolidate(*kill_after(site, CREATE), scored(site))
@@ -103,6 +140,8 @@ def preference(wish, context="Booking flights"):
         ("I like jazz. Also, I row.", "I row.", None),
         ("The user does not drive and cannot eat gluten.", "The user cannot eat gluten.", None),
         ("The user does not smoke and takes warfarin.", LEFT, None),
+        ("The user does not like jazz and likes rock.", "The user likes rock.", None),
+        ("The user never eats pork or prawns.", "The user never eats prawns.", None),
         ("用户住在上海。用户吃素。", "用户吃素。", None),
         (preference("An aisle seat and a kosher meal"), preference("A kosher meal"), None),
         (BOTH, "The user takes aspirin.", "words_added"),
@@ -113,6 +152,10 @@ def preference(wish, context="Booking flights"):
         (preference("Aisle seats", "Hates trains"), preference("Trains", "Hates"), "words_added"),
         ("I row and do not eat pork.", "I eat pork.", "negation_changed"),
         ("I never eat pork or prawns.", "I eat prawns.", "negation_changed"),
+        ("I row and can\u2019t take penicillin.", "I take penicillin.", "negation_changed"),
+        ("Er wohnt in Graz und verträgt Penicillin nicht.", "Er verträgt Penicillin.", "negation_changed"),
+        ("I eat fish at home and do not eat fish when pregnant.", "I eat fish when pregnant.", "negation_changed"),
+        ("I drink tea and do not drink coffee or tea after six.", "I do not drink tea.", "negation_changed"),
         ("I row and used to smoke.", "I smoke.", "negation_changed"),
         ("I do not row and I take insulin.", "I do not take insulin.", "negation_changed"),
         ("用户住在上海。用户不吃猪肉。", "用户吃猪肉。", "negation_changed"),
@@ -167,6 +210,27 @@ def test_a_limit_takes_a_chain_from_its_oldest_link_and_the_rest_is_not_paid_for
     assert (site.next_night().model_calls, site.texts()) == (0, CHAIN[2:])
 
 
+def test_a_link_stays_while_the_one_before_it_could_not_be_removed(site, chain):
+    site.sandbox.fail_item(next(iter(site.memory.records)), DELETE, code=400)
+
+    assert (site.night().refused, site.texts()) == ({"still_needed": 1}, sorted(CHAIN))
+
+    site.sandbox.heal()
+    site.next_night()
+    assert site.texts() == CHAIN[2:]
+
+
+@pytest.mark.parametrize(("confidence", "relation"), [(0.5, "replaced"), (0.9, "partly_replaced")])
+def test_a_record_that_casts_doubt_on_an_older_fact_stays_on_later_nights_too(site, confidence, relation):
+    site.add(BOTH, 9), site.add(MOVED, 6)
+    site.sandbox.model, site.sandbox.second_model = claiming("supersede", None, confidence), answering(relation)
+    site.night()
+    site.add(gone := "The user left Porto.", 0)
+    site.sandbox.model, site.sandbox.second_model = naming(("supersede", MOVED, gone)), answering("replaced")
+
+    assert (site.next_night().refused, len(site.texts())) == ({"still_needed": 1}, 3)
+
+
 def test_a_link_stays_while_the_one_before_it_has_no_answer(site, chain):
     agreeing = site.sandbox.second_model
     site.sandbox.second_model = lambda prompt: "No." if CHAIN[0] in prompt else agreeing(prompt)
@@ -184,7 +248,9 @@ def test_a_link_stays_while_the_one_before_it_has_no_answer(site, chain):
         ("fact", "The user loves jazz.", 0),
         ("preference", preference("Aisle seats"), 0),
         ("preference", preference("Nut-free meals, for an allergy"), 1),
+        ("preference", preference("Sin cacahuetes, es alérgico"), 1),
         ("fact", "The user drives a Volvo.", 1),
+        ("fact", "The user takes blood thinners like warfarin.", 1),
     ],
 )
 def test_doubt_keeps_both_records_and_about_a_taste_it_asks_nobody(site, kind, text, questions):
@@ -194,7 +260,7 @@ def test_doubt_keeps_both_records_and_about_a_taste_it_asks_nobody(site, kind, t
     assert (site.night().pending_reviews, len(site.texts())) == (questions, 2)
 
 
-def test_a_full_queue_takes_only_a_weightier_question(site, monkeypatch):
+def test_a_full_queue_asks_the_weightiest_first_and_the_rest_when_there_is_room(site, monkeypatch):
     monkeypatch.setattr(review, "MAX_CONFLICTS", 2)
     site.sandbox.model = claiming("supersede", confidence=0.4)
 
@@ -204,8 +270,14 @@ def test_a_full_queue_takes_only_a_weightier_question(site, monkeypatch):
 
     light = {doubt(actor, "kayak") for actor in ("ana", "bo", "cy")}
     assert site.night().pending_reviews == 2
-    weighty, _ = doubt("di", "prescription"), doubt("ed", "kayak")
+    shown, weighty = review.pending(site.tables()), doubt("di", "prescription")
     site.next_night()
 
     asked = {question.record_id for question in review.pending(site.tables())}
     assert (len(asked), asked - light, site.sandbox.changing_calls()) == (2, {weighty}, [])
+
+    for question in shown:  # one of them has made way meanwhile
+        assert site.cli("review", "answer", "--tenant", "acme", question.id, "keep").status == 0
+    site.next_night()
+    asked = {question.record_id for question in review.pending(site.tables())}
+    assert asked == {weighty, *light} - {question.record_id for question in shown}

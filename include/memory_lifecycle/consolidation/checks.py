@@ -30,7 +30,7 @@ MAX_GROUP = 10
 MAX_SUPERSEDED = 3
 MAX_TEXT = 16_000
 MAX_TTL_COST = 30  # days
-DOUBTFUL = "doubtful_conflict"
+DOUBTFUL, STILL_NEEDED = "doubtful_conflict", "still_needed"
 
 
 @dataclass(frozen=True)

@@ -116,6 +116,7 @@ class Confirmation:
         self.trust.agreed[answer] += 1
         if not answer:
             self.disputes.add(part)
+            self.disputes.leave_open(part)
             self.findings.refuse(DISPUTED, part.records)
         return answer
 

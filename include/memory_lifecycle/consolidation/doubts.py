@@ -1,18 +1,21 @@
-"""Which doubtful conflicts are worth a person's time. Whether or not one is asked about, both its records stay."""
+"""Which doubtful conflicts are worth a person's time. A doubt removes nothing, whether or not it is asked about."""
 
 import re
 from typing import NamedTuple
 
 from memory_lifecycle.consolidation.groups import LOW_VALUE
 from memory_lifecycle.model.rows import Planned
+from memory_lifecycle.text.content import prose
 
 VITAL = re.compile(
-    r"\b(allerg|intoleran|medic|prescri|dos(e|age)|\d+ ?mg|diagnos|diabet|pregnan|disab|surger|therap|doctor|emergenc"
-    r"|address|lives? in|moved|salary|rent|mortgage|loan|debt|bank|insur|tax|legal|lawyer|custody|visa|consent)",
+    r"\b(al+[eé]rg|intoleran|medic|prescri|dos(e|age)|\d+ ?mg|diagnos|diabet|pregnan|disab|wheelchair|surger|therap"
+    r"|doctor|emergenc|address|lives? in|salary|rent|mortgage|pension|loan|debt|bank|insur|tax(es)?\b|legal|lawyer"
+    r"|custody|visa|consent)",
     re.IGNORECASE,
 )
 TASTE = re.compile(
-    r"\b(((dis)?lik|lov|hat|ador)(es?|ed|ing)|enjoy\w*|prefer\w*|favou?rites?|tastes?|fan|fond|keen|into)\b",
+    r"\b((dis)?like[sd]|(I|they|really|also|actually|just|to|not|\w+n.t|longer) (dis)?like|(lov|hat|ador)(es?|ed|ing)"
+    r"|enjoy\w*|prefer\w*|favou?rites?|tastes?|fan|fond|keen|(really|not|is|am|been|gotten) into|drawn to)\b",
     re.IGNORECASE,
 )
 
@@ -23,14 +26,14 @@ class Doubt(NamedTuple):
     confidence: float  # the first opinion's, that the older may go
 
     @property
-    def is_vital(self) -> bool:
-        return bool(VITAL.search(self.older.text) or VITAL.search(self.newer.text))
-
-    @property
-    def is_about_a_taste(self) -> bool:
-        return not self.is_vital and (self.older.kind == "preference" or bool(TASTE.search(self.older.text)))
-
-    @property
     def weight(self) -> float:
         """Health, money, home and law come first, then a record that is in use, then the likelier conflict."""
-        return 4 * self.is_vital + 2 * (self.older.decision not in LOW_VALUE) + self.confidence
+        return 4 * _is_vital(self.older, self.newer) + 2 * (self.older.decision not in LOW_VALUE) + self.confidence
+
+
+def is_taste(older: Planned, newer: Planned) -> bool:
+    return not _is_vital(older, newer) and (older.kind == "preference" or bool(TASTE.search(older.text)))
+
+
+def _is_vital(*records: Planned) -> bool:
+    return any(VITAL.search(prose(record.text)) for record in records)

@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 
 from memory_lifecycle.consolidation.checks import DOUBTFUL
-from memory_lifecycle.consolidation.doubts import Doubt
+from memory_lifecycle.consolidation.doubts import Doubt, is_taste
 from memory_lifecycle.consolidation.opinions import Trouble
 from memory_lifecycle.consolidation.prompt import OUTDATING, Claim
 from memory_lifecycle.lake.keys import Keys
@@ -30,6 +30,7 @@ class Findings:
     _junk: list[Planned] = field(default_factory=list)
     _doubts: list[Doubt] = field(default_factory=list)
     _crossed: list[int] = field(default_factory=list)  # keys of records whose claim another has got in the way of
+    _revised: set[str] = field(default_factory=set)
     _witnesses: set[str] = field(default_factory=set)  # they must stay for as long as a postponed proposal waits
 
     @property
@@ -68,7 +69,7 @@ class Findings:
 
     def doubt(self, claim: Claim) -> None:
         doubts = (Doubt(older, claim.records[-1], claim.confidence) for older in claim.sources)
-        serious = [doubt for doubt in doubts if not doubt.is_about_a_taste]
+        serious = [doubt for doubt in doubts if not is_taste(doubt.older, doubt.newer)]
         self.refuse(DOUBTFUL if serious else "doubtful_taste", claim.records)
         self._doubts += serious
 
@@ -88,6 +89,8 @@ class Findings:
             self._junk += claim.sources
         elif may_circle or (not keeper and sources != claim.sources):
             self._crossed += [record.key for record in sources]
+        elif claim.outcome in OUTDATING and any(record.record_id in self._revised for record in claim.sources):
+            self.put_off([*sources, claim.records[-1]])  # it meets what is left on the next night
         elif sources:
             kept = keeper.record_id if keeper else None
             proposal = Proposal(
@@ -110,6 +113,7 @@ class Findings:
         else:
             self.removals -= cost
             self.taken.update(proposal.sources)
+            self._revised.update(proposal.sources if proposal.newer else ())
             self.proposals.append(proposal)
 
     def close(self) -> None:

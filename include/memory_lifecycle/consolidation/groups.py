@@ -14,7 +14,7 @@ from memory_lifecycle.model.namespaces import Strategies, normal, readings
 from memory_lifecycle.model.rows import Planned, Record
 from memory_lifecycle.text import junk
 from memory_lifecycle.text.content import prose, unstamped
-from memory_lifecycle.text.fidelity import amounts
+from memory_lifecycle.text.fidelity import amounts, quantities
 from memory_lifecycle.text.words import overlap, subject
 
 Floats = NDArray[np.float32]
@@ -79,7 +79,7 @@ class Group:
     target: Destination | None = None  # set when the group is for distilling
     vectors: Vectors | None = None
     is_rewritable: bool = True
-    is_for_models: bool = True
+    spans_sessions: bool = False  # then only exact repeats go
 
     def similarity(self, one: int, other: int) -> float:
         if self.vectors is not None:
@@ -111,7 +111,7 @@ def across_sessions(records: Iterable[Planned], strategies: Strategies) -> Itera
 
     owned = (record for record in records if record.actor)
     for alike in _grouped(owned, lambda r: (r.actor, r.text, r.strategy_id, r.record_type, r.metadata)):
-        yield from (Group(members, is_for_models=False) for members in _grouped(alike, place))
+        yield from (Group(members, spans_sessions=True) for members in _grouped(alike, place))
 
 
 def distillable(records: list[Planned], strategies: Strategies, tenant: Tenant) -> Iterator[Group]:
@@ -153,7 +153,9 @@ def exact_duplicates(group: Group) -> Iterator[list[int]]:
     """Positions, with the one to keep last. The same words about an amount, on two days, are two events."""
     positions = {record.key: position for position, record in enumerate(group.records)}
     for *older, newest in _grouped(group.records, lambda r: (r.text, r.ttl_days)):
-        same = [r for r in older if r.stated.date() == newest.stated.date() or not amounts(prose(r.text))]
+        said = prose(newest.text)
+        is_event = amounts(said) or (group.spans_sessions and quantities(said))
+        same = [r for r in older if r.stated.date() == newest.stated.date() or not is_event]
         if same:
             yield [positions[record.key] for record in (*same, newest)]
 

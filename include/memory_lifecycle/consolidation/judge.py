@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from memory_lifecycle.config import Tenant
-from memory_lifecycle.consolidation.checks import DOUBTFUL, Originals, objection, overreaching
+from memory_lifecycle.consolidation.checks import DOUBTFUL, STILL_NEEDED, Originals, objection, overreaching
 from memory_lifecycle.consolidation.confirmation import Confirmation, Trust
 from memory_lifecycle.consolidation.embeddings import Embeddings, NoVectorError
 from memory_lifecycle.consolidation.findings import Findings
@@ -53,7 +53,11 @@ class Judge:
     def _accept(self, claims: Iterable[Claim]) -> None:
         """A chain is taken from its oldest link, so that a limit never leaves a record without what outdates it."""
         for claim in sorted(claims, key=lambda claim: (claim.outcome not in OUTDATING, claim.positions[-1])):
-            self.findings.accept(claim, list(self.opinions.models.ids), self.agreed.stamp(claim))
+            if claim.outcome in OUTDATING and any(map(self.disputes.need, claim.sources)):
+                self.findings.refuse(STILL_NEEDED, claim.records)
+                self.disputes.leave_open(claim)
+            else:
+                self.findings.accept(claim, list(self.opinions.models.ids), self.agreed.stamp(claim))
 
     def _requests(self, group: Group, fresh: Container[int]) -> Iterator[Request]:
         findings = self.findings
@@ -63,7 +67,7 @@ class Judge:
             for positions in exact_duplicates(group):
                 findings.accept(Claim("duplicate", group, positions, positions[-1]), [])
         left = [r for r in group.records if r.record_id not in findings.taken and not GIVES_ORDERS.search(r.text)]
-        if len(left) < 2 or not (self.opinions.models.first and group.is_for_models):
+        if len(left) < 2 or not self.opinions.models.first or group.spans_sessions:
             return
         group = self._with_vectors(replace(group, records=left))
         compared = {record.key for record in group.records}
@@ -120,4 +124,6 @@ class Judge:
             self.findings.doubt(claim)
         elif failed:
             self.findings.refuse(failed, claim.records)
+        if failed:
+            self.disputes.leave_open(claim)
         return not failed

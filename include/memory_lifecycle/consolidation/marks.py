@@ -1,5 +1,6 @@
 """What consolidation remembers between nights: what it compared, what was agreed or turned down, and what is junk."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,8 +11,9 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from memory_lifecycle.config import Tenant
+from memory_lifecycle.consolidation.doubts import is_taste
 from memory_lifecycle.consolidation.groups import LOW_VALUE, Group
-from memory_lifecycle.consolidation.prompt import VERSION, Claim
+from memory_lifecycle.consolidation.prompt import OUTDATING, VERSION, Claim
 from memory_lifecycle.lake.keys import Ints, Keys, digests
 from memory_lifecycle.lake.table import Table
 from memory_lifecycle.lake.tables import Tables
@@ -87,7 +89,9 @@ class Agreed:
 
     def __init__(self, tenant: Tenant, known: Iterable[Proposal] = ()) -> None:
         self._salt = salt(tenant, VERSION, tenant.consolidation.verify)
-        self._by_source = {proposal.sources[0]: proposal for proposal in known if proposal.stamp}
+        self._by_source = defaultdict[str, list[Proposal]](list)
+        for proposal in known:
+            self._by_source[proposal.sources[0]].append(proposal)
 
     def stamp(self, claim: Claim) -> int:
         records = [(record.record_id, record.fingerprint) for record in claim.records]
@@ -95,7 +99,7 @@ class Agreed:
 
     def about(self, group: Group) -> list[Claim]:
         positions, claims = {record.record_id: place for place, record in enumerate(group.records)}, []
-        for proposal in filter(None, map(self._by_source.get, positions)):
+        for proposal in (own for name in positions for own in self._by_source.get(name, ())):
             named = [positions[name] for name in proposal.sources if name in positions]
             keep = positions.get(proposal.keep or proposal.newer or "")
             claim = Claim.of(proposal.outcome, group, named, keep, proposal.text or "", proposal.confidence)
@@ -125,11 +129,24 @@ class Disputes:
     def add(self, claim: Claim) -> None:
         self._known[self.stamp(claim)] = Dispute(self.stamp(claim), claim.records[0].key)
 
+    def leave_open(self, claim: Claim) -> None:
+        """The older record stays, so the newer must too: else nothing would be left to cast doubt on the older."""
+        if claim.outcome in OUTDATING and claim.sources and not is_taste(claim.sources[0], claim.records[-1]):
+            stamp = _as_witness(claim.records[-1])
+            self._known[stamp] = Dispute(stamp, claim.sources[0].key)
+
+    def need(self, record: Planned) -> bool:
+        return _as_witness(record) in self._known
+
     def save(self, table: Table[Dispute], plan: Iterable[pa.Table]) -> None:
         if self._known:
             keys = {dispute.key for dispute in self._known.values()}
             present = {key for batch in plan for key in keys.intersection(batch["key"].to_pylist())}
             table.save(DISPUTES, [dispute for dispute in self._known.values() if dispute.key in present])
+
+
+def _as_witness(record: Planned) -> int:
+    return record_key(f"witness {record.content_hash}")
 
 
 class Named(Struct):

@@ -67,8 +67,9 @@ partners, but you may pair any records.
 - "merge": the records are about the very same thing, agree, and each adds something. One "summary" replaces them, in
   their "form".
 MORE
-In a chain (likes, dislikes, likes again) the next record that overturns one supersedes it. So a record can be kept in
-one change and go in another, but it goes only once, by the first outcome above that fits.
+In a chain (likes, dislikes, likes again) the next record that overturns one supersedes it, so a record can be kept in
+one change and go in another. It goes only by the first outcome above that fits; but if several records each outdate a
+part of it, give one "revise" for each.
 Separate events, such as two purchases or two days' measurements, all stay. So do two tastes that can both be true.
 
 When "task" is "distil", the one outcome is:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import partial
-from heapq import nlargest
 from operator import attrgetter
 
 import pandas as pd
@@ -44,6 +43,10 @@ class Asked(Struct, frozen=True):
 
 
 def pending(tables: Tables) -> list[Question]:
+    return [question for question in _unanswered(tables) if not question.is_deferred]
+
+
+def _unanswered(tables: Tables) -> list[Question]:
     asked = tables.queue.rows(FILE)
     answered = {answer.question for answer in tables.answers.all()} if asked else set()
     return [question for question in asked if question.id not in answered]
@@ -222,7 +225,7 @@ def about_sensitive(tables: Tables, records: pd.DataFrame) -> Iterator[Question]
 
 
 def ask_about_conflicts(tables: Tables, doubts: Sequence[Doubt]) -> None:
-    """Needs the lease. Once the queue is full, a conflict gets in only in place of a lighter one."""
+    """Needs the lease."""
     questions = [
         Question(
             id=question_id(tables, "conflict", doubt.older.record_id, doubt.older.content_hash),
@@ -236,20 +239,14 @@ def ask_about_conflicts(tables: Tables, doubts: Sequence[Doubt]) -> None:
         )
         for doubt in doubts
     ]
-    if not questions:
-        return
-    waiting = pending(tables)
-    asked = [question for question in waiting if question.topic == "conflict"]
-    known = {question.id for question in asked} | {answer.question for answer in tables.answers.all()}
-    new = {question.id: question for question in questions if question.id not in known}
-    weightiest = nlargest(max(MAX_CONFLICTS, len(asked)), [*asked, *new.values()], key=attrgetter("weight"))
-    _save(tables, [*(question for question in waiting if question.topic != "conflict"), *weightiest])
+    answered = {answer.question for answer in tables.answers.all()} if questions else set()
+    ask(tables, [question for question in questions if question.id not in answered])
 
 
 def ask(tables: Tables, questions: Sequence[Question]) -> None:
     """Needs the lease."""
     if questions:
-        _save(tables, [*pending(tables), *questions])
+        _save(tables, [*_unanswered(tables), *questions])
 
 
 def ask_about_plan(tables: Tables, excess: str, ceiling: int, needed: int, early_copies: bool) -> None:
@@ -266,7 +263,7 @@ def ask_about_plan(tables: Tables, excess: str, ceiling: int, needed: int, early
         early_copies=early_copies,
     )
     with tables.leases.tenant():
-        waiting = pending(tables)
+        waiting = _unanswered(tables)
         alike = [q for q in waiting if (q.policy_version, q.early_copies) == (version, early_copies)]
         if not any(needed <= (q.ceiling or 0) <= ceiling for q in alike):
             _save(tables, [*(q for q in waiting if q.topic != "plan"), question])
@@ -275,12 +272,12 @@ def ask_about_plan(tables: Tables, excess: str, ceiling: int, needed: int, early
 def withdraw_plan(tables: Tables) -> None:
     if any(question.topic == "plan" for question in pending(tables)):
         with tables.leases.tenant():
-            _save(tables, [question for question in pending(tables) if question.topic != "plan"])
+            _save(tables, [question for question in _unanswered(tables) if question.topic != "plan"])
 
 
 def refresh(tables: Tables, tonight: Sequence[Question]) -> None:
     """Needs the lease. Leaves a plan, tonight's questions, and the conflicts whose record is unchanged."""
-    plans, conflicts = ([q for q in pending(tables) if q.topic == topic] for topic in ("plan", "conflict"))
+    plans, conflicts = ([q for q in _unanswered(tables) if q.topic == topic] for topic in ("plan", "conflict"))
     if conflicts:
         wanted = among("record_id", [question.record_id for question in conflicts]) & pc.field("gone").is_null()
         live = tables.catalog().columns("record_id", "content_hash", "gone", where=wanted)
@@ -299,9 +296,13 @@ def mend_queue(tables: Tables) -> None:
 
 
 def _save(tables: Tables, questions: Sequence[Question]) -> None:
+    """Conflicts beyond the weightiest are deferred. One that somebody has before them can still be answered."""
     before = tables.queue.rows(FILE)
     earlier = {question.id: question for question in before}
     after = list({question.id: earlier.get(question.id, question) for question in questions}.values())
+    conflicts = sorted((q for q in after if q.topic == "conflict"), key=attrgetter("weight"), reverse=True)
+    deferred = {question.id for question in conflicts[MAX_CONFLICTS:]}
+    after = [replace(question, is_deferred=question.id in deferred) for question in after]
     if after != before:
         tables.queue.save(FILE, after)
 

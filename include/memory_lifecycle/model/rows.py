@@ -348,3 +348,4 @@ class Question(Struct, kw_only=True, frozen=True):
     policy_version: str | None = None
     early_copies: bool = False
     weight: float = 0.0  # of a conflict
+    is_deferred: bool = False  # until weightier ones have been answered

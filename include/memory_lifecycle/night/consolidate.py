@@ -38,7 +38,7 @@ from memory_lifecycle.model.rows import Action, Planned, Proposal, Question, rec
 from memory_lifecycle.model.run import Run, Spend
 from memory_lifecycle.night.plan import Plan
 from memory_lifecycle.night.probe import take_baseline
-from memory_lifecycle.night.proposals import REASONS, carry_out
+from memory_lifecycle.night.proposals import REASONS, audit_refusals, carry_out
 from memory_lifecycle.night.run_folder import PROPOSALS, Summary
 from memory_lifecycle.policy.packing import present_users
 from memory_lifecycle.rules import plural
@@ -58,7 +58,7 @@ def consolidate(tables: Tables, memory: Memory, run: Run) -> Summary | None:
         proposals, junk = comparison.saved + findings.proposals, findings.junk_proposals
         if plan.acts:
             plan.folder.proposals.save(PROPOSALS, proposals)
-            comparison.audit(findings)
+            audit_refusals(plan, findings.refusals)
             comparison.remember(findings, proposals, findings.postponed)
             if proposals:
                 take_baseline(plan, memory)
@@ -154,18 +154,14 @@ class Comparison:
         self.error = opinions.error
         return findings
 
-    def audit(self, findings: Findings) -> None:
-        tables, run = self._tables, self._plan.run
-        refusals = [
-            tables.actions.row(run, "consolidate", check, status="skipped", consolidated_from=record_ids)
-            for check, record_ids in findings.refusals
-        ]
-        tables.actions.append(run.date, f"refused-{tables.lake.keyed(repr((run.id, findings.refusals)))}", refusals)
-
     def remember(self, findings: Findings, proposals: list[Proposal], undone: list[Proposal]) -> None:
         """A source stays unmarked: if its proposal is never carried out, it is looked at again and not pruned."""
         tables, run = self._tables, self._plan.run
-        if undone or previewed(tables):
+        stored = previewed(tables)
+        if self.error:  # the rest were not looked at
+            settled = self._taken.union(*(own.sources for own in undone))
+            undone = [*undone, *(own for own in stored if settled.isdisjoint(own.sources))]
+        if undone or stored:
             tables.previews.save(PREVIEW, undone)
         self._disputes.save(self._dispute_table, self._plan.batches(["key"]))
         NamedJunk(tables).save(self._plan.batches(["content_hash"]), findings.junk)
@@ -234,7 +230,7 @@ def _present(plan: Plan) -> set[str | None]:
 
 def _unfinished(creation: Action, heir: str) -> Proposal:
     [outcome] = (outcome for outcome, reason in REASONS.items() if reason == creation.reason)
-    return Proposal(outcome=outcome, sources=creation.consolidated_from, keep=heir)
+    return Proposal(outcome=outcome, sources=creation.consolidated_from, keep=heir, newer=creation.consolidated_into)
 
 
 def begin(tables: Tables, memory: Memory, why: str) -> None:

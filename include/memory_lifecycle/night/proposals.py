@@ -12,6 +12,7 @@ from memory_lifecycle.catalog.describe import describe_record
 from memory_lifecycle.catalog.lineage import creations, unedited
 from memory_lifecycle.changes.commit import Outcomes, commit
 from memory_lifecycle.changes.preconditions import PARTNER_CHANGED, PARTNER_GONE
+from memory_lifecycle.consolidation.checks import STILL_NEEDED
 from memory_lifecycle.consolidation.groups import target_of
 from memory_lifecycle.consolidation.prompt import REWRITES
 from memory_lifecycle.lake import parquet
@@ -35,6 +36,7 @@ class _Ready(NamedTuple):
     proposal: Proposal
     heir: Entry
     sources: list[Entry]
+    newer: list[Entry]  # the one that a revision rests on
 
     @property
     def is_rewrite(self) -> bool:
@@ -57,13 +59,39 @@ class _Ready(NamedTuple):
 
 
 def carry_out(plan: Plan, memory: Memory, proposals: list[Proposal]) -> Outcomes:
-    """Needs the lease. Safe to repeat: the catalog says which new records exist and which sources are gone."""
-    if not proposals:
-        return Outcomes()
-    wanted = among(
-        "record_id", [name for proposal in proposals for name in filter(None, [*proposal.sources, proposal.newer])]
-    )
-    records = {r.record_id: r for batch in plan.batches() for r in parquet.to_rows(Planned, batch.filter(wanted))}
+    """Needs the lease. Safe to repeat: the catalog says which new records exist and which sources are gone.
+
+    A record that others give way to goes only once they have.
+    """
+    outcomes, waiting, undone = Outcomes(), proposals, list[Proposal]()
+    records = _planned(plan, proposals) if proposals else {}
+    while waiting:
+        needed = {name for proposal in waiting + undone for name in (proposal.keep, proposal.newer)}
+        if not (free := [proposal for proposal in waiting if needed.isdisjoint(proposal.sources)]):
+            audit_refusals(plan, [(STILL_NEEDED, proposal.sources) for proposal in waiting])
+            break
+        outcomes += _together(plan, memory, free, records)
+        if waiting := [proposal for proposal in waiting if not needed.isdisjoint(proposal.sources)]:
+            sources = plan.tables.catalog().by_id(name for proposal in free for name in proposal.sources)
+            undone += [proposal for proposal in free if not all(sources[name].gone for name in proposal.sources)]
+    return outcomes
+
+
+def audit_refusals(plan: Plan, refusals: list[tuple[str, list[str]]]) -> None:
+    """Each is a check, and the ids of the records that it was about."""
+    tables, run = plan.tables, plan.run
+    rows = [
+        tables.actions.row(run, "consolidate", why, status="skipped", consolidated_from=ids) for why, ids in refusals
+    ]
+    tables.actions.append(run.date, f"refused-{tables.lake.keyed(repr((run.id, refusals)))}", rows)
+
+
+def _planned(plan: Plan, proposals: list[Proposal]) -> dict[str, Planned]:
+    wanted = among("record_id", [name for own in proposals for name in filter(None, [*own.sources, own.newer])])
+    return {r.record_id: r for batch in plan.batches() for r in parquet.to_rows(Planned, batch.filter(wanted))}
+
+
+def _together(plan: Plan, memory: Memory, proposals: list[Proposal], records: dict[str, Planned]) -> Outcomes:
     # A merge that an earlier night began can have a source that tonight's rules have settled otherwise.
     due = {name for name, r in records.items() if r.reason not in SPARED and r.decision not in ("expire", "review")}
     due -= plan.dealt_with()
@@ -82,10 +110,9 @@ def carry_out(plan: Plan, memory: Memory, proposals: list[Proposal]) -> Outcomes
 
 
 def _removals(plan: Plan, proposals: list[Proposal], records: dict[str, Planned], due: set[str]) -> Iterator[Remove]:
-    """A keeper can be the source of another proposal. That one's keeper is newer, or it was accepted later."""
-    for ready in sorted(_ready(plan, proposals), key=lambda r: (r.is_rewrite, r.heir.stated)):
+    for ready in _ready(plan, proposals):
         left = [records[name] for name in ready.left if name in records]
-        partners = [ready.heir, *left] if ready.is_rewrite else [ready.heir]
+        partners = [ready.heir, *left, *ready.newer] if ready.is_rewrite else [ready.heir]
         if not (ready.is_broken or ready.heir.gone):
             yield from (_removal(plan, ready.proposal, r, partners) for r in left if r.record_id in due)
 
@@ -93,13 +120,14 @@ def _removals(plan: Plan, proposals: list[Proposal], records: dict[str, Planned]
 def _ready(plan: Plan, proposals: list[Proposal]) -> list[_Ready]:
     """Those that have a keeper, or a record that this run has made from their sources."""
     catalog = plan.tables.catalog()
-    sources = catalog.by_id(name for proposal in proposals for name in proposal.sources)
-    names = [proposal.keep or sources[proposal.sources[0]].heir or "" for proposal in proposals]
+    known = catalog.by_id(name for own in proposals for name in filter(None, [*own.sources, own.newer]))
+    names = [proposal.keep or known[proposal.sources[0]].heir or "" for proposal in proposals]
     heirs, ready = catalog.by_id(names), []
     made = creations(plan.tables, list(heirs.values()), since=plan.run.date)
     for proposal, heir in zip(proposals, map(heirs.get, names), strict=True):
         if heir and (proposal.keep or proposal.sources in [row.consolidated_from for row in made[heir.content_hash]]):
-            ready.append(_Ready(proposal, heir, [sources[name] for name in proposal.sources]))
+            newer = [known[proposal.newer]] if proposal.newer else []
+            ready.append(_Ready(proposal, heir, [known[name] for name in proposal.sources], newer))
     return ready
 
 
@@ -136,6 +164,7 @@ def _creation(plan: Plan, memory: Memory, proposal: Proposal, records: Mapping[s
         REASONS[proposal.outcome],
         content_hash=draft.content_hash,
         consolidated_from=proposal.sources,
+        consolidated_into=proposal.newer,
         detail=_grounds(proposal),
     )
     return Create(action, draft, [*sources, records[proposal.newer]] if proposal.newer else sources)

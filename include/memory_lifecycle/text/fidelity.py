@@ -231,12 +231,13 @@ def _has_other_numbers(text: str, other: str) -> bool:
         return True
     # "2 cats and 2 dogs" needs its 2 twice.
     theirs = facts.measures(other)
-    counted = {(number, word) for number, word in facts.measures(text) if _is_countable(word)}
-    return bool(Counter(number for number, _ in counted) - Counter(number for number, _ in theirs))
+    return bool(Counter(number for number, _ in quantities(text)) - Counter(number for number, _ in theirs))
 
 
-def _is_countable(word: str) -> bool:
-    return word in facts.UNITS or (word.endswith("s") and word not in STOP_WORDS)
+def quantities(text: str) -> set[tuple[str, str]]:
+    """Each number that has a unit or a plural after it, with that."""
+    measures = facts.measures(text)
+    return {(n, word) for n, word in measures if word in facts.UNITS or (word.endswith("s") and word not in STOP_WORDS)}
 
 
 def _qualifiers(text: str) -> dict[tuple[str, str], set[str]]:

@@ -13,7 +13,8 @@ CUE = re.compile(
     r"|avoid(?:s|ed|ing)?|refus(?:e[sd]?|ing)|stopped|quit|(?:gave|given|gives) up|fail(?:s|ed)? to|lack(?:s|ing)?"
     r"|steers clear|stays away|yet to|forb[ia]d\w*|prohibit(?:s|ed)?|banned|(?:do|does|did|is|ca|wo)nt"
     r"|nicht|kein\w{0,2}|nie|ohne|pas|jamais|sans|nunca|sin|não|niet|не|нет|нельзя|geen|nooit|inte|ikke"
-    r"|verboten|interdit\w?|prohibid[oa]|aucune?|ningun[oa]|ningún|nada|nem|nessun[oa]?|senza)\b"
+    r"|verboten|interdit\w?|prohibid[oa]|aucune?|ningun[oa]|ningún|nada|nem|nessun[oa]?|senza"
+    r"|niemals|nichts|jamás|tidak|bukan|değil|không|никогда|لا|לא)\b"
 )
 # These can stand in for a negation, but also have uses that deny nothing.
 HINT = re.compile(
@@ -79,12 +80,22 @@ def contradicts(older: str, newer: str) -> bool:
 
 
 def flips(said: str, left: str) -> bool:
-    """`left` is `said` with words left out. Has a word that stays gained a negation, or lost one?"""
-    before, after = (_read(text.casefold(), "") for text in (said, left))
-    denied, still_denied = (frozenset().union(*(own.widely for own in text.denials)) for text in (before, after))
-    hinted = frozenset().union(*(own.widely for own in before.denials if not own.is_certain))
-    freed = (denied & after.mentioned) - still_denied - (before.affirmed - hinted)
-    return bool(freed or still_denied - denied)
+    """`left` is `said` with words left out. Has what stays lost a negation or gained one, or is more denied?"""
+    before, after = (_read(in_digits(text).casefold(), "") for text in (said, left))
+    undenied = after.mentioned.difference(*(denial.widely for denial in after.denials))
+
+    def is_freed(old: Denial) -> bool:
+        """`likes` stays rightly of `likes rock and does not like jazz`."""
+        core = old.narrowly or old.widely
+        innocent = before.affirmed if old.is_certain and not core <= undenied else frozenset()
+        return bool((old.widely & undenied) - innocent)
+
+    def became(old: Denial, new: Denial) -> bool:
+        """It may lose an item of its list, but no condition."""
+        return new.widely <= old.widely and all(w in old.narrowly and w.isalpha() for w in old.widely - new.widely)
+
+    are_old = (any(became(old, new) for old in before.denials) for new in after.denials)
+    return any(map(is_freed, before.denials)) or not all(are_old)
 
 
 def _turns_around(one: Reading, other: Reading) -> bool:

@@ -17,7 +17,7 @@
   b: Funnily enough, bossa nova bores me these days.
 - outcome: supersede
   holds: true
-  a: [The user loves sudoku., The user has gone off sudoku and loves crosswords instead.]
+  a: [The user loves sudoku., The user used to love sudoku and now loves crosswords.]
   b: The user has gone off crosswords.
 - outcome: supersede
   holds: true
