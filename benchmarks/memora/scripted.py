@@ -32,17 +32,18 @@ class Scripts:
 
     def oracle(self, prompt: str) -> str:
         """Reports each outdated preference that is shown with its replacement."""
-        replaced = self._replaced(shown(prompt))
-        return reply(claim("supersede", older, newer) for newer, olders in replaced.items() for older in olders)
+        records = shown(prompt)
+        return reply(claim("supersede", old, new) for new in records for old in self._replaced_by(new, records))
 
     def supersede(self, prompt: str) -> str:
         """Has every new record supersede its nearest older neighbour."""
         return reply(claim("supersede", older, newer) for newer in shown(prompt) for older in newer.older[:1])
 
     def noisy(self, prompt: str) -> str:
-        """The oracle, but for one new record in ten it misses what is superseded and names the nearest other."""
+        """Right about related records, but for one new record in ten it names the nearest wrong one instead."""
         chance, claims = random.Random(f"{self._seed} {prompt}"), []
-        for newer, right in self._replaced(shown(prompt)).items():
+        for newer in shown(prompt):
+            right = self._replaced_by(newer, newer.related)
             wrong = [older for older in newer.older if older not in right][:1]
             claims += [claim("supersede", older, newer) for older in (wrong if chance.random() < ERROR_RATE else right)]
         return reply(claims)
@@ -77,9 +78,8 @@ class Scripts:
 
         return answers(prompt, relation)
 
-    def _replaced(self, records: list[Shown]) -> dict[Shown, list[Shown]]:
-        """For each record, those that it replaces."""
-        return {new: [old for old in records if self._replacements.get(old.saying) == new.saying] for new in records}
+    def _replaced_by(self, newer: Shown, among: list[Shown]) -> list[Shown]:
+        return [older for older in among if self._replacements.get(older.saying) == newer.saying]
 
     def _relation(self, asked: Asked) -> str:
         is_replaced = [self._replacements.get(saying) for saying in asked.a] == asked.b

@@ -82,28 +82,22 @@ class Findings:
     def accept(self, claim: Claim, models: list[str], stamp: int = 0) -> None:
         """Of a group's claims, those that keep an older record must come first."""
         sources = [record for record in claim.sources if record.record_id not in self.taken]
-        keeper = claim.records[-1] if claim.keep is not None else None
-        # Two records with one timestamp could each be made to stand for the other.
-        may_circle = keeper and keeper.record_id in self.taken and any(r.stated == keeper.stated for r in sources)
         if claim.outcome == JUNK:
             self._junk += claim.sources
-        elif may_circle or (not keeper and sources != claim.sources):
+        elif self._is_crossed(claim, sources):
             self._crossed += [record.key for record in sources]
         elif claim.outcome in OUTDATING and any(record.record_id in self._revised for record in claim.sources):
-            self.put_off([*sources, claim.records[-1]])  # it meets what is left on the next night
+            self.put_off([*sources, claim.records[-1]])  # the newer meets what is left on the next night
         elif sources:
-            kept = keeper.record_id if keeper else None
-            proposal = Proposal(
-                outcome=claim.outcome,
-                sources=[record.record_id for record in sources],
-                keep=None if claim.text else kept,
-                newer=kept if claim.text else None,
-                text=claim.text or None,
-                confidence=claim.confidence,
-                models=models,
-                stamp=stamp if sources == claim.sources else 0,
-            )
-            self._fit(proposal, sum(record.decision != "prune" for record in sources))  # pruning has paid for its own
+            cost = sum(record.decision != "prune" for record in sources)  # pruning has paid for its records already
+            self._fit(_proposal(claim, sources, models, stamp), cost)
+
+    def _is_crossed(self, claim: Claim, sources: list[Planned]) -> bool:
+        if claim.keep is None:
+            return sources != claim.sources
+        # Two records with one timestamp could each be made to stand for the other.
+        keeper = claim.records[-1]
+        return keeper.record_id in self.taken and any(record.stated == keeper.stated for record in sources)
 
     def _fit(self, proposal: Proposal, cost: int) -> None:
         self.is_full |= cost > 0 and self.removals <= 0
@@ -131,6 +125,20 @@ class Findings:
         self.postponed = list(filter(stands, self.postponed))
         later = (name for proposal in self.postponed for name in proposal.sources)
         self.unfinished.extend(chain(self._crossed, map(record_key, chain(undone, later))))
+
+
+def _proposal(claim: Claim, sources: list[Planned], models: list[str], stamp: int) -> Proposal:
+    kept = None if claim.keep is None else claim.records[-1].record_id
+    return Proposal(
+        outcome=claim.outcome,
+        sources=[record.record_id for record in sources],
+        keep=None if claim.text else kept,
+        newer=kept if claim.text else None,
+        text=claim.text or None,
+        confidence=claim.confidence,
+        models=models,
+        stamp=stamp,
+    )
 
 
 def _witness(proposal: Proposal) -> list[str]:

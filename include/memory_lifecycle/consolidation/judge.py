@@ -60,19 +60,8 @@ class Judge:
                 self.findings.accept(claim, list(self.opinions.models.ids), self.agreed.stamp(claim))
 
     def _requests(self, group: Group, fresh: Container[int]) -> Iterator[Request]:
-        findings = self.findings
-        if not (new := {record.key for record in group.records if record.key in fresh}):
-            return
-        if not group.target:
-            for positions in exact_duplicates(group):
-                findings.accept(Claim("duplicate", group, positions, positions[-1]), [])
-        left = [r for r in group.records if r.record_id not in findings.taken and not GIVES_ORDERS.search(r.text)]
-        if len(left) < 2 or not self.opinions.models.first or group.spans_sessions:
-            return
-        group = self._with_vectors(replace(group, records=left))
-        compared = {record.key for record in group.records}
-        findings.put_off(record for record in left if record.key in new and record.key not in compared)
-        if not compared:
+        new = {record.key for record in group.records if record.key in fresh}
+        if not new or not (group := self._for_the_models(group, new)).records:
             return
         recalled = self.agreed.about(group)
         self._accept(claim for claim in recalled if self._passes(claim, set()))
@@ -82,10 +71,24 @@ class Judge:
             return not group.target and may_be_junk(record, self.tenant) and not is_junk(record.text)
 
         for request in requests(group, new, is_shown_alone):
-            if findings.is_full:
-                findings.put_off(request.at_stake)
+            if self.findings.is_full:
+                self.findings.put_off(request.at_stake)
             else:
                 yield request
+
+    def _for_the_models(self, group: Group, new: set[int]) -> Group:
+        """Accepts its exact repeats, and gives what is left to compare."""
+        findings = self.findings
+        if not group.target:
+            for positions in exact_duplicates(group):
+                findings.accept(Claim("duplicate", group, positions, positions[-1]), [])
+        left = [r for r in group.records if r.record_id not in findings.taken and not GIVES_ORDERS.search(r.text)]
+        if len(left) < 2 or not self.opinions.models.first or group.spans_sessions:
+            return replace(group, records=[])
+        group = self._with_vectors(replace(group, records=left))
+        lacking = new - {record.key for record in group.records}
+        findings.put_off(record for record in left if record.key in lacking)
+        return group
 
     def _with_vectors(self, group: Group) -> Group:
         """It leaves out any record that has none tonight."""

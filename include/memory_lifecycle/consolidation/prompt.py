@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeVar, get_args
@@ -174,10 +174,11 @@ def _labels(request: Request) -> dict[str, int]:
     return {f"r{number}": position for number, position in enumerate(request.members, 1)}
 
 
-def _claims(change: _Change, group: Group, labels: dict[str, int]) -> Iterator[Claim]:
+def _claims(change: _Change, group: Group, labels: dict[str, int]) -> list[Claim]:
     keep = labels[change.keep] if change.keep and change.outcome in KEEPING else None
     named = [labels[label] for label in change.records]
     summary = change.summary if change.outcome in REWRITES else None
     text = json.dumps(summary, ensure_ascii=False) if isinstance(summary, dict) else (summary or "").strip()
-    for own in [[position] for position in sorted(set(named))] if change.outcome == JUNK else [named]:
-        yield Claim.of(change.outcome, group, own, keep, text, change.confidence)
+    if change.outcome == JUNK:
+        return [Claim(JUNK, group, [position], confidence=change.confidence) for position in sorted(set(named))]
+    return [Claim.of(change.outcome, group, named, keep, text, change.confidence)]

@@ -79,20 +79,27 @@ def requests(group: Group, fresh: Container[int], shown_alone: Callable[[Planned
         return _Turn(near, needed)
 
     while waiting:
-        taken, members, wanted = dict[int, _Turn](), set[int](), Counter[int]()
-        choice = {position: turn(position) for position in islice(waiting, MAX_RECORDS)}
-        while choice:
-            position = max(choice, key=lambda p: choice[p].fit(members, wanted[p]))
-            grown = members | choice[position].needed
-            if len(grown) > MAX_RECORDS or sizes[list(grown)].sum() > MAX_CHARACTERS:
-                break
-            taken[position] = choice.pop(position)
-            del waiting[position]
-            for new in sorted(grown - members):
-                wanted.update(near := turn(new).near)
-                choice |= {p: turn(p) for p in (new, *near) if p in waiting and p not in choice}
-            members = grown
-        yield Request(group, {new: [other for other in own.near if other in members] for new, own in taken.items()})
+        yield Request(group, _take_turns(waiting, turn, sizes))
+
+
+def _take_turns(
+    waiting: dict[int, None], turn: Callable[[int], "_Turn"], sizes: NDArray[np.int64]
+) -> dict[int, list[int]]:
+    """Takes from `waiting` those that fill one request best, and gives each one's neighbours in it."""
+    taken, members, wanted = dict[int, _Turn](), set[int](), Counter[int]()
+    choice = {position: turn(position) for position in islice(waiting, MAX_RECORDS)}
+    while choice:
+        position = max(choice, key=lambda p: choice[p].fit(members, wanted[p]))
+        grown = members | choice[position].needed
+        if len(grown) > MAX_RECORDS or sizes[list(grown)].sum() > MAX_CHARACTERS:
+            break
+        taken[position] = choice.pop(position)
+        del waiting[position]
+        for new in sorted(grown - members):
+            wanted.update(near := turn(new).near)
+            choice |= {p: turn(p) for p in (new, *near) if p in waiting and p not in choice}
+        members = grown
+    return {new: [other for other in own.near if other in members] for new, own in taken.items()}
 
 
 @dataclass(frozen=True)

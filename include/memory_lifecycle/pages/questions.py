@@ -149,11 +149,15 @@ def changes(tables: Tables, proposals: Sequence[Proposal]) -> Listing:
 
     for own in proposals:
         result = blocks.private("merge", name, proposal_name(tables, own)) if own.text else text(own.keep)
-        first: list[Value] = [result, text(own.newer), OUTCOMES[own.outcome]]
+        first: list[Value] = [result, OUTCOMES[own.outcome]]
         for number, source in enumerate(own.sources):
             rows.append([blocks.record(name, source), text(source)])
-            rows[-1] += first if not number else ["", "", "with the one above"]
-    columns = ["Record", "Would go", "Would stand for it", "Because of", "How"]
+            rows[-1] += first if not number else ["", "with the one above"]
+        if own.newer:
+            rows.append(
+                [blocks.record(name, own.newer), "", text(own.newer), "Stays, and outdates a part of the one above"]
+            )
+    columns = ["Record", "Would go", "Would stand for it", "How"]
     return blocks.listing("", columns, rows, "No preview has been made, or nothing is left of it.")
 
 
