@@ -21,6 +21,6 @@ def large_memory(folder: Path) -> Iterator[str]:
         page, config = folder / "scan.html", folder / "new.yaml"
         cost = measure("memory_lifecycle.cli", "scan", stage.memory.id, "--html", page, "--write-config", config)
         require(f"{RECORDS:,} records" in config.read_text(), "it saw every record")
-        require(re.search(rf"duplicate<td><b>{REPEATS:,}<", page.read_text()), "it found the repeats")
+        require(re.search(rf"duplicate</td><td[^>]*>{REPEATS:,}<", page.read_text()), "it found the repeats")
         yield f"{RECORDS:,} records, {len(stage.sandbox.calls):,} calls: {cost}"
         yield at_most("MB", cost.megabytes, 400)

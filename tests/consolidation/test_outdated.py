@@ -276,6 +276,7 @@ def test_a_full_queue_asks_the_weightiest_first_and_the_rest_when_there_is_room(
     asked = {question.record_id for question in review.pending(site.tables())}
     assert (len(asked), asked - light, site.sandbox.changing_calls()) == (2, {weighty}, [])
 
+    assert "will bring 2 lighter conflicts" in site.cli("review", "list").out
     for question in shown:  # one of them has made way meanwhile
         assert site.cli("review", "answer", "--tenant", "acme", question.id, "keep").status == 0
     site.next_night()

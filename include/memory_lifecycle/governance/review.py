@@ -46,6 +46,10 @@ def pending(tables: Tables) -> list[Question]:
     return [question for question in _unanswered(tables) if not question.is_deferred]
 
 
+def deferred(tables: Tables) -> int:
+    return sum(question.is_deferred for question in _unanswered(tables))
+
+
 def _unanswered(tables: Tables) -> list[Question]:
     asked = tables.queue.rows(FILE)
     answered = {answer.question for answer in tables.answers.all()} if asked else set()

@@ -111,6 +111,7 @@ class Questions(Job, kw_only=True):
 
     def do(self, call: Call) -> Result:
         from memory_lifecycle.governance import review
+        from memory_lifecycle.pages.questions import later
 
         found = call.each(self.tenant, review.pending)
         rows: list[list[Value]] = [
@@ -119,7 +120,8 @@ class Questions(Job, kw_only=True):
             for own in questions
         ]
         listing = blocks.listing("", ["Tenant", "Id", "Topic", "Record", "Since", "Why"], rows, "Nothing waits.")
-        return Result([Page(title="Waiting for review", blocks=[listing])], found)
+        deferred = sum(review.deferred(call.deployment.tables(name)) for name, own in found.items() if own)
+        return Result([Page(title="Waiting for review", blocks=[listing, *later(deferred)])], found)
 
 
 class ShowQuestion(Job, kw_only=True):

@@ -16,7 +16,7 @@ from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Entry, Proposal, Question
 from memory_lifecycle.night.consolidate import previewed
 from memory_lifecycle.pages import blocks, night
-from memory_lifecycle.pages.blocks import Choice, Choices, Listing, Notes, Offer, Page, Value, link
+from memory_lifecycle.pages.blocks import Block, Choice, Choices, Listing, Notes, Offer, Page, Value, link
 from memory_lifecycle.pages.query import Query
 from memory_lifecycle.pages.registers import gather
 from memory_lifecycle.pages.reveal import proposal_name
@@ -49,8 +49,12 @@ def review(tables: Tables, query: Query) -> Page:
         tenant=name,
         about="An answer takes effect in the next night, and is audited with your name. No answer changes nothing.",
         links=[link("Change an answer", "review", name, state="answered")],
-        blocks=[asked if waiting else Notes("", ["Nothing waits for a person."])],
+        blocks=[asked if waiting else Notes("", ["Nothing waits for a person."]), *later(reviewing.deferred(tables))],
     )
+
+
+def later(deferred: int) -> list[Block]:
+    return [Notes("", [f"Later nights will bring {plural(deferred, 'lighter conflict')}."])] if deferred else []
 
 
 def _answered(tables: Tables, query: Query, offer: Offer) -> Page:

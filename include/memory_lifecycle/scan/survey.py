@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from memory_lifecycle.aws.memory import Memory, Stored
-from memory_lifecycle.catalog.shards import by_owner, owners_of
+from memory_lifecycle.catalog.shards import owners_of, shards
 from memory_lifecycle.config import Config
 from memory_lifecycle.config.settings import Prices
 from memory_lifecycle.config.tenant import Packing
@@ -126,7 +127,8 @@ def _sayings(plan: Plan) -> Iterator[int]:
 
 def _copies(plan: Plan, memory: Memory, repeated: Keys) -> Iterator[int]:
     """The keys of those that consolidation removes without asking a model."""
-    for _, records in by_owner(Planned, _among(plan, repeated)):
+    for _, parts in shards(_among(plan, repeated), by=itemgetter("text")):
+        records = parquet.to_rows(Planned, pa.concat_tables(parts))
         for group in chain(peers(records, memory.strategies), across_sessions(records, memory.strategies)):
             yield from (group.records[older].key for same in exact_duplicates(group) for older in same[:-1])
 
