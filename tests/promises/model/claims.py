@@ -64,7 +64,7 @@ def judge_erasure(oracle, writer, receipt):
 def judge_calm_night(oracle, writer, row):
     facts, path = oracle.facts, writer.settings["namespace"]
     expected = ["usage coverage lost", "`access` has lost"] * bool(facts.usage_lost)
-    expected += ["held records have vanished"] * any(facts.may_be_held(r.namespace, at) for at, r in facts.departures)
+    expected += ["vanished from the store"] * any(facts.may_be_held(r.namespace, at) for at, r in facts.departures)
     # Asked of one tenant after a split, an erasure cannot tell whose the events are.
     expected += ["is incomplete until a person"] * any(erasure.path == path != "/" for erasure in facts.erasures)
     problems = [problem for problem in row.problems if not any(words in problem for words in expected)]
