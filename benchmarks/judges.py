@@ -13,17 +13,13 @@ from memory_lifecycle.aws.clients import Aws, from_environment
 from memory_lifecycle.config import Consolidation, Rates, Tenant
 from memory_lifecycle.consolidation import prompt, second_opinion
 from memory_lifecycle.consolidation.opinions import Ask, Models
-from memory_lifecycle.errors import LifecycleError, UsageError
+from memory_lifecycle.errors import RefusedError, UsageError
 from memory_lifecycle.sandbox import model as stand_in
 from memory_lifecycle.sandbox.bedrock import tokens
 
 BEDROCK, FILES = "bedrock:", "files:"
 REAL = f"nli, {BEDROCK}MODEL_ID or {FILES}FOLDER"
 INSTRUCTIONS = {"first": prompt.system(with_junk=True), "second": second_opinion.SYSTEM}
-
-
-class UnansweredError(LifecycleError):
-    pass
 
 
 def tenant_for(verify: bool) -> Tenant:
@@ -58,14 +54,15 @@ class Panel:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(text, "utf-8")
             listed = "\n".join(map(str, sorted(waiting)))
-            raise UnansweredError(f"{listed}\nSave the reply to each beside it, as NAME.reply, and run this again.")
+            raise RefusedError(f"{listed}\nSave the reply to each beside it, as NAME.reply, and run this again.")
 
     def _ask(self, opinion: str, ask: Ask, text: str) -> str | None:
         reply = ask(text)
         read, written = tokens(INSTRUCTIONS[opinion] + text), tokens(reply or "")
         with self._lock:
             self.counts.update(model_calls=1, input_tokens=read, output_tokens=written)
-            self.first_prompts += [text] if opinion == "first" else []
+            if opinion == "first":
+                self.first_prompts.append(text)
         return reply
 
     def _named(self, opinion: str, name: str) -> Ask:

@@ -47,7 +47,8 @@ class Store:
         digest = hashlib.sha256(f"{persona}\n{text}".encode()).hexdigest()
         kind = "preference" if as_object(text) else "fact"
         self.lines[record_id] = lines
-        self.revised.update([record_id] if is_revised else [])
+        if is_revised:
+            self.revised.add(record_id)
         self.fresh.add(record_key(record_id))
         self.records[record_id] = Planned(
             record_id=record_id,

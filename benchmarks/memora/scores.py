@@ -38,7 +38,8 @@ def outcome(run: Replay, labels: Labels, added: int) -> Row:
     """A preference lives on in a record that it was merged into. Two amounts in one record count as one."""
     fates = [(line, _still_says(record, line, labels)) for record in run.kept for line in record.lines]
     whole, left = {line for line, says in fates if says}, {line for line, says in fates if says is not False}
-    amounts = sum(not (labels.amounts & whole).isdisjoint(record.lines) for record in run.kept)
+    intact = labels.amounts & whole
+    amounts = sum(not intact.isdisjoint(record.lines) for record in run.kept)
     true = labels.current - labels.overturned
     return {
         "records": str(len(run.kept)),

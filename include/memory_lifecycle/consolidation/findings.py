@@ -143,4 +143,4 @@ def _proposal(claim: Claim, sources: list[Planned], models: list[str], stamp: in
 
 def _witness(proposal: Proposal) -> list[str]:
     """The record that shows its sources to be outdated, if that is why they go."""
-    return [str(proposal.keep or proposal.newer)] if proposal.outcome in OUTDATING else []
+    return [str(proposal.staying)] if proposal.outcome in OUTDATING else []

@@ -20,6 +20,7 @@ from memory_lifecycle.text.words import overlap, subject
 Floats = NDArray[np.float32]
 Vectors = NDArray[np.float16]  # of unit length; half precision halves the memory, and moves a cosine by under 0.001
 
+LASTING_KINDS = ("fact", "preference")
 DISTILLED_KINDS = ("episode", "summary")
 LOW_VALUE = ("prune", "consolidate")
 

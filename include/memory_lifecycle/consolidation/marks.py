@@ -101,7 +101,7 @@ class Agreed:
         positions, claims = {record.record_id: place for place, record in enumerate(group.records)}, []
         for proposal in (own for name in positions for own in self._by_source.get(name, ())):
             named = [positions[name] for name in proposal.sources if name in positions]
-            keep = positions.get(proposal.keep or proposal.newer or "")
+            keep = positions.get(proposal.staying or "")
             claim = Claim.of(proposal.outcome, group, named, keep, proposal.text or "", proposal.confidence)
             if self.stamp(claim) == proposal.stamp and (claim.outcome == "distil") == bool(group.target):
                 claims.append(claim)

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from memory_lifecycle.consolidation.groups import MIN_COSINE, Floats, Group, Lexicon, Vectors
+from memory_lifecycle.consolidation.groups import LASTING_KINDS, MIN_COSINE, Floats, Group, Lexicon, Vectors
 from memory_lifecycle.model.rows import Planned
 from memory_lifecycle.text.words import subject
 
@@ -20,7 +20,6 @@ MAX_RECORDS = 100
 MAX_CHARACTERS = 60_000
 BLOCK = 32  # records whose cosines to all the others are in memory at once
 SLICE = 4096
-LASTING_KINDS = ("fact", "preference")
 ANNOUNCES_CHANGE = re.compile(
     r"\b(now(adays)?|no longer|any ?more|these days|instead|new|moved|relocated|switched|changed|started|joined|became"
     r"|stopped|quit|left|sold|retired|married|divorced|(gave|given) up)\b",

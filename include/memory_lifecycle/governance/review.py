@@ -51,7 +51,10 @@ def deferred(tables: Tables) -> int:
 
 
 def _unanswered(tables: Tables) -> list[Question]:
-    asked = tables.queue.rows(FILE)
+    return _without_an_answer(tables, tables.queue.rows(FILE))
+
+
+def _without_an_answer(tables: Tables, asked: list[Question]) -> list[Question]:
     answered = {answer.question for answer in tables.answers.all()} if asked else set()
     return [question for question in asked if question.id not in answered]
 
@@ -243,8 +246,7 @@ def ask_about_conflicts(tables: Tables, doubts: Sequence[Doubt]) -> None:
         )
         for doubt in doubts
     ]
-    answered = {answer.question for answer in tables.answers.all()} if questions else set()
-    ask(tables, [question for question in questions if question.id not in answered])
+    ask(tables, _without_an_answer(tables, questions))
 
 
 def ask(tables: Tables, questions: Sequence[Question]) -> None:
@@ -305,8 +307,8 @@ def _save(tables: Tables, questions: Sequence[Question]) -> None:
     earlier = {question.id: question for question in before}
     after = list({question.id: earlier.get(question.id, question) for question in questions}.values())
     conflicts = sorted((q for q in after if q.topic == "conflict"), key=attrgetter("weight"), reverse=True)
-    deferred = {question.id for question in conflicts[MAX_CONFLICTS:]}
-    after = [replace(question, is_deferred=question.id in deferred) for question in after]
+    lighter = {question.id for question in conflicts[MAX_CONFLICTS:]}
+    after = [replace(question, is_deferred=question.id in lighter) for question in after]
     if after != before:
         tables.queue.save(FILE, after)
 

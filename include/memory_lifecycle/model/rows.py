@@ -333,6 +333,11 @@ class Proposal(Struct, kw_only=True, frozen=True):
     newer: str | None = None  # the record that a revision was made for
     stamp: int = 0  # of the records and the models, so that a later night can tell whether it still holds
 
+    @property
+    def staying(self) -> str | None:
+        """The record that was there before, and that it rests on."""
+        return self.keep or self.newer
+
 
 class Question(Struct, kw_only=True, frozen=True):
     """Something that waits for a person. It holds no text."""

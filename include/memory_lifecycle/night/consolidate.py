@@ -167,7 +167,7 @@ class Comparison:
         NamedJunk(tables).save(self._plan.batches(["content_hash"]), findings.junk)
         review.ask_about_conflicts(tables, findings.doubts)
         spared = [name for _, names in findings.refusals for name in names]
-        spared += filter(None, (own.keep or own.newer for own in [*proposals, *findings.postponed]))
+        spared += filter(None, (own.staying for own in [*proposals, *findings.postponed]))
         plan = (batch.to_pandas() for batch in self._plan.batches(COLUMNS))
         unfinished = chain(findings.unfinished, map(record_key, self._taken))
         self._cache.save(plan, Keys.of(unfinished), Keys.of(map(record_key, spared)), run.id)

@@ -63,8 +63,9 @@ def carry_out(plan: Plan, memory: Memory, proposals: list[Proposal]) -> Outcomes
 
     A record that others give way to goes only once they have.
     """
-    outcomes, waiting, undone = Outcomes(), proposals, list[Proposal]()
-    records = _planned(plan, proposals) if proposals else {}
+    if not proposals:
+        return Outcomes()
+    outcomes, waiting, undone, records = Outcomes(), proposals, list[Proposal](), _planned(plan, proposals)
     while waiting:
         needed = {name for proposal in waiting + undone for name in (proposal.keep, proposal.newer)}
         if not (free := [proposal for proposal in waiting if needed.isdisjoint(proposal.sources)]):
@@ -86,8 +87,13 @@ def audit_refusals(plan: Plan, refusals: list[tuple[str, list[str]]]) -> None:
     tables.actions.append(run.date, f"refused-{tables.lake.keyed(repr((run.id, refusals)))}", rows)
 
 
+def _named(proposals: list[Proposal]) -> list[str]:
+    """Their sources, and the records that revisions rest on."""
+    return [name for proposal in proposals for name in (*proposal.sources, proposal.newer) if name]
+
+
 def _planned(plan: Plan, proposals: list[Proposal]) -> dict[str, Planned]:
-    wanted = among("record_id", [name for own in proposals for name in filter(None, [*own.sources, own.newer])])
+    wanted = among("record_id", _named(proposals))
     return {r.record_id: r for batch in plan.batches() for r in parquet.to_rows(Planned, batch.filter(wanted))}
 
 
@@ -120,7 +126,7 @@ def _removals(plan: Plan, proposals: list[Proposal], records: dict[str, Planned]
 def _ready(plan: Plan, proposals: list[Proposal]) -> list[_Ready]:
     """Those that have a keeper, or a record that this run has made from their sources."""
     catalog = plan.tables.catalog()
-    known = catalog.by_id(name for own in proposals for name in filter(None, [*own.sources, own.newer]))
+    known = catalog.by_id(_named(proposals))
     names = [proposal.keep or known[proposal.sources[0]].heir or "" for proposal in proposals]
     heirs, ready = catalog.by_id(names), []
     made = creations(plan.tables, list(heirs.values()), since=plan.run.date)

@@ -16,7 +16,7 @@ def night(tenant: str, row: RunRow, prices: Prices, head: str | None = None, fle
     decisions: list[list[Value]] = [
         [*key, kinds.total(), counted(dict(kinds.most_common()))] for key, kinds in by_reason(row.decisions).items()
     ]
-    details = dict([*_changes(row), *models(row, prices), *_packing(row, prices), *_usage(row), *_customers(fleet)])
+    details = dict([*_changes(row, prices), *_packing(row, prices), *_usage(row), *_customers(fleet)])
     sizes = f"{plural(row.records_before, 'record')} before, {row.records_after:,} after"
     return Page(
         title=f"{tenant} ({row.mode})",
@@ -30,7 +30,7 @@ def night(tenant: str, row: RunRow, prices: Prices, head: str | None = None, fle
     )
 
 
-def _changes(row: RunRow) -> Iterator[tuple[str, str]]:
+def _changes(row: RunRow, prices: Prices) -> Iterator[tuple[str, str]]:
     if row.expired + row.pruned + row.consolidated + row.created:
         removed = {"expired": row.expired, "pruned": row.pruned, "consolidated": row.consolidated}
         yield "Removed", f"{counted(removed)}; {row.created:,} created"
@@ -41,13 +41,14 @@ def _changes(row: RunRow) -> Iterator[tuple[str, str]]:
     left = {"for another night": row.waiting, "for review": row.pending_reviews, "past their TTL": row.overdue}
     if any(left.values()):
         yield "Left", counted({what: count for what, count in left.items() if count})
-
-
-def models(row: RunRow, prices: Prices) -> Iterator[tuple[str, str]]:
     if row.model_calls or row.embedding_tokens:
-        cost = dollars(prices.of_tokens(row.input_tokens, row.output_tokens, row.embedding_tokens))
-        tokens = f"{row.input_tokens:,} input and {row.output_tokens:,} output tokens"
-        yield "Models", f"{plural(row.model_calls, 'call')}, {tokens}: {cost}"
+        yield "Models", model_cost(row, prices)
+
+
+def model_cost(row: RunRow, prices: Prices) -> str:
+    cost = dollars(prices.of_tokens(row.input_tokens, row.output_tokens, row.embedding_tokens))
+    tokens = f"{row.input_tokens:,} input and {row.output_tokens:,} output tokens"
+    return f"{plural(row.model_calls, 'call')}, {tokens}: {cost}"
 
 
 def _packing(row: RunRow, prices: Prices) -> Iterator[tuple[str, str]]:

@@ -133,16 +133,19 @@ def choices(tables: Tables, questions: Sequence[Question]) -> list[Choice]:
 def merges(tables: Tables, query: Query) -> Page:
     proposals = previewed(tables)
     listing = replace(changes(tables, query.part(proposals)), total=len(proposals), offset=query.offset)
-    paying = next((row for row in islice(tables.runs.backwards(), RECENT_RUNS) if row.model_calls), None)
-    cost = dict(night.models(paying, tables.registry.config.prices)) if proposals and paying else {}
     return Page(
         title="Previews of merges",
         tenant=tables.name,
         about="What the models have agreed on, in a preview or beyond a night's limit. Nothing has been changed. "
         "A night outside shadow mode does it without asking them again, while the records stay as they are.",
         offers=[Offer("Make a new preview", "night", {"preview_merges": True})],
-        blocks=[blocks.facts("", {"The last run that asked them": cost.get("Models")}), listing],
+        blocks=[blocks.facts("", {"The last run that asked them": _last_cost(tables) if proposals else None}), listing],
     )
+
+
+def _last_cost(tables: Tables) -> str | None:
+    paying = next((row for row in islice(tables.runs.backwards(), RECENT_RUNS) if row.model_calls), None)
+    return night.model_cost(paying, tables.registry.config.prices) if paying else None
 
 
 def changes(tables: Tables, proposals: Sequence[Proposal]) -> Listing:

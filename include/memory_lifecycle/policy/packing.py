@@ -15,7 +15,7 @@ from memory_lifecycle.catalog.packs import IS_PACK
 from memory_lifecycle.clock import DAY
 from memory_lifecycle.config import Tenant
 from memory_lifecycle.config.tenant import Packing
-from memory_lifecycle.consolidation.groups import Lexicon
+from memory_lifecycle.consolidation.groups import LASTING_KINDS, Lexicon
 from memory_lifecycle.consolidation.marks import is_eligible
 from memory_lifecycle.lake.catalog import Catalog
 from memory_lifecycle.model.rows import Planned, record_key
@@ -23,7 +23,6 @@ from memory_lifecycle.text.packs import joinable_form
 from memory_lifecycle.text.words import subject
 from memory_lifecycle.usage.totals import UsageCounter
 
-KINDS = ("fact", "preference")
 MAX_CHARACTERS = 4000  # of a pack; a search matches a long text less well
 SOON = 30  # days: a record that expires by then would only have its pack undone
 BLOCK = 600  # records of one user that are compared with each other, so that the cost is linear
@@ -47,7 +46,7 @@ def are_due(decided: pd.DataFrame, tenant: Tenant, present: Collection[str]) -> 
     """As far as the catalog can tell, which has no text or metadata."""
     is_away = decided.actor.notna() & ~decided.actor.isin({*present, *tenant.screening.shared_actors})
     stays = (decided.decision != "prune") & ~(decided.ttl_days - decided.age_days < SOON)
-    is_plain = decided.kind.isin(KINDS) & (decided.record_type == "BASE") & ~decided.inherits_metadata
+    is_plain = decided.kind.isin(LASTING_KINDS) & (decided.record_type == "BASE") & ~decided.inherits_metadata
     is_loose = is_eligible(decided) & decided.heir.isna()
     return is_away & stays & is_plain & is_loose & (decided["size"] <= MAX_CHARACTERS // 2)
 
