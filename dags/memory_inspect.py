@@ -9,6 +9,7 @@ long, and for every page where the web server cannot reach the lake.
 | `doctor` | Whether the lake, the trails, the memories and the models are set up | `exam`; `tenant` or none |
 | `whatif` | What other policies would have removed, and what that would have cost | `first`, `last`, `policies` |
 | `attest` | How a period went, with the audit chain checked | `first`, `last`, `head` |
+| `report` | What a period saved and cost | `first`, `last`; a tenant, a fleet or none |
 | `tenant`, `records` | What a memory holds; its records | `where` |
 | `record`, `user` | One record's story; all that is held on one user | `record`; `actor` |
 | `review`, `merges` | The open questions; the previews of merges | |

@@ -1,5 +1,5 @@
 AWSTemplateFormatVersion: "2010-09-09"
-Description: What memory-lifecycle needs around an existing MWAA environment. See docs/deploy.md.
+Description: What memory-lifecycle needs around the role that runs its nights. See docs/going-live.md.
 
 Parameters:
   MemoryArns:
@@ -17,7 +17,7 @@ Parameters:
     Default: ""
   ExecutionRoleName:
     Type: String
-    Description: The name, not the ARN, of the MWAA environment's execution role.
+    Description: The name, not the ARN, of the role that runs the nights, such as MWAA's execution role.
     AllowedPattern: '[\w+=,.@-]+'
   Access:
     Type: String
@@ -37,18 +37,23 @@ Parameters:
     Type: CommaDelimitedList
     Description: Guardrails that screening uses. Empty for none.
     Default: ""
+  MakeTrail:
+    Type: String
+    Description: >-
+      The stack's own trail, whose data events are billed: none, the three calls that read records, or all calls.
+      It has no default, so that no update removes a trail by leaving this out.
+    AllowedValues: [none, reads, all]
   ExistingTrailBucket:
     Type: CommaDelimitedList
-    Description: The buckets of trails that log memories' data events already. Empty makes a trail.
+    Description: The buckets of other trails that log memories' data events. Empty for none.
     Default: ""
-  AlwaysMakeTrail:
-    Type: String
-    Description: Makes a trail for this account's memories even if ExistingTrailBucket names others.
-    AllowedValues: ["true", "false"]
-    Default: "false"
   OtherKeyArns:
     Type: CommaDelimitedList
     Description: Further KMS keys, such as that trail's or a tenant's archive key. Empty for none.
+    Default: ""
+  AlertEmail:
+    Type: String
+    Description: Who is told of a failed night, and of each alarm. Empty for nobody.
     Default: ""
   FirstDate:
     Type: String
@@ -76,7 +81,10 @@ Conditions:
   HasOtherKeys: !Not [!Equals [!Join ["", !Ref OtherKeyArns], ""]]
   HasTenantRoles: !Not [!Equals [!Join ["", !Ref TenantRoleArns], ""]]
   HasOtherTrails: !Not [!Equals [!Join ["", !Ref ExistingTrailBucket], ""]]
-  MakesTrail: !Or [!Not [!Condition HasOtherTrails], !Equals [!Ref AlwaysMakeTrail, "true"]]
+  LogsOnlyReads: !Equals [!Ref MakeTrail, reads]
+  MakesTrail: !Or [!Condition LogsOnlyReads, !Equals [!Ref MakeTrail, all]]
+  HasTrail: !Or [!Condition MakesTrail, !Condition HasOtherTrails]
+  HasAlertEmail: !Not [!Equals [!Ref AlertEmail, ""]]
   NamesTenants: !Not [!Equals [!Ref Tenants, ""]]
 
 Resources:
@@ -302,6 +310,10 @@ Resources:
             - {Field: resources.type, Equals: ["AWS::BedrockAgentCore::Memory"]}
             - Field: resources.ARN  # a selector knows no wildcard
               StartsWith: !Split [",", !Join ["", !Split ["*", !Join [",", !Ref MemoryArns]]]]
+            - !If
+              - LogsOnlyReads
+              - {Field: eventName, Equals: [GetMemoryRecord, ListMemoryRecords, RetrieveMemoryRecords]}
+              - !Ref AWS::NoValue
 
   # Policies
 
@@ -521,6 +533,11 @@ Resources:
     Properties:
       KmsMasterKeyId: !Ref Key
 
+  Subscription:
+    Type: AWS::SNS::Subscription
+    Condition: HasAlertEmail
+    Properties: {TopicArn: !Ref Topic, Protocol: email, Endpoint: !Ref AlertEmail}
+
   DeadLetters:
     Type: AWS::SQS::Queue
     DeletionPolicy: Delete
@@ -559,6 +576,7 @@ Resources:
 
   NothingPrunedAlarm:
     Type: AWS::CloudWatch::Alarm
+    Condition: HasTrail
     Properties:
       AlarmDescription: No tenant outside shadow mode has pruned a record for a week. Look at coverage and shielding.
       Namespace: !Ref AWS::StackName
@@ -574,7 +592,7 @@ Resources:
   NoRunAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: No night has reported for 30 hours. Is the DAG paused, stuck or failing to parse?
+      AlarmDescription: No night has reported for 30 hours. Is the schedule paused or stuck, or the config invalid?
       Namespace: !Ref AWS::StackName
       MetricName: Failed
       Statistic: SampleCount
@@ -591,7 +609,7 @@ Resources:
       DashboardBody: !Sub |
           {"start": "-P14D", "widgets": [
             {"type": "alarm", "width": 24, "height": 2, "properties": {"title": "Alarms", "alarms": [
-              "${NoRunAlarm.Arn}", "${FailedBatchesAlarm.Arn}", "${SlowScoringAlarm.Arn}", "${NothingPrunedAlarm.Arn}"]}},
+              "${NoRunAlarm.Arn}", "${FailedBatchesAlarm.Arn}", "${SlowScoringAlarm.Arn}"]}},
             {"type": "metric", "width": 8, "height": 6, "properties": {
               "title": "Failed nights", "region": "${AWS::Region}", "metrics": [[{"id": "tenants", "expression":
               "SEARCH('{\"${AWS::StackName}\",Tenant} MetricName=\"Failed\"', 'Maximum', 86400)"}]]}},

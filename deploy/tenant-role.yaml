@@ -1,11 +1,15 @@
 AWSTemplateFormatVersion: "2010-09-09"
-Description: The role through which memory-lifecycle reaches this account's memories. See docs/deploy.md.
+Description: The role through which memory-lifecycle reaches this account's memories. See docs/tenants.md.
 
 Parameters:
   ExecutionRoleArn:
     Type: String
     Description: The MWAA environment's execution role, in the pipeline's account.
     AllowedPattern: arn:[a-z-]+:iam::\d{12}:role/[\w+=,.@/-]+
+  RoleName:
+    Type: String
+    Description: The role's name, as in the config's `role_arn`. Empty for a generated one.
+    Default: ""
   OperatorArns:
     Type: CommaDelimitedList
     Description: The roles or users of people who run commands for these tenants. Empty for none.
@@ -32,9 +36,15 @@ Parameters:
     Type: CommaDelimitedList
     Description: Guardrails that screening uses. Empty for none.
     Default: ""
-  ExistingTrailBucket:
+  MakeTrail:
     Type: String
-    Description: The bucket of a trail that logs these memories' data events already. Empty makes a trail.
+    Description: >-
+      The stack's own trail, whose data events are billed: none, the three calls that read records, or all calls.
+      It has no default, so that no update removes a trail by leaving this out.
+    AllowedValues: [none, reads, all]
+  ExistingTrailBucket:
+    Type: CommaDelimitedList
+    Description: The buckets of other trails that log memories' data events. Empty for none.
     Default: ""
   OtherKeyArns:
     Type: CommaDelimitedList
@@ -48,12 +58,16 @@ Conditions:
   HasGuardrails: !Not [!Equals [!Join ["", !Ref GuardrailArns], ""]]
   HasOtherKeys: !Not [!Equals [!Join ["", !Ref OtherKeyArns], ""]]
   HasOperators: !Not [!Equals [!Join ["", !Ref OperatorArns], ""]]
-  MakesTrail: !Equals [!Ref ExistingTrailBucket, ""]
+  HasOtherTrails: !Not [!Equals [!Join ["", !Ref ExistingTrailBucket], ""]]
+  LogsOnlyReads: !Equals [!Ref MakeTrail, reads]
+  MakesTrail: !Or [!Condition LogsOnlyReads, !Equals [!Ref MakeTrail, all]]
+  NamesRole: !Not [!Equals [!Ref RoleName, ""]]
 
 Resources:
   Role:
     Type: AWS::IAM::Role
     Properties:
+      RoleName: !If [NamesRole, !Ref RoleName, !Ref AWS::NoValue]
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement:
@@ -84,14 +98,25 @@ Resources:
               - bedrock-agentcore:ListSessions
             Resource: !Ref MemoryArns
           - {Sid: FindAFleetsMemories, Effect: Allow, Action: ["bedrock-agentcore:ListMemories"], Resource: "*"}
-          - Sid: ReadTheTrail
-            Effect: Allow
-            Action: [s3:ListBucket, s3:GetObject]
-            Resource: !If
-              - MakesTrail
-              - [!GetAtt TrailBucket.Arn, !Sub "${TrailBucket.Arn}/AWSLogs/*"]
-              - - !Sub arn:${AWS::Partition}:s3:::${ExistingTrailBucket}
-                - !Sub arn:${AWS::Partition}:s3:::${ExistingTrailBucket}/*AWSLogs/*
+          - !If
+            - MakesTrail
+            - Sid: ReadTheTrail
+              Effect: Allow
+              Action: [s3:ListBucket, s3:GetObject]
+              Resource: [!GetAtt TrailBucket.Arn, !Sub "${TrailBucket.Arn}/AWSLogs/*"]
+            - !Ref AWS::NoValue
+          - !If
+            - HasOtherTrails
+            - Sid: ReadOtherTrails
+              Effect: Allow
+              Action: [s3:ListBucket, s3:GetObject]
+              Resource: !Split  # a Join's separator must be a literal, so it cannot name the partition
+                - ","
+                - !Sub
+                  - arn:${AWS::Partition}:s3:::${Buckets},arn:${AWS::Partition}:s3:::${Files}/*AWSLogs/*
+                  - Buckets: !Join [",arn:*:s3:::", !Ref ExistingTrailBucket]
+                    Files: !Join ["/*AWSLogs/*,arn:*:s3:::", !Ref ExistingTrailBucket]
+            - !Ref AWS::NoValue
           - !If
             - HasModels
             - Sid: AskTheModels
@@ -201,6 +226,10 @@ Resources:
             - {Field: resources.type, Equals: ["AWS::BedrockAgentCore::Memory"]}
             - Field: resources.ARN  # a selector knows no wildcard
               StartsWith: !Split [",", !Join ["", !Split ["*", !Join [",", !Ref MemoryArns]]]]
+            - !If
+              - LogsOnlyReads
+              - {Field: eventName, Equals: [GetMemoryRecord, ListMemoryRecords, RetrieveMemoryRecords]}
+              - !Ref AWS::NoValue
 
 Outputs:
   RoleArn:

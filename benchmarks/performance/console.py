@@ -16,7 +16,7 @@ from benchmarks.performance.scene import Scene, scene
 from memory_lifecycle import clock
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.night.fleet.audit import MemberLine
-from memory_lifecycle.night.report import report, totals
+from memory_lifecycle.night.report import report
 from memory_lifecycle.night.sequence import STEPS
 from memory_lifecycle.sandbox.local_airflow import LocalAirflow
 
@@ -57,8 +57,7 @@ def _report_nights(airflow: LocalAirflow, stage: Scene) -> None:
         airflow.api("POST", "/dags/memory_lifecycle/dagRuns", {"dag_run_id": run.id, "logical_date": None})
         task = f"/dags/memory_lifecycle/dagRuns/{run.id}/taskInstances/report"
         airflow.api("PATCH", task, {"new_state": "success"})
-        for key, value in {"return_value": summary, "totals": totals(summary)}.items():
-            airflow.api("POST", f"{task}/xcomEntries", {"key": key, "value": value})
+        airflow.api("POST", f"{task}/xcomEntries", {"key": "return_value", "value": summary})
 
 
 def _timed(airflow: LocalAirflow, stage: Scene, pid: int) -> Iterator[str]:

@@ -44,6 +44,7 @@ REQUESTS = {
     "holds": lambda *_: {},
     "doctor": lambda *_: {},
     "repair": lambda *_: {},
+    "report": lambda *_: {},
     "attest": lambda *_: {},
     "overdue": lambda *_: {},
     "actions": lambda *_: {},

@@ -5,19 +5,21 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from memory_lifecycle.aws.clients import Aws, Connect, acting_as, from_environment
 from memory_lifecycle.aws.memory import Memory, list_memories, path_of
 from memory_lifecycle.config import Config, Tenant, load_config
 from memory_lifecycle.config.fleet import customer_name, fleet_name, member_name
 from memory_lifecycle.config.tenant import Settings
-from memory_lifecycle.errors import AwsError, ConfigError
+from memory_lifecycle.errors import AwsError, ConfigError, LifecycleError
 from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.layout import Lake
 from memory_lifecycle.lake.registry import Registry
 from memory_lifecycle.lake.s3 import S3, folder_at, s3_through
 from memory_lifecycle.lake.tables import Tables
 
+T = TypeVar("T")
 Connections = Callable[[str, str | None], Connect]  # from an `aws_conn_id` and a region
 
 
@@ -52,6 +54,23 @@ class Deployment:
         """Refuses a config that disagrees with the lake. It asks nothing of the store, and writes nothing."""
         self.registry.require_agreement(name)
         return Tables(self.registry, name)
+
+    def covered_by(self, name: str | None) -> list[str]:
+        """One tenant, a fleet's, or all that there are."""
+        names = [*self.registry.configured, *self.registry.departed]
+        return names if name is None else [own for own in names if fleet_name(own) == name] or [name]
+
+    def each(self, tenant: str | None, read: Callable[[Tables], T]) -> tuple[dict[str, T], list[str]]:
+        """Reads those, and says which are left out. One that fails costs no other."""
+        found, left_out = {}, []
+        for name in self.covered_by(tenant):
+            try:
+                found[name] = read(self.tables(name))
+            except (LifecycleError, OSError) as error:
+                if name == tenant:
+                    raise
+                left_out.append(f"{name} is left out: {error}")
+        return found, left_out
 
     def tenant(self, name: str) -> tuple[Tables, Memory]:
         """Also a member of a fleet that no night has found yet."""

@@ -124,13 +124,6 @@ def reports(until: Run | None = None) -> list[Report]:
     return [*brief[:-1], brief[-1] | (read(brief[-1]["run_id"]) or {})] if brief else []
 
 
-def totals() -> list[dict[str, Any]]:
-    """Of every live night that the database still has."""
-    rows = _all(_of_reports("totals").add_columns(XComModel.run_id).where(~IS_BACKFILL))
-    values = map(XComModel.deserialize_value, {row.run_id: row for row in reversed(rows)}.values())
-    return sorted((night for night in values if isinstance(night, dict) and night["source"] == "live"), key=_time)
-
-
 def sealing_key() -> str | None:
     return next((str(XComModel.deserialize_value(row)) for row in _all(_of_reports("key").limit(1))), None)
 

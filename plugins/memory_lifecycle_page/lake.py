@@ -72,7 +72,7 @@ def call(read: "Callable[[Web], T]") -> T:
     except OSError as error:
         raise OutOfReachError(describe(error)) from None
     except LifecycleError as error:
-        if error.code == "no_scorer":  # a bundle has its module among the DAGs
+        if error.code in ("no_scorer", "too_large"):  # a worker has the scorer's module, and the time
             raise OutOfReachError(str(error)) from None
         raise HTTPException(400, str(error)) from None
 

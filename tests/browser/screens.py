@@ -26,7 +26,7 @@ class Screens:
     def enter(self):
         self.log_in("admin")
         self.page.get_by_role("link", name="Memory", exact=True).click()
-        expect(self.main).to_contain_text("Saving to date")
+        expect(self.main).to_contain_text("Saved by the last run")
 
     def go(self, locator):
         """Clicks, and waits for the next page, and for its run if it has one."""

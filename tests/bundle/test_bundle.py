@@ -56,7 +56,7 @@ def test_local_folders_stay_the_same_folders_in_ones_own_airflow(site, out):
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"lake": "lake"}, "lake names a local folder"),
+        ({"trails": ["trail"]}, "trails names a local folder"),
         ({"defaults": {"list_lag_seconds": 3}}, "tenants.acme.list_lag_seconds is 3"),
         ({"defaults": {"extraction_lag_seconds": 0}}, "tenants.acme.extraction_lag_seconds is 0"),
     ],

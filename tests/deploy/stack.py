@@ -39,8 +39,12 @@ class Stack:
             for name, given in self._template["Parameters"].items()
             if "Default" in given
         }
-        self._names = NAMES | defaults | parameters
-        self.outputs = {name: self._resolve(output["Value"]) for name, output in self._template["Outputs"].items()}
+        self._names = NAMES | defaults | {"MakeTrail": "none"} | parameters
+        self.outputs = {
+            name: self._resolve(output["Value"])
+            for name, output in self._template["Outputs"].items()
+            if "Condition" not in output or self._holds(output["Condition"])
+        }
 
     def resources(self, kind):
         """The properties of those that are made, by name."""

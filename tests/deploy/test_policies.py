@@ -77,6 +77,7 @@ def stack(site, moto):
             *(f"arn:aws:bedrock:*::foundation-model/{model}" for model in (HAIKU, NOVA)),
             f"{BEDROCK}::foundation-model/{TITAN}",
         ],
+        MakeTrail="reads",
         GuardrailArns=[f"{BEDROCK}:{ACCOUNT}:guardrail/sandbox"],
     )
     s3, outputs = boto3.client("s3"), stack.outputs

@@ -10,6 +10,7 @@ from memory_lifecycle.config import Config
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.model.rows import Access, Action, RunRow, Score
 from memory_lifecycle.project import ROOT
+from memory_lifecycle.usage.cloudtrail import OPERATIONS
 from tests.deploy.stack import TEMPLATE, TENANT_ROLE, Stack, allows, template
 
 HIVE = {
@@ -48,7 +49,7 @@ def test_the_glue_tables_are_the_public_ones_with_their_parquet_columns():
 
 def test_alarms_and_dashboard_watch_the_metrics_that_the_page_lists():
     stack = Stack()
-    listed = set(re.findall(r"^\| `(\w+)` \| (?:Count|Seconds|Percent)", (ROOT / "docs/alerts.md").read_text(), re.M))
+    listed = set(re.findall(r"^\| `(\w+)` \| (?:Count|Seconds|Percent)", (ROOT / "docs/running.md").read_text(), re.M))
     alarms = stack.resources("AWS::CloudWatch::Alarm").values()
     widgets = json.loads(stack.resources("AWS::CloudWatch::Dashboard")["Dashboard"]["DashboardBody"])["widgets"]
 
@@ -59,7 +60,7 @@ def test_alarms_and_dashboard_watch_the_metrics_that_the_page_lists():
 
 
 def test_its_outputs_make_a_config():
-    outputs = Stack().outputs
+    outputs = Stack(MakeTrail="reads").outputs
     names = {"metrics_namespace": "MetricsNamespace", "topic_arn": "TopicArn", "queue_url": "QueueUrl"}
 
     config = Config(
@@ -87,6 +88,30 @@ def permits(stack, action, resource):
     return any(allows(statement, action, resource, {}) for statement in stack.statements("ShadowPolicy"))
 
 
+@pytest.mark.parametrize("path", [TEMPLATE, TENANT_ROLE])
+@pytest.mark.parametrize("others", [[""], ["org-trail"]])
+def test_one_parameter_alone_says_whether_there_is_a_trail_and_what_it_logs(path, others):
+    def events(choice):
+        trails = Stack(path, MakeTrail=choice, ExistingTrailBucket=others, MemoryArns=["a"])
+        return [
+            [
+                own["Equals"]
+                for own in trail["AdvancedEventSelectors"][0]["FieldSelectors"]
+                if own["Field"] == "eventName"
+            ]
+            for trail in trails.resources("AWS::CloudTrail::Trail").values()
+        ]
+
+    assert (events("none"), events("all"), events("reads")) == ([], [[]], [[list(OPERATIONS)]])
+    assert "Default" not in template(path)["Parameters"]["MakeTrail"]
+
+
+def test_without_a_trail_no_alarm_waits_for_pruning():
+    alarms = [Stack(MakeTrail=choice).resources("AWS::CloudWatch::Alarm") for choice in ("none", "reads")]
+
+    assert alarms[1].keys() - alarms[0].keys() == {"NothingPrunedAlarm"}
+
+
 def test_an_existing_trail_is_read_and_none_is_made():
     stack = Stack(ExistingTrailBucket=["org-trail"])
 
@@ -96,7 +121,7 @@ def test_an_existing_trail_is_read_and_none_is_made():
 
 
 def test_several_trails_are_read_beside_the_stacks_own():
-    stack = Stack(ExistingTrailBucket=["one", "two", "three"], AlwaysMakeTrail="true")
+    stack = Stack(ExistingTrailBucket=["one", "two", "three"], MakeTrail="all")
 
     assert list(stack.resources("AWS::CloudTrail::Trail")) == ["Trail"]
     for bucket in ("one", "two", "three", "stack-trail", "stranger"):
@@ -109,7 +134,10 @@ def test_several_trails_are_read_beside_the_stacks_own():
 def test_a_wildcard_reaches_a_fleets_memories_in_the_policies_and_the_trail(path):
     memory = "arn:aws:bedrock-agentcore:us-east-1:111122223333:memory/{}".format
     given = [memory("support_*"), memory("sales-0123456789")]
-    stack, pattern = Stack(path, MemoryArns=given), template(path)["Parameters"]["MemoryArns"]["AllowedPattern"]
+    stack, pattern = (
+        Stack(path, MemoryArns=given, MakeTrail="all"),
+        template(path)["Parameters"]["MemoryArns"]["AllowedPattern"],
+    )
     [selector] = stack.resources("AWS::CloudTrail::Trail")["Trail"]["AdvancedEventSelectors"]
 
     assert [bool(re.fullmatch(pattern, arn)) for arn in (*given, memory("a*b"))] == [True, True, False]
@@ -147,7 +175,7 @@ def test_another_accounts_role_is_open_to_the_pipeline_and_its_operators(operato
 
 @pytest.mark.parametrize(("existing", "read"), [("", "stack-trail"), ("org-trail", "org-trail")])
 def test_another_accounts_role_reads_its_trail_as_ingest_needs(existing, read):
-    stack = Stack(TENANT_ROLE, ExistingTrailBucket=existing)
+    stack = Stack(TENANT_ROLE, ExistingTrailBucket=[existing], MakeTrail="none" if existing else "reads")
 
     assert bool(stack.resources("AWS::CloudTrail::Trail")) == (not existing)
     assert permits(stack, "s3:ListBucket", f"arn:aws:s3:::{read}")
@@ -180,7 +208,7 @@ def test_a_shadow_night_may_keep_the_lake_small_and_old_versions_go_soon():
 
 
 def test_the_locked_bucket_gets_the_audit_and_nothing_that_erasure_must_destroy():
-    assert Stack().resources("AWS::S3::Bucket").keys() == {"Lake", "TrailBucket"}
+    assert Stack().resources("AWS::S3::Bucket").keys() == {"Lake"}
 
     buckets = Stack(AuditLockDays=400).resources("AWS::S3::Bucket")
 

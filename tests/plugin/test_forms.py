@@ -1,11 +1,9 @@
-from datetime import date
-
 import pytest
 
 from memory_lifecycle import jobs
 from memory_lifecycle.jobs import JOBS
 from memory_lifecycle.jobs.job import MistakesError
-from memory_lifecycle_page import forms, overview
+from memory_lifecycle_page import forms
 
 RECORDS = [f"mem-{letter * 36}" for letter in "abc"]
 CASE = {"reason": "Case 7", "owner": "legal"}
@@ -62,11 +60,3 @@ def test_a_form_cannot_skip_its_preview():
 @pytest.mark.parametrize("job", [job for job in JOBS.values() if job.dag and job.mark], ids=lambda job: job.name())
 def test_a_run_is_known_by_its_mark(job):
     assert jobs.meant(jobs.of_dag(job.dag), dict([job.mark])) is job
-
-
-def test_the_saving_to_date_counts_each_night_from_its_own_day():
-    prices = {"records": 1000, "input_tokens": 2, "output_tokens": 0, "embedding_tokens": 0}
-    night = {"prices": prices, "input_tokens": 500_000, "output_tokens": 0, "embedding_tokens": 0, "records_after": 0}
-    nights = [night | {"date": "2027-01-01", "records_before": 10}, night | {"date": "2027-01-16", "records_before": 4}]
-
-    assert overview.to_date(nights, date(2027, 1, 31)) == overview.ToDate("2027-01-01", 2, 2.0, 14, 14.0, 12.0)

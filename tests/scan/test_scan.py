@@ -58,6 +58,23 @@ def test_it_finds_what_was_planted(site):
     assert (found["growth"][0], found["growth"][-1]["total"]) == ({"month": "2026-02", "created": 2, "total": 2}, 216)
 
 
+def test_its_forecast_takes_off_the_models_and_ends_with_the_next_step(site):
+    for number in range(600):
+        site.add(f"The user knows tune {number}.", 100, actor=f"away{number % 10}")
+    found = scan(site, "--json", "--write-config", "new.yaml").json()
+    money, saved = found["money"], sum(found["would_remove"].values()) + found["packing"]["records_saved"]
+
+    assert money["storage_saved"] == pytest.approx(saved * 0.00075, abs=0.001)
+    assert 0 < money["net"] == pytest.approx(money["storage_saved"] - money["models"] - money["searches"])
+    assert found["native_ttl"]["records"] == 1
+    assert scan(site).out.rstrip().endswith("--region us-east-1 --write-config my.yaml`")
+
+    site.config_file, site.sandbox.model = site.folder / "new.yaml", lambda _: '{"changes": []}'
+    assert site.cli("run", "--preview-merges").status == 0
+    spent = site.cli("report", "--json").json()["total"]["money"]["models"]
+    assert spent < found["first_night_usd"] < 4 * spent  # this model writes next to nothing
+
+
 def test_it_only_reads_and_leaves_no_file_and_no_users_data(site, monkeypatch):
     (temporary := site.folder / "temporary").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(temporary))
@@ -120,7 +137,7 @@ def test_each_line_that_its_config_offers_works_whatever_the_memorys_name_and_re
     (file := site.folder / "a").write_text(re.sub(r"(?m)^( *)# ([a-z_]+: )", r"\1\2", file.read_text()))
     [tenant] = (config := load_config(file)).tenants.values()
     assert (tenant.region_name, tenant.kinds["fact"].ttl_days) == (region, 730)
-    assert all([config.trails, config.usage_logs, tenant.max_records_per_user, tenant.sensitive_ttl_days])
+    assert all([config.prices.records == 0.25, tenant.max_records_per_user, tenant.sensitive_ttl_days])
     assert all([tenant.volatile_ttl_days, tenant.namespace_templates, tenant.strategy_kinds])
 
 
@@ -175,7 +192,7 @@ def test_a_listing_that_breaks_off_gives_no_report(site):
         (["acme"], "is not a memory's id"),
         (["--html", "scan.html"], "name a memory"),
         (["acme-0123456789", "--write-config", "config.yaml"], "config.yaml exists"),
-        (["acme-0123456789", "--html", "config.yaml"], "is not a scan's page"),
+        (["acme-0123456789", "--html", "config.yaml"], "is not a page of ours"),
         ([memory_arn("acme-0123456789"), "--region", "eu-west-1"], "region is us-east-1"),
         (["acme-0123456789", "--html", "nowhere/scan.html"], "nowhere is not a folder"),
         (["acme-0123456789", "--html", "a", "--write-config", "./a"], "the same file"),

@@ -2,6 +2,7 @@
 
 import getpass
 import inspect
+import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -57,7 +58,7 @@ def _command(own: Jobs) -> Callable[..., None]:
         given = {names[name]: value for name, value in typed.items()}
         job = jobs.meant(own, given)
         purpose = "cli" if job.command == "run" else job.command.split()[0]
-        call = Call(Run.by_hand(purpose, operator or getpass.getuser()), "command", config or config_path())
+        call = Call(Run.by_hand(purpose, operator or _login()), "command", config or config_path())
         result = perform(read(job, own, given if _has_yes(job) else given | {"confirm": True}, call), call)
         if as_json:
             print_json(result.json)
@@ -76,6 +77,14 @@ def _command(own: Jobs) -> Callable[..., None]:
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in signature}
     vars(command)["__signature__"] = inspect.Signature(signature)
     return command
+
+
+def _login() -> str:
+    """A container's user often has no name."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return f"uid {os.getuid()}"
 
 
 def _has_yes(job: type[Job]) -> bool:

@@ -49,14 +49,21 @@ class Alerts(Section):
 
 
 class Prices(Section):
-    """US dollars, for the run page's estimates: 1,000 records for a month, or a million tokens."""
+    """US dollars: 1,000 records for a month, 1,000 searches, or a million tokens."""
 
     records: float = Field(0.75, ge=0)
+    searches: float = Field(0.5, ge=0)
     input_tokens: float = Field(1.0, ge=0)
     output_tokens: float = Field(5.0, ge=0)
     embedding_tokens: float = Field(0.02, ge=0)
 
-    def of_tokens(self, read: int, written: int, embedded: int = 0) -> float:
+    def of_records(self, records: float) -> float:
+        return records * self.records / 1000
+
+    def of_searches(self, searches: int) -> float:
+        return searches * self.searches / 1000
+
+    def of_tokens(self, read: float, written: float, embedded: int = 0) -> float:
         return (read * self.input_tokens + written * self.output_tokens + embedded * self.embedding_tokens) / 1e6
 
 

@@ -1,5 +1,6 @@
 """A job's parameters, and how they are read from what people really type."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -93,8 +94,6 @@ class Field(NamedTuple):
     def _one(self, text: str) -> Any:
         if self.kind == "flag":
             return text.lower() in ("true", "on", "1")
-        if self.kind == "path":
-            return Path(text)
         if self.kind == "number":
             if not (text.isascii() and text.isdigit() and len(text) < 16):
                 raise UsageError("give a whole number, 0 or more")
@@ -106,7 +105,7 @@ class Field(NamedTuple):
                 raise UsageError("give a date as YYYY-MM-DD") from None
         if self.ask.check and not text.startswith(SEALED):
             self.ask.check(text)
-        return text
+        return Path(text) if self.kind == "path" else text
 
 
 def trimmed(text: str) -> str:
@@ -122,6 +121,24 @@ def a_record(text: str) -> None:
         checked_record_id(text)
 
 
+def a_new_file(text: str) -> None:
+    if (file := Path(text)).exists():
+        raise UsageError(f"{file} exists; name a new file")
+    if not (file.parent.is_dir() and os.access(file.parent, os.W_OK)):
+        raise UsageError(f"{file.parent} is not a folder that can be written to")
+
+
+def a_page(text: str) -> None:
+    """It replaces only an earlier one, or an empty file."""
+    if not Path(text).is_file():
+        return a_new_file(text)
+    with Path(text).open("rb") as stream:
+        start = stream.read(10_000)
+    if start and not re.search(rb"<title>(Scan of |What if|Report on )", start):
+        raise UsageError(f"{text} exists, and is not a page of ours; name a new file")
+    return None
+
+
 COMMAND: tuple[Via, ...] = ("command",)
 DAG: tuple[Via, ...] = ("dag",)
 FORM: tuple[Via, ...] = ("form",)
@@ -134,6 +151,7 @@ Actor = Annotated[
     Ask("User", "The actor id, with its exact letter case.", check=checked_actor, is_private=True, narrows=True),
 ]
 Confirm = Annotated[bool, Ask("Do it", "Without this, a preview.", "--yes", only=("command", "dag"))]
+Html = Annotated[Path | None, Ask("Also write a page with plots here", only=COMMAND, check=a_page)]
 Include = Annotated[list[str], Ask("Leftovers that are theirs", "By id.", split=words, is_hidden=True)]
 Region = Annotated[str | None, Ask("Region", "Default: that of the ARN, then boto3's own.")]
 WriteText = Annotated[

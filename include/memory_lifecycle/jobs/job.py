@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeVar
 import msgspec
 from msgspec import Struct
 
-from memory_lifecycle.config.fleet import fleet_name
 from memory_lifecycle.errors import LifecycleError, UsageError
 from memory_lifecycle.jobs.fields import DAG, SHORT_ID, Ask, Confirm, Field, Via, WriteText
 from memory_lifecycle.model.run import Run
@@ -67,18 +66,8 @@ class Call:
         return *self._opened[tenant], self.run
 
     def each(self, tenant: str | None, read: Callable[[Tables], T]) -> dict[str, T]:
-        """Reads one tenant, a fleet's, or all that there are. One that fails costs no other."""
-        registry, found = self.deployment.registry, {}
-        names = [*registry.configured, *registry.departed]
-        if tenant is not None:
-            names = [name for name in names if fleet_name(name) == tenant] or [tenant]
-        for name in names:
-            try:
-                found[name] = read(self.deployment.tables(name))
-            except (LifecycleError, OSError) as error:
-                if name == tenant:
-                    raise
-                self.left_out.append(f"{name} is left out: {error}")
+        found, left_out = self.deployment.each(tenant, read)
+        self.left_out += left_out
         return found
 
     def whole_ids(self, tenant: str, record_ids: list[str]) -> list[str]:

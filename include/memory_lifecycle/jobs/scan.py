@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import logging
-import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, timedelta
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,7 +14,7 @@ from pydantic import ValidationError
 
 from memory_lifecycle.config import Rates, Tenant
 from memory_lifecycle.errors import UsageError
-from memory_lifecycle.jobs.fields import Ask, Confirm, Region, Via
+from memory_lifecycle.jobs.fields import Ask, Confirm, Html, Region, Via, a_new_file
 from memory_lifecycle.jobs.job import Call, Job, Result
 from memory_lifecycle.pages import blocks
 from memory_lifecycle.pages.blocks import Cell, Confirmation, Page, Value
@@ -32,13 +30,15 @@ TRIALS = {"confirmed": "ok", "different": "check", "not reached": ""}
 
 
 class Scan(Job, kw_only=True):
-    """Shows what a memory holds, and what the recommended policy would remove. It only reads, and needs no config."""
+    """Shows what a memory holds, and forecasts what the nights would save. It only reads, and needs no config."""
 
     title, command, needs_config = "Scan a memory", "scan", False
 
     memory_id: Annotated[str | None, Ask("A memory's id or ARN", "Without one, they are listed.", "memory_id")] = None
-    html: Annotated[Path | None, Ask("Also write a page with plots here")] = None
-    write_config: Annotated[Path | None, Ask("Also write a config in shadow mode, to this new file")] = None
+    html: Html = None
+    write_config: Annotated[
+        Path | None, Ask("Also write a config in shadow mode, to this new file", check=a_new_file)
+    ] = None
     reveal: Annotated[bool, Ask("Show the largest users' ids, and some texts")] = False
     region: Region = None
 
@@ -47,18 +47,11 @@ class Scan(Job, kw_only=True):
         html, config = self.html, self.write_config
         if not self.memory_id and (html or config or self.reveal):
             yield "", "name a memory; `scan` alone lists them"
-        if config and config.exists():
-            yield "write_config", f"{config} exists; name a new file"
-        if html and html.exists() and not _is_page(html):
-            yield "html", f"{html} exists, and is not a scan's page; name a new file"
         if html and config and html.resolve() == config.resolve():
             yield "", "--html and --write-config name the same file"
-        for path in filter(None, (html, config)):
-            if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-                yield "", f"{path.parent} is not a folder that can be written to"
 
     def do(self, call: Call) -> Result:
-        from memory_lifecycle.pages.html import document
+        from memory_lifecycle.pages.html import save
         from memory_lifecycle.scan import survey
         from memory_lifecycle.scan.first_config import first_config
         from memory_lifecycle.scan.page import page
@@ -68,26 +61,13 @@ class Scan(Job, kw_only=True):
         logging.getLogger("memory_lifecycle").setLevel(logging.WARNING)  # the steps speak of a night
         with _progress_bar() as progress:
             found = survey.scan(_lone_memory(self.memory_id, self.region), self.reveal, progress)
-        shown, steps = page(found), ["For a config to start from, add --write-config."]
         if self.write_config:
             with self.write_config.open("x", encoding="utf-8") as file:
                 file.write(first_config(found))
-            steps = [f"memory-lifecycle run --config {self.write_config}"]
+        shown = page(found, self.write_config)
         if self.html:
-            self.html.unlink(missing_ok=True)  # an earlier page would keep its permissions
-            mode = 0o600 if self.reveal else 0o666
-            with open(self.html, "x", encoding="utf-8", opener=partial(os.open, mode=mode)) as file:
-                file.write(document(shown))
-            steps.insert(0, f"The page is in {self.html}.")
-        shown.blocks += blocks.notes("Next", steps)
+            save(shown, self.html, is_private=self.reveal)
         return Result([shown], found)
-
-
-def _is_page(file: Path) -> bool:
-    if not file.is_file():
-        return False
-    with file.open("rb") as stream:
-        return b"<title>Scan of " in stream.read(1000)
 
 
 @contextmanager

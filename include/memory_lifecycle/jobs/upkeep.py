@@ -1,11 +1,10 @@
-"""The jobs that look after an installation: to check it, to mend its lake, to read its logs and to bundle it."""
+"""The jobs that look after an installation: to check it, to mend its lake and to read its logs."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
 from datetime import date
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from memory_lifecycle import clock
@@ -130,21 +129,3 @@ class Ingest(Period, kw_only=True):
         )
         page.blocks += blocks.notes("Not read", [*closed, *found.malformed_lines[:20]], "check")
         return Result([page], found, found.error, xcoms={"return_value": counts})
-
-
-class Bundle(Job, kw_only=True):
-    """Writes what MWAA takes: dags/, plugins.zip and requirements.txt."""
-
-    title, command = "Bundle", "bundle"
-
-    out: Annotated[Path, Ask("Where it goes", "An earlier bundle there is replaced.")]
-    own_airflow: Annotated[bool, Ask("It is not for MWAA, so local folders and short lags will do")] = False
-
-    def do(self, call: Call) -> Result:
-        from memory_lifecycle.bundle import build, write
-
-        built, out = build(call.config_file, self.own_airflow), self.out.resolve()
-        write(built.files, out)
-        about = f"Wrote dags/, plugins.zip and requirements.txt to {out}. Upload them to the environment's bucket."
-        page = Page(title="Bundle", about=about, blocks=blocks.notes("Warnings", built.warnings, "check"))
-        return Result([page], {"out": str(out), "files": sorted(built.files), "warnings": built.warnings})

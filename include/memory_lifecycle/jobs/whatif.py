@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from memory_lifecycle.config.file import load_policies, parse_policies
-from memory_lifecycle.jobs.fields import COMMAND, IN_AIRFLOW, Ask, Tenant, WriteText
+from memory_lifecycle.jobs.fields import COMMAND, IN_AIRFLOW, Ask, Html, Tenant, WriteText
 from memory_lifecycle.jobs.job import Call, Period, Result
 from memory_lifecycle.pages import blocks
 from memory_lifecycle.pages.blocks import Bars, Block, Lines, Notes, Page, Value
@@ -31,13 +31,13 @@ class Whatif(Period, kw_only=True):
     last: Annotated[date | None, Ask("Last day", "Leave a week or more after it. Default: 14 days ago.", "--to")] = None
     policies: Annotated[str | None, Ask("Policies", HELP, only=IN_AIRFLOW, is_long=True)] = None
     file: Annotated[Path | None, Ask("A file of policies", HELP, "--policies", only=COMMAND)] = None
-    html: Annotated[Path | None, Ask("Also write a report with plots here", only=COMMAND)] = None
+    html: Html = None
     write_text: WriteText = False
 
     def do(self, call: Call) -> Result:
         from memory_lifecycle.analysis.whatif.candidates import other_scorers
         from memory_lifecycle.analysis.whatif.replay import replay
-        from memory_lifecycle.pages.html import document
+        from memory_lifecycle.pages.html import save
 
         tables = call.deployment.tables(self.tenant)
         if self.file:
@@ -50,7 +50,7 @@ class Whatif(Period, kw_only=True):
         about = f"Each policy, taken through the nights from {found.first} to {found.last}. Nothing was changed."
         page = Page(title="What if", tenant=found.tenant, about=about, blocks=list(_blocks(found)), is_document=True)
         if self.html:
-            self.html.write_text(document(page), encoding="utf-8")
+            save(page, self.html)
         return Result([page], found)
 
 

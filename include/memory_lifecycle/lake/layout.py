@@ -21,6 +21,12 @@ SECRET, SEAL = "private/secret", "secret.check"
 SET_BACK = "witness/set-back"  # unless empty, it names the witness that the lake was found to lack
 
 
+class MovedError(RefusedError):
+    def __init__(self, url: str, place: str) -> None:
+        super().__init__(f"the lake {url} has moved to {place}; run `memory-lifecycle connect --yes` to follow it")
+        self.place = place
+
+
 @dataclass(frozen=True)
 class Lake:
     root: Folder
@@ -29,15 +35,18 @@ class Lake:
     @classmethod
     def open(cls, root: Folder, elsewhere: Callable[[str], Folder] = folder_at) -> "Lake":
         try:
-            version = int(json.loads(root.read("format.json"))["version"])
+            marker = json.loads(root.read("format.json"))
+            version = int(marker["version"])
         except FileNotFoundError:
-            version = FORMAT_VERSION
+            marker, version = {}, FORMAT_VERSION
         except (ValueError, KeyError, TypeError):
             raise DamagedError(root.url("format.json")) from None
         if version > FORMAT_VERSION:
             raise RefusedError(
                 f"{root.url()} has format {version}; this release reads up to {FORMAT_VERSION}. Upgrade."
             )
+        if place := marker.get("moved_to"):
+            raise MovedError(root.url(), place)
         return cls(replace(root, private=root.full("private")), elsewhere)
 
     def private(self, name: str, tenant: str) -> Folder:

@@ -16,8 +16,6 @@ from memory_lifecycle.model.run import Run
 
 log = logging.getLogger(__name__)
 
-TOTALLED = ("records_before", "records_after", "input_tokens", "output_tokens", "embedding_tokens")
-
 
 def report(
     run: Run,
@@ -44,13 +42,6 @@ def report(
         "audit_heads": dict(heads),
         "fleets": msgspec.to_builtins(fleets),
     }
-
-
-def totals(summary: Mapping[str, Any]) -> dict[str, Any]:
-    """What the console adds up over all nights, without reading each one's whole report."""
-    rows = summary["tenants"].values()
-    sums = {column: sum(row[column] for row in rows) for column in TOTALLED}
-    return {key: summary.get(key) for key in ("date", "at", "source", "prices")} | sums
 
 
 def lasting(deployment: Deployment, run: Run, summary: dict[str, Any]) -> dict[str, Any]:

@@ -96,17 +96,13 @@ def _sum_up(here: Deployment) -> dict[str, Any]:
                 "; ".join(row.problems + row.notes),
             )
     log.info("report: %s, %d tenants", summary["outcome"], len(summary["tenants"]))
-    summary = reporting.lasting(here, current_run(), summary | {"prices": config.prices.model_dump()})
-    get_current_context()["ti"].xcom_push("totals", reporting.totals(summary))
-    return summary
+    return reporting.lasting(here, current_run(), summary | {"prices": config.prices.model_dump()})
 
 
 def verdict() -> None:
     """The only leaf, so it alone decides the run's colour."""
     here, failed, ti = deployment(), failed_tasks(), get_current_context()["ti"]
-    if ti.try_number > 1 and ti.xcom_pull(
-        "report", key="totals"
-    ):  # the failed tasks may have been cleared, not `report`
+    if ti.try_number > 1 and ti.xcom_pull("report"):  # the failed tasks may have been cleared, not `report`
         ti.xcom_push("return_value", _sum_up(here))
     unsent = alert(here, current_run(), _audited(here.config), failed)
     problems = [f"failed: {', '.join(failed)}", *unsent] if failed else unsent

@@ -8,13 +8,19 @@ import pyarrow as pa
 
 from memory_lifecycle.config import Config
 from memory_lifecycle.deployment import Deployment
-from memory_lifecycle.errors import UsageError
+from memory_lifecycle.errors import LifecycleError, UsageError
 from memory_lifecycle.model.namespaces import checked_actor
 from memory_lifecycle.orchestration.context import connect_through
 from memory_lifecycle.pages import lake
 from memory_lifecycle.pages.blocks import as_data
 from memory_lifecycle.pages.query import Query
 from memory_lifecycle.pages.reveal import reveal
+
+MOST_TENANTS = 50
+
+
+class TooLargeError(LifecycleError):
+    code = "too_large"
 
 
 class Web:
@@ -26,6 +32,8 @@ class Web:
         return self._deployment.lake.root.exists("format.json")
 
     def page(self, name: str, query: Mapping[str, str]) -> dict[str, Any]:
+        if name == "report" and len(self._deployment.covered_by(query.get("tenant"))) > MOST_TENANTS:
+            raise TooLargeError(f"a report on over {MOST_TENANTS} tenants takes longer than a page may")
         with _tidily():
             return as_data(lake.page(self._deployment, name, Query.of(query)))
 

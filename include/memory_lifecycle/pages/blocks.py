@@ -51,10 +51,11 @@ class Bars(Block, frozen=True):
 class Lines(Block, frozen=True):
     """Figures over time. A terminal leaves them out."""
 
-    lines: dict[str, list[int]]
+    lines: Mapping[str, Sequence[float]]
     first: str
     last: str
     about: str = ""
+    is_money: bool = False
 
 
 class Facts(Block, frozen=True):

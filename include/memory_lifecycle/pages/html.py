@@ -1,5 +1,6 @@
 """Draws pages as HTML: for the console, or as one file that loads nothing. The templates escape every value."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -37,6 +38,12 @@ def environment(*folders: Path, code: Code = as_code) -> Environment:
 
 def document(page: Page) -> str:
     return environment().get_template("document.html").render(page=as_data(page))
+
+
+def save(page: Page, file: Path, is_private: bool = False) -> None:
+    file.unlink(missing_ok=True)  # an earlier page would keep its permissions
+    with open(file, "x", encoding="utf-8", opener=partial(os.open, mode=0o600 if is_private else 0o666)) as stream:
+        stream.write(document(page))
 
 
 def _message(code: Code, message: object) -> Markup:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.pages import audit, questions, records, registers, story, tenant, user
+from memory_lifecycle.pages import audit, questions, records, registers, report, story, tenant, user
 from memory_lifecycle.pages.blocks import Page
 from memory_lifecycle.pages.query import Query
 
@@ -23,6 +23,7 @@ OF_A_TENANT: dict[str, Callable[[Tables, Query], Page]] = {
     "audit": audit.page,
 }
 OF_THE_LAKE: dict[str, Callable[[Deployment, Query], Page]] = {
+    "report": report.asked,
     "holds": registers.holds,
     "erasures": registers.erasures,
     "registry": registers.tenants,

@@ -53,7 +53,7 @@ def model_cost(row: RunRow, prices: Prices) -> str:
 
 def _packing(row: RunRow, prices: Prices) -> Iterator[tuple[str, str]]:
     def saving(records: int) -> str:
-        return f"{plural(records, 'record')} and {dollars(records * prices.records / 1000)} a month"
+        return f"{plural(records, 'record')} and {dollars(prices.of_records(records))} a month"
 
     if row.packed or row.unpacked or row.packs:
         yield "Packing", f"{row.packed:,} packed, {row.unpacked:,} unpacked"

@@ -13,7 +13,8 @@ from memory_lifecycle.errors import UsageError
 from memory_lifecycle.pages.blocks import ROWS
 
 T = TypeVar("T")
-PAGES = ("tenant", "records", "record", "user", "review", "merges", "audit", "holds", "erasures", "receipt", "registry")
+OF_A_TENANT = ("tenant", "records", "record", "user", "review", "merges", "audit", "receipt")
+PAGES = (*OF_A_TENANT, "report", "holds", "erasures", "registry")
 
 
 class Query(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

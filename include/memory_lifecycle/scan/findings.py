@@ -4,6 +4,8 @@ from datetime import datetime
 
 from msgspec import Struct, field
 
+from memory_lifecycle.analysis.report import Money
+
 AGES = {"under 30 days": 30, "30 to 90 days": 90, "90 to 180 days": 180, "180 to 365 days": 365, "over a year": None}
 BUDGET = 200  # records of one user, above which a budget is worth a thought
 TROUBLES = {
@@ -51,6 +53,13 @@ class Absence(Struct):
     monthly_saving_usd: float
 
 
+class NativeTtl(Struct):
+    """What the service's own TTL, at the default ages, would save once it had been on for that long."""
+
+    records: int
+    monthly_saving_usd: float
+
+
 class Scan(Struct):
     memory_id: str
     region: str
@@ -70,6 +79,10 @@ class Scan(Struct):
     would_review: int
     monthly_saving_usd: float
     packing: Absence
+    money: Money  # a month, once the backlog is cleared
+    first_night_usd: float  # for the models, which then compare every record
+    native_ttl: NativeTtl
+    record_price: float  # the mean for 1,000, a month
     strategies_without_kind: list[str]
     notes: list[str]
 

@@ -1,6 +1,6 @@
 """A config for the memory that was scanned: the policy that the scan tried, and comments on what it found."""
 
-from memory_lifecycle.config.settings import SHARED_TASKS
+from memory_lifecycle.config.settings import SHARED_TASKS, Prices
 from memory_lifecycle.config.tenant import Consolidation
 from memory_lifecycle.consolidation.opinions import NO_MODELS
 from memory_lifecycle.scan.findings import BUDGET, Scan
@@ -15,17 +15,11 @@ def first_config(scan: Scan) -> str:
     name, found = tenant_name(scan), {name: trouble.records for name, trouble in scan.troubles.items()}
     return f"""\
 # Written by memory-lifecycle's `scan` on {scan.scanned_at:%Y-%m-%d}, for a memory of {scan.records:,} records.
-# It runs as it is, and changes nothing in the memory. docs/configuration.md lists every key.
+# It runs as it is, and changes nothing in the memory. docs/going-live.md has the next steps.
 
-# Where the tables and the archive go: a folder beside this file, or s3://bucket/prefix, which MWAA needs.
-# Its private/ holds your users' data.
+# Where the tables and the copies go. Its private/ holds your users' data. Going live moves it to S3.
 lake: {name}-lake
-
-# Without a trail, nothing is pruned for being unused. docs/usage.md says how to make one.
-# trails: [s3://your-trail-bucket/prefix]
-# Where your agents log what their searches returned. See docs/agent.md.
-# usage_logs: [s3://your-bucket/usage-logs]
-
+{_of_prices(scan)}
 tenants:
   {name}:
     memory_id: {scan.memory_id}
@@ -40,7 +34,7 @@ tenants:
 
     # It archives junk, of which the scan found {found["junk"]:,}; summaries after 60 days; and episodes after 90.
 {_of_models(scan)}
-    # Each rule below is off until you take out its `#`.
+    # Each rule below is off until you take out its `#`. docs/reference.md lists every key.
 
     # A TTL, after which a record expires even if it is in use. `none` keeps it.
     # kinds: {{fact: {{ttl_days: 730}}, summary: {{ttl_days: none}}}}
@@ -51,6 +45,15 @@ tenants:
     # Volatile records: {found["volatile"]:,}.
     # volatile_ttl_days: 30
 {_of_owners(scan)}{_of_kinds(scan)}"""
+
+
+def _of_prices(scan: Scan) -> str:
+    if scan.record_price == Prices().records:
+        return ""
+    return (
+        "# US dollars a month for 1,000 of these records: those of overrides and self-managed strategies cost less.\n"
+        f"prices: {{records: {scan.record_price}}}\n"
+    )
 
 
 def _of_models(scan: Scan) -> str:

@@ -1,15 +1,21 @@
 """What a scan found, as a page."""
 
+import shlex
 from collections.abc import Iterator
+from pathlib import Path
 
 from memory_lifecycle.model.rows import REASONS
 from memory_lifecycle.pages import blocks
 from memory_lifecycle.pages.blocks import Bars, Block, Cell, Notes, Page, Tiles, Value
-from memory_lifecycle.rules import dollars, plural
+from memory_lifecycle.pages.report import LEFT_OUT, money
+from memory_lifecycle.rules import applying, dollars, plural
 from memory_lifecycle.scan.findings import AGES, BUDGET, TROUBLES, Scan
 
+MWAA = 358  # US dollars a month, as reported of an `mw1.small` environment
 
-def page(scan: Scan) -> Page:
+
+def page(scan: Scan, config: Path | None) -> Page:
+    """`config` is the one that the scan has written."""
     private = (
         "It holds users' ids and text, which no erasure reaches here." if scan.is_revealing else "It names no user."
     )
@@ -26,8 +32,38 @@ def page(scan: Scan) -> Page:
         blocks=[Tiles("", figures), *blocks.notes("Notes", scan.notes, "check")],
     )
     if scan.records:
-        made.blocks += [*_savings(scan), *_troubles(scan), *_contents(scan)]
+        made.blocks += [*_forecast(scan), *_savings(scan), *_troubles(scan), *_contents(scan)]
+    made.blocks += blocks.notes("Next", _next_steps(scan, config), "text")
     return made
+
+
+def _forecast(scan: Scan) -> Iterator[Block]:
+    native, models = scan.native_ttl, scan.money.models
+    repeats = scan.would_remove.get("duplicate", 0) * scan.record_price / 1000
+    yield money("Forecast", scan.money, "a month, forecast")
+    remarks = {
+        f"The models also cost about {dollars(scan.first_night_usd)} once, to compare what is there. What they would "
+        "remove is not in the saving.": scan.first_night_usd,
+        f"With `consolidation: {{enabled: false}}` the net is {dollars(scan.money.net + models - repeats)} a "
+        "month, and outdated facts stay.": models,
+        f"The service's own TTL, at the same ages, saves nothing today, since it covers only new records. In time it "
+        f"would save about {dollars(native.monthly_saving_usd)} a month ({plural(native.records, 'record')}), with no "
+        "copy and no legal hold.": True,
+        f"These are list prices, once the backlog is cleared. {LEFT_OUT}": True,
+    }
+    yield from blocks.notes("", applying(remarks), "text")
+
+
+def _next_steps(scan: Scan, config: Path | None) -> Iterator[str]:
+    if scan.money.net <= 0:
+        yield "It would save no money here, but it would still remove stale records and serve erasures."
+    if scan.money.net <= MWAA:
+        yield f"An MWAA of its own, at about ${MWAA} a month, would not pay. Use cron, or one that you have."
+    if config:
+        yield f"Run a night that changes nothing: `memory-lifecycle run --config {shlex.quote(str(config))}`"
+    else:
+        again = f"memory-lifecycle scan {scan.memory_id} --region {scan.region} --write-config my.yaml"
+        yield f"Write a config to start from: `{again}`"
 
 
 def _savings(scan: Scan) -> Iterator[Block]:
@@ -46,7 +82,7 @@ def _savings(scan: Scan) -> Iterator[Block]:
         "",
         [
             f"Each would be archived first. Sensitive records that would wait for a person: {scan.would_review:,}.",
-            "A night's model also finds repeats in other words. With a trail, records that nobody reads can go too.",
+            "With both a trail and your agent's usage logs, records that nobody reads can go too.",
         ],
         "text",
     )

@@ -12,13 +12,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from memory_lifecycle.analysis.report import MONTH, Money
 from memory_lifecycle.aws.memory import Memory, Stored
 from memory_lifecycle.catalog.shards import owners_of, shards
 from memory_lifecycle.config import Config
 from memory_lifecycle.config.settings import Prices
 from memory_lifecycle.config.tenant import Packing
-from memory_lifecycle.consolidation.groups import across_sessions, exact_duplicates, peers
+from memory_lifecycle.consolidation.groups import LASTING_KINDS, across_sessions, exact_duplicates, peers
 from memory_lifecycle.consolidation.marks import COLUMNS, is_eligible
+from memory_lifecycle.consolidation.requests import MAX_RECORDS
 from memory_lifecycle.errors import RefusedError
 from memory_lifecycle.lake import parquet
 from memory_lifecycle.lake.keys import Keys, digests
@@ -29,15 +31,30 @@ from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.model.rows import Planned
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.night.inventory import inventory
+from memory_lifecycle.night.pack_check import SEARCHES
 from memory_lifecycle.night.plan import Plan
 from memory_lifecycle.night.score import score
 from memory_lifecycle.policy import worth
 from memory_lifecycle.policy.packing import Forecast, away_since, writers
-from memory_lifecycle.scan.findings import AGES, BUDGET, TROUBLES, Absence, Example, Month, Scan, Trouble, User
+from memory_lifecycle.scan.findings import (
+    AGES,
+    BUDGET,
+    TROUBLES,
+    Absence,
+    Example,
+    Month,
+    NativeTtl,
+    Scan,
+    Trouble,
+    User,
+)
 from memory_lifecycle.text.screen import SENSITIVE, VOLATILE
 
 CUSTOM_PRICE = 0.25  # US dollars a month for 1,000 records of an override or a self-managed strategy
 LARGEST, SHAPES, MONTHS, EXAMPLES, EXCERPT = 10, 10, 36, 5, 200
+# As `benchmarks.memora` finds them: the records that a new one brings along, and how often a first night sends each.
+NEIGHBOURS, SENDINGS = 10, 1.8
+CALL_TOKENS, RECORD_TOKENS, REPLY_TOKENS = 900, 45, 19  # beside the texts, with a share of the second opinions
 Progress = Callable[[str, int], None]  # what is being done, and the records listed so far
 
 
@@ -56,6 +73,12 @@ def scan(memory: Memory, reveal: bool, progress: Progress) -> Scan:
         )
     elif len(removed) > plan.limit:
         notes.append(f"one night may remove {plan.limit:,} records, so the duplicates will take several")
+    absence, expiring = _absence(plan, records), records[records.leaves_as == "ttl"]
+    is_new = as_of - records.created < pd.Timedelta(days=MONTH)
+    saved = float(removed.price.sum()) + absence.monthly_saving_usd
+    checks = min(int((is_new & records.kind.isin(LASTING_KINDS)).sum()), MONTH * SEARCHES)
+    has_models = bool(memory.settings.consolidation.model_ids(memory.region))
+    compared = records[is_eligible(records) & records.leaves_as.isna() & has_models]
     return Scan(
         memory_id=memory.settings.memory_id,
         region=memory.region,
@@ -66,7 +89,7 @@ def scan(memory: Memory, reveal: bool, progress: Progress) -> Scan:
         monthly_usd=round(float(records.price.sum()), 2),
         kinds=_by_kind_and_age(records, as_of),
         growth=_growth(records, as_of),
-        new_in_30_days=int((as_of - records.created < pd.Timedelta(days=30)).sum()),
+        new_in_30_days=int(is_new.sum()),
         largest_users=[
             User(actor if reveal else f"#{place}", size)
             for place, (actor, size) in enumerate(sizes.head(LARGEST).items(), 1)
@@ -77,7 +100,13 @@ def scan(memory: Memory, reveal: bool, progress: Progress) -> Scan:
         would_remove=removed.leaves_as.value_counts().to_dict(),
         would_review=int((records.decision == "review").sum()),
         monthly_saving_usd=round(float(removed.price.sum()), 2),
-        packing=_absence(plan, records),
+        packing=absence,
+        money=Money.of(
+            saved, model_cost(compared, compared.created.dt.floor("D")[is_new]), Prices().of_searches(checks)
+        ),
+        first_night_usd=round(model_cost(compared, pd.Series(as_of, compared.index)), 4),
+        native_ttl=NativeTtl(len(expiring), round(float(expiring.price.sum()), 2)),
+        record_price=round(1000 * float(records.price.mean()), 3) if len(records) else Prices().records,
         strategies_without_kind=[strategy.id for strategy in memory.strategies if strategy.kind == "other"],
         notes=notes,
     )
@@ -85,7 +114,8 @@ def scan(memory: Memory, reveal: bool, progress: Progress) -> Scan:
 
 def _records(plan: Plan, memory: Memory) -> pd.DataFrame:
     """A row for each, without its text, and a column for each of `TROUBLES`."""
-    names = [*COLUMNS, "kind", "actor", "namespace", "strategy_id", "created", "origin", "content_hash", "bundle"]
+    names = [*COLUMNS, "kind", "actor", "namespace", "strategy_id", "created", "origin", "content_hash"]
+    names += ["bundle", "size"]
     records = plan.file.read([name for name in names if name != "fingerprint"]).to_pandas()
     content, measured = pd.Series(digests(records.pop("content_hash"))), worth.stored(plan.tables)
     sayings = pd.Series(np.fromiter(_sayings(plan), np.int64))
@@ -103,6 +133,17 @@ def _records(plan: Plan, memory: Memory) -> pd.DataFrame:
     )
 
 
+def model_cost(records: pd.DataFrame, nights: pd.Series) -> float:
+    """An estimate. `nights` has, for those of the records that are new, the night on which each is compared."""
+    peers = records.groupby("namespace")["size"].agg(records="count", characters="mean")
+    visits = records.assign(night=nights).groupby(["namespace", "night"]).size().to_frame("new").join(peers)
+    visits = visits[visits.records > 1]
+    sent = visits.records.clip(upper=NEIGHBOURS * visits.new)
+    sent = sent.mask(visits.records > MAX_RECORDS, sent.clip(lower=SENDINGS * visits.new))
+    read = np.ceil(sent / MAX_RECORDS) * CALL_TOKENS + sent * (RECORD_TOKENS + visits.characters / 4)
+    return Prices().of_tokens(float(read.sum()), REPLY_TOKENS * float(visits.new.sum()))
+
+
 def _absence(plan: Plan, records: pd.DataFrame) -> Absence:
     packing, as_of = Packing(), plan.snapshot.as_of
     present = writers(plan.tables.catalog(), away_since(packing, as_of), as_of)
@@ -115,7 +156,7 @@ def _absence(plan: Plan, records: pd.DataFrame) -> Absence:
         records=len(absent),
         would_pack=sum(own.records for own in by_price.values()),
         records_saved=sum(own.saved for own in by_price.values()),
-        monthly_saving_usd=round(sum(price * own.saved for price, own in by_price.items()), 2),
+        monthly_saving_usd=round(sum(price * own.saved for price, own in by_price.items()), 4),
     )
 
 

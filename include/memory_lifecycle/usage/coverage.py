@@ -16,8 +16,8 @@ from memory_lifecycle.usage.ledger import Day, Ledger, Unmatched
 
 DELIVERY_ALLOWANCE = timedelta(hours=1)
 NO_TRAIL = (
-    "there is no trail, so nothing is pruned for being unused; TTLs, junk, budgets and consolidation need none. "
-    "With one in `trails`, records that nobody reads could go too, and `whatif` could show what a policy would cost"
+    "there is no trail, so nothing is pruned for being unused; the other rules need none. "
+    "Under the scorer `value`, that takes both a trail and your agent's usage logs"
 )
 
 

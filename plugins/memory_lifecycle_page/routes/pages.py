@@ -37,7 +37,6 @@ def home(person: Reader, q: str = "", offset: Offset = 0) -> str:
         night=trend[-1],
         days_ago=(today - datetime.fromisoformat(report["date"]).date()).days,
         concerns=attention.concerns(report, causes_of(report)),
-        to_date=overview.to_date(database.totals(), today),
         everyone=everyone,
         lines=shown,
         sizes={line["name"]: overview.sizes(reports, line["name"]) for line in shown},

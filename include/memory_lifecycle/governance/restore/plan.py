@@ -11,7 +11,7 @@ from memory_lifecycle.errors import UsageError
 from memory_lifecycle.governance.restore import selection as objections
 from memory_lifecycle.governance.restore.selection import Selection, selected
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import UNKNOWN, VANISHED, Entry
+from memory_lifecycle.model.rows import PACK_DELETED, UNKNOWN, VANISHED, Entry
 
 BY_ID_ONLY = "; it comes back only if you name its id"
 
@@ -71,6 +71,8 @@ def _narrow(tables: Tables, selection: Selection, items: list[Content]) -> None:
     for item in items:
         if selection.actor and item.asked.actor != selection.actor.strip():
             item.settle("withheld", f"it is only possibly this user's{BY_ID_ONLY}")
+        elif item.last.gone_reason == PACK_DELETED and not (selection.actor or selection.records):
+            item.settle("withheld", "someone deleted its pack, perhaps as its user asked; name the user or the record")
     if selection.only_kept:
         gone = {item.last.record_id: item for item in _open(items) if item.last.gone}
         for name, why in objections.by_policy(tables, [item.last for item in gone.values()]).items():

@@ -1,4 +1,7 @@
-"""What MWAA takes: `dags/` with the library and the config, `plugins.zip` with the library, and `requirements.txt`."""
+"""What MWAA takes: `dags/` with the library and the config, `plugins.zip` with the library, and `requirements.txt`.
+
+Beside them lie the stack's templates, and the scripts that deploy it all.
+"""
 
 import hashlib
 import io
@@ -12,6 +15,8 @@ from pathlib import Path
 
 import yaml
 
+from memory_lifecycle.bundle import stack
+from memory_lifecycle.bundle.merge import merged
 from memory_lifecycle.config import Config, load_config
 from memory_lifecycle.errors import UsageError
 from memory_lifecycle.project import LIBRARY, ROOT
@@ -31,13 +36,24 @@ class Bundle:
     warnings: list[str]
 
 
-def build(config_file: Path, own_airflow: bool = False) -> Bundle:
-    config, warnings = load_config(config_file), []
+def build(
+    config_file: Path, own_airflow: bool = False, stack_name: str = "memory-lifecycle", theirs: Path | None = None
+) -> Bundle:
+    """While the lake is a local folder, MWAA gets no DAGs: `stack.sh` must move it first."""
+    config, warnings = load_config(config_file), list[str]()
     document, local = _with_absolute_folders(config_file)
     if not own_airflow and (unfit := list(_unfit_for_mwaa(config, local))):
         advice = "If the bundle is for an Airflow of your own, add --own-airflow."
         raise UsageError("\n  ".join(["this config would not be safe on MWAA:", *unfit]) + f"\n{advice}")
 
+    scripts, files = stack.files(config, config_file, stack_name, warnings), _for_airflow(config, config_file, warnings)
+    files["dags/config.yaml"] = document
+    if theirs:
+        files = merged(files, theirs, config.lake)
+    return Bundle(scripts if "lake" in local and not own_airflow else scripts | files, warnings)
+
+
+def _for_airflow(config: Config, config_file: Path, warnings: list[str]) -> Files:
     dags = {path.name: path.read_bytes() for path in (ROOT / "dags").glob("*.py")}
     imported = _under(LIBRARY.name, _read(LIBRARY, NOT_FOR_WORKERS))
     # For the web server, which gets no dags/. Where it lies, no task finds it before the copy that is in dags/.
@@ -53,16 +69,13 @@ def build(config_file: Path, own_airflow: bool = False) -> Bundle:
 
     # In either of Airflow's syntaxes, these keep it from parsing as DAGs what the DAGs import.
     ignored = sorted({"".join(name.partition("/")[:2]) for name in imported})
-    dags |= imported | {
-        ".airflowignore": "".join(f"{name}\n" for name in ignored).encode(),
-        "config.yaml": document,
-    }
+    dags |= imported | {".airflowignore": "".join(f"{name}\n" for name in ignored).encode()}
     rest = {"plugins.zip": _zip(plugins), "requirements.txt": (ROOT / "requirements.txt").read_bytes()}
-    return Bundle(_under("dags", dags) | rest, warnings)
+    return _under("dags", dags) | rest
 
 
 def _unfit_for_mwaa(config: Config, local: list[str]) -> Iterator[str]:
-    for key in local:
+    for key in (key for key in local if key != "lake"):
         yield f"{key} names a local folder, which MWAA's workers neither share nor keep; use s3://"
     for place, settings in config.all_settings.items():
         if settings.probes and not settings.probes.startswith("s3://"):
@@ -81,7 +94,7 @@ def write(files: Files, out: Path) -> None:
             f"{out / foreign[0]} was edited, or is not from a bundle, so nothing was written; "
             "move it away or name another folder"
         )
-    for name in ours - files.keys():
+    for name in ours:  # a script that is running goes on reading its old self
         (out / name).unlink()
     for name, content in files.items():
         (out / name).parent.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,233 @@
+"""What a period saved and cost. It holds no text, namespace or user id.
+
+A record is *spared* while the bill would have it but for the nights: a rule removed it, or it is in a pack. A restore
+ends that, and so does its user's erasure. What a person asks to have removed is no saving of ours.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+
+import pandas as pd
+import pyarrow.compute as pc
+from msgspec import Struct
+
+from memory_lifecycle import clock
+from memory_lifecycle.analysis.audit.nights import staleness
+from memory_lifecycle.catalog.lineage import REWRITTEN
+from memory_lifecycle.config.settings import Prices
+from memory_lifecycle.deployment import Deployment
+from memory_lifecycle.errors import UsageError
+from memory_lifecycle.lake.audit import OF_PACKING
+from memory_lifecycle.lake.tables import Tables
+from memory_lifecycle.model.rows import CORRECTED, FORGOTTEN, PACKED, PRUNED, REVIEWED, UNMERGED, UNPACKED, Action
+from memory_lifecycle.policy.decisions import TTLS
+from memory_lifecycle.rules import applying, plural, some_of
+
+MONTH = 30  # days
+TOKENS = ("input_tokens", "output_tokens", "embedding_tokens")
+RULES = (*TTLS, REVIEWED, *PRUNED, "duplicate", "superseded", *REWRITTEN, UNMERGED)
+# The causes of a change in the number of records, beside the catalog's reasons for going.
+FOUND, NEW, WRITTEN, BACK, PACKS = "found", "new", "written", "came_back", "packs"
+BIRTHS = {"create": WRITTEN, "restore": BACK, "correct": CORRECTED}  # by action
+REQUESTS = {  # by action, and reason if that matters
+    ("erasure", "requested"): "erasures requested",
+    ("erasure", "completed"): "erasures completed",
+    ("export", "exported"): "exports",
+    ("archive", FORGOTTEN): "records forgotten",
+    ("delete", FORGOTTEN): "records forgotten",
+    ("correct", None): "records corrected",
+    ("restore", "requested"): "records restored",
+    ("hold", None): "holds placed",
+    ("review", None): "questions answered",
+}
+
+
+class Money(Struct, frozen=True):
+    """US dollars."""
+
+    storage_saved: float
+    models: float
+    searches: float  # by which packing checks that packs are found
+    net: float
+
+    @classmethod
+    def of(cls, storage_saved: float, models: float, searches: float) -> "Money":
+        amounts = storage_saved, models, searches, storage_saved - models - searches
+        return cls(*(round(amount, 8) for amount in amounts))
+
+
+class Day(Struct, frozen=True):
+    """The records at its end, and the money of that day alone."""
+
+    date: date
+    records: int
+    spared: int
+    money: Money
+
+
+class Figures(Struct, frozen=True):
+    records_at_start: int
+    changes: dict[str, int]  # by cause; they lead from the start to the end
+    records_at_end: int
+    spared_at_start: int
+    spared_at_end: int
+    monthly_saving_usd: float  # of those at the end
+    requests: dict[str, int]
+    money: Money
+
+
+class Report(Struct, frozen=True):
+    first: date
+    last: date
+    total: Figures
+    days: list[Day]
+    tenants: dict[str, Figures]
+    prices: dict[str, float]
+    notes: list[str]
+    left_out: list[str]  # the tenants that could not be read, each with why
+
+
+@dataclass
+class Flows:
+    """Amounts by what they count, and by day. Those of several tenants add up."""
+
+    changes: Counter[tuple[str, date]] = field(default_factory=Counter)  # to the records that are billed
+    requests: Counter[tuple[str, date]] = field(default_factory=Counter)
+    spared: Counter[date] = field(default_factory=Counter)
+    late: Counter[date] = field(default_factory=Counter)  # for each of those, the seconds since midnight
+    tokens: Counter[tuple[str, date]] = field(default_factory=Counter)
+    searches: Counter[date] = field(default_factory=Counter)
+    caveats: Counter[str] = field(default_factory=Counter)
+
+    def add(self, other: "Flows") -> None:
+        for name, amounts in vars(self).items():
+            amounts.update(getattr(other, name))
+
+    def change(self, by: int, causes: pd.Series | str, times: pd.Series) -> None:
+        counts = pd.DataFrame({"cause": causes, "day": times.dt.floor("D")}).value_counts()
+        self.changes.update({(cause, day.date()): by * int(count) for (cause, day), count in counts.items()})
+
+    def spare(self, by: int, times: pd.Series) -> None:
+        days = times.dt.floor("D")
+        for day, passed in (times - days).dt.seconds.groupby(days):
+            self.spared[day.date()] += by * len(passed)
+            self.late[day.date()] += by * int(passed.sum())
+
+    def days(self, first: date, last: date, prices: Prices) -> Iterator[Day]:
+        by_day = Counter[date]()
+        for (_, day), count in self.changes.items():
+            by_day[day] += count
+        records, spared = (sum(own[day] for day in own if day < first) for own in (by_day, self.spared))
+        for day in clock.days_between(first, last):
+            records, spared = records + by_day[day], spared + self.spared[day]
+            length = min(1, (clock.now() - clock.midnight(day)) / clock.DAY)
+            saved = prices.of_records(spared * length - self.late[day] / clock.DAY.total_seconds()) / MONTH
+            models = prices.of_tokens(*(self.tokens[kind, day] for kind in TOKENS))
+            yield Day(day, records, spared, Money.of(saved, models, prices.of_searches(self.searches[day])))
+
+    def figures(self, first: date, last: date, prices: Prices) -> Figures:
+        """What a first night finds on the first day was there at the start."""
+        days, changes = list(self.days(first, last, prices)), _during(self.changes, first, last)
+        changes[FOUND] -= self.changes[FOUND, first]
+        return Figures(
+            records_at_start=days[-1].records - changes.total(),
+            changes={cause: count for cause, count in changes.items() if count},
+            records_at_end=days[-1].records,
+            spared_at_start=days[0].spared - self.spared[first],
+            spared_at_end=days[-1].spared,
+            monthly_saving_usd=round(prices.of_records(days[-1].spared), 4),
+            requests=dict(_during(self.requests, first, last)),
+            money=Money.of(
+                sum(day.money.storage_saved for day in days),
+                sum(day.money.models for day in days),
+                sum(day.money.searches for day in days),
+            ),
+        )
+
+
+def _during(amounts: Counter[tuple[str, date]], first: date, last: date) -> Counter[str]:
+    found = Counter[str]()
+    for (name, day), count in amounts.items():
+        if first <= day <= last:
+            found[name] += count
+    return found
+
+
+def report(deployment: Deployment, tenant: str | None, first: date, last: date) -> Report:
+    """Of a tenant, a fleet or all. It begins no earlier than their first night, and ends no later than now."""
+    if first > clock.today():
+        raise UsageError(f"the first day, {first}, is in the future")
+    prices, last, total = deployment.config.prices, min(last, clock.today()), Flows()
+    flows, left_out = deployment.each(tenant, lambda tables: _flows(tables, first, last))
+    for own in flows.values():
+        total.add(own)
+    began = min((day for _, day in [*total.changes, *total.requests]), default=last)
+    first = min(max(first, began), last)
+    return Report(
+        first=first,
+        last=last,
+        total=total.figures(first, last, prices),
+        days=list(total.days(first, last, prices)),
+        tenants={name: own.figures(first, last, prices) for name, own in flows.items()},
+        prices=prices.model_dump(),
+        notes=[f"{some_of([name for name in flows if why in flows[name].caveats])}: {why}" for why in total.caveats],
+        left_out=left_out,
+    )
+
+
+def _flows(tables: Tables, first: date, last: date) -> Flows:
+    flows, nights = Flows(), tables.runs.by_day(first, last)
+    asked = pc.field("action").isin([action for action, _ in REQUESTS if action not in ("archive", "delete")])
+    wanted = asked | (pc.field("action") == "create") | (pc.field("reason") == FORGOTTEN)
+    actions = tables.actions.where(wanted & (pc.field("status") == "done") & ~OF_PACKING)
+    _count_records(flows, tables, actions)
+    for row in actions:
+        if name := REQUESTS.get((row.action, row.reason)) or REQUESTS.get((row.action, None)):
+            flows.requests[name, row.at.date()] += 1
+    for day, night in nights:
+        flows.tokens.update({(kind, day): getattr(night, kind) for kind in TOKENS})
+        flows.searches[day] += int(night.pack_check.get("searches", 0))
+    failed = [day for day, night in dict(nights).items() if night.outcome == "failed"]
+    caveats = {
+        "no night ran in this period": not nights,
+        "shadow mode removes nothing, and so saves nothing": nights and nights[-1][1].mode == "shadow",
+        f"{plural(len(failed), 'night')} failed": failed,
+        "an erasure is not complete": any(e.matched and not e.completed for e in tables.erasures.all()),
+    }
+    if nights and last == clock.today() and (why := staleness(tables)):
+        caveats[why] = True
+    flows.caveats.update(applying(caveats))
+    return flows
+
+
+def _count_records(flows: Flows, tables: Tables, actions: list[Action]) -> None:
+    catalog = tables.catalog()
+    names = ["record_id", "first_seen", "gone", "gone_reason", "erased", "lines", "packed", "handed_over"]
+    rows = catalog.columns(*names, where=~pc.field("handed_over")).set_index("record_id")
+    packs, records = rows[rows.lines > 0], rows[rows.lines == 0]
+    births = {row.record_id: BIRTHS[row.action] for row in actions if row.action in BIRTHS}
+    is_found = records.first_seen <= (catalog.header.first_inventory or clock.EPOCH)
+    born_as = records.index.to_series().map(births).astype("str").mask(is_found, FOUND).fillna(NEW)
+    flows.change(+1, born_as, records.first_seen)
+    flows.change(-1, records.gone_reason.replace(UNPACKED, NEW), records.gone)  # a new id is no new record
+
+    lines = records[records.packed.notna()]
+    packing = [
+        (-1, PACKED, lines.packed.clip(lower=lines.first_seen)),
+        (+1, UNPACKED, lines.gone),
+        (+1, PACKS, packs.first_seen),
+        (-1, PACKS, packs.gone),
+    ]
+    for by, cause, times in packing:
+        flows.change(by, cause, times)
+        flows.spare(-by, times)
+
+    removed, written = records[records.gone_reason.isin(RULES)], records[born_as == WRITTEN]
+    restores = {row.consolidated_from[0]: row.at for row in actions if row.action == "restore"}
+    back = pd.Series(restores, dtype=removed.erased.dtype).reindex(removed.index)
+    flows.spare(+1, removed.gone)
+    flows.spare(-1, back.fillna(removed.erased))
+    flows.spare(-1, written.first_seen)
+    flows.spare(+1, written.erased)
