@@ -1,21 +1,18 @@
-# Tenants and their policy. docs/configuration.md lists every key.
+# Tenants and their policy. docs/reference.md lists every key.
 # Only `lake` and each tenant's `memory_id` are required.
 
 # Where the tables and the archive go: s3://bucket/prefix, or a folder (relative to this file).
 lake: s3://example-lake/memory
 
-# Where CloudTrail's AWSLogs/ lies. The trail must log data events for AWS::BedrockAgentCore::Memory.
-# Without a trail, nothing is pruned for being unused.
+# Pruning the records that nobody reads takes both of these: where CloudTrail's AWSLogs/ lies, and where agents write
+# their usage logs. The other rules need neither.
 trails: [s3://example-trail/prefix]
-
-# Where agents write their usage logs, if they do. Without these, a search keeps all that it could have returned,
-# and only junk is pruned.
 usage_logs: []
 
 # Live agents share the account's quotas. All tasks together use at most this share.
 rates: {share: 0.33, max_active_tasks: 4}
 
-# Each is off until it is named. The stack in deploy/ has these as its outputs.
+# Each is off until it is named. `memory-lifecycle connect` fills them in from the stack.
 alerts:
   # metrics_namespace: MemoryLifecycle
   # topic_arn: arn:aws:sns:us-east-1:111122223333:memory-lifecycle

@@ -1,1 +1,1 @@
-"""What forgetting costs, on public data. docs/evaluation.md has the methods and the results."""
+"""What forgetting costs, on public data. benchmarks/README.md has the methods."""

@@ -40,7 +40,7 @@ class Conversation(NamedTuple):
 
 def path_of(variable: str) -> Path:
     if not (path := Path(os.environ.get(variable, ""))).is_file():
-        raise MissingDataError(f"set {variable} to its file; docs/evaluation.md says where to get it")
+        raise MissingDataError(f"set {variable} to its file; benchmarks/README.md says where to get it")
     return path
 
 

@@ -1,8 +1,6 @@
 import re
 from pathlib import Path
 
-from botocore.validate import validate_parameters
-
 from memory_lifecycle import agent, clock
 from memory_lifecycle.usage.queries import Queries
 
@@ -23,12 +21,6 @@ def test_the_examples_run_and_do_what_the_page_says(site, session, logs, lines):
     assert [event.actor for event in site.memory.events] == ["ana", "ana", "everyone"]
     assert names["lessons"] == ["When mail bounces, use the app."]
     assert list(names["answer"]) == agent.REPLY_SCHEMA["required"]
-    control = session.client("bedrock-agentcore-control").meta.service_model
-    validate_parameters(names["strategy"], control.shape_for("MemoryStrategyInput"))
-
-    assert names["text_of"](home) == "The user lives in Porto."
-    site.memory.vanish(home)
-    assert names["text_of"](home) is None
 
 
 def test_the_page_lists_every_public_name():

@@ -12,7 +12,7 @@ from memory_lifecycle.config.tenant import WEIGHTS, KindPolicy
 from memory_lifecycle.errors import ConfigError, UsageError
 
 PROJECT = Path(__file__).parents[2]
-PAGE = (PROJECT / "docs/configuration.md").read_text()
+PAGE = (PROJECT / "docs/reference.md").read_text()
 MEMORY = "support-AbCdEf1234"
 PLACES = "lake: lake\ntrails: [trail]\n"
 
@@ -194,7 +194,7 @@ def keys_of(model, prefix=""):
 def rows_under(heading):
     section = PAGE.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
     rows = [[cell.strip(" `") for cell in line.split("|")[1:-1]] for line in section.splitlines() if line[:3] == "| `"]
-    return {name: cells for name, *cells in rows}
+    return {name: cells for names, *cells in rows for name in names.split("`, `")}
 
 
 @pytest.mark.parametrize("heading", ["Shared settings", "Tenant settings"])

@@ -49,7 +49,8 @@ def test_the_glue_tables_are_the_public_ones_with_their_parquet_columns():
 
 def test_alarms_and_dashboard_watch_the_metrics_that_the_page_lists():
     stack = Stack()
-    listed = set(re.findall(r"^\| `(\w+)` \| (?:Count|Seconds|Percent)", (ROOT / "docs/running.md").read_text(), re.M))
+    table = (ROOT / "docs/running.md").read_text().partition("| Metric |")[2].partition("\n\n")[0]
+    listed = set(re.findall(r"`(\w+)`", table))
     alarms = stack.resources("AWS::CloudWatch::Alarm").values()
     widgets = json.loads(stack.resources("AWS::CloudWatch::Dashboard")["Dashboard"]["DashboardBody"])["widgets"]
 

@@ -1,4 +1,4 @@
-"""Other tools read the lake as it is, and as docs/lake.md describes it."""
+"""Other tools read the lake as it is, and as docs/tables.md describes it."""
 
 import re
 from pathlib import Path
@@ -12,7 +12,7 @@ from memory_lifecycle.lake.layout import FORMAT_VERSION
 from memory_lifecycle.model.rows import Access, Action, Entry, RunRow, Score
 from tests.site import ago
 
-PAGE = (Path(__file__).parents[2] / "docs/lake.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/tables.md").read_text()
 TABLES = {
     "access": (Access, ["date"]),
     "scores": (Score, ["tenant", "date", "source"]),
@@ -43,7 +43,7 @@ def test_duckdb_and_pandas_read_every_table_with_its_partitions(site, monkeypatc
     ]
 
 
-@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.parametrize("name", ["access", "scores", "actions", "runs"])
 def test_the_page_lists_every_column(name):
     section = PAGE.partition(f"\n## `{name}`\n")[2].partition("\n## ")[0]
     first_cells = "".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE))

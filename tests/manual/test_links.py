@@ -4,7 +4,7 @@ import pytest
 
 from memory_lifecycle.project import ROOT
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "benchmarks/README.md"])
 
 
 def prose(page):
@@ -29,3 +29,12 @@ def test_every_link_leads_somewhere(page):
 
 def test_the_readme_leads_to_every_page():
     assert set(PAGES) - {to for to, _ in links(ROOT / "README.md")} == {ROOT / "README.md"}
+
+
+def test_every_page_that_the_code_names_exists():
+    files = [path for top in ("include", "dags", "deploy", "benchmarks") for path in (ROOT / top).rglob("*.*")]
+    texts = (path.read_text() for path in files if path.suffix in (".py", ".yaml", ".sh"))
+
+    assert {
+        name for text in texts for name in re.findall(r"docs/[\w-]+\.md", text) if not (ROOT / name).exists()
+    } == set()

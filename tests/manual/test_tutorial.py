@@ -34,7 +34,7 @@ def as_pattern(shown):
     return "(?m)" + r"(?s:.*?)".join(rf"^ *{line} *$" for line in lines)
 
 
-def test_the_tutorial_leads_from_a_scan_to_a_restored_record(terminal, tmp_path):
+def test_the_tutorial_leads_from_a_scan_to_a_report(terminal, tmp_path):
     state, record_id, output = [], None, ""
     for language, block in BLOCKS[1:]:
         if language == "diff":
@@ -52,7 +52,8 @@ def test_the_tutorial_leads_from_a_scan_to_a_restored_record(terminal, tmp_path)
             script = " && ".join([*state, command])
             done = subprocess.run(["bash", "-c", script], env=terminal, capture_output=True, text=True)
             output = done.stdout
-            assert done.returncode == any("Why it failed" in line for line in shown), f"{command}\n{done.stderr}"
+            assert done.returncode == 0, f"{command}\n{done.stderr}"
             assert re.search(as_pattern(shown), output), f"{command}\n{output}"
 
-    assert f"explain --tenant acme {record_id}" in command
+    assert record_id
+    assert "<svg" in (tmp_path / "first-hour/report.html").read_text()

@@ -18,10 +18,11 @@ from memory_lifecycle.governance.erase import erase
 from memory_lifecycle.governance.restore import Selection, restore
 from memory_lifecycle.lake.lease import TERM_SECONDS, S3Lease
 from memory_lifecycle.lake.local import DiskFolder
-from memory_lifecycle.lake.s3 import S3Folder
+from memory_lifecycle.lake.s3 import S3, S3Folder
 from memory_lifecycle.night.in_process import night
 from memory_lifecycle.night.pack import UNSOUND
 from memory_lifecycle.usage.ingest import catch_up
+from tests.promises.model.s3 import MemoryS3
 from tests.promises.saved import SavedLake, SavedStore
 from tests.stories import ALIKE, CREATE, DELETE, EXPIRED, UNUSED, Killed
 
@@ -166,7 +167,11 @@ def check(site, monkeypatch, job, is_rough, sample=None):
 
 
 @pytest.fixture
-def lake_site(request, quick_site, frugal):
+def lake_site(request, quick_site, frugal, monkeypatch):
+    if request.param == "s3 in memory":  # moto is too slow for every write
+        bucket = MemoryS3()
+        monkeypatch.setattr(S3, "call", lambda _, operation, **params: bucket.call(operation, **params))
+        quick_site.configure_all(lake="s3://lake/memory")
     return request.getfixturevalue("s3_site") if request.param == "s3" else quick_site
 
 
@@ -180,7 +185,9 @@ def test_a_job_that_is_killed_here_and_there_ends_as_an_undisturbed_one(lake_sit
 @pytest.mark.slow
 @pytest.mark.parametrize("job", JOBS)
 @pytest.mark.parametrize(
-    ("lake_site", "weather"), [("folder", "calm"), ("folder", "rough"), ("s3", "rough")], indirect=["lake_site"]
+    ("lake_site", "weather"),
+    [("folder", "calm"), ("folder", "rough"), ("s3 in memory", "rough")],
+    indirect=["lake_site"],
 )
 def test_a_job_that_is_killed_anywhere_ends_as_an_undisturbed_one(lake_site, monkeypatch, job, weather):
     check(lake_site, monkeypatch, job, is_rough=weather == "rough")

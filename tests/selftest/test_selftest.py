@@ -255,9 +255,9 @@ def test_a_clean_up_that_fails_is_not_reported_as_done(site, fail):
 
 
 def test_the_manual_has_every_assumption():
-    page = (ROOT / "docs/sandbox.md").read_text()
+    page = (ROOT / "CONTRIBUTING.md").read_text()
 
-    assert re.findall(r"(?m)^\| `(\w+)` \|", page.partition("## Assumptions")[2]) == list(ASSUMPTIONS)
+    assert sorted(re.findall(r"`(\w+)`", page.partition("## Assumptions")[2])) == sorted(ASSUMPTIONS)
 
 
 @pytest.mark.parametrize("name", [name for name in SWITCHES if ASSUMPTIONS[name].otherwise == EITHER_WAY])

@@ -40,7 +40,7 @@ class Doctor(Job, kw_only=True):
         try:
             deployment = call.deployment
         except ConfigError as error:
-            fix = "Correct the file; docs/configuration.md lists every key."
+            fix = "Correct the file; docs/reference.md lists every key."
             result = _check_up(None, [Finding("config", path, "failed", str(error).removeprefix(f"{path}: "), fix)], {})
             result.error = ConfigError("the config is not valid")
             return result

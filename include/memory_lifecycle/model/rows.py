@@ -119,20 +119,20 @@ class Entry(Struct, kw_only=True, frozen=True):
     first_seen: datetime
     content_hash: str  # keyed, of namespace and text
     fingerprint: str  # keyed, of all that a writer can change
-    size: int
+    size: int  # characters of text
     legal_hold: bool = False
     flagged: bool = False
     risky: bool = False
     confidence: float | None = None
     labels: str = UNSCREENED  # what screening found, comma-separated
     retention_policy: str | None = None
-    inherits_delete: bool = False
-    restored: datetime | None = None
-    gone: datetime | None = None
-    gone_reason: str | None = None
+    inherits_delete: bool = False  # one of its sources had the disposal `delete`
+    restored: datetime | None = None  # when it came back from the archive
+    gone: datetime | None = None  # when it left the store, which being packed is not
+    gone_reason: str | None = None  # one of `REASONS`
     heir: str | None = None  # the record that replaces this one
-    restored_as: str | None = None
-    archive: str | None = None
+    restored_as: str | None = None  # the id under which it came back
+    archive: str | None = None  # the path of its copy
     erased: datetime | None = None  # from then on the row says only that there was a record
     inherits_metadata: bool = False  # the service reissued it, and what its metadata leaves out is as it was before
     memory_id: str | None = None  # set once its tenant has moved to another memory

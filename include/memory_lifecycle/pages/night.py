@@ -55,8 +55,9 @@ def _packing(row: RunRow, prices: Prices) -> Iterator[tuple[str, str]]:
     def saving(records: int) -> str:
         return f"{plural(records, 'record')} and {dollars(prices.of_records(records))} a month"
 
-    if row.packed or row.unpacked or row.packs:
+    if row.packed or row.unpacked:
         yield "Packing", f"{row.packed:,} packed, {row.unpacked:,} unpacked"
+    if row.packs:
         yield "In packs", f"{row.in_packs:,} in {plural(row.packs, 'pack')}, saving {saving(row.in_packs - row.packs)}"
     if row.to_pack:
         fate = "Would be packed" if row.mode == "shadow" else "To be packed"

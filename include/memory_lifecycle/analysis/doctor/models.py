@@ -49,7 +49,7 @@ def availability(aws: Aws, model_id: str) -> Result:
         "region": found["regionAvailability"],
     }
     if lacking := [f"{what} is {state}" for what, state in states.items() if state not in ("AVAILABLE", "AUTHORIZED")]:
-        fix = "Take Bedrock's one-time access step, which docs/deploy.md describes, or choose another model."
+        fix = "Take Bedrock's one-time access step, which docs/going-live.md describes, or choose another model."
         return Result("failed", f"{name}: its {', '.join(lacking)}", fix)
     return Result("ok", f"{name} is available to this account")
 

@@ -138,7 +138,7 @@ def usage_log(location: str, folder: Folder, memory_ids: Collection[str]) -> Res
             fix = "Allow s3:GetObject and kms:Decrypt. `memory-lifecycle ingest` names each file."
             return Result("failed", f"1 of {read} files tried is unreadable", fix)
         if parsed.malformed:
-            return Result("warning", f"a file has malformed lines: {parsed.causes[0]}", "docs/usage.md has the format.")
+            return Result("warning", f"a file has malformed lines: {parsed.causes[0]}", "docs/agent.md has the format.")
         if any(access.memory_id in memory_ids for access in parsed.accesses):
             return Result("ok", f"{plural(len(files), 'file')} in {RECENT_DAYS} days; read {read:,}")
     return Result("warning", "no recent line names a memory of these tenants, so their searches are blind", TRACK)

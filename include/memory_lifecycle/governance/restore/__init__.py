@@ -35,7 +35,7 @@ COMES_BACK = ("to_restore", "restored", "already_restored", "in_store")
 class Outcome(Struct, frozen=True):
     record_id: str
     kind: str
-    status: str  # as docs/restore.md lists them
+    status: str  # as docs/requests.md lists them
     new_id: str | None = None
     note: str | None = None
     removed: datetime | None = None
