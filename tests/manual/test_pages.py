@@ -84,7 +84,7 @@ def test_leaving_gives_every_record_back_but_those_that_people_had_removed(site)
     results = [site.cli(*words) for words in others]
 
     assert ([result.status for result in results], site.texts()) == ([0] * 5, wanted)
-    assert [receipt["status"] for receipt in results[3].json()] == ["erased"]
+    assert [receipt["status"] for receipt in results[3].json()["receipts"]] == ["erased"]
 
 
 @pytest.mark.parametrize("page", sorted(path.name for path in (ROOT / "docs").glob("*.md")))

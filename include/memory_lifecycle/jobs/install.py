@@ -1,5 +1,6 @@
 """From a config to a deployment, and back: the bundle with its scripts, and the stack's outputs."""
 
+import json
 import re
 import shlex
 from pathlib import Path
@@ -61,7 +62,7 @@ class Connect(Job, kw_only=True):
         page = Page(title=self.title, about=f"There is no stack {self.stack} yet.")
         if found.settings:
             page.about = f"{call.config_file} {'has' if self.confirm else 'would get'} these settings."
-            page.blocks = [blocks.facts("", {key: str(value) for key, value in found.settings.items()})]
+            page.blocks = [blocks.facts("", {key: json.dumps(value) for key, value in found.settings.items()})]
             page.confirmation = Confirmation("Connect")
         elif found.has_stack:
             page.about = "The config has all of the stack's outputs."
