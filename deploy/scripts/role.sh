@@ -1,8 +1,8 @@
 #!/bin/sh
 # Makes or updates the roles that the config names in the caller's account.
 pipeline=${1:?usage: sh role.sh ROLE_ARN [Parameter=Value ...], with the role that runs the nights}
-shift
 . "$(dirname "$0")/aws.sh"
+shift
 
 case $account in
 {% for account, roles in accounts.items() %}

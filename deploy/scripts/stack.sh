@@ -1,8 +1,8 @@
 #!/bin/sh
 # Makes or updates the stack, moves a local lake into it, and writes its outputs into the config.
 role=${1:?usage: sh stack.sh ROLE_NAME [Parameter=Value ...], with the role that runs the nights}
-shift
 . "$(dirname "$0")/aws.sh"
+shift
 
 # This changes nothing, and fails if the stack is another config's.
 memory-lifecycle connect --config {{ config }} --stack {{ stack }} >/dev/null

@@ -47,6 +47,15 @@ def test_a_count_opens_its_records_and_a_record_its_story(screens, folder):
     expect(screens.main).to_contain_text("26 to 50 of")
 
 
+def test_the_report_gives_the_money_of_all_tenants_or_of_one(screens):
+    screens.enter(), screens.link("Report")
+    expect(screens.main).to_contain_text(re.compile("Report on all tenants.*Net.*At the start.*globex", re.S))
+
+    screens.link("Overview"), screens.link("acme"), screens.link("Report", within=screens.main)
+    expect(screens.frame.locator("h1")).to_have_text("Report on acme")
+    expect(screens.frame.locator(".plot")).to_have_count(2)
+
+
 def test_a_user_is_found_held_and_released(screens, acme, user):
     open_acme(screens), screens.find(f" {user} ")
     screens.reads(user, f"Zanzibar {MARKUP}", "Zanzibar was home in 1999.")

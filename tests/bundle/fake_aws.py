@@ -32,6 +32,10 @@ match words[:2]:
         assert Path(option("--template-file")).is_file()
         given = dict(word.split("=", 1) for word in words[words.index("--parameter-overrides") + 1 :])
         state["stacks"].setdefault(option("--stack-name"), {}).update(given)
+    case ["cloudformation", "describe-stacks"]:
+        print(state["stacks"][option("--stack-name")][option("--query").split("'")[1]])
+    case ["s3api", "list-objects-v2"]:
+        print(json.dumps([[f"dags/{path.name}" for path in (HOME / "mwaa/dags").iterdir()] or None, None]))
     case ["mwaa", "get-environment"]:
         print(state["environment"].get(option("--query").removeprefix("Environment.")))
     case ["mwaa", "update-environment"]:
@@ -44,7 +48,9 @@ match words[:2]:
         print("v2")
     case ["s3", _]:
         source, target = (place(word) for word in words if word.startswith(("s3://", "/")))
-        if source.exists():
+        if source.is_file():
+            shutil.copy(source, target)
+        elif source.exists():
             shutil.copytree(source, target, dirs_exist_ok=True)
     case _:
         sys.exit(f"unknown: {words}")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -43,7 +44,8 @@ class Account:
         self._save(self.state | changes)
 
     def run(self, script, *arguments):
-        assert self.site.cli("bundle", "--out", self.out).status == 0
+        """A script takes up a changed config by itself."""
+        assert self.out.exists() or self.site.cli("bundle", "--out", self.out).status == 0
         path = os.pathsep.join([str(self.home), str(Path(sys.executable).parent), os.environ["PATH"]])
         environment = os.environ | {"PATH": path, "ACCOUNT": str(self.home)}
         return subprocess.run(["sh", self.out / script, *arguments], env=environment, capture_output=True, text=True)
@@ -134,7 +136,9 @@ def test_one_script_takes_a_local_lake_and_its_config_to_mwaa_beside_another_tea
     ("file", "content", "cause"),
     [
         ("dags/config.yaml", "team: finance", "is not for this lake"),
-        ("theirs.txt", "Pandas[excel] == 2.2  # reports", "and this needs 3."),
+        ("dags/memory_export.py", "pass", "dags/memory_export.py of its own"),
+        ("theirs.txt", "Pandas[excel] == 2.2\t# reports", "and this needs 3."),
+        ("theirs.txt", "dbt-core==1.9 \\\n  --hash=sha256:00", "has hashes"),
     ],
 )
 def test_what_would_break_another_teams_dags_stops_it_before_any_change(site, account, file, content, cause):
@@ -144,6 +148,24 @@ def test_what_would_break_another_teams_dags_stops_it_before_any_change(site, ac
     done = account.run("mwaa.sh", "prod")
 
     assert (done.returncode, cause in done.stderr, account.state["stacks"]) == (2, True, {})
+
+
+def test_another_role_takes_the_stack_over_only_if_it_is_named_twice(site, account):
+    account.set(stacks={"memory-lifecycle": {"ExecutionRoleName": "prod", "MakeTrail": "none"}})
+
+    refused = account.run("stack.sh", "staging")
+
+    assert (refused.returncode, "serves the role prod" in refused.stderr) == (2, True)
+    assert account.run("stack.sh", "staging", "ExecutionRoleName=staging").returncode == 0
+
+
+def test_a_config_that_was_copied_without_its_lake_is_not_connected(site):
+    (site.folder / "elsewhere").mkdir()
+    site.config_file = Path(shutil.copy(site.config_file, site.folder / "elsewhere"))
+
+    result = site.cli("connect", "--yes")
+
+    assert (result.status, "there is no lake at" in result.err) == (2, True)
 
 
 def test_a_stack_that_another_config_uses_is_left_as_it_is(site, account):

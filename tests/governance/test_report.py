@@ -79,7 +79,7 @@ def test_a_merge_saves_one_record_less_than_it_takes_and_its_tokens_are_paid_for
     site.configure_all(prices={"input_tokens": 1000, "output_tokens": 0})
     source, _ = (site.add(text, 1) for text in ALIKE)
     row = site.night()
-    site.wait(days=3)
+    site.wait(days=3), site.night()
 
     total = report(site)
 
@@ -92,7 +92,7 @@ def test_a_merge_saves_one_record_less_than_it_takes_and_its_tokens_are_paid_for
 def test_packing_counts_as_the_bill_does_whatever_becomes_of_a_pack(site):
     site.configure(packing={}, min_read_score=0)
     ids = {actor: away(site, actor) for actor in ("ana", "bo", "cy", "di")}
-    site.night(), site.wait(days=2)
+    site.night(), site.wait(days=2), site.night()
     first = report(site)
     assert (first["changes"], first["money"]["storage_saved"]) == ({"packed": -48, "packs": 8}, saved(80))
     assert first["money"]["searches"] == 30 * 0.0005
@@ -107,6 +107,30 @@ def test_packing_counts_as_the_bill_does_whatever_becomes_of_a_pack(site):
     lines = sum(len(text.splitlines()) for text in site.texts())
     assert (total["records_at_end"], total["spared_at_end"]) == (len(site.texts()), lines - len(site.texts()))
     assert total["changes"]["new"] == 1
+
+
+def test_a_later_request_leaves_a_closed_period_as_it_was(site):
+    old, _ = add_many(site, 2, EXPIRED)
+    site.night(), site.wait(days=5), site.night()
+    closed = report(site, "--to", ago(1).date())
+
+    done(site, "forget", "--record", old)
+
+    assert report(site, "--to", ago(1).date()) == closed
+    assert (report(site)["spared_at_end"], report(site)["requests"]) == (1, {"records forgotten": 1})
+
+
+@pytest.mark.parametrize("how", ["moved", "dropped"])
+def test_nothing_is_saved_in_a_memory_that_the_nights_no_longer_see(site, how):
+    add_many(site, 2, EXPIRED), site.night(), site.wait(days=3), site.night()
+    if how == "moved":
+        site.configure(memory_id=site.sandbox.add_memory("next").id)
+        assert site.cli("tenant", "move", "acme", "--yes").status == 0
+    else:
+        site.add_tenant("globex"), site.drop_tenant("acme")
+    site.wait(days=20), site.cli("run")
+
+    assert (report(site)["spared_at_end"], report(site)["money"]["net"]) == (0, saved(6))
 
 
 def test_shadow_mode_and_failed_nights_are_said_and_save_nothing(site):

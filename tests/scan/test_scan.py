@@ -105,7 +105,9 @@ def test_when_asked_it_shows_users_and_texts_as_text_in_a_file_for_its_owner_alo
 
 def test_its_config_runs_as_it_is_and_out_of_shadow_mode_removes_what_the_scan_said(site):
     found = scan(site, "--json", "--write-config", "new.yaml").json()
-    site.config_file = site.folder / "new.yaml"
+    (site.folder / "etc").mkdir()
+    site.config_file = (site.folder / "new.yaml").rename(site.folder / "etc/new.yaml")
+    assert site.config.lake == str(site.folder / "acme-lake")
 
     assert (site.cli("run").status, site.cli("doctor").status, site.sandbox.changing_calls()) == (0, 0, [])
 

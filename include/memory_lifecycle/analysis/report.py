@@ -2,12 +2,15 @@
 
 A record is *spared* while the bill would have it but for the nights: a rule removed it, or it is in a pack. A restore
 ends that, and so does its user's erasure. What a person asks to have removed is no saving of ours.
+Nor is anything counted in a memory that the nights no longer see, since it may have been deleted.
 """
 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
+from functools import reduce
+from typing import Any
 
 import pandas as pd
 import pyarrow.compute as pc
@@ -19,9 +22,20 @@ from memory_lifecycle.catalog.lineage import REWRITTEN
 from memory_lifecycle.config.settings import Prices
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import UsageError
-from memory_lifecycle.lake.audit import OF_PACKING
+from memory_lifecycle.lake.audit import OF_PACKING, REMOVED
+from memory_lifecycle.lake.table import among
 from memory_lifecycle.lake.tables import Tables
-from memory_lifecycle.model.rows import CORRECTED, FORGOTTEN, PACKED, PRUNED, REVIEWED, UNMERGED, UNPACKED, Action
+from memory_lifecycle.model.rows import (
+    CORRECTED,
+    FORGOTTEN,
+    PACKED,
+    PRUNED,
+    REMOVALS,
+    REVIEWED,
+    UNMERGED,
+    UNPACKED,
+    Action,
+)
 from memory_lifecycle.policy.decisions import TTLS
 from memory_lifecycle.rules import applying, plural, some_of
 
@@ -37,6 +51,7 @@ REQUESTS = {  # by action, and reason if that matters
     ("export", "exported"): "exports",
     ("archive", FORGOTTEN): "records forgotten",
     ("delete", FORGOTTEN): "records forgotten",
+    ("forget", None): "records forgotten",
     ("correct", None): "records corrected",
     ("restore", "requested"): "records restored",
     ("hold", None): "holds placed",
@@ -109,11 +124,12 @@ class Flows:
         counts = pd.DataFrame({"cause": causes, "day": times.dt.floor("D")}).value_counts()
         self.changes.update({(cause, day.date()): by * int(count) for (cause, day), count in counts.items()})
 
-    def spare(self, by: int, times: pd.Series) -> None:
-        days = times.dt.floor("D")
-        for day, passed in (times - days).dt.seconds.groupby(days):
-            self.spared[day.date()] += by * len(passed)
-            self.late[day.date()] += by * int(passed.sum())
+    def spare(self, by: int, starts: pd.Series, ends: pd.Series) -> None:
+        for sign, times in [(by, starts), (-by, ends.mask(ends < starts, starts))]:
+            days = times.dt.floor("D")
+            for day, passed in (times - days).dt.seconds.groupby(days):
+                self.spared[day.date()] += sign * len(passed)
+                self.late[day.date()] += sign * int(passed.sum())
 
     def days(self, first: date, last: date, prices: Prices) -> Iterator[Day]:
         by_day = Counter[date]()
@@ -179,55 +195,71 @@ def report(deployment: Deployment, tenant: str | None, first: date, last: date) 
 
 def _flows(tables: Tables, first: date, last: date) -> Flows:
     flows, nights = Flows(), tables.runs.by_day(first, last)
-    asked = pc.field("action").isin([action for action, _ in REQUESTS if action not in ("archive", "delete")])
+    asked = pc.field("action").isin([action for action, _ in REQUESTS if action not in REMOVALS])
     wanted = asked | (pc.field("action") == "create") | (pc.field("reason") == FORGOTTEN)
     actions = tables.actions.where(wanted & (pc.field("status") == "done") & ~OF_PACKING)
-    _count_records(flows, tables, actions)
     for row in actions:
         if name := REQUESTS.get((row.action, row.reason)) or REQUESTS.get((row.action, None)):
             flows.requests[name, row.at.date()] += 1
     for day, night in nights:
         flows.tokens.update({(kind, day): getattr(night, kind) for kind in TOKENS})
         flows.searches[day] += int(night.pack_check.get("searches", 0))
+    unseen_since = tables.catalog().header.last_inventory if staleness(tables) else None
+    _count_records(flows, _lives(tables, actions, unseen_since))
     failed = [day for day, night in dict(nights).items() if night.outcome == "failed"]
     caveats = {
         "no night ran in this period": not nights,
-        "shadow mode removes nothing, and so saves nothing": nights and nights[-1][1].mode == "shadow",
+        "its last night was in shadow mode, which removes nothing": nights and nights[-1][1].mode == "shadow",
         f"{plural(len(failed), 'night')} failed": failed,
         "an erasure is not complete": any(e.matched and not e.completed for e in tables.erasures.all()),
     }
-    if nights and last == clock.today() and (why := staleness(tables)):
-        caveats[why] = True
+    if unseen_since and unseen_since.date() < last:
+        caveats[f"no night has listed its records since {unseen_since.date()}, so no saving is counted after"] = True
     flows.caveats.update(applying(caveats))
     return flows
 
 
-def _count_records(flows: Flows, tables: Tables, actions: list[Action]) -> None:
-    catalog = tables.catalog()
-    names = ["record_id", "first_seen", "gone", "gone_reason", "erased", "lines", "packed", "handed_over"]
-    rows = catalog.columns(*names, where=~pc.field("handed_over")).set_index("record_id")
-    packs, records = rows[rows.lines > 0], rows[rows.lines == 0]
+def _lives(tables: Tables, actions: list[Action], unseen_since: datetime | None) -> pd.DataFrame:
+    """The catalog's rows, with `born_as`, when each came `back`, and `until` when it could be on the bill."""
+    catalog, is_ours = tables.catalog(), ~pc.field("handed_over")
+    names = ["record_id", "first_seen", "gone", "gone_reason", "erased", "lines", "packed", "memory_id", "handed_over"]
+    rows = catalog.columns(*names, where=is_ours).set_index("record_id", drop=False)
     births = {row.record_id: BIRTHS[row.action] for row in actions if row.action in BIRTHS}
-    is_found = records.first_seen <= (catalog.header.first_inventory or clock.EPOCH)
-    born_as = records.index.to_series().map(births).astype("str").mask(is_found, FOUND).fillna(NEW)
-    flows.change(+1, born_as, records.first_seen)
+    is_found = rows.first_seen <= (catalog.header.first_inventory or clock.EPOCH)
+    if forgotten := {row.record_id: row.at for row in actions if row.action == "forget"}:  # when they had gone already
+        removals = tables.actions.where(REMOVED & among("record_id", forgotten))
+        rows.update(pd.Series({row.record_id: row.reason for row in removals}, dtype="str", name="gone_reason"))
+    restored = {row.consolidated_from[0]: row.at for row in actions if row.action == "restore"}
+    left = {former.scope.memory_id: former.until for former in tables.registration.former}
+    left.pop(tables.settings.memory_id, None)
+
+    def times(by: str, moments: dict[Any, datetime]) -> pd.Series:
+        return pd.Series(moments, dtype=rows.erased.dtype).reindex(rows[by]).set_axis(rows.index)
+
+    ends = [rows.erased, times("record_id", forgotten), times("memory_id", left)]
+    until = _earliest(*ends, pd.Series(unseen_since, rows.index, rows.erased.dtype))
+    born_as = rows.record_id.map(births).astype("str").mask(is_found, FOUND).fillna(NEW)
+    return rows.assign(born_as=born_as, until=until, back=times("record_id", restored))
+
+
+def _earliest(*times: pd.Series) -> pd.Series:
+    return reduce(lambda one, other: one.mask(one.isna() | (other < one), other), times)
+
+
+def _count_records(flows: Flows, rows: pd.DataFrame) -> None:
+    packs, records = rows[rows.lines > 0], rows[rows.lines == 0]
+    flows.change(+1, records.born_as, records.first_seen)
     flows.change(-1, records.gone_reason.replace(UNPACKED, NEW), records.gone)  # a new id is no new record
 
     lines = records[records.packed.notna()]
-    packing = [
-        (-1, PACKED, lines.packed.clip(lower=lines.first_seen)),
-        (+1, UNPACKED, lines.gone),
-        (+1, PACKS, packs.first_seen),
-        (-1, PACKS, packs.gone),
-    ]
-    for by, cause, times in packing:
-        flows.change(by, cause, times)
-        flows.spare(-by, times)
+    packed = lines.packed.clip(lower=lines.first_seen)
+    flows.change(-1, PACKED, packed)
+    flows.change(+1, UNPACKED, lines.gone)
+    flows.change(+1, PACKS, packs.first_seen)
+    flows.change(-1, PACKS, packs.gone)
 
-    removed, written = records[records.gone_reason.isin(RULES)], records[born_as == WRITTEN]
-    restores = {row.consolidated_from[0]: row.at for row in actions if row.action == "restore"}
-    back = pd.Series(restores, dtype=removed.erased.dtype).reindex(removed.index)
-    flows.spare(+1, removed.gone)
-    flows.spare(-1, back.fillna(removed.erased))
-    flows.spare(-1, written.first_seen)
-    flows.spare(+1, written.erased)
+    removed, written = records[records.gone_reason.isin(RULES)], records[records.born_as == WRITTEN]
+    flows.spare(+1, packed, _earliest(lines.gone, lines.until))
+    flows.spare(-1, packs.first_seen, _earliest(packs.gone, packs.until))
+    flows.spare(+1, removed.gone, _earliest(removed.back, removed.until))
+    flows.spare(-1, written.first_seen, written.until)

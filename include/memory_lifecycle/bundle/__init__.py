@@ -43,11 +43,11 @@ def build(
     config, warnings = load_config(config_file), list[str]()
     document, local = _with_absolute_folders(config_file)
     if not own_airflow and (unfit := list(_unfit_for_mwaa(config, local))):
-        advice = "If the bundle is for an Airflow of your own, add --own-airflow."
+        advice = "If the bundle is for an Airflow or a machine of your own, add --own-airflow."
         raise UsageError("\n  ".join(["this config would not be safe on MWAA:", *unfit]) + f"\n{advice}")
 
-    scripts, files = stack.files(config, config_file, stack_name, warnings), _for_airflow(config, config_file, warnings)
-    files["dags/config.yaml"] = document
+    scripts = stack.files(config, config_file, stack_name, own_airflow, warnings)
+    files = _for_airflow(config, config_file, warnings) | {"dags/config.yaml": document}
     if theirs:
         files = merged(files, theirs, config.lake)
     return Bundle(scripts if "lake" in local and not own_airflow else scripts | files, warnings)

@@ -10,7 +10,7 @@ from memory_lifecycle.config import Config
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import AwsError, UsageError
 from memory_lifecycle.lake.local import DiskFolder
-from memory_lifecycle.lake.move import move
+from memory_lifecycle.lake.move import MARKER, move
 
 ALERTS = {"metrics_namespace": "MetricsNamespace", "topic_arn": "TopicArn", "queue_url": "QueueUrl"}
 
@@ -24,6 +24,8 @@ class Connection(Struct, frozen=True):
 def connect(deployment: Deployment, config_file: Path, stack: str, confirm: bool) -> Connection:
     config, outputs = deployment.config, _outputs(deployment, stack)
     is_local = not config.lake.startswith("s3://")
+    if is_local:
+        _require_movable(deployment)
     if not outputs and is_local and not confirm:
         return Connection({}, 0, has_stack=False)
     if "Lake" not in outputs:
@@ -35,8 +37,20 @@ def connect(deployment: Deployment, config_file: Path, stack: str, confirm: bool
     files = move(deployment.folder(config.lake), deployment.folder(outputs["Lake"]), confirm) if is_local else 0
     if confirm and settings:
         file = config_file.resolve()
+        mode = file.stat().st_mode
         DiskFolder(str(file.parent)).write(file.name, text.encode())
+        file.chmod(mode)
     return Connection(settings, files)
+
+
+def _require_movable(deployment: Deployment) -> None:
+    """A config that was copied without its lake would leave every hold and copy behind."""
+    config = deployment.config
+    if not deployment.folder(config.lake).exists(MARKER):
+        raise UsageError(f"there is no lake at {config.lake}. Correct `lake`, or first run a night in shadow mode")
+    for place, settings in config.all_settings.items():
+        if settings.probes and Path(settings.probes).is_relative_to(config.lake):
+            raise UsageError(f"{place}.probes lies in the lake that would move; put that file elsewhere first")
 
 
 def _outputs(deployment: Deployment, stack: str) -> dict[str, str]:

@@ -1,9 +1,11 @@
 """An MWAA environment has one `plugins.zip`, `requirements.txt` and `.airflowignore`, which other teams share."""
 
 import io
+import json
+import re
 import zipfile
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import yaml
 from packaging.requirements import InvalidRequirement, Requirement
@@ -11,6 +13,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from memory_lifecycle.errors import UsageError
 
 OURS = "# memory-lifecycle"  # ends each of our lines, so that a later bundle can replace them
+OWNED = ".memory-lifecycle"  # lists our names in dags/
 
 
 def merged(files: dict[str, bytes], theirs: Path, lake: str) -> dict[str, bytes]:
@@ -21,12 +24,24 @@ def merged(files: dict[str, bytes], theirs: Path, lake: str) -> dict[str, bytes]
             "the environment's dags/config.yaml is not for this lake. If it is ours, add your tenants to the config "
             "that it came from; if not, rename it"
         )
+    names = sorted({name.split("/")[1] for name in files if name.startswith("dags/")})
+    if clashes := _foreign(found).intersection(names) - {".airflowignore", OWNED}:
+        raise UsageError(f"the environment has a dags/{min(clashes)} of its own, which ours would replace; rename one")
     ignored = [*_lines(found.get(".airflowignore", b"")), *_lines(files["dags/.airflowignore"])]
     return files | {
+        f"dags/{OWNED}": _text(sorted({*names, *_lines(found.get(OWNED, b""))})),
         "dags/.airflowignore": _text(list(dict.fromkeys(ignored))),
         "requirements.txt": _requirements(files["requirements.txt"], found.get("requirements.txt", b"")),
         "plugins.zip": _plugins(files["plugins.zip"], found.get("plugins.zip")),
     }
+
+
+def _foreign(found: dict[str, bytes]) -> set[str]:
+    """What lies directly in its dags/, and is not ours. A bundle that was uploaded by hand left no list."""
+    if "config.yaml" in found and OWNED not in found:
+        return set()
+    keys = (key for part in json.loads(found.get("listing.json") or "[]") or [] for key in part or [])
+    return {PurePosixPath(key).name for key in keys}.difference(_lines(found.get(OWNED, b"")))
 
 
 def _lake_of(config: bytes) -> str | None:
@@ -39,9 +54,11 @@ def _requirements(ours: bytes, theirs: bytes) -> bytes:
     """MWAA only logs a conflict, and then installs nothing for anyone."""
     pins = dict(line.split("==") for line in _lines(ours) if not line.startswith("#"))
     kept = [line for line in _lines(theirs) if not line.endswith(OURS)]
-    for line in kept:
+    for line in (re.sub(r"(^|\s)#.*|\\$", "", line) for line in kept):
+        if "--hash" in line:
+            raise UsageError("the environment's requirements.txt has hashes, so pip would refuse our lines")
         with suppress(InvalidRequirement):
-            wanted = Requirement(line.partition(" #")[0])
+            wanted = Requirement(line)
             if (version := pins.get(wanted.name.lower())) and version not in wanted.specifier:
                 raise UsageError(f"the environment's requirements.txt has {wanted}, and this needs {version}")
     return _text([*kept, *(f"{name}=={version}  {OURS}" for name, version in pins.items())])

@@ -23,7 +23,7 @@ Parameters = dict[str, list[str]]
 Place = tuple[str, Settings]  # a memory's id, or the start of several and `*`
 
 
-def files(config: Config, config_file: Path, stack: str, warnings: list[str]) -> dict[str, bytes]:
+def files(config: Config, config_file: Path, stack: str, own_airflow: bool, warnings: list[str]) -> dict[str, bytes]:
     """The templates and the scripts."""
     by_role = defaultdict[str | None, list[Place]](list)
     for memory, settings in _places(config):
@@ -37,6 +37,7 @@ def files(config: Config, config_file: Path, stack: str, warnings: list[str]) ->
     values = {
         "config": shlex.quote(str(config_file.resolve())),
         "stack": stack,
+        "own_airflow": own_airflow,
         "parameters": _arguments(_of_pipeline(config, by_role, warnings)),
         "accounts": accounts,
     }

@@ -63,7 +63,7 @@ class Scan(Job, kw_only=True):
             found = survey.scan(_lone_memory(self.memory_id, self.region), self.reveal, progress)
         if self.write_config:
             with self.write_config.open("x", encoding="utf-8") as file:
-                file.write(first_config(found))
+                file.write(first_config(found, self.write_config.resolve().parent))
         shown = page(found, self.write_config)
         if self.html:
             save(shown, self.html, is_private=self.reveal)

@@ -1,6 +1,6 @@
 """Moves a lake from a folder to S3. A copy that stayed behind would be out of an erasure's reach."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 
 from memory_lifecycle.errors import LifecycleError, RefusedError, UsageError
@@ -20,7 +20,7 @@ def move(source: Folder, target: Folder, confirm: bool) -> int:
         raise RefusedError(
             f"{target.url()} holds another lake. Add your tenants to the config that uses it, or name another --stack"
         )
-    if not confirm or not (paths or has_begun):
+    if not confirm:
         return len(paths)
     with ExitStack() as leases:
         for name in source.names("leases"):
@@ -33,10 +33,12 @@ def move(source: Folder, target: Folder, confirm: bool) -> int:
         if target.exists(SECRET):
             target.create(MARKER, FORMAT)
         source.delete(paths)
+        source.purge()
         if _contents(source):
             raise LifecycleError(f"something wrote to {source.url()} while it was moved; stop that, and run this again")
         for name in FOLDERS:
-            source.clear(name)
+            with suppress(OSError):  # they are empty, and one may be a link
+                source.clear(name)
     return len(paths)
 
 

@@ -1,5 +1,8 @@
 """A config for the memory that was scanned: the policy that the scan tried, and comments on what it found."""
 
+import json
+from pathlib import Path
+
 from memory_lifecycle.config.settings import SHARED_TASKS, Prices
 from memory_lifecycle.config.tenant import Consolidation
 from memory_lifecycle.consolidation.opinions import NO_MODELS
@@ -11,14 +14,16 @@ def tenant_name(scan: Scan) -> str:
     return f"{name}-memory" if name.lower() in (*SHARED_TASKS, "null") else name
 
 
-def first_config(scan: Scan) -> str:
+def first_config(scan: Scan, folder: Path) -> str:
+    """The lake's path is absolute: a copy of the config must not begin another lake, which would know of no hold."""
     name, found = tenant_name(scan), {name: trouble.records for name, trouble in scan.troubles.items()}
+    lake = json.dumps(str(folder / f"{name}-lake"), ensure_ascii=False)
     return f"""\
 # Written by memory-lifecycle's `scan` on {scan.scanned_at:%Y-%m-%d}, for a memory of {scan.records:,} records.
 # It runs as it is, and changes nothing in the memory. docs/going-live.md has the next steps.
 
 # Where the tables and the copies go. Its private/ holds your users' data. Going live moves it to S3.
-lake: {name}-lake
+lake: {lake}
 {_of_prices(scan)}
 tenants:
   {name}:

@@ -56,7 +56,7 @@ def _forecast(scan: Scan) -> Iterator[Block]:
 
 def _next_steps(scan: Scan, config: Path | None) -> Iterator[str]:
     if scan.money.net <= 0:
-        yield "It would save no money here, but it would still remove stale records and serve erasures."
+        yield "As set, it would save no money here. It would still remove stale records and serve erasures."
     if scan.money.net <= MWAA:
         yield f"An MWAA of its own, at about ${MWAA} a month, would not pay. Use cron, or one that you have."
     if config:
