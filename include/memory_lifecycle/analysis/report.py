@@ -6,15 +6,16 @@ Nor is anything counted in a memory that the nights no longer see, since it may 
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from functools import reduce
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from memory_lifecycle import clock
 from memory_lifecycle.analysis.audit.nights import staleness
@@ -39,7 +40,9 @@ from memory_lifecycle.model.rows import (
 from memory_lifecycle.policy.decisions import TTLS
 from memory_lifecycle.rules import applying, plural, some_of
 
-MONTH = 30  # days
+MONTH, SECONDS = 30, 86_400  # days; and those of a day
+Times = NDArray[np.float64]  # in seconds since the epoch
+NEVER = np.inf
 TOKENS = ("input_tokens", "output_tokens", "embedding_tokens")
 RULES = (*TTLS, REVIEWED, *PRUNED, "duplicate", "superseded", *REWRITTEN, UNMERGED)
 # The causes of a change in the number of records, beside the catalog's reasons for going.
@@ -120,16 +123,15 @@ class Flows:
         for name, amounts in vars(self).items():
             amounts.update(getattr(other, name))
 
-    def change(self, by: int, causes: pd.Series | str, times: pd.Series) -> None:
-        counts = pd.DataFrame({"cause": causes, "day": times.dt.floor("D")}).value_counts()
-        self.changes.update({(cause, day.date()): by * int(count) for (cause, day), count in counts.items()})
+    def change(self, by: int, cause: str, times: Times) -> None:
+        for day, count, _ in _by_day(times):
+            self.changes[cause, day] += by * count
 
-    def spare(self, by: int, starts: pd.Series, ends: pd.Series) -> None:
-        for sign, times in [(by, starts), (-by, ends.mask(ends < starts, starts))]:
-            days = times.dt.floor("D")
-            for day, passed in (times - days).dt.seconds.groupby(days):
-                self.spared[day.date()] += sign * len(passed)
-                self.late[day.date()] += sign * int(passed.sum())
+    def spare(self, by: int, starts: Times, ends: Times) -> None:
+        for sign, times in [(by, starts), (-by, np.maximum(starts, ends))]:
+            for day, count, seconds in _by_day(times):
+                self.spared[day] += sign * count
+                self.late[day] += sign * seconds
 
     def days(self, first: date, last: date, prices: Prices) -> Iterator[Day]:
         by_day = Counter[date]()
@@ -139,7 +141,7 @@ class Flows:
         for day in clock.days_between(first, last):
             records, spared = records + by_day[day], spared + self.spared[day]
             length = min(1, (clock.now() - clock.midnight(day)) / clock.DAY)
-            saved = prices.of_records(spared * length - self.late[day] / clock.DAY.total_seconds()) / MONTH
+            saved = prices.of_records(spared * length - self.late[day] / SECONDS) / MONTH
             models = prices.of_tokens(*(self.tokens[kind, day] for kind in TOKENS))
             yield Day(day, records, spared, Money.of(saved, models, prices.of_searches(self.searches[day])))
 
@@ -194,7 +196,7 @@ def report(deployment: Deployment, tenant: str | None, first: date, last: date) 
 
 
 def _flows(tables: Tables, first: date, last: date) -> Flows:
-    flows, nights = Flows(), tables.runs.by_day(first, last)
+    flows, nights = Flows(), tables.runs.in_brief(first, last, "mode", "outcome", "pack_check", *TOKENS)
     asked = pc.field("action").isin([action for action, _ in REQUESTS if action not in REMOVALS])
     wanted = asked | (pc.field("action") == "create") | (pc.field("reason") == FORGOTTEN)
     actions = tables.actions.where(wanted & (pc.field("status") == "done") & ~OF_PACKING)
@@ -202,14 +204,14 @@ def _flows(tables: Tables, first: date, last: date) -> Flows:
         if name := REQUESTS.get((row.action, row.reason)) or REQUESTS.get((row.action, None)):
             flows.requests[name, row.at.date()] += 1
     for day, night in nights:
-        flows.tokens.update({(kind, day): getattr(night, kind) for kind in TOKENS})
-        flows.searches[day] += int(night.pack_check.get("searches", 0))
+        flows.tokens.update({(kind, day): night[kind] for kind in TOKENS})
+        flows.searches[day] += int(night["pack_check"].get("searches", 0))
     unseen_since = tables.catalog().header.last_inventory if staleness(tables) else None
-    _count_records(flows, _lives(tables, actions, unseen_since))
-    failed = [day for day, night in dict(nights).items() if night.outcome == "failed"]
+    _count_records(flows, tables, actions, unseen_since)
+    failed = [day for day, night in dict(nights).items() if night["outcome"] == "failed"]
     caveats = {
         "no night ran in this period": not nights,
-        "its last night was in shadow mode, which removes nothing": nights and nights[-1][1].mode == "shadow",
+        "its last night was in shadow mode, which removes nothing": nights and nights[-1][1]["mode"] == "shadow",
         f"{plural(len(failed), 'night')} failed": failed,
         "an erasure is not complete": any(e.matched and not e.completed for e in tables.erasures.all()),
     }
@@ -219,47 +221,67 @@ def _flows(tables: Tables, first: date, last: date) -> Flows:
     return flows
 
 
-def _lives(tables: Tables, actions: list[Action], unseen_since: datetime | None) -> pd.DataFrame:
-    """The catalog's rows, with `born_as`, when each came `back`, and `until` when it could be on the bill."""
-    catalog, is_ours = tables.catalog(), ~pc.field("handed_over")
-    names = ["record_id", "first_seen", "gone", "gone_reason", "erased", "lines", "packed", "memory_id", "handed_over"]
-    rows = catalog.columns(*names, where=is_ours).set_index("record_id", drop=False)
+def _count_records(flows: Flows, tables: Tables, actions: list[Action], unseen_since: datetime | None) -> None:
+    catalog, times = tables.catalog(), ["first_seen", "gone", "erased", "packed"]
+    names = ["record_id", "gone_reason", "lines", "memory_id", "handed_over", *times]
+    rows = catalog.columns(*names, where=~pc.field("handed_over"))
+    born, gone, erased, packed = (_times(rows[name]) for name in times)
+    is_pack, is_line = rows.lines.to_numpy() > 0, packed < NEVER
+    packed = np.maximum(packed, born)  # a tenant can be handed records that are in packs
+
+    def moments(column: str, known: Mapping[Any, datetime]) -> Times:
+        return _looked_up(rows[column], {key: at.timestamp() for key, at in known.items()}, NEVER).astype(float)
+
     births = {row.record_id: BIRTHS[row.action] for row in actions if row.action in BIRTHS}
-    is_found = rows.first_seen <= (catalog.header.first_inventory or clock.EPOCH)
-    if forgotten := {row.record_id: row.at for row in actions if row.action == "forget"}:  # when they had gone already
-        removals = tables.actions.where(REMOVED & among("record_id", forgotten))
-        rows.update(pd.Series({row.record_id: row.reason for row in removals}, dtype="str", name="gone_reason"))
-    restored = {row.consolidated_from[0]: row.at for row in actions if row.action == "restore"}
-    left = {former.scope.memory_id: former.until for former in tables.registration.former}
-    left.pop(tables.settings.memory_id, None)
-
-    def times(by: str, moments: dict[Any, datetime]) -> pd.Series:
-        return pd.Series(moments, dtype=rows.erased.dtype).reindex(rows[by]).set_axis(rows.index)
-
-    ends = [rows.erased, times("record_id", forgotten), times("memory_id", left)]
-    until = _earliest(*ends, pd.Series(unseen_since, rows.index, rows.erased.dtype))
-    born_as = rows.record_id.map(births).astype("str").mask(is_found, FOUND).fillna(NEW)
-    return rows.assign(born_as=born_as, until=until, back=times("record_id", restored))
-
-
-def _earliest(*times: pd.Series) -> pd.Series:
-    return reduce(lambda one, other: one.mask(one.isna() | (other < one), other), times)
-
-
-def _count_records(flows: Flows, rows: pd.DataFrame) -> None:
-    packs, records = rows[rows.lines > 0], rows[rows.lines == 0]
-    flows.change(+1, records.born_as, records.first_seen)
-    flows.change(-1, records.gone_reason.replace(UNPACKED, NEW), records.gone)  # a new id is no new record
-
-    lines = records[records.packed.notna()]
-    packed = lines.packed.clip(lower=lines.first_seen)
+    born_as = _looked_up(rows.record_id, births, NEW)
+    born_as[born <= (catalog.header.first_inventory or clock.EPOCH).timestamp()] = FOUND
+    forgotten = {row.record_id: row.at for row in actions if row.action == "forget"}  # when they had gone already
+    went_as = _first_reasons(tables, rows, forgotten)
+    for cause in set(born_as):
+        flows.change(+1, cause, born[~is_pack & (born_as == cause)])
+    for cause in set(went_as):  # a record that is unpacked gets a new id, but is no new record
+        flows.change(-1, NEW if cause == UNPACKED else cause, gone[~is_pack & (went_as == cause)])
     flows.change(-1, PACKED, packed)
-    flows.change(+1, UNPACKED, lines.gone)
-    flows.change(+1, PACKS, packs.first_seen)
-    flows.change(-1, PACKS, packs.gone)
+    flows.change(+1, UNPACKED, gone[is_line])
+    flows.change(+1, PACKS, born[is_pack])
+    flows.change(-1, PACKS, gone[is_pack])
 
-    removed, written = records[records.gone_reason.isin(RULES)], records[records.born_as == WRITTEN]
-    flows.spare(+1, packed, _earliest(lines.gone, lines.until))
-    flows.spare(-1, packs.first_seen, _earliest(packs.gone, packs.until))
-    flows.spare(+1, removed.gone, _earliest(removed.back, removed.until))
-    flows.spare(-1, written.first_seen, written.until)
+    left = {own.scope.memory_id: own.until for own in tables.registration.former}
+    left.pop(tables.settings.memory_id, None)
+    until = np.minimum.reduce([erased, moments("record_id", forgotten), moments("memory_id", left)])
+    until = np.minimum(until, unseen_since.timestamp() if unseen_since else NEVER)
+    back = moments("record_id", {row.consolidated_from[0]: row.at for row in actions if row.action == "restore"})
+    spans = [
+        (+1, is_line, packed, np.minimum(gone, until)),
+        (-1, is_pack, born, np.minimum(gone, until)),
+        (+1, ~is_pack & np.isin(went_as, RULES), gone, np.minimum(back, until)),
+        (-1, born_as == WRITTEN, born, until),
+    ]
+    for by, which, starts, ends in spans:
+        flows.spare(by, starts[which], ends[which])
+
+
+def _first_reasons(tables: Tables, rows: pd.DataFrame, forgotten: Collection[str | None]) -> NDArray[Any]:
+    """Why each left the store. To forget one that is in the archive replaces that in the catalog."""
+    reasons = rows.gone_reason.to_numpy(object, na_value="")
+    removals = tables.actions.where(REMOVED & among("record_id", forgotten)) if forgotten else []
+    earlier = _looked_up(rows.record_id, {row.record_id: row.reason for row in removals}, "")
+    return np.where(earlier == "", reasons, earlier)
+
+
+def _looked_up(keys: pd.Series, known: Mapping[Any, object], otherwise: object) -> NDArray[Any]:
+    values = np.array([*known.values(), otherwise], object)
+    return values.take(pd.Index(list(known), dtype="str").get_indexer(keys))  # which is -1 for an unknown one
+
+
+def _times(column: pd.Series) -> Times:
+    moments = column.to_numpy("M8[us]")
+    return np.where(np.isnat(moments), NEVER, moments.astype(np.int64) / 1e6)
+
+
+def _by_day(times: Times) -> Iterator[tuple[date, int, int]]:
+    """How many fall on each day, and the sum of their seconds since its midnight."""
+    days, seconds = np.divmod(times[times < NEVER], SECONDS)
+    found, places, counts = np.unique(days, return_inverse=True, return_counts=True)
+    for day, count, passed in zip(found, counts, np.bincount(places, seconds), strict=True):
+        yield clock.EPOCH.date() + int(day) * clock.DAY, int(count), round(passed)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any, cast
 
 import pyarrow as pa
@@ -176,6 +176,18 @@ class Runs:
     def by_day(self, first: date, last: date) -> list[tuple[date, RunRow]]:
         """A period's live runs, oldest first, each with its date."""
         return self._dated(self.live_paths(first, last))
+
+    def in_brief(self, first: date, last: date, *columns: str) -> list[tuple[date, dict[str, Any]]]:
+        """As `by_day`, with only some columns. Most of the time for a whole row goes to the others."""
+
+        def read(path: str) -> list[tuple[date, dict[str, Any]]]:
+            with self._damage.passable():
+                rows = self.table.read(path, ["finished_at", *columns]).to_pylist(maps_as_pydicts="strict")
+                return [(cast(date, day_of(path)), row) for row in rows]
+            return []
+
+        found = chain.from_iterable(in_parallel(read, self.live_paths(first, last)))
+        return sorted(found, key=lambda own: (own[0], own[1]["finished_at"]))
 
     def backwards(self) -> Iterator[RunRow]:
         """The live runs, the last first. A day is read only when it is reached."""

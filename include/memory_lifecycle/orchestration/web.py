@@ -16,7 +16,7 @@ from memory_lifecycle.pages.blocks import as_data
 from memory_lifecycle.pages.query import Query
 from memory_lifecycle.pages.reveal import reveal
 
-MOST_TENANTS = 50
+MOST_TENANTS = 25
 
 
 class TooLargeError(LifecycleError):
