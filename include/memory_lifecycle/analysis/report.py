@@ -270,8 +270,8 @@ def _first_reasons(tables: Tables, rows: pd.DataFrame, forgotten: Collection[str
 
 
 def _looked_up(keys: pd.Series, known: Mapping[Any, object], otherwise: object) -> NDArray[Any]:
-    values = np.array([*known.values(), otherwise], object)
-    return values.take(pd.Index(list(known), dtype="str").get_indexer(keys))  # which is -1 for an unknown one
+    places: NDArray[np.intp] = pd.Index(list(known), dtype="str").get_indexer(keys)  # -1 for an unknown one
+    return np.array([*known.values(), otherwise], object)[places]
 
 
 def _times(column: pd.Series) -> Times:
