@@ -182,4 +182,4 @@ class Site:
     def readable(data):
         if data.startswith(b"PAR1") and data.endswith(b"PAR1"):
             return repr(pa.parquet.ParquetFile(pa.BufferReader(data)).read().to_pylist())
-        return repr(gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data)
+        return repr(gzip.decompress(data) if data.startswith(b"\x1f\x8b\x08") else data)

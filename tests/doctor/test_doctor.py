@@ -186,7 +186,7 @@ def test_without_a_trail_nothing_fails_and_it_says_what_one_would_add(site):
     status, findings = examine(site)
 
     assert (status, having("warning", findings), having("skipped", findings)) == (0, set(), {"events"})
-    assert "With one in `trails`" in findings["events"]["detail"]
+    assert "takes both a trail and your agent's usage logs" in findings["events"]["detail"]
 
 
 def test_no_check_passes_on_an_empty_memory_for_want_of_records(site):

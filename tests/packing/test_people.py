@@ -17,7 +17,7 @@ def test_a_scan_says_who_is_away_and_what_a_night_then_saves(site):
 
     found = site.cli("scan", site.memory.id, "--json", "--html", site.folder / "scan.html", config=False).json()
 
-    saved = {"would_pack": 12, "records_saved": 10, "monthly_saving_usd": 0.01}
+    saved = {"would_pack": 12, "records_saved": 10, "monthly_saving_usd": 0.0075}
     assert found["packing"] == {"days": 30, "users": 1, "records": 12, **saved}
     assert "Packing would save 10 records" in (site.folder / "scan.html").read_text()
     assert night(site).records_after == found["records"] - 10
