@@ -83,7 +83,7 @@ class Operator:
             self.site.wait(days=1), self.site.watch(2)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")  # a worker can come back to this file, and its lake is still there
 def lived():
     return {}
 
