@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from memory_lifecycle import clock
 from memory_lifecycle.analysis.audit.nights import staleness
-from memory_lifecycle.catalog.lineage import REWRITTEN
+from memory_lifecycle.catalog.lineage import CONSOLIDATED
 from memory_lifecycle.config.settings import Prices
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import UsageError
@@ -44,7 +44,7 @@ MONTH, SECONDS = 30, 86_400  # days; and those of a day
 Times = NDArray[np.float64]  # in seconds since the epoch
 NEVER = np.inf
 TOKENS = ("input_tokens", "output_tokens", "embedding_tokens")
-RULES = (*TTLS, REVIEWED, *PRUNED, "duplicate", "superseded", *REWRITTEN, UNMERGED)
+RULES = (*TTLS, REVIEWED, *PRUNED, *CONSOLIDATED, UNMERGED)
 # The causes of a change in the number of records, beside the catalog's reasons for going.
 FOUND, NEW, WRITTEN, BACK, PACKS = "found", "new", "written", "came_back", "packs"
 BIRTHS = {"create": WRITTEN, "restore": BACK, "correct": CORRECTED}  # by action

@@ -9,8 +9,9 @@ from msgspec import Struct
 from memory_lifecycle.config import Config
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import AwsError, UsageError
+from memory_lifecycle.lake.layout import FORMAT_FILE
 from memory_lifecycle.lake.local import DiskFolder
-from memory_lifecycle.lake.move import MARKER, move
+from memory_lifecycle.lake.move import move
 
 ALERTS = {"metrics_namespace": "MetricsNamespace", "topic_arn": "TopicArn", "queue_url": "QueueUrl"}
 
@@ -46,7 +47,7 @@ def connect(deployment: Deployment, config_file: Path, stack: str, confirm: bool
 def _require_movable(deployment: Deployment) -> None:
     """A config that was copied without its lake would leave every hold and copy behind."""
     config = deployment.config
-    if not deployment.folder(config.lake).exists(MARKER):
+    if not deployment.folder(config.lake).exists(FORMAT_FILE):
         raise UsageError(f"there is no lake at {config.lake}. Correct `lake`, or first run a night in shadow mode")
     for place, settings in config.all_settings.items():
         if settings.probes and Path(settings.probes).is_relative_to(config.lake):

@@ -19,6 +19,7 @@ from memory_lifecycle.model.rows import PACKED, VANISHED, Action, Entry, Record
 
 Node = TypeVar("Node")
 REWRITTEN = ("revised", "merged", "distilled")
+CONSOLIDATED = ("duplicate", "superseded", *REWRITTEN)
 MADE = (pc.field("action") == "create") & (pc.field("status") == "done") & (pc.field("reason") != PACKED)
 
 

@@ -14,7 +14,7 @@ from memory_lifecycle.config.fleet import fleet_name
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import DamagedError, LifecycleError, UsageError, describe
 from memory_lifecycle.governance.faults import Fault, Inspection, is_damaged
-from memory_lifecycle.lake.layout import FORMAT, Lake
+from memory_lifecycle.lake.layout import FORMAT, FORMAT_FILE, Lake
 from memory_lifecycle.lake.registry import FILE, SPARE, Registration, Registry
 from memory_lifecycle.model.run import Run
 from memory_lifecycle.usage.history import History, describe_loss
@@ -60,7 +60,7 @@ def _treat(tenant: str | None, faults: Iterator[Fault], confirm: bool) -> Iterat
 def _shared_faults(deployment: Deployment) -> Iterator[Fault]:
     root = deployment.folder(deployment.config.lake)
     if is_damaged(lambda: Lake.open(root)):
-        yield Fault(root.url("format.json"), "written again", partial(root.write, "format.json", FORMAT))
+        yield Fault(root.url(FORMAT_FILE), "written again", partial(root.write, FORMAT_FILE, FORMAT))
     lake = Lake(replace(root, private=root.full("private")))
     if is_damaged(lambda: Registry(lake, deployment.config)):
         if is_damaged(spare := partial(root.load, SPARE, dict[str, Registration])) or not spare():

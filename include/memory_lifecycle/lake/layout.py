@@ -15,6 +15,7 @@ from memory_lifecycle.lake.folder import Folder
 from memory_lifecycle.lake.s3 import folder_at
 from memory_lifecycle.private import keyed_hash
 
+FORMAT_FILE = "format.json"
 FORMAT_VERSION = 1
 FORMAT = json.dumps({"version": FORMAT_VERSION}).encode()
 SECRET, SEAL = "private/secret", "secret.check"
@@ -35,12 +36,12 @@ class Lake:
     @classmethod
     def open(cls, root: Folder, elsewhere: Callable[[str], Folder] = folder_at) -> "Lake":
         try:
-            marker = json.loads(root.read("format.json"))
+            marker = json.loads(root.read(FORMAT_FILE))
             version = int(marker["version"])
         except FileNotFoundError:
             marker, version = {}, FORMAT_VERSION
         except (ValueError, KeyError, TypeError):
-            raise DamagedError(root.url("format.json")) from None
+            raise DamagedError(root.url(FORMAT_FILE)) from None
         if version > FORMAT_VERSION:
             raise RefusedError(
                 f"{root.url()} has format {version}; this release reads up to {FORMAT_VERSION}. Upgrade."
@@ -117,11 +118,11 @@ class Lake:
         raise RefusedError(f"{self.root.url(SECRET)} {why}; restore it from a backup") from None
 
     def _secret(self) -> bytes:
-        if not self.root.exists("format.json"):
+        if not self.root.exists(FORMAT_FILE):
             if not self.is_sealed:
                 self.root.create(SECRET, secrets.token_bytes(32))
                 self.seal()
-            self.root.create("format.json", FORMAT)
+            self.root.create(FORMAT_FILE, FORMAT)
         try:
             key = self.root.read(SECRET)
         except FileNotFoundError:

@@ -5,10 +5,9 @@ from functools import partial
 
 from memory_lifecycle.errors import LifecycleError, RefusedError, UsageError
 from memory_lifecycle.lake.folder import Folder
-from memory_lifecycle.lake.layout import FORMAT, FORMAT_VERSION, SEAL, SECRET, Lake, MovedError
+from memory_lifecycle.lake.layout import FORMAT, FORMAT_FILE, FORMAT_VERSION, SEAL, SECRET, Lake, MovedError
 from memory_lifecycle.parallel import in_parallel
 
-MARKER = "format.json"
 TABLES = ("access", "actions", "runs", "scores")
 FOLDERS = (*TABLES, "alerts", "chain", "ingest", "private", "receipts", "reports", "witness")
 
@@ -25,13 +24,13 @@ def move(source: Folder, target: Folder, confirm: bool) -> int:
     with ExitStack() as leases:
         for name in source.names("leases"):
             leases.enter_context(source.leased(name, patience=0))
-        source.save(MARKER, {"version": FORMAT_VERSION, "moved_to": target.url()})
+        source.save(FORMAT_FILE, {"version": FORMAT_VERSION, "moved_to": target.url()})
         paths = _contents(source)
         if SECRET in paths:
             _copy(source, target, SECRET)  # first, so that nothing enters another lake
         list(in_parallel(partial(_copy, source, target), paths))
         if target.exists(SECRET):
-            target.create(MARKER, FORMAT)
+            target.create(FORMAT_FILE, FORMAT)
         source.delete(paths)
         source.purge()
         if _contents(source):
@@ -53,7 +52,7 @@ def _has_begun(source: Folder, target: Folder) -> bool:
 
 
 def _contents(source: Folder) -> list[str]:
-    names = [name for name in source.names() if not name.startswith(".") and name not in (MARKER, "leases")]
+    names = [name for name in source.names() if not name.startswith(".") and name not in (FORMAT_FILE, "leases")]
     if foreign := [name for name in names if name not in (*FOLDERS, SEAL)]:
         raise UsageError(f"{source.url(foreign[0])} is no part of a lake; move it out of that folder first")
     return [path for path in source.paths() if path.partition("/")[0] in names]

@@ -7,11 +7,10 @@ from msgspec import Struct, field
 
 from memory_lifecycle import clock
 from memory_lifecycle.aws.memory import Memory
-from memory_lifecycle.catalog.lineage import REWRITTEN, Lineage
+from memory_lifecycle.catalog.lineage import CONSOLIDATED, REWRITTEN, Lineage
 from memory_lifecycle.changes.journal import Journal
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.governance.restore import Selection, restore, tally
-from memory_lifecycle.governance.restore.selection import CONSOLIDATED
 from memory_lifecycle.lake.audit import OF_PACKING
 from memory_lifecycle.lake.damage import dispensable
 from memory_lifecycle.lake.table import among

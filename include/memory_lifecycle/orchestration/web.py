@@ -9,6 +9,7 @@ import pyarrow as pa
 from memory_lifecycle.config import Config
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import LifecycleError, UsageError
+from memory_lifecycle.lake.layout import FORMAT_FILE
 from memory_lifecycle.model.namespaces import checked_actor
 from memory_lifecycle.orchestration.context import connect_through
 from memory_lifecycle.pages import lake
@@ -29,7 +30,7 @@ class Web:
         self._deployment = Deployment(config, connect_through)
 
     def has_lake(self) -> bool:
-        return self._deployment.lake.root.exists("format.json")
+        return self._deployment.lake.root.exists(FORMAT_FILE)
 
     def page(self, name: str, query: Mapping[str, str]) -> dict[str, Any]:
         if name == "report" and len(self._deployment.covered_by(query.get("tenant"))) > MOST_TENANTS:

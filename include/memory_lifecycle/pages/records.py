@@ -160,7 +160,7 @@ def state(entry: Entry | None) -> Cell:
 
 
 def saving(tables: Tables, packed: Stock) -> str:
-    saved = packed.saved * tables.registry.config.prices.records / 1000
+    saved = tables.registry.config.prices.of_records(packed.saved)
     return f"in {plural(packed.packs, 'pack')}, which saves {dollars(saved)} a month"
 
 

@@ -10,7 +10,7 @@ from memory_lifecycle.config import Tenant
 from memory_lifecycle.deployment import Deployment
 from memory_lifecycle.errors import LifecycleError
 from memory_lifecycle.lake.folder import File, Folder
-from memory_lifecycle.lake.layout import Lake
+from memory_lifecycle.lake.layout import FORMAT_FILE, Lake
 from memory_lifecycle.lake.tables import Tables
 from memory_lifecycle.parallel import in_parallel
 from memory_lifecycle.policy.decisions import MIN_COVERAGE
@@ -36,7 +36,7 @@ def lake(deployment: Deployment) -> Result:
     root = deployment.folder(deployment.config.lake)
     root.require_place()
     opened = Lake.open(root)
-    if not root.exists("format.json"):
+    if not root.exists(FORMAT_FILE):
         return Result("ok", "new; the first run sets it up")
     opened.keyed("")  # needs the secret
     return Result("ok", "its format and its secret are readable")

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from msgspec import Struct
 
 from memory_lifecycle import clock
-from memory_lifecycle.catalog.lineage import REWRITTEN, Lineage
+from memory_lifecycle.catalog.lineage import CONSOLIDATED, Lineage
 from memory_lifecycle.catalog.overrides import Answers
 from memory_lifecycle.catalog.ownership import Owner
 from memory_lifecycle.catalog.packs import IS_PACK
@@ -37,7 +37,6 @@ from memory_lifecycle.usage.totals import UsageCounter
 
 REMOVED = audit.REMOVED & (pc.field("action") != "erase")
 BY_A_PERSON = {REVIEWED: "removed by a reviewer", FORGOTTEN: "forgotten on request", CORRECTED: "corrected"}
-CONSOLIDATED = ("duplicate", "superseded", *REWRITTEN)
 
 
 class Selection(Struct, frozen=True, kw_only=True):
